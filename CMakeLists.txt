@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(tolera VERSION 0.1.0 DESCRIPTION "Do these two tensors agree, and if not, where and why?" LANGUAGES C CXX)
+
+option(TOLERA_ACL "Build the AscendCL and aclnn C interface" ON)
+option(TOLERA_DEVELOP "Build tests, benchmarks, examples and the code generator" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+add_subdirectory(src)
+
+if(TOLERA_DEVELOP)
+  enable_testing()
+  add_subdirectory(tests)
+  include(cmake/Lint.cmake)
+endif()

@@ -1,0 +1,26 @@
+# Installs missing packages and forwards to CMake, where the build itself is described.
+PACKAGES := g++ cmake ninja-build ccache libcli11-dev libfmt-dev libhwy-dev libspdlog-dev libtbb-dev nlohmann-json3-dev
+DEVELOP_PACKAGES := $(PACKAGES) libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
+LINT_PACKAGES := clang-format clang-tidy git
+JOBS ?= $(shell nproc)
+BUILD := cmake --build --preset develop --parallel $(JOBS)
+
+.PHONY: test lint format configure lint-tools
+
+test: configure
+	$(BUILD)
+	ctest --preset develop --parallel $(JOBS)
+
+lint: lint-tools configure
+	$(BUILD) --target check-format
+	$(BUILD) --target tidy -- -k 0
+
+format: lint-tools configure
+	$(BUILD) --target format
+
+configure:
+	tools/install-packages $(DEVELOP_PACKAGES)
+	cmake --preset develop
+
+lint-tools:
+	tools/install-packages $(LINT_PACKAGES)

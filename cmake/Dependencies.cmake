@@ -1,0 +1,49 @@
+include(FetchContent)
+
+# Takes the installed package, or else fetches a pinned release. OPTIONS configure a fetched one.
+macro(tolera_dependency name)
+  cmake_parse_arguments(dependency "" "VERSION;DEBIAN;GITHUB;TAG" "OPTIONS" ${ARGN})
+  find_package(${name} ${dependency_VERSION} CONFIG QUIET)
+  if(NOT ${name}_FOUND)
+    set(dependency_archive ${PROJECT_BINARY_DIR}/_deps/${name}-${dependency_TAG}.tar.gz)
+    if(NOT EXISTS ${dependency_archive})
+      file(DOWNLOAD https://github.com/${dependency_GITHUB}/archive/${dependency_TAG}.tar.gz ${dependency_archive}
+           STATUS dependency_status TLS_VERIFY ON INACTIVITY_TIMEOUT 30)
+      if(NOT dependency_status MATCHES "^0;")
+        file(REMOVE ${dependency_archive})
+        message(FATAL_ERROR "${name} is not installed and could not be fetched (${dependency_status}). "
+                            "Install it: on Debian and Ubuntu the package is ${dependency_DEBIAN}.")
+      endif()
+    endif()
+    foreach(dependency_option IN LISTS dependency_OPTIONS)
+      string(REPLACE "=" ";" dependency_option ${dependency_option})
+      set(${dependency_option} CACHE BOOL "" FORCE)
+    endforeach()
+    FetchContent_Declare(${name} URL ${dependency_archive} SYSTEM EXCLUDE_FROM_ALL)
+    FetchContent_MakeAvailable(${name})
+  endif()
+endmacro()
+
+find_package(Threads REQUIRED)
+
+tolera_dependency(fmt VERSION 9 DEBIAN libfmt-dev GITHUB fmtlib/fmt TAG 10.2.1 OPTIONS FMT_INSTALL=OFF)
+tolera_dependency(spdlog VERSION 1.10 DEBIAN libspdlog-dev GITHUB gabime/spdlog TAG v1.14.1
+                  OPTIONS SPDLOG_FMT_EXTERNAL=ON)
+tolera_dependency(hwy VERSION 1.0.3 DEBIAN libhwy-dev GITHUB google/highway TAG 1.2.0
+                  OPTIONS HWY_ENABLE_CONTRIB=OFF HWY_ENABLE_EXAMPLES=OFF HWY_ENABLE_INSTALL=OFF HWY_ENABLE_TESTS=OFF)
+if(NOT TARGET hwy::hwy)
+  add_library(hwy::hwy ALIAS hwy)
+endif()
+tolera_dependency(TBB VERSION 2021.8 DEBIAN libtbb-dev GITHUB uxlfoundation/oneTBB TAG v2021.13.0
+                  OPTIONS TBB_TEST=OFF TBB_STRICT=OFF TBBMALLOC_BUILD=OFF)
+tolera_dependency(nlohmann_json VERSION 3.11 DEBIAN nlohmann-json3-dev GITHUB nlohmann/json TAG v3.11.3)
+tolera_dependency(CLI11 VERSION 2.1 DEBIAN libcli11-dev GITHUB CLIUtils/CLI11 TAG v2.4.2)
+
+if(TOLERA_DEVELOP)
+  tolera_dependency(GTest VERSION 1.12 DEBIAN libgmock-dev GITHUB google/googletest TAG v1.14.0
+                    OPTIONS INSTALL_GTEST=OFF)
+  tolera_dependency(rapidcheck DEBIAN librapidcheck-dev GITHUB emil-e/rapidcheck
+                    TAG ff6af6fc683159deb51c543b065eba14dfcf329b)
+  tolera_dependency(benchmark VERSION 1.7 DEBIAN libbenchmark-dev GITHUB google/benchmark TAG v1.8.5
+                    OPTIONS BENCHMARK_ENABLE_TESTING=OFF BENCHMARK_ENABLE_INSTALL=OFF)
+endif()

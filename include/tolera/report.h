@@ -1,0 +1,152 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "tolera/dims.h"
+#include "tolera/dtype.h"
+#include "tolera/scalar.h"
+
+namespace tolera {
+
+// When two elements agree, with every default filled in.
+struct Criterion {
+  enum class Kind { kTolerance, kUlp, kRounded };
+  Kind kind = Kind::kTolerance;
+  double rtol = 0;       // kTolerance
+  double atol = 0;       // kTolerance
+  uint64_t max_ulp = 0;  // kUlp
+  bool equal_nan = false;
+};
+
+// One position of a pair of tensors.
+struct Element {
+  Dims index;
+  Number actual;
+  Number expected;
+};
+
+// The largest value of a figure and the first position, in row-major order, that has it.
+struct Maximum {
+  Number value;
+  Element at;
+};
+
+// They cover the positions where both values are finite. A figure that has no positions is empty.
+struct Figures {
+  std::optional<Maximum> max_abs;
+  std::optional<Maximum> max_rel;  // also leaves out expected = 0
+  std::optional<Number> max_ulp;   // in the coarser dtype
+  std::optional<double> mean_abs;
+  std::optional<double> rmse;
+  std::optional<double> rel_l2;
+  std::optional<double> cosine;
+  std::optional<double> passing_atol;  // the smallest atol with which these positions pass at this rtol, rounded up
+};
+
+// A cause of the mismatches that has been checked against the data.
+struct Pattern {
+  struct Region {
+    std::vector<std::array<int64_t, 2>> ranges;  // half-open, one per axis
+  };
+  struct Periodic {
+    int axis;
+    int64_t period;
+    int64_t phase;
+  };
+  struct Constant {
+    Number value;
+  };
+  struct Permuted {
+    Dims axes;
+  };
+  struct Shifted {
+    int axis;
+    int64_t by;
+  };
+  struct Scaled {
+    double factor;
+  };
+  struct Offset {
+    double value;
+  };
+  struct Rounded {
+    DType dtype;
+    bool truncated;
+  };
+  struct Nonfinite {};
+
+  std::variant<Region, Periodic, Constant, Permuted, Shifted, Scaled, Offset, Rounded, Nonfinite> kind;
+  std::string text;
+};
+
+// Why a pass proves little.
+enum class Warning { kZerosWouldPass, kAllZero, kAllNaN };
+
+// Where the mismatches lie. Columns divide the last axis, and rows all the other axes taken as one.
+struct ErrorMap {
+  struct Cell {
+    int64_t elements = 0;
+    int64_t mismatches = 0;
+    double max_abs = 0;  // infinite where a mismatch involves NaN or Inf
+  };
+  int rows = 0;
+  int columns = 0;
+  int64_t cell_height = 1;  // in elements; the last row and column of cells may be smaller
+  int64_t cell_width = 1;
+  std::vector<Cell> cells;  // row-major
+};
+
+// How many finite positions have an absolute error of each size.
+struct Histogram {
+  int64_t zeros = 0;
+  int first_exponent = 0;  // counts[i] covers [2^(first_exponent + i), 2^(first_exponent + i + 1))
+  std::vector<int64_t> counts;
+  bool sampled = false;  // the counts are of evenly spread blocks, not of the whole tensor
+};
+
+// What a second look at a failing tensor finds.
+struct Diagnosis {
+  std::vector<Pattern> patterns;
+  std::vector<Element> worst;  // the mismatches with the largest absolute error, largest first
+  ErrorMap map;
+  Histogram histogram;
+};
+
+struct TensorReport {
+  enum class Status { kClose, kDifferent, kShape, kOnlyActual, kOnlyExpected };
+  struct Side {
+    DType dtype;
+    Dims shape;
+    std::optional<int64_t> nan;  // empty when the values were not compared
+    std::optional<int64_t> inf;
+  };
+
+  std::string name;  // empty for a nameless tensor
+  Status status = Status::kClose;
+  bool ok = true;  // close, or missing on one side where that is allowed
+  std::optional<Side> actual;
+  std::optional<Side> expected;
+  Criterion criterion;
+  std::vector<Warning> warnings;
+  int64_t elements = 0;
+  int64_t mismatches = 0;
+  int64_t nonfinite_mismatches = 0;
+  Figures figures;
+  std::vector<Element> first;  // the first ten mismatches
+  Diagnosis diagnosis;
+};
+
+struct Report {
+  bool ok = true;
+  std::optional<std::string> first_jump;  // the tensor at which the error first grows sharply
+  std::vector<std::string> passed_over;   // files of a folder that are known to hold no tensors
+  std::vector<std::string> hints;         // advice on the whole run, such as a rename that would pair the names
+  std::vector<TensorReport> tensors;
+};
+
+}  // namespace tolera

@@ -1,0 +1,78 @@
+// Where comparisons get their tensors. `formats` implements these interfaces for files; `compare` only uses them.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/tiling.h"
+#include "tolera/view.h"
+
+namespace tolera {
+
+// Reusable memory, aligned for any vector load and never cleared.
+class Scratch {
+ public:
+  // Earlier contents are lost when it has to grow.
+  std::byte* reserve(int64_t bytes);
+
+ private:
+  struct alignas(64) Line {
+    std::byte bytes[64];
+  };
+  std::unique_ptr<Line[]> lines_;
+  int64_t capacity_ = 0;
+};
+
+// An open tensor, read box by box in any order and from any thread.
+class TensorReader {
+ public:
+  explicit TensorReader(Layout layout) : layout_(std::move(layout)) {}
+  virtual ~TensorReader() = default;
+
+  // The strides are those of the storage: they tell which boxes are cheap to read.
+  const Layout& layout() const { return layout_; }
+
+  // A view, in native byte order and with any strides, of a box that is not empty. It may point into `scratch`, which
+  // grows to no more than a small multiple of the box.
+  virtual View read(const Box& box, Scratch& scratch) const = 0;
+
+ private:
+  Layout layout_;
+};
+
+// Reads a tensor that is already in memory, without copying it.
+class ViewReader final : public TensorReader {
+ public:
+  explicit ViewReader(const View& view) : TensorReader(view), view_(view) {}
+  View read(const Box& box, Scratch& /*scratch*/) const override { return subview(view_, box); }
+
+ private:
+  View view_;
+};
+
+// A tensor that holds no file open until it is opened.
+struct TensorSource {
+  std::string name;  // as reported; empty for a nameless tensor
+  // What pairs it with the other side, where that is not the name: in a folder, "out/x" for "out/x.npy".
+  std::optional<std::string> pairing_name;
+  DType dtype = DType::kF32;
+  Dims shape;
+  // Raw data that was given no shape. It is flat, and takes its partner's shape.
+  bool shapeless = false;
+  // Gets `shape`, or for a shapeless tensor any shape with as many elements.
+  std::function<std::unique_ptr<TensorReader>(const Dims& shape)> open;
+};
+
+TensorSource source_of(std::string name, const View& view);
+
+// All the tensors of one side, in the order in which reports list them.
+struct TensorSet {
+  std::vector<TensorSource> tensors;
+  std::vector<std::string> passed_over;  // files that are known to hold no tensors
+};
+
+}  // namespace tolera

@@ -1,0 +1,1 @@
+tolera_test(core SOURCES dtypes_test.cc layout_test.cc LIBRARIES tolera_core)
