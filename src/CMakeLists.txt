@@ -1,2 +1,5 @@
 # Each folder uses only those before it.
 add_subdirectory(core)
+add_subdirectory(ops)
+add_subdirectory(plan)
+add_subdirectory(cpu)

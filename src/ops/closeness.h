@@ -1,0 +1,55 @@
+// Operators that ask whether two tensors agree.
+#pragma once
+
+#include "ops/shape_rules.h"
+#include "ops/type_rules.h"
+
+namespace tolera::ops {
+
+inline constexpr OpDef kIsClose{
+    .name = "is_close",
+    .doc =
+        "True where |self - other| <= atol + rtol * |other| in real arithmetic. An infinity is close only to itself.",
+    .params = {input("self"), input("other"), with_default(tolerance("rtol"), 1e-5),
+               with_default(tolerance("atol"), 1e-8), flag("equal_nan"), output("out", kBool)},
+    .dtypes = kAllDTypes,
+    .types = exact_to_bool,
+    .shape = broadcast,
+    .c_entries = {{"aclnnIsClose", "aclnn_isclose.h", kOneDType | kRoundedTolerances, kFloats | kIntegers | kBool}},
+    .by_name = {"IsClose", {}, kOneDType | kRoundedTolerances},
+    .refused = {{k310B}, kEarlyBF16},
+};
+
+inline constexpr OpDef kEqual{
+    .name = "equal",
+    .doc = "Whether the shapes are the same and all values are exactly equal. NaN equals nothing; -0 equals +0.",
+    .loop = Loop::kNone,
+    .params = {input("self"), input("other"), output("out", kBool)},
+    .dtypes = kAllDTypes,
+    .types = exact_to_bool,
+    .shape = one_element,
+    .when_empty = 1,
+    .c_entries = {{"aclnnEqual", "aclnn_equal.h", kPromotable, kFloats | kIntegers | kWideUnsigned | kBool}},
+    .by_name = {"TensorEqual", {}, kOneDType, kFloats | kIntegers | kWideUnsigned | kBool},
+    .refused = {{k310B}, kEarlyBF16},
+};
+
+inline constexpr OpDef kDataCompare{
+    .name = "data_compare",
+    .doc = "Counts where |x1 - x2| > atol + rtol * |x2| in f32. Beware: a NaN, or an infinite x2, never counts.",
+    .loop = Loop::kCount,
+    .params = {input("x1"), input("x2"), with_default(tolerance("atol"), 1e-5), with_default(tolerance("rtol"), 1e-3),
+               output("out", DType::kF32)},
+    .dtypes = {DType::kF16, DType::kBF16, DType::kF32, DType::kI8, DType::kU8, DType::kI32},
+    .types = same_dtype_to_count,
+    .shape = same_shape_to_rank_zero,
+    .out_may_be_one_element = true,
+    .when_empty = 0,
+    .c_entries = {{"aclnnDataCompare", "aclnn_data_compare.h", kConstOutput}},
+    .by_name = {"DataCompare"},
+    .refused = {{kBefore950}},
+};
+
+inline constexpr const OpDef* kClosenessOps[] = {&kIsClose, &kEqual, &kDataCompare};
+
+}  // namespace tolera::ops

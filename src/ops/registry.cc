@@ -1,0 +1,60 @@
+#include "ops/registry.h"
+
+#include <algorithm>
+#include <mutex>
+#include <span>
+
+#include "core/fail.h"
+#include "ops/closeness.h"
+#include "ops/copy.h"
+#include "ops/unary.h"
+
+namespace tolera::ops {
+namespace {
+
+using Family = std::span<const OpDef* const>;
+
+struct Registry {
+  std::mutex mutex;
+  std::vector<const OpDef*> ops;
+
+  Registry() {
+    for (const Family family : std::initializer_list<Family>{kClosenessOps, kUnaryOps, kCopyOps}) {
+      ops.insert(ops.end(), family.begin(), family.end());
+    }
+  }
+
+  const OpDef* find(std::string_view name) const {
+    const auto found = std::find_if(ops.begin(), ops.end(), [&](const OpDef* op) {
+      return !name.empty() && (op->name == name || op->by_name.name == name);
+    });
+    return found == ops.end() ? nullptr : *found;
+  }
+};
+
+Registry& registry() {
+  static Registry instance;
+  return instance;
+}
+
+}  // namespace
+
+std::vector<const OpDef*> all_ops() {
+  const std::lock_guard lock(registry().mutex);
+  return registry().ops;
+}
+
+const OpDef* find_op(std::string_view name) {
+  const std::lock_guard lock(registry().mutex);
+  return registry().find(name);
+}
+
+void register_op(const OpDef& op) {
+  const std::lock_guard lock(registry().mutex);
+  for (const std::string_view name : {op.name, op.by_name.name}) {
+    if (registry().find(name) != nullptr) fail(ErrorKind::kValue, "an operator named '{}' already exists", name);
+  }
+  registry().ops.push_back(&op);
+}
+
+}  // namespace tolera::ops

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "ops/op_def.h"
+
+namespace tolera::ops {
+
+// The built-in operators, family by family, and then those registered since.
+std::vector<const OpDef*> all_ops();
+
+// By OpDef::name or by the name of OpDef::by_name; null when there is none.
+const OpDef* find_op(std::string_view name);
+
+// The definition must outlive every use. A name that is taken is an error.
+void register_op(const OpDef& op);
+
+}  // namespace tolera::ops

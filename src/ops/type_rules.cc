@@ -1,0 +1,108 @@
+#include "ops/type_rules.h"
+
+namespace tolera::ops {
+namespace {
+
+using enum DType;
+
+enum class Category { kBoolean, kInteger, kFloat, kComplexFloat };
+
+Category category_of(DType dtype) {
+  if (dtype == kBool) return Category::kBoolean;
+  if (is_integral(dtype)) return Category::kInteger;
+  return is_complex(dtype) ? Category::kComplexFloat : Category::kFloat;
+}
+
+std::optional<DType> first_that_holds(std::initializer_list<DType> candidates, DType a, DType b) {
+  for (const DType candidate : candidates) {
+    if (holds_exactly(candidate, a) && holds_exactly(candidate, b)) return candidate;
+  }
+  return std::nullopt;
+}
+
+DType widest_of_its_kind(DType dtype) {
+  if (dtype == kU64) return kU64;
+  return is_integral(dtype) ? kI64 : is_complex(dtype) ? kC128 : kF64;
+}
+
+Types all_inputs_as(const Call& call, DType compute, DType result) {
+  Types types{.result = result};
+  for (int i = 0; i < call.inputs().size(); ++i) types.compute.push_back(compute);
+  return types;
+}
+
+}  // namespace
+
+std::optional<DType> promote(DType a, DType b) {
+  if (a == b) return a;
+  if (!((kWideUnsigned | kFloat8s) & DTypeSet{a, b}).empty()) return std::nullopt;
+  if (is_integral(a) != is_integral(b)) return is_integral(a) ? b : a;
+  return first_that_holds({a, b, kI16, kF32, kC128}, a, b);
+}
+
+std::optional<DType> promote_with_scalar(DType tensor, DType scalar) {
+  const Category category = category_of(scalar);
+  if (tensor == kC64 && scalar == kF64) return kC128;
+  if (category <= category_of(tensor)) return tensor;
+  if (category == Category::kComplexFloat) return tensor == kF64 ? kC128 : kC64;
+  if (kWideUnsigned.contains(category == Category::kFloat ? tensor : scalar)) return std::nullopt;
+  return category == Category::kFloat ? kF32 : scalar;
+}
+
+bool can_cast(DType from, DType to) { return category_of(from) <= category_of(to); }
+
+DType promoted_dtype(const Call& call, const Call::Input& a, const Call::Input& b) {
+  const bool a_is_scalar = a.layout == nullptr;
+  const bool b_is_scalar = b.layout == nullptr;
+  const std::optional<DType> common = a_is_scalar == b_is_scalar ? promote(a.dtype, b.dtype)
+                                      : a_is_scalar              ? promote_with_scalar(b.dtype, a.dtype)
+                                                                 : promote_with_scalar(a.dtype, b.dtype);
+  if (!common) call.fail(ErrorKind::kType, "{} {} and {} {} have no common dtype", a.name, a.dtype, b.name, b.dtype);
+  return *common;
+}
+
+void require_one_dtype(const Call& call) {
+  const Call::Input& first = call.inputs()[0];
+  for (const Call::Input& other : call.inputs()) {
+    if (other.dtype == first.dtype) continue;
+    call.fail(ErrorKind::kType, "{} is {} and {} is {}; they must have the same dtype", first.name, first.dtype,
+              other.name, other.dtype);
+  }
+}
+
+Types same_dtype(const Call& call) {
+  require_one_dtype(call);
+  const Call::Input& first = call.inputs()[0];
+  if (!call.op().dtypes.contains(first.dtype)) {
+    call.fail(ErrorKind::kType, "{} is {}; accepted: {}", first.name, first.dtype, to_string(call.op().dtypes));
+  }
+  return all_inputs_as(call, first.dtype, first.dtype);
+}
+
+Types same_dtype_to_bool(const Call& call) { return {same_dtype(call).compute, kBool}; }
+
+Types same_dtype_to_count(const Call& call) { return {same_dtype(call).compute, kF32}; }
+
+Types exact_to_bool(const Call& call) {
+  const DType a = call.inputs()[0].dtype;
+  const DType b = call.inputs()[1].dtype;
+  const std::optional<DType> common = first_that_holds({a, b, kF32, kF64, kI64, kC128}, a, b);
+  if (common) return all_inputs_as(call, *common, kBool);
+  return {{widest_of_its_kind(a), widest_of_its_kind(b)}, kBool};
+}
+
+Types to_floating(const Call& call) {
+  const DType own = call.inputs()[0].dtype;
+  const bool wide_output = call.output() != nullptr && real_dtype(call.output()->dtype) == kF64;
+  const DType dtype = !is_integral(own) ? own : wide_output ? kF64 : kF32;
+  return all_inputs_as(call, dtype, dtype);
+}
+
+Types to_chosen_dtype(const Call& call) { return all_inputs_as(call, *call.chosen_dtype(), *call.chosen_dtype()); }
+
+Types to_output_dtype(const Call& call) {
+  if (call.output() == nullptr) call.fail(ErrorKind::kType, "{} is required", call.output_name());
+  return all_inputs_as(call, call.output()->dtype, call.output()->dtype);
+}
+
+}  // namespace tolera::ops

@@ -1,0 +1,30 @@
+// The rules that give an operator's compute and result dtypes.
+#pragma once
+
+#include "ops/call.h"
+
+namespace tolera::ops {
+
+// The common dtype of two tensors. It follows PyTorch: i64 with f16 is f16. None for u16, u32 or u64 with another.
+std::optional<DType> promote(DType a, DType b);
+
+// A scalar raises the kind of a tensor's dtype (bool, integer, float, complex), not its width.
+std::optional<DType> promote_with_scalar(DType tensor, DType scalar);
+
+// Whether a result may go to `to`: it may narrow, but not fall to a lower kind.
+bool can_cast(DType from, DType to);
+
+DType promoted_dtype(const Call& call, const Call::Input& a, const Call::Input& b);
+void require_one_dtype(const Call& call);
+
+Types same_dtype(const Call& call);
+Types same_dtype_to_bool(const Call& call);
+Types same_dtype_to_count(const Call& call);
+// Each value stays exactly what it is, whatever the two dtypes.
+Types exact_to_bool(const Call& call);
+// Integers and bool become f32, or f64 when the output is that wide.
+Types to_floating(const Call& call);
+Types to_chosen_dtype(const Call& call);
+Types to_output_dtype(const Call& call);
+
+}  // namespace tolera::ops
