@@ -17,3 +17,4 @@ function(tolera_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(render)

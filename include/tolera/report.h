@@ -146,6 +146,7 @@ struct Report {
   std::optional<std::string> first_jump;  // the tensor at which the error first grows sharply
   std::vector<std::string> passed_over;   // files of a folder that are known to hold no tensors
   std::vector<std::string> hints;         // advice on the whole run, such as a rename that would pair the names
+  int64_t skipped = 0;                    // names left out by `only` and `skip`
   std::vector<TensorReport> tensors;
 };
 

@@ -1,0 +1,108 @@
+#include "render/explanation.h"
+
+#include <fmt/ranges.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "core/dtypes.h"
+#include "core/layout.h"
+#include "core/text.h"
+#include "render/terminal.h"
+
+namespace tolera::render {
+namespace {
+
+// long double holds every 64-bit integer, so that neighbours are 1 apart and not 0.
+std::complex<long double> widen(const Number& number) {
+  return std::visit([](auto value) { return std::complex<long double>(value); }, number);
+}
+
+std::array<std::string, 4> element_row(const Element& element, DType actual_dtype, DType expected_dtype) {
+  std::string actual = value_text(element.actual, actual_dtype);
+  std::string expected = value_text(element.expected, expected_dtype);
+  if (actual == expected) {  // 0.1 in f32 is not 0.1 in f64
+    actual = value_text(element.actual, DType::kF64);
+    expected = value_text(element.expected, DType::kF64);
+  }
+  const auto error = static_cast<double>(std::abs(widen(element.actual) - widen(element.expected)));
+  return {to_string(element.index), actual, expected, figure_text(Number(error))};
+}
+
+// Three digits that are no less than `value`, so that a tolerance copied from the report does pass.
+std::string rounded_up(double value) {
+  for (double candidate = value;; candidate = std::nextafter(candidate * 1.0005, INFINITY)) {
+    std::string text = fmt::format("{:.3g}", candidate);
+    double parsed = INFINITY;
+    std::from_chars(text.data(), text.data() + text.size(), parsed);
+    if (!(parsed < value)) return text;
+  }
+}
+
+std::string figures_text(const Figures& figures) {
+  std::vector<std::string> parts;
+  if (figures.mean_abs) parts.push_back("mean " + figure_text(*figures.mean_abs));
+  if (figures.rmse) parts.push_back("rmse " + figure_text(*figures.rmse));
+  if (figures.max_ulp) parts.push_back(fmt::format("up to {} ulp", figure_text(figures.max_ulp)));
+  if (figures.cosine) parts.push_back(fmt::format("cosine {:.6f}", *figures.cosine));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string nonfinite_text(const TensorReport::Side& side) {
+  return fmt::format("{} NaN and {} Inf", count_text(side.nan.value_or(0)), count_text(side.inf.value_or(0)));
+}
+
+std::string remedy_text(const TensorReport& tensor) {
+  if (tensor.nonfinite_mismatches > 0) {
+    const bool nan_on_both = tensor.actual->nan > 0 && tensor.actual->nan == tensor.expected->nan;
+    return fmt::format("at no tolerance: NaN or Inf is involved at {}{}",
+                       count_text(tensor.nonfinite_mismatches, "position"),
+                       nan_on_both && !tensor.criterion.equal_nan ? " (NaN equals NaN only with --equal-nan)" : "");
+  }
+  if (tensor.criterion.kind == Criterion::Kind::kUlp && tensor.figures.max_ulp) {
+    return fmt::format("within {} ulp", to_string(*tensor.figures.max_ulp));
+  }
+  if (!tensor.figures.passing_atol) return "";
+  return fmt::format("with rtol {}, atol {}", tensor.criterion.rtol, rounded_up(*tensor.figures.passing_atol));
+}
+
+}  // namespace
+
+Explanation explain(const TensorReport& tensor) {
+  const TensorReport::Side& actual = *tensor.actual;
+  const TensorReport::Side& expected = *tensor.expected;
+  Explanation result;
+  for (const Pattern& pattern : tensor.diagnosis.patterns) result.causes.push_back(printable(pattern.text));
+  if (!was_compared(tensor)) {
+    result.headline = fmt::format("the shape is {}, but {} was expected", actual.shape, expected.shape);
+    return result;
+  }
+  result.headline =
+      fmt::format("{} of {} {} ({})", count_text(tensor.mismatches), count_text(tensor.elements, "element"),
+                  tensor.mismatches == 1 ? "differs" : "differ", criterion_text(tensor.criterion));
+
+  const bool diagnosed = !tensor.diagnosis.worst.empty();
+  result.elements_label = diagnosed ? "worst" : "first";
+  for (const Element& element : diagnosed ? tensor.diagnosis.worst : tensor.first) {
+    result.elements.push_back(element_row(element, actual.dtype, expected.dtype));
+  }
+
+  const auto remark = [&](const char* label, std::string text) {
+    if (!text.empty()) result.remarks.push_back({label, std::move(text)});
+  };
+  remark("error", figures_text(tensor.figures));
+  if (actual.nan > 0 || actual.inf > 0 || expected.nan > 0 || expected.inf > 0) {
+    remark("special", fmt::format("actual has {}, expected has {}", nonfinite_text(actual), nonfinite_text(expected)));
+  }
+  remark("passes", remedy_text(tensor));
+  return result;
+}
+
+MapExtent map_extent(const TensorReport& tensor) {
+  const Dims& shape = tensor.actual->shape;
+  if (shape.empty()) return {1, 1, {}};
+  const Dims row_shape(std::span(shape.begin(), shape.end() - 1));
+  return {element_count(row_shape), shape.back(), row_shape};
+}
+
+}  // namespace tolera::render

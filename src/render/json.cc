@@ -1,0 +1,144 @@
+#include "render/json.h"
+
+#include <cmath>
+
+#include "render/wording.h"
+#include "tolera/render.h"
+
+namespace tolera {
+namespace render {
+namespace {
+
+Json real_json(double value) {
+  if (std::isfinite(value)) return value;
+  return std::isnan(value) ? "nan" : value > 0 ? "inf" : "-inf";
+}
+
+void add_element(Json& json, const Element& element) {
+  json["index"] = json_of(element.index);
+  json["actual"] = json_of(element.actual);
+  json["expected"] = json_of(element.expected);
+}
+
+Json elements_json(const std::vector<Element>& elements) {
+  Json list = Json::array();
+  for (const Element& element : elements) add_element(list.emplace_back(), element);
+  return list;
+}
+
+Json maximum_json(const std::optional<Maximum>& maximum) {
+  Json json;
+  if (!maximum) return json;
+  json["value"] = json_of(maximum->value);
+  add_element(json, maximum->at);
+  return json;
+}
+
+Json side_json(const std::optional<TensorReport::Side>& side) {
+  Json json;
+  if (!side) return json;
+  json["dtype"] = name_of(side->dtype);
+  json["shape"] = json_of(side->shape);
+  json["nan"] = json_of(side->nan);
+  json["inf"] = json_of(side->inf);
+  return json;
+}
+
+struct PatternKeys {
+  Json operator()(const Pattern::Region& p) const { return {{"kind", "region"}, {"ranges", p.ranges}}; }
+  Json operator()(const Pattern::Periodic& p) const {
+    return {{"kind", "periodic"}, {"axis", p.axis}, {"period", p.period}, {"phase", p.phase}};
+  }
+  Json operator()(const Pattern::Constant& p) const { return {{"kind", "constant"}, {"value", json_of(p.value)}}; }
+  Json operator()(const Pattern::Permuted& p) const { return {{"kind", "permuted"}, {"axes", json_of(p.axes)}}; }
+  Json operator()(const Pattern::Shifted& p) const { return {{"kind", "shifted"}, {"axis", p.axis}, {"by", p.by}}; }
+  Json operator()(const Pattern::Scaled& p) const { return {{"kind", "scaled"}, {"factor", real_json(p.factor)}}; }
+  Json operator()(const Pattern::Offset& p) const { return {{"kind", "offset"}, {"value", real_json(p.value)}}; }
+  Json operator()(const Pattern::Rounded& p) const {
+    return {{"kind", "rounded"}, {"dtype", name_of(p.dtype)}, {"mode", p.truncated ? "truncate" : "nearest"}};
+  }
+  Json operator()(const Pattern::Nonfinite& /*p*/) const { return {{"kind", "nonfinite"}}; }
+};
+
+void add_criterion(Json& json, const Criterion& criterion) {
+  constexpr const char* kKinds[] = {"tolerance", "ulp", "rounded"};
+  const bool tolerance = criterion.kind == Criterion::Kind::kTolerance;
+  json["criterion"] = kKinds[static_cast<int>(criterion.kind)];
+  json["rtol"] = tolerance ? real_json(criterion.rtol) : Json();
+  json["atol"] = tolerance ? real_json(criterion.atol) : Json();
+  json["allowed_ulp"] = criterion.kind == Criterion::Kind::kUlp ? Json(criterion.max_ulp) : Json();
+  json["equal_nan"] = criterion.equal_nan;
+}
+
+void add_figures(Json& json, const Figures& figures) {
+  json["max_abs"] = maximum_json(figures.max_abs);
+  json["max_rel"] = maximum_json(figures.max_rel);
+  json["max_ulp"] = json_of(figures.max_ulp);
+  json["mean_abs"] = json_of(figures.mean_abs);
+  json["rmse"] = json_of(figures.rmse);
+  json["rel_l2"] = json_of(figures.rel_l2);
+  json["cosine"] = json_of(figures.cosine);
+  json["passing_atol"] = json_of(figures.passing_atol);
+}
+
+Json tensor_json(const TensorReport& tensor) {
+  constexpr const char* kStatuses[] = {"close", "different", "shape", "only_actual", "only_expected"};
+  Json json;
+  json["name"] = tensor.name;
+  json["status"] = kStatuses[static_cast<int>(tensor.status)];
+  json["ok"] = tensor.ok;
+  json["actual"] = side_json(tensor.actual);
+  json["expected"] = side_json(tensor.expected);
+  add_criterion(json, tensor.criterion);
+  json["warnings"] = Json::array();
+  for (const Warning warning : tensor.warnings) json["warnings"].push_back(warning_text(warning));
+  // A count of 0 where nothing was compared would read as agreement.
+  const auto count = [&](int64_t value) { return was_compared(tensor) ? Json(value) : Json(); };
+  json["elements"] = count(tensor.elements);
+  json["mismatches"] = count(tensor.mismatches);
+  json["nonfinite_mismatches"] = count(tensor.nonfinite_mismatches);
+  add_figures(json, tensor.figures);
+  json["first"] = elements_json(tensor.first);
+  json["worst"] = elements_json(tensor.diagnosis.worst);
+  json["patterns"] = Json::array();
+  for (const Pattern& pattern : tensor.diagnosis.patterns) {
+    json["patterns"].emplace_back(std::visit(PatternKeys{}, pattern.kind))["text"] = pattern.text;
+  }
+  return json;
+}
+
+}  // namespace
+
+Json json_of(const std::optional<Number>& number) {
+  if (!number) return nullptr;
+  return std::visit(
+      []<class T>(T value) -> Json {
+        if constexpr (std::is_integral_v<T>) {
+          return value;
+        } else if constexpr (std::is_floating_point_v<T>) {
+          return real_json(value);
+        } else {
+          return {{"real", real_json(value.real())}, {"imag", real_json(value.imag())}};
+        }
+      },
+      *number);
+}
+
+Json json_of(const Dims& dims) { return Json::array_t(dims.begin(), dims.end()); }
+
+std::string dump(const Json& json) { return json.dump(-1, ' ', true, Json::error_handler_t::replace); }
+
+}  // namespace render
+
+std::string render_json(const Report& report) {
+  render::Json head;
+  head["schema"] = render::kJsonSchema;
+  head["ok"] = report.ok;
+  head["first_jump"] = report.first_jump ? render::Json(*report.first_jump) : render::Json();
+  head["passed_over"] = report.passed_over;
+  head["skipped"] = report.skipped;
+  head["hints"] = report.hints;
+  return render::dump_with_tensors(head, report.tensors, render::tensor_json);
+}
+
+}  // namespace tolera

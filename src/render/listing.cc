@@ -1,0 +1,53 @@
+#include "render/listing.h"
+
+#include "core/layout.h"
+#include "core/text.h"
+#include "render/json.h"
+#include "render/wording.h"
+
+namespace tolera::render {
+
+std::string listing_text(const Listing& listing, Painter paint) {
+  constexpr auto kRight = Table::Align::kRight;
+  Table table({{"tensor"}, {"dtype"}, {"shape"}, {"min", kRight}, {"max", kRight}, {"NaN", kRight}, {"Inf", kRight}});
+  int64_t elements = 0;
+  for (const Listing::Tensor& tensor : listing.tensors) {
+    const auto bound = [&](const std::optional<Number>& value) {
+      return value ? value_text(*value, tensor.dtype) : "-";
+    };
+    const auto special = [](int64_t count) { return Table::Cell{count_text(count), count ? Ink::kBad : Ink::kDim}; };
+    table.add({{name_text(tensor.name)},
+               {std::string(name_of(tensor.dtype))},
+               {to_string(tensor.shape)},
+               {bound(tensor.min)},
+               {bound(tensor.max)},
+               special(tensor.nan),
+               special(tensor.inf)});
+    elements += element_count(tensor.shape);
+  }
+
+  std::string text;
+  for (const std::string& line : table.lines(paint)) text += line + '\n';
+  text += fmt::format("\n{}, {}", count_text(std::ssize(listing.tensors), "tensor"), count_text(elements, "element"));
+  if (!listing.passed_over.empty()) text += "; " + passed_over_text(listing.passed_over);
+  return text + '\n';
+}
+
+std::string listing_json(const Listing& listing) {
+  Json head;
+  head["schema"] = kJsonSchema;
+  head["passed_over"] = listing.passed_over;
+  return dump_with_tensors(head, listing.tensors, [](const Listing::Tensor& tensor) {
+    Json json;
+    json["name"] = tensor.name;
+    json["dtype"] = name_of(tensor.dtype);
+    json["shape"] = json_of(tensor.shape);
+    json["min"] = json_of(tensor.min);
+    json["max"] = json_of(tensor.max);
+    json["nan"] = tensor.nan;
+    json["inf"] = tensor.inf;
+    return json;
+  });
+}
+
+}  // namespace tolera::render

@@ -1,0 +1,32 @@
+// The contents of one file or folder, for `tolera show`.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "render/terminal.h"
+#include "tolera/dims.h"
+#include "tolera/dtype.h"
+#include "tolera/scalar.h"
+
+namespace tolera::render {
+
+struct Listing {
+  struct Tensor {
+    std::string name;
+    DType dtype = DType::kF32;
+    Dims shape;
+    std::optional<Number> min;  // of the finite values
+    std::optional<Number> max;
+    int64_t nan = 0;
+    int64_t inf = 0;
+  };
+  std::vector<Tensor> tensors;
+  std::vector<std::string> passed_over;
+};
+
+std::string listing_text(const Listing& listing, Painter paint);
+std::string listing_json(const Listing& listing);
+
+}  // namespace tolera::render

@@ -1,0 +1,165 @@
+#include "render/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/dtypes.h"
+#include "core/text.h"
+#include "render/terminal.h"
+
+namespace tolera::render {
+namespace {
+
+using Status = TensorReport::Status;
+
+template <class Describe>
+std::string both_sides(const TensorReport& tensor, Describe describe) {
+  const std::string actual = tensor.actual ? describe(*tensor.actual) : "";
+  const std::string expected = tensor.expected ? describe(*tensor.expected) : "";
+  if (actual.empty() || expected.empty()) return actual + expected;
+  return actual == expected ? actual : actual + " vs " + expected;
+}
+
+// Never rounds some to none or most to all.
+std::string percent_text(int64_t part, int64_t whole) {
+  const double percent = 100.0 * static_cast<double>(part) / static_cast<double>(whole);
+  if (percent < 0.01) return "<0.01%";
+  if (percent > 99.9 && part < whole) return ">99.9%";
+  return fmt::format("{:.{}g}%", percent, percent < 10 ? 2 : 3);
+}
+
+// "a, b, c and 5 more"
+std::string some_of(const std::vector<std::string>& names) {
+  constexpr size_t kShown = 3;
+  std::string text;
+  for (size_t i = 0; i < std::min(names.size(), kShown); ++i) text += (i == 0 ? "" : ", ") + name_text(names[i]);
+  return names.size() > kShown ? fmt::format("{} and {} more", text, count_text(names.size() - kShown)) : text;
+}
+
+std::string_view form(int64_t count, std::string_view one, std::string_view many) { return count == 1 ? one : many; }
+
+}  // namespace
+
+std::string count_text(int64_t count) {
+  return count < 1000 ? fmt::to_string(count) : fmt::format("{},{:03}", count_text(count / 1000), count % 1000);
+}
+
+std::string count_text(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count_text(count), noun, form(count, "", "s"));
+}
+
+std::string figure_text(const std::optional<Number>& figure) {
+  if (!figure) return "-";
+  const double* real = std::get_if<double>(&*figure);
+  return real ? fmt::format("{:.3g}", *real) : to_string(*figure);
+}
+
+std::string figure_text(const std::optional<Maximum>& figure) { return figure ? figure_text(figure->value) : "-"; }
+
+std::string value_text(const Number& value, DType dtype) {
+  const double* real = std::get_if<double>(&value);
+  if (real && std::isnan(*real)) return "nan";
+  if (is_integral(dtype) || real_dtype(dtype) == DType::kF64) return to_string(value);
+  if (const auto* complex = std::get_if<std::complex<double>>(&value)) {
+    return fmt::format("{}{:+}j", static_cast<float>(complex->real()), static_cast<float>(complex->imag()));
+  }
+  return real ? fmt::format("{}", static_cast<float>(*real)) : to_string(value);
+}
+
+std::string name_text(std::string_view name) { return name.empty() ? "(unnamed)" : printable(name); }
+
+bool was_compared(const TensorReport& tensor) {
+  return tensor.status == Status::kClose || tensor.status == Status::kDifferent;
+}
+
+std::string dtype_text(const TensorReport& tensor) {
+  return both_sides(tensor, [](const TensorReport::Side& side) { return std::string(name_of(side.dtype)); });
+}
+
+std::string shape_text(const TensorReport& tensor) {
+  return both_sides(tensor, [](const TensorReport::Side& side) { return to_string(side.shape); });
+}
+
+std::string mismatch_text(const TensorReport& tensor) {
+  if (tensor.status == Status::kShape) return "shapes differ";
+  if (tensor.status == Status::kOnlyActual) return "only in actual";
+  if (tensor.status == Status::kOnlyExpected) return "only in expected";
+  if (tensor.mismatches == 0) return "0";
+  return fmt::format("{} ({})", count_text(tensor.mismatches), percent_text(tensor.mismatches, tensor.elements));
+}
+
+std::string criterion_text(const Criterion& criterion) {
+  const std::string nan = criterion.equal_nan ? ", NaN equals NaN" : "";
+  if (criterion.kind == Criterion::Kind::kUlp) return fmt::format("within {} ulp{}", criterion.max_ulp, nan);
+  if (criterion.kind == Criterion::Kind::kRounded) return "correctly rounded" + nan;
+  if (criterion.rtol == 0 && criterion.atol == 0) return "exact" + nan;
+  return fmt::format("rtol {}, atol {}{}", criterion.rtol, criterion.atol, nan);
+}
+
+std::string_view warning_text(Warning warning) {
+  if (warning == Warning::kAllZero) return "both sides are all zero";
+  if (warning == Warning::kAllNaN) return "every value is NaN";
+  return "all zeros would have passed too";
+}
+
+std::string passed_over_text(const std::vector<std::string>& files) {
+  return fmt::format("passed over {} without tensors: {}", count_text(std::ssize(files), "file"), some_of(files));
+}
+
+std::optional<std::string> shared_criterion(const Report& report) {
+  std::optional<std::string> shared;
+  for (const TensorReport& tensor : report.tensors) {
+    if (!was_compared(tensor)) continue;
+    std::string text = criterion_text(tensor.criterion);
+    if (shared && *shared != text) return std::nullopt;
+    shared = std::move(text);
+  }
+  return shared;
+}
+
+std::string verdict_text(const Report& report) {
+  int64_t pairs = 0, failed = 0, excused = 0;
+  for (const TensorReport& tensor : report.tensors) {
+    if (!tensor.actual || !tensor.expected) continue;
+    ++pairs;
+    failed += tensor.ok ? 0 : 1;
+    excused += tensor.ok ? tensor.mismatches : 0;
+  }
+  std::string text;
+  if (pairs == 1) {
+    text = failed ? "the tensors differ" : "the tensors agree";
+  } else if (failed) {
+    text =
+        fmt::format("{} of {} {}", count_text(failed), count_text(pairs, "tensor"), form(failed, "differs", "differ"));
+  } else {
+    text = fmt::format("{} tensors agree", pairs == 2 ? "both" : "all " + count_text(pairs));
+  }
+  if (const auto criterion = shared_criterion(report)) text += fmt::format(" ({})", *criterion);
+  if (excused) text += fmt::format(", with {} allowed", count_text(excused, "outlier"));
+  if (const int64_t unpaired = std::ssize(report.tensors) - pairs) {
+    text += fmt::format("; {} {} on one side only", count_text(unpaired, "other"), form(unpaired, "is", "are"));
+  }
+  return text;
+}
+
+std::vector<Remark> remarks_on(const Report& report) {
+  std::vector<Remark> remarks;
+  if (report.first_jump) remarks.push_back({"start here", "the error first jumps at " + name_text(*report.first_jump)});
+  for (const Warning warning : {Warning::kZerosWouldPass, Warning::kAllZero, Warning::kAllNaN}) {
+    std::vector<std::string> names;
+    for (const TensorReport& tensor : report.tensors) {
+      if (std::count(tensor.warnings.begin(), tensor.warnings.end(), warning)) names.push_back(tensor.name);
+    }
+    if (names.empty()) continue;
+    const std::string where = report.tensors.size() == 1 ? "" : " in " + some_of(names);
+    remarks.push_back({"warning", std::string(warning_text(warning)) + where});
+  }
+  for (const std::string& hint : report.hints) remarks.push_back({"hint", printable(hint)});
+  if (report.skipped) remarks.push_back({"note", count_text(report.skipped, "tensor") + " left out as asked"});
+  if (!report.passed_over.empty()) remarks.push_back({"note", passed_over_text(report.passed_over)});
+  return remarks;
+}
+
+}  // namespace tolera::render

@@ -1,0 +1,1 @@
+tolera_test(render SOURCES render_test.cc LIBRARIES tolera_render)
