@@ -39,6 +39,22 @@ tolera_dependency(TBB VERSION 2021.8 DEBIAN libtbb-dev GITHUB uxlfoundation/oneT
 tolera_dependency(nlohmann_json VERSION 3.11 DEBIAN nlohmann-json3-dev GITHUB nlohmann/json TAG v3.11.3)
 tolera_dependency(CLI11 VERSION 2.1 DEBIAN libcli11-dev GITHUB CLIUtils/CLI11 TAG v2.4.2)
 
+find_package(ZLIB)
+if(NOT ZLIB_FOUND)
+  message(FATAL_ERROR "zlib is not installed. Install it: on Debian and Ubuntu the package is zlib1g-dev.")
+endif()
+# Debian's CMake package for libzip fails unless libzip's command-line tools are installed too.
+find_path(TOLERA_ZIP_INCLUDE_DIR zip.h)
+find_library(TOLERA_ZIP_LIBRARY zip)
+if(TOLERA_ZIP_INCLUDE_DIR AND TOLERA_ZIP_LIBRARY AND NOT TARGET libzip::zip)
+  add_library(libzip::zip UNKNOWN IMPORTED)
+  set_target_properties(libzip::zip PROPERTIES IMPORTED_LOCATION ${TOLERA_ZIP_LIBRARY}
+                        INTERFACE_INCLUDE_DIRECTORIES ${TOLERA_ZIP_INCLUDE_DIR})
+elseif(NOT TARGET libzip::zip)
+  tolera_dependency(libzip DEBIAN libzip-dev GITHUB nih-at/libzip TAG v1.10.1
+                    OPTIONS BUILD_TOOLS=OFF BUILD_REGRESS=OFF BUILD_EXAMPLES=OFF BUILD_DOC=OFF LIBZIP_DO_INSTALL=OFF)
+endif()
+
 if(TOLERA_DEVELOP)
   tolera_dependency(GTest VERSION 1.12 DEBIAN libgmock-dev GITHUB google/googletest TAG v1.14.0
                     OPTIONS INSTALL_GTEST=OFF)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace tolera::formats {
+
+struct FolderItem {
+  std::string path;     // relative to the root
+  bool hidden = false;  // its name starts with a dot; such a folder is not entered
+  std::string problem;  // for a folder that cannot be entered, the whole message
+};
+
+// Every file below `root`, following links, in natural order.
+std::vector<FolderItem> walk_folder(const std::filesystem::path& root);
+
+}  // namespace tolera::formats

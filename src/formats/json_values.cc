@@ -1,0 +1,79 @@
+#include "formats/json_values.h"
+
+#include <nlohmann/json.hpp>
+
+#include "formats/limits.h"
+#include "formats/refuse.h"
+
+namespace tolera::formats {
+namespace {
+
+using Json = nlohmann::json;
+using Kind = JsonValue::Kind;
+
+class Events final : public Json::json_sax_t {
+ public:
+  Events(std::string_view what, const std::function<void(const JsonValue&)>& visit) : what_(what), visit_(visit) {}
+
+  bool null() override { return emit({}); }
+  bool boolean(bool /*value*/) override { return emit({}); }
+  bool number_integer(int64_t /*negative*/) override { return emit({}); }
+  bool number_float(double /*value*/, const std::string& /*text*/) override { return emit({}); }
+  bool binary(Json::binary_t& /*value*/) override { return emit({}); }
+  bool number_unsigned(uint64_t value) override {
+    return value > INT64_MAX ? emit({}) : emit({.kind = Kind::kCount, .count = static_cast<int64_t>(value)});
+  }
+  bool string(std::string& text) override { return emit({.kind = Kind::kString, .text = text}); }
+  bool key(std::string& text) override {
+    key_ = text;
+    return true;
+  }
+  bool start_object(size_t /*size*/) override { return enter(Kind::kObject); }
+  bool start_array(size_t /*size*/) override { return enter(Kind::kArray); }
+  bool end_object() override { return leave(); }
+  bool end_array() override { return leave(); }
+
+  bool parse_error(size_t /*position*/, const std::string& /*token*/, const Json::exception& error) override {
+    // Leaves out the library's error number, and its quotation of the input, which may be huge or binary.
+    std::string_view cause = error.what();
+    cause = cause.substr(cause.find("] ") + 2);
+    refuse("{} is not valid JSON, so it is damaged or truncated: {}", what_,
+           cause.substr(0, std::min<size_t>(cause.find("; last read"), 200)));
+  }
+
+ private:
+  bool emit(JsonValue value) {
+    value.depth = depth_;
+    value.key = key_;
+    visit_(value);
+    key_.clear();
+    return true;
+  }
+  bool enter(Kind kind) {
+    if (depth_ == kMaxNesting) refuse("{} is nested deeper than the limit of {} levels", what_, kMaxNesting);
+    emit({.kind = kind});
+    ++depth_;
+    return true;
+  }
+  bool leave() {
+    --depth_;
+    return true;
+  }
+
+  std::string_view what_;
+  const std::function<void(const JsonValue&)>& visit_;
+  std::string key_;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+void for_each_json_value(std::string_view json, std::string_view what,
+                         const std::function<void(const JsonValue&)>& visit) {
+  Events events(what, visit);
+  Json::sax_parse(json, &events);
+}
+
+bool is_json(std::string_view text) { return Json::accept(text); }
+
+}  // namespace tolera::formats

@@ -1,0 +1,25 @@
+// JSON as a stream of values. A parsed tree would take many times the text's size, and would drop repeated keys.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+namespace tolera::formats {
+
+struct JsonValue {
+  enum class Kind { kObject, kArray, kString, kCount, kOther };
+  Kind kind = Kind::kOther;
+  int depth = 0;          // 0 for the whole document
+  std::string_view key;   // empty unless the value is in an object
+  std::string_view text;  // kString
+  int64_t count = 0;      // kCount: a whole number from 0 to 2^63 - 1
+};
+
+// Visits containers before their contents. `what` names the text in errors.
+void for_each_json_value(std::string_view json, std::string_view what,
+                         const std::function<void(const JsonValue&)>& visit);
+
+bool is_json(std::string_view text);
+
+}  // namespace tolera::formats

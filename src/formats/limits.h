@@ -1,0 +1,26 @@
+// What the readers accept. docs/formats.md lists the same limits.
+#pragma once
+
+#include <cstdint>
+
+namespace tolera::formats {
+
+inline constexpr int64_t kMaxNpyHeaderBytes = 1 << 20;
+inline constexpr int64_t kMaxSafetensorsHeaderBytes = 100'000'000;
+inline constexpr int64_t kMaxIndexBytes = 1 << 30;
+inline constexpr int64_t kMaxPickleBytes = 1 << 30;
+inline constexpr int64_t kMaxTensors = 10'000'000;
+inline constexpr int64_t kMaxShards = 100'000;
+inline constexpr int kMaxNesting = 256;
+inline constexpr int64_t kMaxNameBytes = 64 << 10;
+inline constexpr int64_t kMaxExpandedElements = int64_t{1} << 32;
+
+// These stop a small input from unfolding into a huge one.
+inline constexpr int kMaxPathsToFolder = 256;
+constexpr int64_t max_pickle_memory(int64_t file_bytes) {
+  return (256 << 20) + 64 * (file_bytes < kMaxPickleBytes ? file_bytes : kMaxPickleBytes);
+}
+constexpr int64_t max_pickle_names(int64_t pickle_bytes) { return 250'000 + pickle_bytes / 2; }
+constexpr int64_t max_pickle_steps(int64_t pickle_bytes) { return 100'000'000 + 16 * pickle_bytes; }
+
+}  // namespace tolera::formats

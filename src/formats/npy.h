@@ -1,0 +1,20 @@
+// NumPy's .npy files.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "formats/stored_tensor.h"
+
+namespace tolera::formats {
+
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+// The dtype of a description such as "<f4". `told` is the user's, for the types that NumPy saves without their name.
+DType numpy_dtype(std::string_view descr, std::optional<DType> told);
+
+// `head` gives up to so many bytes from the start of the array, which takes `size` bytes at `place`.
+StoredTensor locate_npy(const std::function<std::string(int64_t)>& head, int64_t size, Place place,
+                        std::optional<DType> told);
+
+}  // namespace tolera::formats

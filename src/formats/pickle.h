@@ -1,0 +1,82 @@
+// Python pickles as plain data. Nothing that a pickle names is imported or called: a call is only written down.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/bytes.h"
+#include "tolera/dims.h"
+
+namespace tolera::formats {
+
+struct PickleValue {
+  enum class Kind : uint8_t {
+    kNone,
+    kBool,
+    kInteger,
+    kHugeInteger,
+    kFloat,
+    kText,
+    kBytes,
+    // The rest are nodes, which values share by reference.
+    kTuple,
+    kList,
+    kSet,
+    kDict,
+    kGlobal,
+    kObject,
+    kPersistentId,
+  };
+  Kind kind = Kind::kNone;
+  uint32_t size = 0;   // of text or bytes
+  int64_t number = 0;  // the value or its bits; where text or bytes start in the pickle; which node
+
+  bool is_node() const { return kind >= Kind::kTuple; }
+};
+
+struct PickleNode {
+  // Of a dict, keys and values in turn. Of a global, its module and name. Of an object, what was appended or set.
+  std::vector<PickleValue> items;
+  PickleValue callee;     // an object's class, or the function that makes it
+  PickleValue arguments;  // for the callee; or the contents of a persistent id
+  PickleValue state;
+};
+
+// The accessors refuse a value of the wrong kind.
+class Pickle {
+ public:
+  // Reads the pickle that starts at `offset`, in no more than `memory_limit` bytes.
+  Pickle(const Bytes& bytes, int64_t offset, int64_t memory_limit);
+
+  int64_t size() const { return std::ssize(data_); }
+  PickleValue root() const { return root_; }
+  const std::deque<PickleNode>& nodes() const { return nodes_; }
+  const std::vector<PickleValue>& persistent_ids() const { return persistent_ids_; }
+
+  const PickleNode& node(PickleValue value) const;
+  int64_t integer(PickleValue value) const;
+  // Of text or bytes: Python 2 does not tell them apart.
+  std::string_view text(PickleValue value) const;
+  // Of a tuple or list that has at least so many.
+  std::span<const PickleValue> items(PickleValue value, size_t at_least = 0) const;
+  // Of a tuple of integers or a torch.Size.
+  Dims dims(PickleValue value) const;
+  // "module.name" of a global, and empty for any other value.
+  std::string global_name(PickleValue value) const;
+  // The global name of an object's callee, and empty for any other value.
+  std::string callee_name(PickleValue value) const;
+
+ private:
+  friend class Unpickler;
+
+  std::string data_;
+  std::deque<PickleNode> nodes_;
+  std::vector<PickleValue> persistent_ids_;
+  PickleValue root_;
+};
+
+}  // namespace tolera::formats

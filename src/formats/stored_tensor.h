@@ -1,0 +1,34 @@
+// Every format comes down to this: a strided view of some bytes.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/tensor_source.h"
+#include "formats/bytes.h"
+
+namespace tolera::formats {
+
+struct Place {
+  Reopen bytes;
+  int64_t offset = 0;
+};
+
+struct StoredTensor {
+  Layout layout;  // no stride is negative
+  Place place;    // of the first element
+  bool big_endian = false;
+  bool conjugated = false;
+  bool negated = false;
+};
+
+// The size of a dense tensor. Refuses a shape that is not sound.
+int64_t dense_byte_count(DType dtype, const Dims& shape);
+
+// The first index varies fastest.
+Dims fortran_strides(const Dims& shape);
+
+// Errors start with `label`, which names the file and the tensor.
+std::unique_ptr<TensorReader> open_stored(const StoredTensor& tensor, std::string label);
+
+}  // namespace tolera::formats
