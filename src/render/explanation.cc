@@ -55,15 +55,15 @@ std::string nonfinite_text(const TensorReport::Side& side) {
 std::string remedy_text(const TensorReport& tensor) {
   if (tensor.nonfinite_mismatches > 0) {
     const bool nan_on_both = tensor.actual->nan > 0 && tensor.actual->nan == tensor.expected->nan;
-    return fmt::format("at no tolerance: NaN or Inf is involved at {}{}",
+    return fmt::format("no tolerance is enough: NaN or Inf is involved at {}{}",
                        count_text(tensor.nonfinite_mismatches, "position"),
                        nan_on_both && !tensor.criterion.equal_nan ? " (NaN equals NaN only with --equal-nan)" : "");
   }
   if (tensor.criterion.kind == Criterion::Kind::kUlp && tensor.figures.max_ulp) {
-    return fmt::format("within {} ulp", to_string(*tensor.figures.max_ulp));
+    return fmt::format("needs {} ulp", to_string(*tensor.figures.max_ulp));
   }
   if (!tensor.figures.passing_atol) return "";
-  return fmt::format("with rtol {}, atol {}", tensor.criterion.rtol, rounded_up(*tensor.figures.passing_atol));
+  return fmt::format("needs rtol {}, atol {}", tensor.criterion.rtol, rounded_up(*tensor.figures.passing_atol));
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ Explanation explain(const TensorReport& tensor) {
   if (actual.nan > 0 || actual.inf > 0 || expected.nan > 0 || expected.inf > 0) {
     remark("special", fmt::format("actual has {}, expected has {}", nonfinite_text(actual), nonfinite_text(expected)));
   }
-  remark("passes", remedy_text(tensor));
+  remark("to pass", remedy_text(tensor));
   return result;
 }
 

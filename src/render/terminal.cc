@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace tolera::render {
 namespace {
@@ -16,15 +17,31 @@ size_t width_of(std::string_view text) {
   return field - (fmt::formatted_size("{:<{}}", text, field) - text.size());
 }
 
+// Of the UTF-8 sequence that `text` starts with; 0 for a stray byte, which fmt 9 would take for a character.
+size_t sequence_length(std::string_view text) {
+  const auto ones = [](char byte) { return static_cast<size_t>(std::countl_one(static_cast<unsigned char>(byte))); };
+  const size_t length = ones(text[0]);
+  if (length == 0) return 1;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  return std::all_of(text.begin() + 1, text.begin() + length, [&](char byte) { return ones(byte) == 1; }) ? length : 0;
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
-  const std::string quoted = fmt::format("{:?}", text);
   std::string result;
-  for (size_t i = 1; i + 1 < quoted.size(); ++i) {
-    // Quotes and backslashes are harmless, and a regular expression must read as it was typed.
-    if (quoted[i] == '\\' && (quoted[i + 1] == '\\' || quoted[i + 1] == '"')) ++i;
-    result += quoted[i];
+  while (!text.empty()) {
+    const size_t length = sequence_length(text);
+    const auto first = static_cast<unsigned char>(text[0]);
+    if (length == 0) {
+      result += fmt::format("\\x{:02x}", first);
+    } else if (first >= ' ' && first <= '~') {
+      result += text[0];
+    } else {  // fmt knows which characters are printable
+      const std::string quoted = fmt::format("{:?}", text.substr(0, length));
+      result.append(quoted, 1, quoted.size() - 2);
+    }
+    text.remove_prefix(std::max<size_t>(length, 1));
   }
   return result;
 }

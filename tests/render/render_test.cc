@@ -1,6 +1,7 @@
 // Reports written by hand. The tests of the command cover real ones, the JSON Schema and the page in a browser.
 #include "tolera/render.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -57,6 +58,10 @@ TEST(Printable, SpellsOutInvalidUtf8AndKeepsWhatFollows) {
   EXPECT_EQ(printable("\xe4\x1b[2J"), R"(\xe4\x1b[2J)");
   EXPECT_EQ(printable("ab\xe4"), R"(ab\xe4)");
   EXPECT_EQ(printable("\xc0\x9b"), R"(\xc0\x9b)");
+  EXPECT_EQ(printable("\xed\xa0\x80"), R"(\xed\xa0\x80)");
+  for (int byte = 0x80; byte <= 0xff; ++byte) {
+    EXPECT_EQ(printable(static_cast<char>(byte) + std::string(".npy")), fmt::format("\\x{:02x}.npy", byte));
+  }
 }
 
 TEST(Printable, LeavesOrdinaryTextAlone) {
@@ -83,7 +88,7 @@ out: 2 of 24 elements differ (rtol 0.001, atol 0)
   pattern  every mismatching value is 0
   worst    index    actual  expected  error
            [1, 11]       0       0.1    0.1
-  passes   with rtol 0.001, atol 0.1
+  to pass  needs rtol 0.001, atol 0.1
   where           0         11
            [0, :] ...........#
            [1, :] ...........#
@@ -113,7 +118,7 @@ TEST(Text, ExplainsTheFirstJumpHoweverLateAndRepeatsTheVerdict) {
 TEST(Text, OffersNoToleranceForNaN) {
   TensorReport tensor = failing("out");
   tensor.nonfinite_mismatches = 1;
-  EXPECT_THAT(render_text(failed({tensor})), AllOf(HasSubstr("at no tolerance"), Not(HasSubstr("atol 0.1"))));
+  EXPECT_THAT(render_text(failed({tensor})), AllOf(HasSubstr("no tolerance is enough"), Not(HasSubstr("atol 0.1"))));
 }
 
 TEST(Text, HasColourOnlyWhenAsked) {
