@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 namespace tolera {
 
@@ -21,5 +24,18 @@ struct CompareOptions {
 
   bool diagnose = true;  // take a second look at failing tensors
 };
+
+// Which tensors of two collections meet.
+struct PairingOptions {
+  // Each is "REGEX=TEXT", applied in turn to the names on both sides. TEXT may refer to groups as $1 or \1.
+  std::vector<std::string> rename;
+  // Globs, tried on a name as it was and as it was renamed. `skip` wins over `only`.
+  std::vector<std::string> only;
+  std::vector<std::string> skip;
+  bool allow_missing = false;  // a name on one side only is listed, but is no failure
+};
+
+// Told how many elements have been compared, from any thread but never from two at once. It may throw to cancel.
+using ProgressCallback = std::function<void(int64_t done, int64_t total)>;
 
 }  // namespace tolera
