@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(tolera VERSION 0.1.0 DESCRIPTION "Do these two tensors agree, and if not, where and why?" LANGUAGES C CXX)
 
 option(TOLERA_ACL "Build the AscendCL and aclnn C interface" ON)
+option(TOLERA_FUZZ "Build the libFuzzer targets; use the fuzz preset" OFF)
 option(TOLERA_DEVELOP "Build tests, benchmarks, examples and the code generator" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -13,6 +14,11 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(src)
+
+if(TOLERA_FUZZ)
+  enable_testing()
+  add_subdirectory(tests/fuzz)
+endif()
 
 if(TOLERA_DEVELOP)
   enable_testing()

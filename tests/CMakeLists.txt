@@ -17,4 +17,5 @@ function(tolera_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(formats)
 add_subdirectory(render)

@@ -18,7 +18,7 @@ inline constexpr int64_t kMaxExpandedElements = int64_t{1} << 32;
 // These stop a small input from unfolding into a huge one.
 inline constexpr int kMaxPathsToFolder = 256;
 constexpr int64_t max_pickle_memory(int64_t file_bytes) {
-  return (256 << 20) + 64 * (file_bytes < kMaxPickleBytes ? file_bytes : kMaxPickleBytes);
+  return (256 << 20) + 32 * (file_bytes < kMaxPickleBytes ? file_bytes : kMaxPickleBytes);
 }
 constexpr int64_t max_pickle_names(int64_t pickle_bytes) { return 250'000 + pickle_bytes / 2; }
 constexpr int64_t max_pickle_steps(int64_t pickle_bytes) { return 100'000'000 + 16 * pickle_bytes; }

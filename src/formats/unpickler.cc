@@ -219,6 +219,7 @@ class Unpickler {
 
   void remember(uint64_t slot) {
     require(1);
+    if (slot > static_cast<uint64_t>(position_)) damaged("it numbers more values than it has");
     if (slot >= memo_.size()) {
       charge(2 * sizeof(Value) * (slot + 1 - memo_.size()));
       memo_.resize(slot + 1, kUnset);

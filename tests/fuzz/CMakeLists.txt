@@ -1,0 +1,27 @@
+set(TOLERA_FUZZ_SECONDS 30 CACHE STRING "How long each fuzz test runs")
+add_custom_target(fuzzers)
+
+# A libFuzzer program NAME_fuzz, and a test that runs it with a fixed seed, starting from the files in SEEDS.
+function(tolera_fuzz name)
+  cmake_parse_arguments(fuzz "" "" "SOURCES;LIBRARIES;DEFINITIONS;SEEDS" ${ARGN})
+  add_executable(${name}_fuzz ${fuzz_SOURCES})
+  tolera_compile_options(${name}_fuzz)
+  target_compile_definitions(${name}_fuzz PRIVATE ${fuzz_DEFINITIONS})
+  target_link_libraries(${name}_fuzz PRIVATE ${fuzz_LIBRARIES} -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${name}_fuzz)
+  file(COPY ${fuzz_SEEDS} DESTINATION ${name}_corpus)
+  add_test(NAME ${name}.fuzz COMMAND ${name}_fuzz -seed=1 -max_total_time=${TOLERA_FUZZ_SECONDS} -timeout=10
+                                     -malloc_limit_mb=1024 ${name}_corpus)
+endfunction()
+
+function(tolera_fuzz_format name kind)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/tests/formats/files/)
+  tolera_fuzz(${name} SOURCES formats_fuzz.cc LIBRARIES tolera_formats DEFINITIONS TOLERA_FUZZ_PARSER=${kind}
+              SEEDS ${ARGN})
+endfunction()
+
+tolera_fuzz_format(npy kNpy fortran.npy bf16.npy)
+tolera_fuzz_format(safetensors kSafetensors dtypes.safetensors)
+# The legacy container is pickles with no zip around them.
+tolera_fuzz_format(pickle kLegacyTorch legacy2.pt legacy4.pt)
+tolera_fuzz_format(zip kZip stored.npz deflated.npz bare.pt big_endian.pt rezipped.pt zip5.pt dtypes.pt refused.pt)
