@@ -1,1 +1,5 @@
-tolera_layer(cpu SOURCES target.cc threads.cc USES plan LIBRARIES hwy::hwy TBB::tbb Threads::Threads)
+tolera_layer(cpu
+  SOURCES backend.cc closeness_kernels.cc driver.cc kernels.cc math_kernels.cc scalar_conversions.cc scalar_kernels.cc
+          staging.cc strided_copy.cc target.cc threads.cc vector_conversions.cc
+  USES plan
+  LIBRARIES hwy::hwy TBB::tbb Threads::Threads)

@@ -12,4 +12,11 @@ Target target();
 // "baseline", "avx2", "avx512" or "neon".
 std::string_view simd_target();
 
+// A version is null where it was not compiled.
+template <class Function>
+Function best_of(Function baseline, Function avx2, Function avx512) {
+  if (avx512 != nullptr && target() >= Target::kAvx512) return avx512;
+  return avx2 != nullptr && target() >= Target::kAvx2 ? avx2 : baseline;
+}
+
 }  // namespace tolera::cpu

@@ -2,24 +2,19 @@
 
 #include <algorithm>
 #include <mutex>
-#include <span>
 
 #include "core/fail.h"
-#include "ops/closeness.h"
-#include "ops/copy.h"
-#include "ops/unary.h"
+#include "ops/families.h"
 
 namespace tolera::ops {
 namespace {
-
-using Family = std::span<const OpDef* const>;
 
 struct Registry {
   std::mutex mutex;
   std::vector<const OpDef*> ops;
 
   Registry() {
-    for (const Family family : std::initializer_list<Family>{kClosenessOps, kUnaryOps, kCopyOps}) {
+    for (const Family family : kFamilies) {
       ops.insert(ops.end(), family.begin(), family.end());
     }
   }

@@ -1,0 +1,18 @@
+// The built-in kernels for the chosen target. Each list has a source file of its own, so that they build side by side.
+#pragma once
+
+#include <vector>
+
+#include "cpu/kernels.h"
+
+namespace tolera::cpu {
+
+std::vector<Kernel> closeness_kernels();
+std::vector<Kernel> math_kernels();
+std::vector<Kernel> scalar_kernels();
+inline constexpr std::array kKernelLists{closeness_kernels, math_kernels, scalar_kernels};
+
+std::vector<Kernel> scalar_conversions();  // every pair of dtypes
+std::vector<Kernel> vector_conversions();  // the common ones
+
+}  // namespace tolera::cpu

@@ -1,0 +1,55 @@
+// A kernel is a functor's loop over dense arrays of fixed dtypes. The driver brings everything else to that form.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ops/call.h"
+
+namespace tolera::cpu {
+
+// `out` may be one of the inputs. No pointer need be aligned.
+using MapLoop = void (*)(const void* const* inputs, void* out, int64_t count, const ops::Attributes& attributes);
+using CountLoop = int64_t (*)(const void* const* inputs, int64_t count, const ops::Attributes& attributes);
+
+// They work on accumulators of the kernel's output dtype, and take any sizes.
+struct ReduceLoops {
+  void (*start)(void* totals, int64_t count) = nullptr;
+  // Folds each row of a dense matrix, or each column, into its total.
+  void (*fold_rows)(const void* matrix, int64_t rows, int64_t columns, void* totals) = nullptr;
+  void (*fold_columns)(const void* matrix, int64_t rows, int64_t columns, void* totals) = nullptr;
+  void (*merge)(const void* other_totals, int64_t rows, int64_t count, void* totals) = nullptr;
+  void (*finish)(void* totals, int64_t count, int64_t elements_per_total) = nullptr;
+};
+
+using DTypeList = FixedList<DType, ops::kMaxInputs>;
+
+inline constexpr int kMaxGranule = 64;
+
+struct Kernel {
+  const ops::OpDef* op = nullptr;
+  DTypeList inputs;
+  DType output = DType::kBool;
+  std::string_view engine = "scalar";
+  int granule = 1;  // `map` and `count` take only multiples of this many elements; a power of two
+  MapLoop map = nullptr;
+  CountLoop count = nullptr;
+  ReduceLoops reduce;
+
+  // For any number of elements: the last few go through padded copies.
+  void run_map(const void* const* in, void* out, int64_t elements, const ops::Attributes& attributes) const;
+  int64_t run_count(const void* const* in, int64_t elements, const ops::Attributes& attributes) const;
+};
+
+// The operator's first kernel that takes each input as it is or widened. An error if there is none.
+const Kernel& find_kernel(const ops::OpDef& op, const DTypeList& inputs);
+
+// The Cast operator between any two dtypes.
+const Kernel& find_conversion(DType from, DType to);
+
+// For operators defined outside the library.
+void register_kernel(const Kernel& kernel);
+
+}  // namespace tolera::cpu

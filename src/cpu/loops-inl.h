@@ -1,0 +1,96 @@
+// Turns functors into kernels. Included once per instruction set, like the functors (see ops/functor.h).
+
+namespace tolera::TOLERA_LANES {
+
+// Reading this far ahead keeps memory busy while a kernel computes.
+inline constexpr int kPrefetchBytes = 2048;
+
+template <class T>
+TOLERA_ELEMENT void prefetch_ahead(const void* array, int64_t index) {
+  // As an integer, because the address may lie outside the array.
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(array) + index * sizeof(T) + kPrefetchBytes));
+}
+
+template <class F, class Positions, class... In>
+struct ElementLoops;
+
+template <class F, size_t... kPosition, class... In>
+struct ElementLoops<F, std::index_sequence<kPosition...>, In...> {
+  using Last = std::tuple_element_t<sizeof...(In) - 1, std::tuple<In...>>;
+  // Vectors must all have the same number of lanes; single elements keep their own types.
+  template <class T>
+  using Lane = typename F::template Lane<std::conditional_t<ln::kIsVector, Last, T>>;
+  using V = ln::Vec<Lane<Last>>;
+  using Result = std::invoke_result_t<const F&, ln::Vec<Lane<In>>...>;
+  static constexpr bool kGivesMask = ln::kIsVector ? !std::is_same_v<Result, V> : std::is_same_v<Result, bool>;
+  using Out = std::conditional_t<kGivesMask, Bool, std::conditional_t<std::is_same_v<Result, V>, Last, Result>>;
+  static constexpr int kLanes = ln::kLanes<Lane<Last>>;
+  // A cache line of the last input.
+  static constexpr int kGranule = kLanes == 1 ? 1 : 64 / sizeof(Last);
+
+  static void map(const void* const* inputs, void* out, int64_t count, const ops::Attributes& attributes) {
+    const F functor(attributes);
+    const void* const in[] = {inputs[kPosition]...};
+    for (int64_t line = 0; line < count; line += kGranule) {
+      if constexpr (kLanes > 1) (prefetch_ahead<In>(in[kPosition], line), ...);
+#pragma GCC unroll 4
+      for (int lane = 0; lane < kGranule; lane += kLanes) {
+        const Result result = functor(ln::Load<Lane<In>, In>(in[kPosition], line + lane)...);
+        if constexpr (kGivesMask) {
+          ln::StoreMask<V>(result, out, line + lane);
+        } else {
+          ln::Store<Out>(result, out, line + lane);
+        }
+      }
+    }
+  }
+
+  static int64_t count_true(const void* const* inputs, int64_t count, const ops::Attributes& attributes) {
+    const F functor(attributes);
+    const void* const in[] = {inputs[kPosition]...};
+    int64_t total = 0;
+    for (int64_t line = 0; line < count; line += kGranule) {
+      if constexpr (kLanes > 1) (prefetch_ahead<In>(in[kPosition], line), ...);
+#pragma GCC unroll 4
+      for (int lane = 0; lane < kGranule; lane += kLanes) {
+        total += ln::Count<V>(functor(ln::Load<Lane<In>, In>(in[kPosition], line + lane)...));
+      }
+    }
+    return total;
+  }
+
+  static cpu::Kernel kernel() {
+    cpu::Kernel result{&F::def, {kDTypeOf<In>...}, kDTypeOf<Out>, ln::kIsVector ? "vector" : "scalar", kGranule};
+    if constexpr (F::def.loop == ops::Loop::kCount || F::def.loop == ops::Loop::kNone) {
+      result.count = count_true;
+    } else {
+      result.map = map;
+    }
+    return result;
+  }
+};
+
+template <class F, class... In>
+cpu::Kernel kernel_for(ops::Inputs<In...> /*types*/) {
+  return ElementLoops<F, std::index_sequence_for<In...>, In...>::kernel();
+}
+
+template <class F, class T>
+cpu::Kernel kernel_for(T /*type*/) {
+  return kernel_for<F>(
+      std::tuple_element_t<F::kArity - 1, std::tuple<ops::Inputs<T>, ops::Inputs<T, T>, ops::Inputs<T, T, T>>>());
+}
+
+template <class F, class... T>
+void add_kernels(std::vector<cpu::Kernel>& kernels, ops::TypeList<T...> /*types*/) {
+  (kernels.push_back(kernel_for<F>(T())), ...);
+}
+
+// The kernels that these functors declare for this engine.
+template <class... F>
+void add_family(std::vector<cpu::Kernel>& kernels, ops::TypeList<F...> /*functors*/) {
+  (add_kernels<F>(kernels, std::conditional_t<ln::kIsVector, typename F::VectorTypes, typename F::ScalarTypes>()), ...);
+}
+
+}  // namespace tolera::TOLERA_LANES

@@ -1,0 +1,24 @@
+#include "cpu/kernel_lists.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/math_kernels.cc"
+#include "cpu/every_target.h"
+
+HWY_BEFORE_NAMESPACE();
+#include "cpu/loops-inl.h"
+#include "ops/unary-inl.h"
+
+namespace tolera::HWY_NAMESPACE {
+
+std::vector<cpu::Kernel> list_math_kernels() {
+  std::vector<cpu::Kernel> kernels;
+  add_family(kernels, UnaryFunctors());
+  return kernels;
+}
+
+}  // namespace tolera::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+std::vector<tolera::cpu::Kernel> tolera::cpu::math_kernels() { return TOLERA_FOR_TARGET(list_math_kernels)(); }
+#endif

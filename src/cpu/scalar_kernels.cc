@@ -1,0 +1,21 @@
+// The scalar engine: complex numbers, and whatever else has no good vector form.
+#include "cpu/kernel_lists.h"
+#include "ops/functor.h"
+#include "ops/scalar_lanes.h"
+
+#define TOLERA_LANES scalar_lanes
+#include "cpu/loops-inl.h"
+#include "ops/closeness-inl.h"
+#include "ops/unary-inl.h"
+
+namespace tolera::cpu {
+
+std::vector<Kernel> scalar_kernels() {
+  using namespace scalar_lanes;
+  std::vector<Kernel> kernels;
+  add_family(kernels, ClosenessFunctors());
+  add_family(kernels, UnaryFunctors());
+  return kernels;
+}
+
+}  // namespace tolera::cpu

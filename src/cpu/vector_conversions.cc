@@ -1,0 +1,48 @@
+#include "cpu/kernel_lists.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/vector_conversions.cc"
+#include "cpu/every_target.h"
+
+HWY_BEFORE_NAMESPACE();
+#include "cpu/loops-inl.h"
+
+namespace tolera::HWY_NAMESPACE {
+
+// Lane must hold every value of From, or be To itself, so that only one step rounds.
+template <class From, class Lane, class To>
+void convert_lanes(const void* const* inputs, void* out, int64_t count, const ops::Attributes& /*attributes*/) {
+  const void* const in = inputs[0];
+  for (int64_t i = 0; i < count; i += ln::kLanes<Lane>) {
+    if constexpr (ln::kLanes < Lane >> 1) prefetch_ahead<From>(in, i);
+    ln::Store<To>(ln::Load<Lane, From>(in, i), out, i);
+  }
+}
+
+template <class Lane, class To, class... From>
+void add_conversions(std::vector<cpu::Kernel>& kernels) {
+  (kernels.push_back(
+       {&ops::kCast, {kDTypeOf<From>}, kDTypeOf<To>, "vector", ln::kLanes<Lane>, convert_lanes<From, Lane, To>}),
+   ...);
+}
+
+std::vector<cpu::Kernel> list_vector_conversions() {
+  std::vector<cpu::Kernel> kernels;
+  add_conversions<int32_t, int32_t, Bool, int8_t, uint8_t, int16_t, uint16_t>(kernels);
+  add_conversions<int64_t, int64_t, Bool, int8_t, uint8_t, int16_t, uint16_t, int32_t>(kernels);
+  add_conversions<float, float, Bool, int8_t, uint8_t, int16_t, uint16_t, int32_t, F16, BF16>(kernels);
+  add_conversions<double, double, Bool, int8_t, uint8_t, int16_t, uint16_t, int32_t, F16, BF16, float>(kernels);
+  add_conversions<float, F16, BF16, float>(kernels);
+  add_conversions<float, BF16, F16, float>(kernels);
+  add_conversions<double, float, double>(kernels);
+  return kernels;
+}
+
+}  // namespace tolera::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+std::vector<tolera::cpu::Kernel> tolera::cpu::vector_conversions() {
+  return TOLERA_FOR_TARGET(list_vector_conversions)();
+}
+#endif

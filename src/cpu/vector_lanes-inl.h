@@ -1,0 +1,204 @@
+// The lane vocabulary of ops/scalar_lanes.h on Highway's vectors. Included once per target, after hwy/highway.h and
+// between HWY_BEFORE_NAMESPACE and HWY_AFTER_NAMESPACE. It must also work with a single lane.
+
+namespace tolera::HWY_NAMESPACE::ln {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using Tag = hn::ScalableTag<T>;
+template <class T>
+using Vec = hn::Vec<Tag<T>>;
+template <class V>
+using LaneOf = hn::TFromV<V>;
+template <class T>
+inline constexpr int kLanes = hn::MaxLanes(Tag<T>());
+inline constexpr bool kIsVector = true;
+
+// Highway's own f16 conversions mishandle infinity and NaN where the processor has none.
+inline constexpr bool kHasF16Conversions = HWY_ARCH_X86 ? HWY_TARGET <= HWY_AVX2 : HWY_TARGET < HWY_EMU128;
+
+using hn::Abs;
+using hn::Add;
+using hn::And;
+using hn::AndNot;
+using hn::Div;
+using hn::Eq;
+using hn::Lt;
+using hn::MulAdd;
+using hn::Neg;
+using hn::Not;
+using hn::Or;
+using hn::Sub;
+using hn::Xor;
+
+// clang-format off
+template <class V, class T> HWY_INLINE V Splat(T value) { return hn::Set(hn::DFromV<V>(), static_cast<LaneOf<V>>(value)); }
+template <class V, class M> HWY_INLINE bool Any(M mask) { return !hn::AllFalse(hn::DFromV<V>(), mask); }
+template <class V, class M> HWY_INLINE int64_t Count(M mask) { return hn::CountTrue(hn::DFromV<V>(), mask); }
+template <class V, class M> HWY_INLINE V Select(M mask, V yes, V no) { return hn::IfThenElse(mask, yes, no); }
+template <class V, class M> HWY_INLINE auto MaskFor(M mask) { return hn::RebindMask(hn::DFromV<V>(), mask); }
+template <class V> HWY_INLINE auto IsNaN(V a) { return Not(Eq(a, a)); }
+template <class V> HWY_INLINE auto IsFinite(V a) { return Lt(Abs(a), Splat<V>(INFINITY)); }
+template <class V> HWY_INLINE V Mul(V a, V b) { return hn::Mul(a, b); }
+template <class V> HWY_INLINE V Sqrt(V a) { return hn::Sqrt(a); }
+template <class V> HWY_INLINE Vec<double> ToDouble(V a) { return hn::ConvertTo(Tag<double>(), a); }
+// clang-format on
+
+template <class V>
+HWY_INLINE auto Le(V a, V b) {
+  if constexpr (std::is_floating_point_v<LaneOf<V>>) {
+    return hn::Le(a, b);
+  } else {
+    return Not(Lt(b, a));
+  }
+}
+
+// A vector taken apart, for what has no vector form.
+template <class T>
+struct Spilled {
+  alignas(64) T lanes[kLanes<T>];
+
+  HWY_INLINE explicit Spilled(Vec<T> vector) { hn::Store(vector, Tag<T>(), lanes); }
+  HWY_INLINE Vec<T> vector() const { return hn::Load(Tag<T>(), lanes); }
+};
+
+template <class V>
+HWY_INLINE V FusedMulAdd(V a, V b, V c) {
+  if constexpr (HWY_NATIVE_FMA) {
+    return MulAdd(a, b, c);
+  } else {
+    Spilled<LaneOf<V>> x(a), y(b), z(c);
+    for (int i = 0; i < kLanes<LaneOf<V>>; ++i) x.lanes[i] = std::fma(x.lanes[i], y.lanes[i], z.lanes[i]);
+    return x.vector();
+  }
+}
+
+template <class Predicate, class V>
+HWY_INLINE auto PerLane(const Predicate& predicate, V a, V b) {
+  Spilled<LaneOf<V>> x(a), y(b);
+  for (int i = 0; i < kLanes<LaneOf<V>>; ++i) x.lanes[i] = predicate(x.lanes[i], y.lanes[i]) ? 1 : 0;
+  return Eq(x.vector(), Splat<V>(1));
+}
+
+template <class Predicate>
+HWY_INLINE auto InDoubles(const Predicate& predicate, Vec<float> a, Vec<float> b) {
+  const Tag<double> wide;
+  const hn::Rebind<float, Tag<double>> half;
+  const Vec<double> one = Splat<Vec<double>>(1);
+#if HWY_TARGET == HWY_SCALAR
+  const auto ones = hn::DemoteTo(half, hn::IfThenElseZero(predicate(PromoteTo(wide, a), PromoteTo(wide, b)), one));
+#else
+  const auto lower = predicate(PromoteTo(wide, LowerHalf(half, a)), PromoteTo(wide, LowerHalf(half, b)));
+  const auto upper = predicate(PromoteTo(wide, UpperHalf(half, a)), PromoteTo(wide, UpperHalf(half, b)));
+  const auto ones = hn::Combine(Tag<float>(), hn::DemoteTo(half, hn::IfThenElseZero(upper, one)),
+                                hn::DemoteTo(half, hn::IfThenElseZero(lower, one)));
+#endif
+  return Eq(ones, Splat<Vec<float>>(1));
+}
+
+// As many elements of type T, unconverted, as there are lanes of type Lane.
+template <class Lane, class T>
+HWY_INLINE auto LoadRaw(const void* array, int64_t index) {
+  return hn::LoadU(hn::Rebind<T, Tag<Lane>>(), static_cast<const T*>(array) + index);
+}
+
+// Integers narrower than Lane, or as wide.
+template <class Lane, class V>
+HWY_INLINE Vec<Lane> FromIntegers(V raw) {
+  const Tag<Lane> d;
+  if constexpr (std::is_same_v<LaneOf<V>, Lane>) {
+    return raw;
+  } else if constexpr (!std::is_same_v<LaneOf<V>, int32_t>) {
+    return FromIntegers<Lane>(hn::PromoteTo(hn::Rebind<int32_t, Tag<Lane>>(), raw));
+  } else if constexpr (std::is_same_v<Lane, float>) {
+    return hn::ConvertTo(d, raw);
+  } else {
+    return hn::PromoteTo(d, raw);
+  }
+}
+
+template <class Lane, class Stored>
+HWY_INLINE Vec<Lane> Load(const void* array, int64_t index) {
+  const Tag<Lane> d;
+  if constexpr (std::is_same_v<Stored, Lane>) {
+    return LoadRaw<Lane, Lane>(array, index);
+  } else if constexpr (std::is_same_v<Stored, Bool>) {
+    const auto bytes = LoadRaw<Lane, uint8_t>(array, index);
+    return FromIntegers<Lane>(hn::Min(bytes, hn::Set(hn::Rebind<uint8_t, Tag<Lane>>(), 1)));
+  } else if constexpr (std::is_integral_v<Stored>) {
+    return FromIntegers<Lane>(LoadRaw<Lane, Stored>(array, index));
+  } else if constexpr (std::is_same_v<Stored, float>) {
+    return hn::PromoteTo(d, LoadRaw<Lane, float>(array, index));
+  } else if constexpr (std::is_same_v<Stored, double>) {
+    static_assert(std::is_same_v<Stored, Lane>, "loads never narrow");
+  } else if constexpr (std::is_same_v<Stored, F16> && !kHasF16Conversions) {
+    Spilled<Lane> result(hn::Zero(d));
+    for (int i = 0; i < kLanes<Lane>; ++i) result.lanes[i] = widen(load_element<F16>(array, index + i));
+    return result.vector();
+  } else {
+    const hn::Rebind<float, Tag<Lane>> floats;
+    hn::Vec<decltype(floats)> value;
+    if constexpr (std::is_same_v<Stored, F16>) {
+      value = hn::PromoteTo(floats, LoadRaw<Lane, hwy::float16_t>(array, index));
+    } else {
+      const auto bits = hn::PromoteTo(hn::Rebind<uint32_t, Tag<Lane>>(), LoadRaw<Lane, uint16_t>(array, index));
+      value = hn::BitCast(floats, hn::ShiftLeft<16>(bits));
+    }
+    if constexpr (std::is_same_v<Lane, float>) {
+      return value;
+    } else {
+      return hn::PromoteTo(d, value);
+    }
+  }
+}
+
+// Rounds to nearest even. Older Highway truncates.
+HWY_INLINE Vec<uint32_t> BF16Bits(Vec<float> value) {
+  using Bits = Vec<uint32_t>;
+  const Bits bits = hn::BitCast(Tag<uint32_t>(), value);
+  const Bits odd = And(hn::ShiftRight<16>(bits), Splat<Bits>(1));
+  const Bits rounded = Add(Add(bits, Splat<Bits>(0x7fff)), odd);
+  return hn::ShiftRight<16>(Select(MaskFor<Bits>(IsNaN(value)), Or(bits, Splat<Bits>(0x400000)), rounded));
+}
+
+template <class Stored, class V>
+HWY_INLINE void Store(V value, void* array, int64_t index) {
+  using D = hn::DFromV<V>;
+  if constexpr (std::is_same_v<Stored, LaneOf<V>>) {
+    hn::StoreU(value, D(), static_cast<Stored*>(array) + index);
+  } else if constexpr (std::is_same_v<Stored, float>) {
+    const hn::Rebind<float, D> narrow;
+    hn::StoreU(hn::DemoteTo(narrow, value), narrow, static_cast<float*>(array) + index);
+  } else if constexpr (std::is_same_v<Stored, BF16>) {
+    const hn::Rebind<uint16_t, D> narrow;
+    hn::StoreU(hn::TruncateTo(narrow, BF16Bits(value)), narrow, static_cast<uint16_t*>(array) + index);
+  } else if constexpr (std::is_same_v<Stored, F16> && kHasF16Conversions) {
+    const hn::Rebind<hwy::float16_t, D> narrow;
+    hn::StoreU(hn::DemoteTo(narrow, value), narrow, static_cast<hwy::float16_t*>(array) + index);
+  } else {
+    const Spilled<LaneOf<V>> spilled(value);
+    for (int i = 0; i < kLanes<LaneOf<V>>; ++i) store_element(convert<Stored>(spilled.lanes[i]), array, index + i);
+  }
+}
+
+// One byte, 0 or 1, for each lane of V.
+template <class V, class M>
+HWY_INLINE void StoreMask(M mask, void* array, int64_t index) {
+  const hn::Rebind<uint8_t, hn::DFromV<V>> bytes;
+  uint8_t* const out = static_cast<uint8_t*>(array) + index;
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // Masks are bit sets here, whatever the width of a lane.
+  hn::StoreU(hn::IfThenElseZero(hn::Mask<decltype(bytes)>::FromBits(mask.raw), hn::Set(bytes, 1)), bytes, out);
+#else
+  const hn::RebindToUnsigned<hn::DFromV<V>> words;
+  const auto ones = hn::IfThenElseZero(hn::RebindMask(words, mask), hn::Set(words, 1));
+  if constexpr (sizeof(LaneOf<V>) == 1) {
+    hn::StoreU(ones, bytes, out);
+  } else {
+    hn::StoreU(hn::TruncateTo(bytes, ones), bytes, out);
+  }
+#endif
+}
+
+}  // namespace tolera::HWY_NAMESPACE::ln

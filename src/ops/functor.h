@@ -1,0 +1,34 @@
+// What a functor declares about itself. A functor is only the math: it never sees strides, tails or threads.
+//
+// Functors live in the *-inl.h files of this folder. Those have no include guard, because each back end includes them
+// once per instruction set, with TOLERA_LANES naming a namespace whose `ln` is the lane vocabulary of that set:
+// scalar_lanes.h for single elements, or a back end's vectors.
+#pragma once
+
+#include "core/elements.h"
+#include "ops/call.h"
+
+namespace tolera::ops {
+
+template <class... T>
+struct TypeList {};
+
+// In a list of element types, for inputs that differ in type. A plain type stands for all inputs.
+template <class... T>
+struct Inputs {};
+
+// The base of every functor, which overrides what differs and adds `def`, `kArity` and `operator()`.
+struct Functor {
+  // The element types that get a kernel, narrowest first. Bool and the other narrow dtypes that are not listed are
+  // widened on the way in: to i32, or from u32 to i64, or from a small float to f32.
+  using VectorTypes = TypeList<int32_t, int64_t, float, double>;
+  using ScalarTypes = TypeList<>;
+
+  // What an element of type T is once loaded.
+  template <class T>
+  using Lane = std::conditional_t<kIsSmallFloat<T>, float, std::conditional_t<std::is_same_v<T, Bool>, uint8_t, T>>;
+
+  TOLERA_ELEMENT explicit Functor(const Attributes& /*attributes*/) {}
+};
+
+}  // namespace tolera::ops
