@@ -74,6 +74,11 @@ HWY_INLINE V FusedMulAdd(V a, V b, V c) {
   }
 }
 
+template <class V>
+HWY_INLINE V FusedMulSub(V a, V b, V c) {
+  return HWY_NATIVE_FMA ? hn::MulSub(a, b, c) : FusedMulAdd(a, b, Neg(c));
+}
+
 template <class Predicate, class V>
 HWY_INLINE auto PerLane(const Predicate& predicate, V a, V b) {
   Spilled<LaneOf<V>> x(a), y(b);

@@ -83,12 +83,13 @@ Types same_dtype_to_bool(const Call& call) { return {same_dtype(call).compute, k
 
 Types same_dtype_to_count(const Call& call) { return {same_dtype(call).compute, kF32}; }
 
-Types exact_to_bool(const Call& call) {
-  const DType a = call.inputs()[0].dtype;
-  const DType b = call.inputs()[1].dtype;
+FixedList<DType, kMaxInputs> holding_exactly(DType a, DType b) {
   const std::optional<DType> common = first_that_holds({a, b, kF32, kF64, kI64, kC128}, a, b);
-  if (common) return all_inputs_as(call, *common, kBool);
-  return {{widest_of_its_kind(a), widest_of_its_kind(b)}, kBool};
+  return {common.value_or(widest_of_its_kind(a)), common.value_or(widest_of_its_kind(b))};
+}
+
+Types exact_to_bool(const Call& call) {
+  return {holding_exactly(call.inputs()[0].dtype, call.inputs()[1].dtype), kBool};
 }
 
 Types to_floating(const Call& call) {

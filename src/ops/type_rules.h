@@ -14,13 +14,15 @@ std::optional<DType> promote_with_scalar(DType tensor, DType scalar);
 // Whether a result may go to `to`: it may narrow, but not fall to a lower kind.
 bool can_cast(DType from, DType to);
 
+// Compute dtypes in which each value stays exactly what it is: one for both where there is such a dtype.
+FixedList<DType, kMaxInputs> holding_exactly(DType a, DType b);
+
 DType promoted_dtype(const Call& call, const Call::Input& a, const Call::Input& b);
 void require_one_dtype(const Call& call);
 
 Types same_dtype(const Call& call);
 Types same_dtype_to_bool(const Call& call);
 Types same_dtype_to_count(const Call& call);
-// Each value stays exactly what it is, whatever the two dtypes.
 Types exact_to_bool(const Call& call);
 // Integers and bool become f32, or f64 when the output is that wide.
 Types to_floating(const Call& call);

@@ -1,0 +1,83 @@
+#include "compare/tensor.h"
+
+#include "compare/figures.h"
+#include "core/float_mode.h"
+#include "cpu/tallier.h"
+
+namespace tolera {
+namespace {
+
+// Opens a source when it is first needed, and only once.
+class LazyReader {
+ public:
+  explicit LazyReader(const TensorSource& source) : source_(source) {}
+  const TensorSource& source() const { return source_; }
+  const TensorReader& get() {
+    if (!reader_) reader_ = source_.open(source_.shape);
+    return *reader_;
+  }
+
+ private:
+  const TensorSource& source_;
+  std::unique_ptr<TensorReader> reader_;
+};
+
+TensorReport conclude(LazyReader& actual, LazyReader& expected, const CompareOptions& options,
+                      const std::optional<plan::Tally>& tally, const Progress& progress) {
+  TensorReport report{.name = actual.source().name,
+                      .actual = {{actual.source().dtype, actual.source().shape}},
+                      .expected = {{expected.source().dtype, expected.source().shape}},
+                      .criterion = criterion_for(options, actual.source().dtype, expected.source().dtype)};
+  report.ok =
+      tally && tally->nonfinite_mismatches == 0 && tally->mismatches <= allowed_mismatches(options, tally->elements);
+  using Status = TensorReport::Status;
+  report.status = report.ok ? Status::kClose : tally ? Status::kDifferent : Status::kShape;
+  if (tally) record_figures(*tally, report);
+  if (report.ok) report.warnings = warnings_for(*tally, report.criterion);
+  (void)progress;
+  return report;
+}
+
+}  // namespace
+
+plan::Tally tally_pair(const TensorReader& actual, const TensorReader& expected, const Criterion& criterion,
+                       const Progress& progress) {
+  const Scan scan(actual, expected);
+  std::vector<plan::Tally> chunks(scan.chunk_count());
+  scan.share(
+      [&](Scan::Cursor& cursor) {
+        cpu::Tallier tallier(actual.layout().dtype, expected.layout().dtype, actual.layout().shape, criterion);
+        while (cursor.next_chunk()) {
+          while (cursor.next_box()) tallier.add(cursor.actual(), cursor.expected(), cursor.box().origin);
+          chunks[cursor.chunk()] = tallier.take();
+        }
+      },
+      progress);
+  plan::Tally total;
+  for (const plan::Tally& chunk : chunks) total.merge(chunk);
+  return total;
+}
+
+TensorReport compare_tensor(const TensorSource& actual, const TensorSource& expected, const CompareOptions& options,
+                            const Progress& progress) {
+  const IeeeFloatMode ieee;
+  check_options(options);
+  LazyReader actual_reader(actual);
+  LazyReader expected_reader(expected);
+  std::optional<plan::Tally> tally;
+  if (actual.shape == expected.shape) {
+    const TensorReader& first = actual_reader.get();
+    tally = tally_pair(first, expected_reader.get(), criterion_for(options, actual.dtype, expected.dtype), progress);
+  }
+  return conclude(actual_reader, expected_reader, options, tally, progress);
+}
+
+TensorReport report_tensor(const TensorSource& actual, const TensorSource& expected, const CompareOptions& options,
+                           const std::optional<plan::Tally>& tally, const Progress& progress) {
+  const IeeeFloatMode ieee;
+  LazyReader actual_reader(actual);
+  LazyReader expected_reader(expected);
+  return conclude(actual_reader, expected_reader, options, tally, progress);
+}
+
+}  // namespace tolera

@@ -1,0 +1,92 @@
+// The vector loops behind the report. They take dense arrays whose length is a multiple of kMaxGranule.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/dtypes.h"
+
+namespace tolera::cpu {
+
+// The values between which steps are counted: those of a floating dtype, or else the integers.
+using Grid = std::optional<DType>;
+
+// What a block must exceed to be worth a closer look. Both are rounded down to the lane type.
+struct SurveyLimits {
+  double ratio = 0;
+  double rtol = 0;
+  Grid grid;
+};
+
+// The one pass over memory. Its sums and counts are final; for the maxima that f32 cannot settle it gives bounds.
+struct Survey {
+  double gap_sum = 0;
+  double gap_squares = 0;
+  double actual_squares = 0;
+  double expected_squares = 0;
+  double products = 0;
+  double max_expected = 0;
+  uint64_t max_steps = 0;  // 0 on the integer grid
+
+  double gap_bound = 0;
+  double excess_bound = 0;  // of gap - rtol * |expected|
+  bool may_exceed_ratio = false;
+
+  // Only from the form that allows for NaN and Inf. In the other, such values make a sum non-finite.
+  int64_t nonfinite = 0;
+  int64_t same_infinity = 0;
+  int64_t both_nan = 0;
+  int64_t actual_nan = 0;
+  int64_t actual_inf = 0;
+  int64_t expected_nan = 0;
+  int64_t expected_inf = 0;
+};
+
+struct Surveyor {
+  using Loop = Survey (*)(const void* actual, const void* expected, int64_t count, const SurveyLimits& limits);
+  Loop if_all_finite = nullptr;
+  Loop for_any_values = nullptr;
+};
+
+// Negative where there is no finite position.
+struct Largest {
+  double value = -1;
+  int64_t index = 0;
+};
+
+// A guess at how actual came from expected: factor * expected + offset, then rounded to `dtype` if there is one.
+struct ValueModel {
+  double factor = 1;
+  double offset = 0;
+  std::optional<DType> dtype;
+  bool truncates = false;
+  // Noise may have moved the value this far towards actual before it was rounded.
+  double noise_rtol = 0;
+  double noise_atol = 0;
+};
+
+struct PairKernels {
+  // A lane adds up at most 256 values in f32, which keeps sums good to 1e-5.
+  int64_t block_size;
+  // In f32 lanes, for the pairs of f32, f16 and bf16 that have one on this target.
+  std::optional<Surveyor> (*direct_surveyor)(DType actual, DType expected);
+  Surveyor (*double_surveyor)(Grid grid);
+
+  using Search = Largest (*)(const double* actual, const double* expected, int64_t count, double rtol);
+  Search largest_gap;
+  Search largest_ratio;
+  Search largest_excess;
+
+  // Writes 1 where the two are at most `steps` apart on the grid, or agree in being non-finite.
+  void (*mark_within_steps)(const double* actual, const double* expected, int64_t count, Grid grid, uint64_t steps,
+                            bool equal_nan, uint8_t* close);
+  // NaN where a value is not finite.
+  void (*gaps)(const double* actual, const double* expected, int64_t count, double* out);
+  void (*predict)(const ValueModel& model, const double* actual, const double* expected, int64_t count, double* out);
+  // Of bytes that are 0 or 1; takes any count.
+  int64_t (*count_ones)(const uint8_t* bytes, int64_t count);
+};
+
+const PairKernels& pair_kernels();
+
+}  // namespace tolera::cpu
