@@ -21,7 +21,7 @@ class CpuBackend final : public plan::Backend {
     const IeeeFloatMode ieee;
     const Kernel& kernel = kernel_of(step);
     if (kernel.map != nullptr) return run_map(step, bindings, kernel);
-    run_count(step, bindings, kernel);
+    kernel.count != nullptr ? run_count(step, bindings, kernel) : run_reduce(step, bindings, kernel);
   }
 };
 

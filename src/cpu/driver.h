@@ -14,4 +14,7 @@ void run_map(const plan::Step& step, const plan::Bindings& bindings, const Kerne
 // For Loop::kCount and Loop::kNone. The latter stops soon after the first element that counts.
 void run_count(const plan::Step& step, const plan::Bindings& bindings, const Kernel& kernel);
 
+// The parts of a fold depend on the shape alone and are merged in order, so threads never change a result.
+void run_reduce(const plan::Step& step, const plan::Bindings& bindings, const Kernel& kernel);
+
 }  // namespace tolera::cpu

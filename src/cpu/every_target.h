@@ -2,6 +2,9 @@
 // the rest of that file is then compiled once per target. It has no include guard for that reason.
 
 // Headers that lane code needs come first, so that they are compiled once and for no particular target.
+#include <algorithm>
+#include <span>
+
 #include "core/elements.h"
 #include "cpu/kernels.h"
 #include "cpu/target.h"

@@ -7,10 +7,10 @@
 
 namespace tolera::cpu {
 
-std::vector<Kernel> closeness_kernels();
+std::vector<Kernel> truth_kernels();
 std::vector<Kernel> math_kernels();
 std::vector<Kernel> scalar_kernels();
-inline constexpr std::array kKernelLists{closeness_kernels, math_kernels, scalar_kernels};
+inline constexpr std::array kKernelLists{truth_kernels, math_kernels, scalar_kernels};
 
 std::vector<Kernel> scalar_conversions();  // every pair of dtypes
 std::vector<Kernel> vector_conversions();  // the common ones

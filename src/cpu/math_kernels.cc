@@ -6,6 +6,8 @@
 
 HWY_BEFORE_NAMESPACE();
 #include "cpu/loops-inl.h"
+#include "ops/arithmetic-inl.h"
+#include "ops/reduce-inl.h"
 #include "ops/unary-inl.h"
 
 namespace tolera::HWY_NAMESPACE {
@@ -13,6 +15,8 @@ namespace tolera::HWY_NAMESPACE {
 std::vector<cpu::Kernel> list_math_kernels() {
   std::vector<cpu::Kernel> kernels;
   add_family(kernels, UnaryFunctors());
+  add_family(kernels, ArithmeticFunctors());
+  add_family(kernels, ReduceFunctors());
   return kernels;
 }
 

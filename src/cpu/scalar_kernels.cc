@@ -5,7 +5,11 @@
 
 #define TOLERA_LANES scalar_lanes
 #include "cpu/loops-inl.h"
+#include "ops/arithmetic-inl.h"
 #include "ops/closeness-inl.h"
+#include "ops/logic-inl.h"
+#include "ops/predicates-inl.h"
+#include "ops/reduce-inl.h"
 #include "ops/unary-inl.h"
 
 namespace tolera::cpu {
@@ -15,6 +19,10 @@ std::vector<Kernel> scalar_kernels() {
   std::vector<Kernel> kernels;
   add_family(kernels, ClosenessFunctors());
   add_family(kernels, UnaryFunctors());
+  add_family(kernels, PredicateFunctors());
+  add_family(kernels, LogicFunctors());
+  add_family(kernels, ArithmeticFunctors());
+  add_family(kernels, ReduceFunctors());
   return kernels;
 }
 

@@ -38,6 +38,7 @@ template <class V, class M> HWY_INLINE bool Any(M mask) { return !hn::AllFalse(h
 template <class V, class M> HWY_INLINE int64_t Count(M mask) { return hn::CountTrue(hn::DFromV<V>(), mask); }
 template <class V, class M> HWY_INLINE V Select(M mask, V yes, V no) { return hn::IfThenElse(mask, yes, no); }
 template <class V, class M> HWY_INLINE auto MaskFor(M mask) { return hn::RebindMask(hn::DFromV<V>(), mask); }
+template <class V> HWY_INLINE LaneOf<V> FirstLane(V a) { return hn::GetLane(a); }
 template <class V> HWY_INLINE auto IsNaN(V a) { return Not(Eq(a, a)); }
 template <class V> HWY_INLINE auto IsFinite(V a) { return Lt(Abs(a), Splat<V>(INFINITY)); }
 template <class V> HWY_INLINE V Mul(V a, V b) { return hn::Mul(a, b); }
@@ -194,7 +195,9 @@ HWY_INLINE void StoreMask(M mask, void* array, int64_t index) {
   uint8_t* const out = static_cast<uint8_t*>(array) + index;
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
   // Masks are bit sets here, whatever the width of a lane.
-  hn::StoreU(hn::IfThenElseZero(hn::Mask<decltype(bytes)>::FromBits(mask.raw), hn::Set(bytes, 1)), bytes, out);
+  hn::Mask<decltype(bytes)> byte_mask;
+  byte_mask.raw = mask.raw;
+  hn::StoreU(hn::IfThenElseZero(byte_mask, hn::Set(bytes, 1)), bytes, out);
 #else
   const hn::RebindToUnsigned<hn::DFromV<V>> words;
   const auto ones = hn::IfThenElseZero(hn::RebindMask(words, mask), hn::Set(words, 1));

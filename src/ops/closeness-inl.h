@@ -15,18 +15,15 @@ using WithWidePairs =
                   ops::Inputs<C128, uint64_t>>;
 
 // Each kind of lane takes the cheapest test that is sure to agree with ops::is_close, and leaves the rest to the next.
-class IsClose : public ops::Functor {
+class IsClose : public ops::Functor<ops::kIsClose, 2> {
  public:
-  static constexpr const ops::OpDef& def = ops::kIsClose;
-  static constexpr int kArity = 2;
   using VectorTypes = ops::TypeList<int8_t, uint8_t, int32_t, int64_t, F16, BF16, float, double>;
   using ScalarTypes = WithWidePairs<uint64_t, C64, C128>;
   template <class T>
   using Lane = std::conditional_t<sizeof(T) <= 2, float, std::conditional_t<std::is_same_v<T, int32_t>, double, T>>;
 
   TOLERA_ELEMENT explicit IsClose(const ops::Attributes& attributes)
-      : Functor(attributes),
-        exactly_{attributes[0], attributes[1], attributes[2] != 0},
+      : exactly_{attributes[0], attributes[1], attributes[2] != 0},
         plainly_{std::fmin(exactly_.rtol, DBL_MAX), exactly_.atol},
         sure_{lower_bound(exactly_.rtol), lower_bound(exactly_.atol)},
         // An infinite rtol times 0 would be NaN, and hide the doubt.
@@ -140,13 +137,10 @@ class IsClose : public ops::Functor {
   Bound doubtful_;
 };
 
-struct Differs : ops::Functor {
-  static constexpr const ops::OpDef& def = ops::kEqual;
-  static constexpr int kArity = 2;
+struct Differs : ops::Functor<ops::kEqual, 2> {
   using VectorTypes = ops::TypeList<Bool, int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t, F16,
                                     BF16, float, double>;
   using ScalarTypes = WithWidePairs<C64, C128>;
-  using Functor::Functor;
 
   template <class A, class B>
   TOLERA_ELEMENT auto operator()(A a, B b) const {
@@ -159,9 +153,7 @@ struct Differs : ops::Functor {
 };
 
 // On purpose not the closeness rule: it rounds to f32 at each step, and a comparison with NaN is false.
-struct DataCompare : ops::Functor {
-  static constexpr const ops::OpDef& def = ops::kDataCompare;
-  static constexpr int kArity = 2;
+struct DataCompare : ops::Functor<ops::kDataCompare, 2> {
   using VectorTypes = ops::TypeList<int8_t, uint8_t, int32_t, F16, BF16, float>;
   template <class T>
   using Lane = float;
@@ -169,7 +161,7 @@ struct DataCompare : ops::Functor {
   float rtol;
 
   TOLERA_ELEMENT explicit DataCompare(const ops::Attributes& attributes)
-      : Functor(attributes), atol(static_cast<float>(attributes[0])), rtol(static_cast<float>(attributes[1])) {}
+      : atol(static_cast<float>(attributes[0])), rtol(static_cast<float>(attributes[1])) {}
 
   template <class V>
   TOLERA_ELEMENT auto operator()(V x1, V x2) const {

@@ -1,8 +1,7 @@
 // Operators that ask whether two tensors agree.
 #pragma once
 
-#include "ops/shape_rules.h"
-#include "ops/type_rules.h"
+#include "ops/elementwise.h"
 
 namespace tolera::ops {
 
@@ -15,7 +14,7 @@ inline constexpr OpDef kIsClose{
     .dtypes = kAllDTypes,
     .types = exact_to_bool,
     .shape = broadcast,
-    .c_entries = {{"aclnnIsClose", "aclnn_isclose.h", kOneDType | kRoundedTolerances, kFloats | kIntegers | kBool}},
+    .c_entries = {{"aclnnIsClose", "aclnn_isclose.h", kOneDType | kRoundedTolerances, kReals}},
     .by_name = {"IsClose", {}, kOneDType | kRoundedTolerances},
     .refused = {{k310B}, kEarlyBF16},
 };
@@ -29,8 +28,8 @@ inline constexpr OpDef kEqual{
     .types = exact_to_bool,
     .shape = one_element,
     .when_empty = 1,
-    .c_entries = {{"aclnnEqual", "aclnn_equal.h", kPromotable, kFloats | kIntegers | kWideUnsigned | kBool}},
-    .by_name = {"TensorEqual", {}, kOneDType, kFloats | kIntegers | kWideUnsigned | kBool},
+    .c_entries = {{"aclnnEqual", "aclnn_equal.h", kPromotable, kReals | kWideUnsigned}},
+    .by_name = {"TensorEqual", {}, kOneDType, kReals | kWideUnsigned},
     .refused = {{k310B}, kEarlyBF16},
 };
 

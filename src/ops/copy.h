@@ -1,8 +1,7 @@
 // Operators that only move and convert values. They need no functor.
 #pragma once
 
-#include "ops/shape_rules.h"
-#include "ops/type_rules.h"
+#include "ops/elementwise.h"
 
 namespace tolera::ops {
 
@@ -42,10 +41,32 @@ inline constexpr OpDef kExpand{
     .types = same_dtype,
     .out_dtype = OutDType::kResult,
     .shape = expanded,
-    .c_entries = {{"aclnnExpand", "aclnn_expand.h", {}, (kFloats | kIntegers | kBool) - DType::kF64 - DType::kI16}},
+    .c_entries = {{"aclnnExpand", "aclnn_expand.h", {}, kReals - DType::kF64 - DType::kI16}},
     .refused = {{k310B}, kEarlyBF16},
 };
 
-inline constexpr const OpDef* kCopyOps[] = {&kCast, &kCopy, &kExpand};
+inline constexpr OpDef kZero{
+    .name = "zero",
+    .doc = "Sets every element of self to 0.",
+    .loop = Loop::kCopy,
+    .params = {output("self", kNumbers | DType::kU16)},
+    .dtypes = kNumbers | DType::kU16,
+    .types = to_output_dtype,
+    .shape = shape_of_output,
+    .c_entries = {{"aclnnInplaceZero", "aclnn_zero.h"}},
+};
+
+inline constexpr OpDef kFill{
+    .name = "fill",
+    .doc = "Sets every element of self to value, converting as cast does.",
+    .loop = Loop::kCopy,
+    .params = {output("self", kNumbers | kWideUnsigned), scalar("value")},
+    .dtypes = kNumbers | kWideUnsigned,
+    .types = to_output_dtype,
+    .shape = shape_of_output,
+    .c_entries = {{"aclnnInplaceFillScalar", "aclnn_fill_scalar.h"}},
+};
+
+inline constexpr const OpDef* kCopyOps[] = {&kCast, &kCopy, &kExpand, &kZero, &kFill};
 
 }  // namespace tolera::ops

@@ -3,14 +3,19 @@
 
 #include <span>
 
+#include "ops/arithmetic.h"
 #include "ops/closeness.h"
 #include "ops/copy.h"
+#include "ops/logic.h"
+#include "ops/predicates.h"
+#include "ops/reduce.h"
 #include "ops/unary.h"
 
 namespace tolera::ops {
 
 using Family = std::span<const OpDef* const>;
 
-inline constexpr Family kFamilies[] = {kClosenessOps, kUnaryOps, kCopyOps};
+inline constexpr Family kFamilies[] = {kClosenessOps,  kPredicateOps, kLogicOps, kUnaryOps,
+                                       kArithmeticOps, kReduceOps,    kCopyOps};
 
 }  // namespace tolera::ops

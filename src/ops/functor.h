@@ -17,8 +17,13 @@ struct TypeList {};
 template <class... T>
 struct Inputs {};
 
-// The base of every functor, which overrides what differs and adds `def`, `kArity` and `operator()`.
+// The base of every functor, which overrides what differs and adds `operator()`. One that has attributes also
+// adds a constructor that takes them.
+template <const OpDef& kDef, int kInputs>
 struct Functor {
+  static constexpr const OpDef& def = kDef;
+  static constexpr int kArity = kInputs;
+
   // The element types that get a kernel, narrowest first. Bool and the other narrow dtypes that are not listed are
   // widened on the way in: to i32, or from u32 to i64, or from a small float to f32.
   using VectorTypes = TypeList<int32_t, int64_t, float, double>;
@@ -27,8 +32,9 @@ struct Functor {
   // What an element of type T is once loaded.
   template <class T>
   using Lane = std::conditional_t<kIsSmallFloat<T>, float, std::conditional_t<std::is_same_v<T, Bool>, uint8_t, T>>;
-
-  TOLERA_ELEMENT explicit Functor(const Attributes& /*attributes*/) {}
 };
+
+using ComplexTypes = TypeList<C64, C128>;
+using FloatTypes = TypeList<float, double>;
 
 }  // namespace tolera::ops

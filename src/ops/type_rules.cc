@@ -1,5 +1,7 @@
 #include "ops/type_rules.h"
 
+#include <cmath>
+
 namespace tolera::ops {
 namespace {
 
@@ -29,6 +31,24 @@ Types all_inputs_as(const Call& call, DType compute, DType result) {
   Types types{.result = result};
   for (int i = 0; i < call.inputs().size(); ++i) types.compute.push_back(compute);
   return types;
+}
+
+// A scalar beside f16 or bf16 stays in f32, where the arithmetic is done, so that only the result is rounded.
+Types arithmetic_in(const Call& call, DType dtype) {
+  Types types{.result = dtype};
+  for (const Call::Input& input : call.inputs()) {
+    types.compute.push_back(input.layout == nullptr && (dtype == kF16 || dtype == kBF16) ? kF32 : dtype);
+  }
+  return types;
+}
+
+DType chosen_or(const Call& call, DType for_integers) {
+  const DType own = call.inputs()[0].dtype;
+  const DType dtype = call.chosen_dtype().value_or(is_integral(own) ? for_integers : own);
+  if (!call.op().dtypes.contains(dtype)) {
+    call.fail(ErrorKind::kType, "dtype is {}; accepted: {}", dtype, to_string(call.op().dtypes));
+  }
+  return dtype;
 }
 
 }  // namespace
@@ -79,7 +99,11 @@ Types same_dtype(const Call& call) {
   return all_inputs_as(call, first.dtype, first.dtype);
 }
 
-Types same_dtype_to_bool(const Call& call) { return {same_dtype(call).compute, kBool}; }
+Types same_dtype_with_finite_tolerance(const Call& call) {
+  const Types types{same_dtype(call).compute, kBool};
+  if (std::isinf(call.attributes()[0])) call.fail(ErrorKind::kValue, "tolerance is inf; it must be finite");
+  return types;
+}
 
 Types same_dtype_to_count(const Call& call) { return {same_dtype(call).compute, kF32}; }
 
@@ -104,6 +128,56 @@ Types to_chosen_dtype(const Call& call) { return all_inputs_as(call, *call.chose
 Types to_output_dtype(const Call& call) {
   if (call.output() == nullptr) call.fail(ErrorKind::kType, "{} is required", call.output_name());
   return all_inputs_as(call, call.output()->dtype, call.output()->dtype);
+}
+
+Types to_real(const Call& call) {
+  return all_inputs_as(call, call.inputs()[0].dtype, real_dtype(call.inputs()[0].dtype));
+}
+
+Types as_float_to_bool(const Call& call) {
+  const DType own = call.inputs()[0].dtype;
+  return all_inputs_as(call, is_integral(own) ? kF32 : own, kBool);
+}
+
+Types truth_values(const Call& call) { return all_inputs_as(call, kBool, kBool); }
+
+Types promoted(const Call& call) {
+  const DType dtype = promoted_dtype(call, call.inputs()[0], call.inputs()[1]);
+  return all_inputs_as(call, dtype, dtype);
+}
+
+Types promoted_to_bool(const Call& call) { return {promoted(call).compute, kBool}; }
+
+Types promoted_arithmetic(const Call& call) {
+  const DType dtype = promoted(call).result;
+  if (const Call::Input& last = call.inputs().end()[-1]; call.inputs().size() == 3 && !can_cast(last.dtype, dtype)) {
+    call.fail(ErrorKind::kType, "{} is {}, which cannot be cast to the result's {}", last.name, last.dtype, dtype);
+  }
+  return arithmetic_in(call, dtype);
+}
+
+Types promoted_division(const Call& call) {
+  const DType dtype = promoted(call).result;
+  return arithmetic_in(call, is_integral(dtype) ? kF32 : dtype);
+}
+
+Types condition_and_promoted(const Call& call) {
+  const DType dtype = promoted_dtype(call, call.inputs()[1], call.inputs()[2]);
+  return {{kBool, dtype, dtype}, dtype};
+}
+
+Types summed(const Call& call) {
+  const DType dtype = chosen_or(call, kI64);
+  return all_inputs_as(call, dtype, dtype);
+}
+
+Types averaged(const Call& call) {
+  const Call::Input& input = call.inputs()[0];
+  const DType dtype = chosen_or(call, kF32);
+  if (!can_cast(input.dtype, dtype)) {
+    call.fail(ErrorKind::kType, "{} is {}, which cannot be cast to dtype {}", input.name, input.dtype, dtype);
+  }
+  return all_inputs_as(call, dtype, dtype);
 }
 
 }  // namespace tolera::ops

@@ -21,12 +21,26 @@ DType promoted_dtype(const Call& call, const Call::Input& a, const Call::Input& 
 void require_one_dtype(const Call& call);
 
 Types same_dtype(const Call& call);
-Types same_dtype_to_bool(const Call& call);
+Types same_dtype_with_finite_tolerance(const Call& call);
 Types same_dtype_to_count(const Call& call);
 Types exact_to_bool(const Call& call);
 // Integers and bool become f32, or f64 when the output is that wide.
 Types to_floating(const Call& call);
 Types to_chosen_dtype(const Call& call);
 Types to_output_dtype(const Call& call);
+Types to_real(const Call& call);
+Types as_float_to_bool(const Call& call);
+Types truth_values(const Call& call);
+
+Types promoted(const Call& call);
+Types promoted_to_bool(const Call& call);
+// A third input is a factor, which must be castable to the promoted dtype.
+Types promoted_arithmetic(const Call& call);
+Types promoted_division(const Call& call);
+Types condition_and_promoted(const Call& call);
+
+// Unless a dtype is chosen, integers are summed in i64 and averaged in f32.
+Types summed(const Call& call);
+Types averaged(const Call& call);
 
 }  // namespace tolera::ops
