@@ -1,0 +1,41 @@
+// Rewriting and choosing the names of tensors.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/tensor_source.h"
+
+namespace tolera {
+
+// A name in two parts: "out/x" pairs with the other side, and ".npy" is only shown.
+struct Name {
+  std::string key;
+  std::string extension;
+
+  std::string text() const { return key + extension; }
+};
+
+Name name_of(const TensorSource& tensor);
+
+// Shell wildcards, where `*` also crosses '/' and '.'. A name always matches itself, brackets and all.
+bool matches_glob(const std::string& glob, const Name& name);
+bool matches_any_glob(const std::vector<std::string>& globs, const Name& name);
+
+// Rules of the form REGEX=TEXT, applied in turn.
+class Renamer {
+ public:
+  explicit Renamer(const std::vector<std::string>& rules);
+  Name operator()(Name name) const;
+
+ private:
+  struct Rule;
+  std::vector<std::shared_ptr<const Rule>> rules_;
+};
+
+// The rule that replaces one literal prefix by another.
+std::string prefix_rule(std::string_view from, std::string_view to);
+
+}  // namespace tolera

@@ -1,0 +1,21 @@
+// The report on two whole collections of tensors.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "core/tensor_source.h"
+#include "tolera/options.h"
+#include "tolera/report.h"
+
+namespace tolera {
+
+Report compare_sets(const TensorSet& actual, const TensorSet& expected, const CompareOptions& options,
+                    const PairingOptions& pairing_options = {}, const ProgressCallback& progress = {});
+
+// The first failing tensor, after the first listed, that brings the first NaN or Inf mismatch, or whose rel_l2 exceeds
+// both twice the largest before it and the coarser dtype's epsilon.
+std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors);
+
+}  // namespace tolera

@@ -1,0 +1,1 @@
+tolera_test(sets SOURCES sets_test.cc LIBRARIES tolera_compare)
