@@ -2,6 +2,7 @@
 PACKAGES := g++ cmake ninja-build ccache libcli11-dev libfmt-dev libhwy-dev libspdlog-dev libtbb-dev nlohmann-json3-dev
 PACKAGES += libzip-dev zlib1g-dev
 DEVELOP_PACKAGES := $(PACKAGES) libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
+DEVELOP_PACKAGES += python3-jsonschema python3-numpy python3-pytest
 LINT_PACKAGES := clang-format clang-tidy git
 JOBS ?= $(shell nproc)
 BUILD := cmake --build --preset develop --parallel $(JOBS)

@@ -1,0 +1,1 @@
+tolera_layer(api SOURCES compare.cc USES compare formats render)

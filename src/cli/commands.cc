@@ -1,0 +1,82 @@
+#include "cli/commands.h"
+
+#include <unistd.h>
+
+#include "cli/output.h"
+#include "cli/progress_bar.h"
+#include "compare/names.h"
+#include "compare/schedule.h"
+#include "compare/summary.h"
+#include "core/fail.h"
+#include "core/layout.h"
+#include "cpu/target.h"
+#include "cpu/threads.h"
+#include "formats/open.h"
+#include "render/listing.h"
+#include "tolera/render.h"
+
+namespace tolera::cli {
+namespace {
+
+Report diff_with_progress(DiffArguments arguments) {
+  ProgressBar bar;
+  if (!arguments.quiet && is_terminal(STDERR_FILENO)) {
+    arguments.options.progress = [&](int64_t done, int64_t total) { bar.update(done, total); };
+  }
+  // When only the exit code is wanted, nobody would read a diagnosis.
+  arguments.options.compare.diagnose = !arguments.quiet || arguments.json || arguments.html;
+  return diff(arguments.actual, arguments.expected, arguments.options);
+}
+
+}  // namespace
+
+ExitCode run_diff(const DiffArguments& arguments) {
+  std::optional<ReportFile> page;
+  if (arguments.html) page = ReportFile(*arguments.html, {arguments.actual, arguments.expected});
+  const Report report = diff_with_progress(arguments);
+  ExitCode code = report.ok ? kSuccess : kDifferent;
+
+  // The page comes first, since `| head` ends the command, and its failure does not cost the rest of the report.
+  try {
+    if (page) page->write(render_html(report, fmt::format("{} against {}", arguments.actual, arguments.expected)));
+  } catch (const Error& error) {
+    print_error(error.what());
+    code = kTrouble;
+  }
+  if (arguments.json) {
+    print(render_json(report));
+  } else if (!arguments.quiet) {
+    print(render_text(report, {.color = wants_color(STDOUT_FILENO), .all = arguments.all}));
+  }
+  return code;
+}
+
+ExitCode run_show(const ShowArguments& arguments) {
+  const auto skip = [&](std::string_view name) { return matches_any_glob(arguments.skip, {std::string(name)}); };
+  TensorSet set = open_tensors(arguments.path, {.dtype = arguments.dtype, .shape = arguments.shape, .skip = skip});
+  std::erase_if(set.tensors, [&](const TensorSource& tensor) {
+    const Name name = name_of(tensor);
+    return matches_any_glob(arguments.skip, name) ||
+           !(arguments.only.empty() || matches_any_glob(arguments.only, name));
+  });
+  if (set.tensors.empty()) fail(ErrorKind::kValue, "--only and --skip leave no tensor of '{}'", arguments.path);
+
+  std::vector<int64_t> elements(set.tensors.size());
+  for (size_t i = 0; i < elements.size(); ++i) elements[i] = element_count(set.tensors[i].shape);
+  render::Listing listing{std::vector<render::Listing::Tensor>(elements.size()), set.passed_over};
+  for_each_tensor(elements, [&](size_t i) {
+    const TensorSource& tensor = set.tensors[i];
+    const TensorSummary summary = summarize(tensor);
+    listing.tensors[i] = {tensor.name, tensor.dtype, tensor.shape, summary.min, summary.max, summary.nan, summary.inf};
+  });
+  print(arguments.json ? render::listing_json(listing) : render::listing_text(listing, {wants_color(STDOUT_FILENO)}));
+  return kSuccess;
+}
+
+ExitCode run_info() {
+  print(fmt::format("version  {}\nsimd     {}\nthreads  {}\ndevices  cpu\n", TOLERA_VERSION, cpu::simd_target(),
+                    cpu::thread_count()));
+  return kSuccess;
+}
+
+}  // namespace tolera::cli

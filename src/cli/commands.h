@@ -1,0 +1,37 @@
+// What each subcommand does once its arguments are read.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tolera/compare.h"
+
+namespace tolera::cli {
+
+enum ExitCode { kSuccess = 0, kDifferent = 1, kTrouble = 2 };
+
+struct DiffArguments {
+  std::string actual;
+  std::string expected;
+  DiffOptions options;
+  std::optional<std::string> html;
+  bool json = false;
+  bool quiet = false;
+  bool all = false;
+};
+ExitCode run_diff(const DiffArguments& arguments);
+
+struct ShowArguments {
+  std::string path;
+  std::optional<DType> dtype;
+  std::optional<Dims> shape;
+  std::vector<std::string> only;
+  std::vector<std::string> skip;
+  bool json = false;
+};
+ExitCode run_show(const ShowArguments& arguments);
+
+ExitCode run_info();
+
+}  // namespace tolera::cli

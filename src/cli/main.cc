@@ -1,0 +1,180 @@
+// The command line of `tolera`. Exit 0: all agree; 1: something differs; 2: trouble.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/signals.h"
+#include "cli/values.h"
+#include "core/fail.h"
+#include "core/log.h"
+#include "cpu/target.h"
+#include "cpu/threads.h"
+
+namespace tolera::cli {
+namespace {
+
+constexpr uint64_t kMaxThreads = 4096;
+
+using Text = const std::string&;
+
+CLI::Option* add_value(CLI::App& app, Text name, Text value_name, Text help, const std::function<void(Text)>& take) {
+  return app.add_option_function<std::string>(name, take, help)->type_name(value_name);
+}
+
+// One value each time, so that a list never swallows the paths after it.
+CLI::Option* add_list(CLI::App& app, Text name, Text value_name, Text help, std::vector<std::string>& list) {
+  return app.add_option(name, list, help + "; repeatable")->type_name(value_name)->allow_extra_args(false);
+}
+
+void add_path(CLI::App& app, Text name, Text help, std::string& path) {
+  app.add_option(name, path, help)->type_name("")->required();
+}
+
+void add_criteria(CLI::App& app, CompareOptions& options) {
+  app.option_defaults()->group("When values agree (by default, within a tolerance that suits the coarser dtype)");
+  auto* rtol = add_value(app, "--rtol", "R", "|actual - expected| <= atol + rtol * |expected|",
+                         [&](Text text) { options.rtol = parse_tolerance("--rtol", text); });
+  auto* atol = add_value(app, "--atol", "A", "Giving only one of the two sets the other to 0",
+                         [&](Text text) { options.atol = parse_tolerance("--atol", text); });
+  auto* exact = app.add_flag("--exact", options.exact, "Zero tolerance");
+  auto* max_ulp = add_value(app, "--max-ulp", "N", "At most N representable values apart, in the coarser dtype",
+                            [&](Text text) { options.max_ulp = parse_count("--max-ulp", text, 0, UINT64_MAX); });
+  auto* rounded = app.add_flag("--rounded", options.rounded, "ACTUAL is exactly EXPECTED rounded to ACTUAL's dtype");
+  exact->excludes(rtol, atol);
+  max_ulp->excludes(rtol, atol, exact);
+  rounded->excludes(rtol, atol, exact, max_ulp);
+  app.add_flag("--equal-nan", options.equal_nan, "NaN agrees with NaN");
+  add_value(app, "--max-mismatch", "N|P%", "Outliers allowed per tensor; NaN and Inf are never excused",
+            [&](Text text) { parse_max_mismatch(text, options); });
+}
+
+void add_selection(CLI::App& app, std::vector<std::string>& only, std::vector<std::string>& skip) {
+  app.option_defaults()->group("Which tensors");
+  add_list(app, "--only", "GLOB", "Take only these", only);
+  add_list(app, "--skip", "GLOB", "Leave these out", skip);
+}
+
+void add_raw_data(CLI::App& app, std::optional<DType>& dtype, std::optional<Dims>& shape) {
+  app.option_defaults()->group("Data with no type of its own");
+  add_value(app, "--dtype", "T", "f32, bf16, i64, ... or NumPy's or PyTorch's name",
+            [&](Text text) { dtype = parse_dtype(text); });
+  add_value(app, "--shape", "3,4", "Without it, raw data is flat or takes its partner's shape",
+            [&](Text text) { shape = parse_shape(text); });
+}
+
+void add_threads(CLI::App& app) {
+  add_value(app, "--threads", "N", "Instead of TOLERA_THREADS or every core", [](Text text) {
+    cpu::set_thread_count(static_cast<int>(parse_count("--threads", text, 1, kMaxThreads)));
+  })->group("Options");
+}
+
+CLI::App* add_diff(CLI::App& root, DiffArguments& arguments) {
+  CLI::App& app = *root.add_subcommand("diff", "Compare the tensors of two files or folders");
+  app.footer("Exit status: 0 all agree, 1 something differs, 2 trouble.");
+  add_path(app, "ACTUAL", "What is being checked: npy, npz, safetensors, PyTorch, raw data or a folder",
+           arguments.actual);
+  add_path(app, "EXPECTED", "The reference, in any of these formats", arguments.expected);
+  DiffOptions& options = arguments.options;
+  add_criteria(app, options.compare);
+  add_selection(app, options.pairing.only, options.pairing.skip);
+  add_list(app, "--rename", "REGEX=TEXT", "Rewrite names on both sides before pairing", options.pairing.rename);
+  app.add_flag("--allow-missing", options.pairing.allow_missing, "A name on one side only is no failure");
+  add_raw_data(app, options.dtype, options.shape);
+  app.option_defaults()->group("Output");
+  app.add_flag("--json", arguments.json, "Print the report as JSON");
+  add_value(app, "--html", "FILE", "Also write it as a self-contained page", [&](Text text) { arguments.html = text; });
+  app.add_flag("--all", arguments.all, "List and explain every tensor, however many there are");
+  app.add_flag("-q,--quiet", arguments.quiet, "Print no text report and no progress");
+  add_threads(app);
+  return &app;
+}
+
+CLI::App* add_show(CLI::App& root, ShowArguments& arguments) {
+  CLI::App& app = *root.add_subcommand("show", "List tensors with their dtype, shape, range and NaN and Inf counts");
+  add_path(app, "FILE", "A file or folder", arguments.path);
+  app.add_flag("--json", arguments.json, "Print the list as JSON");
+  add_selection(app, arguments.only, arguments.skip);
+  add_raw_data(app, arguments.dtype, arguments.shape);
+  add_threads(app);
+  return &app;
+}
+
+// CLI11 would repeat under each criterion all the others that it excludes.
+class BriefHelp : public CLI::Formatter {
+ public:
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_type_name().empty() || option->get_items_expected_max() == 0 ? ""
+                                                                                    : " " + option->get_type_name();
+  }
+};
+
+std::string usage_hint(const CLI::App& root) {
+  const auto chosen = root.get_subcommands();
+  if (chosen.empty()) return "Usage: tolera diff|show|ops|info ...\nTry 'tolera --help'.\n";
+  const std::string command = "tolera " + chosen[0]->get_name();
+  return fmt::format("{}Try '{} --help'.\n", BriefHelp().make_usage(chosen[0], command), command);
+}
+
+ExitCode run(int argc, char** argv) {
+  CLI::App root("Do these two tensors agree, and if not, where and why?", "tolera");
+  root.formatter(std::make_shared<BriefHelp>());
+  root.set_version_flag("--version", "tolera " TOLERA_VERSION);
+  root.require_subcommand(0, 1);
+  DiffArguments diff_arguments;
+  ShowArguments show_arguments;
+  const CLI::App* diff = add_diff(root, diff_arguments);
+  const CLI::App* show = add_show(root, show_arguments);
+  const CLI::App* info = root.add_subcommand("info", "Print the version, SIMD target, threads and devices");
+
+  // A faulty variable is an error whether or not this run would come to use it.
+  log_level();
+  cpu::simd_target();
+  cpu::thread_count();
+  try {
+    root.parse(argc, argv);
+    if (*diff) return run_diff(diff_arguments);
+    if (*show) return run_show(show_arguments);
+    if (*info) return run_info();
+    fail(ErrorKind::kValue, "no command was given");
+  } catch (const CLI::CallForHelp&) {
+    print(root.help());
+    return kSuccess;
+  } catch (const CLI::CallForVersion& version) {
+    print(fmt::format("{}\n", version.what()));
+    return kSuccess;
+  } catch (const CLI::ParseError& error) {
+    print_error(error.what(), usage_hint(root));
+  } catch (const Error& error) {
+    print_error(error.what(), error.kind() == ErrorKind::kFile ? "" : usage_hint(root));
+  }
+  return kTrouble;
+}
+
+// Whatever escapes, on any thread, is trouble: it must not look like a verdict.
+[[noreturn]] void end_in_trouble() {
+  try {
+    if (const std::exception_ptr error = std::current_exception()) std::rethrow_exception(error);
+    std::fputs("tolera: out of memory, or an internal error\n", stderr);
+  } catch (const std::bad_alloc&) {
+    std::fputs("tolera: out of memory\n", stderr);
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  std::_Exit(kTrouble);
+}
+
+}  // namespace
+}  // namespace tolera::cli
+
+int main(int argc, char** argv) {
+  std::set_terminate(tolera::cli::end_in_trouble);
+  tolera::cli::install_signal_handlers();
+  try {
+    return tolera::cli::run(argc, argv);
+  } catch (...) {
+    tolera::cli::end_in_trouble();
+  }
+}

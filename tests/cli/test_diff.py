@@ -1,0 +1,167 @@
+"""Verdicts, options and pairing, from the command line to the report."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+ONES = np.ones(4, np.float32)
+
+
+def statuses(report):
+    return [(tensor["name"], tensor["status"]) for tensor in report["tensors"]]
+
+
+def test_the_sample_is_caught_and_explained(tolera):
+    sample = tolera.root / "examples/tail_bug"
+    subprocess.run([sys.executable, sample / "make_sample.py", "."], check=True)
+    for folder in (sample, "."):
+        result = tolera("diff", f"{folder}/kernel.npz", f"{folder}/reference.npz")
+        assert result.returncode == 1
+        assert result.stdout.startswith("FAIL  1 of 3 tensors differs")
+        assert "first jumps at mlp.up" in result.stdout
+
+
+def test_agreement_states_the_tolerance(tolera, noise):
+    result = tolera.diff(noise.astype(np.float16), noise)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout.startswith("PASS  the tensors agree (rtol 0.001, atol 1e-05)\n")
+
+
+@pytest.mark.parametrize(
+    "arguments, code",
+    [
+        ("", 0),
+        ("--exact", 1),
+        ("--rounded", 1),
+        ("--max-ulp 1", 1),
+        ("--max-ulp 2", 0),
+        ("--atol 1e-7", 1),
+        ("--atol=1e-6", 0),
+        ("--rtol 1e-6", 0),
+        ("--exact --max-mismatch 1", 0),
+        ("--exact --max-mismatch 25%", 0),
+        ("--exact --max-mismatch 24.9%", 1),
+        ("--exact --threads 1", 1),
+    ],
+)
+def test_criteria(tolera, arguments, code):
+    result = tolera.diff(np.float32([1, 1, 1, 1 + 2**-22]), ONES, "--quiet", *arguments.split())
+    assert (result.returncode, result.stdout, result.stderr) == (code, "", "")
+
+
+def test_nan_needs_equal_nan_and_is_no_outlier(tolera):
+    values = np.float32([1, np.nan])
+    result = tolera.diff(values, values, "--max-mismatch", "100%")
+    assert result.returncode == 1
+    assert "--equal-nan" in result.stdout
+    assert tolera.report(values, values, "--equal-nan")["ok"]
+
+
+def test_the_tolerance_that_is_offered_passes(tolera, noise):
+    actual = noise + np.float32(0.0123) * noise[::-1]
+    line = next(line for line in tolera.diff(actual, noise).stdout.splitlines() if "to pass" in line)
+    *_, rtol, _, atol = line.replace(",", "").split()
+    assert tolera.diff(actual, noise, "--rtol", rtol, "--atol", atol).returncode == 0
+    assert tolera.diff(actual, noise, "--rtol", rtol, "--atol", str(0.98 * float(atol))).returncode == 1
+
+
+def test_a_pass_that_proves_little_says_so(tolera):
+    assert "warning: both sides are all zero" in tolera.diff(0 * ONES, 0 * ONES).stdout
+
+
+def test_every_status_in_the_order_of_actual(tolera):
+    actual = {"z": ONES, "extra": ONES, "b": 2 * ONES, "a": ONES[:2]}
+    expected = {"a": ONES, "b": ONES, "lost": ONES, "z": ONES}
+    assert statuses(tolera.report(actual, expected)) == [
+        ("z", "close"),
+        ("extra", "only_actual"),
+        ("b", "different"),
+        ("a", "shape"),
+        ("lost", "only_expected"),
+    ]
+    assert not tolera.report(actual, expected, "--skip", "[ab]")["ok"]
+    assert tolera.report(actual, expected, "--skip", "a", "--skip", "b", "--allow-missing")["ok"]
+    assert tolera("diff", "--only", "z", "actual.npz", "expected.npz").returncode == 0
+
+
+def test_no_pair_is_trouble_and_the_hint_cures_it(tolera):
+    result = tolera.diff({"module.a": ONES, "module.b": ONES}, {"a": ONES, "b": ONES}, "--allow-missing")
+    assert (result.returncode, result.stdout) == (2, "")
+    rename = shlex.split(result.stderr[result.stderr.index("--rename") :].splitlines()[0])[:2]
+    assert tolera("diff", "actual.npz", "expected.npz", *rename).returncode == 0
+
+
+def test_folders_pair_across_extensions(tolera):
+    for folder, name in (("a", "x.npy"), ("e", "x.bin")):
+        os.mkdir(folder)
+        with open(f"{folder}/{name}", "wb") as file:
+            np.save(file, ONES)
+    with open("a/README.md", "w") as file:
+        file.write("Dumps.\n")
+    report = tolera.parse(tolera("diff", "a", "e", "--json"))
+    assert (statuses(report), report["passed_over"]) == ([("x.npy", "close")], ["README.md"])
+
+
+def test_raw_data_takes_its_partners_shape_if_it_fits(tolera, noise):
+    noise.tofile("out.bin")
+    report = tolera.parse(tolera("diff", "out.bin", tolera.save("ref", noise), "--dtype", "Float32", "--json"))
+    assert (report["ok"], report["tensors"][0]["actual"]["shape"]) == (True, [40, 70])
+    assert tolera("diff", "out.bin", "ref.npy", "--dtype", "f32", "--shape", "(70, 40)").returncode == 1
+    result = tolera("diff", "out.bin", "ref.npy", "--dtype", "f16")
+    assert result.returncode == 2
+    assert "5600" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        ("--rtol -1", "--rtol"),
+        ("--atol nan", "'nan'"),
+        ("--rtol 1e-3x", "'1e-3x'"),
+        ("--rtol 1 --rtol 2", "--rtol"),
+        ("--exact --atol 1", "--exact"),
+        ("--rounded --max-ulp 1", "--rounded"),
+        ("--max-ulp -1", "'-1'"),
+        ("--max-mismatch 101%", "'101%'"),
+        ("--max-mismatch 0.5", "'0.5'"),
+        ("--threads 0", "--threads"),
+        ("--dtype f33", "'f33'"),
+        ("--shape 3,-4", "'3,-4'"),
+        ("--rename nothing", "REGEX=TEXT"),
+        ("--rename (=x", "regular expression"),
+        ("--tolerance", "--tolerance"),
+        ("third.npy", "third.npy"),
+    ],
+)
+def test_a_bad_option_gets_its_cause_and_a_usage_hint(tolera, arguments, cause):
+    result = tolera.diff(ONES, ONES, *arguments.split())
+    assert (result.returncode, result.stdout) == (2, "")
+    assert cause in result.stderr.splitlines()[0]
+    assert "tolera diff --help" in result.stderr
+
+
+@pytest.mark.parametrize("arguments", ["", "dif a b", "diff a", "show"])
+def test_an_incomplete_command_is_trouble(tolera, arguments):
+    result = tolera(*arguments.split())
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "Usage: tolera" in result.stderr
+
+
+def test_show(tolera):
+    path = tolera.save("x", {"w": np.float32([[-1.5, np.nan], [np.inf, 0.1]]), "id": np.uint64([2**64 - 1])})
+    assert tolera("show", path).stdout.splitlines()[1].split() == ["w", "f32", "[2,", "2]", "-1.5", "0.1", "1", "1"]
+    assert json.loads(tolera("show", path, "--json", "--only", "i*").stdout)["tensors"] == [
+        {"name": "id", "dtype": "u64", "shape": [1], "min": 2**64 - 1, "max": 2**64 - 1, "nan": 0, "inf": 0}
+    ]
+
+
+def test_info_follows_the_environment(tolera):
+    assert "threads  3\n" in tolera("info", env={"TOLERA_THREADS": "3"}).stdout
+    result = tolera("info", env={"TOLERA_SIMD": "mmx"})
+    assert result.returncode == 2
+    assert "avx2" in result.stderr
