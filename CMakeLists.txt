@@ -14,6 +14,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(src)
+include(cmake/Dist.cmake)
 
 if(TOLERA_FUZZ)
   enable_testing()
@@ -22,6 +23,7 @@ endif()
 
 if(TOLERA_DEVELOP)
   enable_testing()
+  add_subdirectory(tools/generate)
   add_subdirectory(tests)
   include(cmake/Lint.cmake)
 endif()

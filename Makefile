@@ -7,11 +7,25 @@ LINT_PACKAGES := clang-format clang-tidy git
 JOBS ?= $(shell nproc)
 BUILD := cmake --build --preset develop --parallel $(JOBS)
 
-.PHONY: test lint format configure lint-tools
+.PHONY: demo dist generate test lint format configure lint-tools
 
 test: configure
 	$(BUILD)
+	cmake --install build/develop
 	ctest --preset develop --parallel $(JOBS)
+
+dist:
+	tools/install-packages $(PACKAGES)
+	cmake --preset release
+	cmake --build --preset release --parallel $(JOBS)
+	cmake --install build/release
+
+demo: dist
+	$(CC) examples/aclnn/main.c -o build/aclnn_example -I build/dist/include -L build/dist/lib64 -lascendcl -lnnopbase -lopapi
+	LD_LIBRARY_PATH=build/dist/lib64 build/aclnn_example
+
+generate: configure
+	$(BUILD) --target generate
 
 lint: lint-tools configure
 	$(BUILD) --target check-format

@@ -1,1 +1,1 @@
-tolera_layer(api SOURCES compare.cc USES compare formats render)
+tolera_layer(api SOURCES compare.cc extend.cc ops.gen.cc plan.cc run.cc workspace.cc USES compare cpu formats render)

@@ -1,1 +1,1 @@
-tolera_layer(plan SOURCES backend.cc infer.cc plan.cc tally.cc USES ops)
+tolera_layer(plan SOURCES backend.cc chip.cc infer.cc plan.cc tally.cc trace.cc USES ops)

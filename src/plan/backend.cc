@@ -1,5 +1,7 @@
 #include "plan/backend.h"
 
+#include "plan/trace.h"
+
 namespace tolera::plan {
 
 void* Bindings::address_of(const Operand& operand) const {
@@ -13,8 +15,13 @@ void* Bindings::address_of(const Operand& operand) const {
   }
 }
 
-void run(const Plan& plan, const Bindings& bindings, const Backend& backend) {
-  for (const Step& step : plan.steps) backend.run(step, bindings);
+void run(const Plan& plan, const Bindings& bindings, const Backend& backend, int stream) {
+  const bool traced = tracing();
+  for (const Step& step : plan.steps) {
+    const auto start = traced ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point();
+    backend.run(step, bindings);
+    if (traced) trace_step(step, backend.engine(step), stream, start);
+  }
 }
 
 }  // namespace tolera::plan

@@ -24,7 +24,7 @@ class Backend {
   virtual void run(const Step& step, const Bindings& bindings) const = 0;
 };
 
-// Runs the steps in order. It knows no streams: on the CPU the work is done when it returns.
-void run(const Plan& plan, const Bindings& bindings, const Backend& backend);
+// Runs the steps in order; on the CPU the work is done when it returns. `stream` is only a label for the trace.
+void run(const Plan& plan, const Bindings& bindings, const Backend& backend, int stream = 0);
 
 }  // namespace tolera::plan

@@ -1,0 +1,33 @@
+// The objects behind the handles that aclnn operators take.
+#pragma once
+
+#include <vector>
+
+#include "acl/status.h"
+#include "tolera/scalar.h"
+#include "tolera/view.h"
+
+namespace tolera::acl {
+
+struct Tensor {
+  static constexpr std::string_view kNoun = "aclTensor";
+  aclDataType type;
+  aclFormat format;
+  Layout layout;  // its dtype means nothing when `type` is one that tolera does not offer
+  int64_t offset;
+  Dims storage_shape;
+  void* base;
+  uint64_t move_count = 0;  // calls of aclSetRawTensorAddr
+};
+
+struct ScalarObject {
+  static constexpr std::string_view kNoun = "aclScalar";
+  Scalar scalar;
+};
+
+struct IntArray {
+  static constexpr std::string_view kNoun = "aclIntArray";
+  std::vector<int64_t> values;
+};
+
+}  // namespace tolera::acl

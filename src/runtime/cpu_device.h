@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/device.h"
+
+namespace tolera::runtime {
+
+Device& cpu_device();
+
+// A queue with a thread of its own.
+std::unique_ptr<Stream> make_cpu_stream(int label);
+
+}  // namespace tolera::runtime

@@ -1,0 +1,98 @@
+// What the runtime asks of a device. Arguments have been checked by then.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "plan/plan.h"
+
+namespace tolera::runtime {
+
+inline constexpr int kMaxTensors = ops::kMaxInputs + 1;
+
+enum class MemoryKind { kDevice, kPinned };
+
+// Keeps the memory of queued work alive until that work has run: one owner for each tensor, and the workspace's.
+using Owners = std::array<std::shared_ptr<const void>, kMaxTensors + 1>;
+
+struct Launch {
+  std::shared_ptr<const plan::Plan> plan;
+  std::array<void*, kMaxTensors> addresses{};
+  void* workspace = nullptr;
+};
+
+// `height` rows of `width` bytes.
+struct Copy {
+  void* to;
+  size_t to_pitch;
+  const void* from;
+  size_t from_pitch;
+  size_t width;
+  size_t height;
+};
+
+struct Fill {
+  void* to;
+  uint8_t value;
+  size_t count;
+};
+
+// A point in a stream, reached when all work queued before it has run.
+class Marker {
+ public:
+  virtual ~Marker() = default;
+  virtual bool reached() const = 0;
+  // False when the time ran out first.
+  virtual bool wait(std::optional<std::chrono::milliseconds> timeout = std::nullopt) const = 0;
+  // Both have been reached.
+  virtual double milliseconds_since(const Marker& start) const = 0;
+};
+
+// Runs work in order, beside the caller and ordered with no other stream. Queuing blocks while the queue is full.
+// The destructor waits for queued work, unless that was abandoned.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+  virtual void enqueue(Launch launch, Owners owners) = 0;
+  virtual void enqueue(const Copy& copy, Owners owners) = 0;
+  virtual void enqueue(const Fill& fill, Owners owners) = 0;
+  virtual void wait_for(std::shared_ptr<const Marker> marker) = 0;
+  virtual std::shared_ptr<const Marker> mark() = 0;
+  virtual bool idle() const = 0;
+  // False when the time ran out first.
+  virtual bool drain(std::optional<std::chrono::milliseconds> timeout = std::nullopt) = 0;
+  // The first failure of queued work since the last call.
+  virtual std::optional<std::string> take_failure() = 0;
+  // Drops the work that has not begun. Its markers are still reached.
+  virtual void abandon() = 0;
+};
+
+struct MemoryInfo {
+  size_t free;
+  size_t total;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual std::string name() const = 0;
+  virtual MemoryInfo memory_info() const = 0;
+
+  // Aligned to 64 bytes; null when there is no room.
+  virtual void* allocate(size_t size, MemoryKind kind) = 0;
+  // Gives back what it can of a freed block while keeping its addresses. False when that would still hold much memory.
+  virtual bool retire(void* address, size_t size, MemoryKind kind) = 0;
+  virtual void release(void* address, size_t size, MemoryKind kind) = 0;
+
+  // Done on return, without waiting for any stream.
+  virtual void run(const Copy& copy) = 0;
+  virtual void run(const Fill& fill) = 0;
+
+  // `label` stands for the stream in the trace.
+  virtual std::unique_ptr<Stream> create_stream(int label) = 0;
+};
+
+}  // namespace tolera::runtime

@@ -1,0 +1,134 @@
+#include "runtime/memory.h"
+
+#include <deque>
+#include <limits>
+#include <map>
+#include <mutex>
+
+#include "core/log.h"
+#include "runtime/fault.h"
+
+namespace tolera::runtime {
+namespace {
+
+// This many freed blocks keep their addresses, so that a second free or a late use meets them and not a newer block.
+constexpr size_t kQuarantineLength = 256;
+constexpr size_t kLeaksListed = 20;
+constexpr size_t kLargestBlock = std::numeric_limits<int64_t>::max();
+
+uintptr_t bits_of(const void* address) { return reinterpret_cast<uintptr_t>(address); }
+
+std::string_view noun_of(MemoryKind kind) { return kind == MemoryKind::kDevice ? "device" : "pinned host"; }
+
+struct Registry {
+  struct Record {
+    Block block;
+    std::shared_ptr<const Block> owner;  // null once freed
+    bool reported = false;
+  };
+
+  std::mutex mutex;
+  std::map<uintptr_t, Record> records;
+  std::deque<Block> quarantine;
+
+  Record* containing(const void* address) {
+    auto found = records.upper_bound(bits_of(address));
+    if (found == records.begin()) return nullptr;
+    --found;
+    return bits_of(address) - found->first < found->second.block.capacity ? &found->second : nullptr;
+  }
+
+  void release(const Block& block) {
+    records.erase(bits_of(block.start));
+    block.device->release(block.start, block.capacity, block.kind);
+  }
+
+  void shorten_quarantine(size_t length) {
+    for (; quarantine.size() > length; quarantine.pop_front()) release(quarantine.front());
+  }
+};
+
+// Never destroyed: streams and clients' static destructors may outlive ours.
+Registry& registry() {
+  static Registry& instance = *new Registry;
+  return instance;
+}
+
+void retire(const Block* block) {
+  const std::unique_ptr<const Block> owned(block);
+  const bool keeps_address = block->device->retire(block->start, block->capacity, block->kind);
+  const std::lock_guard lock(registry().mutex);
+  if (!keeps_address) return registry().release(*block);
+  registry().quarantine.push_back(*block);
+  registry().shorten_quarantine(kQuarantineLength);
+}
+
+}  // namespace
+
+void* allocate(Device& device, MemoryKind kind, size_t size, size_t padding) {
+  if (size == 0) fail(ErrorKind::kValue, "size is 0");
+  const auto attempt = [&] { return size <= kLargestBlock ? device.allocate(size + padding, kind) : nullptr; };
+  void* address = attempt();
+  if (address == nullptr) {
+    const std::lock_guard lock(registry().mutex);
+    registry().shorten_quarantine(0);
+    address = attempt();
+  }
+  if (address == nullptr) fault(Fault::kOutOfMemory, "no room for {} bytes of {} memory", size, noun_of(kind));
+
+  const Block block{&device, kind, static_cast<std::byte*>(address), size, size + padding};
+  const std::shared_ptr<const Block> owner(new Block(block), retire);
+  const std::lock_guard lock(registry().mutex);
+  registry().records.emplace(bits_of(address), Registry::Record{block, owner});
+  return address;
+}
+
+void free_block(void* address, MemoryKind kind) {
+  // Declared before the lock, because dropping the last owner takes that lock.
+  std::shared_ptr<const Block> owner;
+  const std::lock_guard lock(registry().mutex);
+  Registry::Record* const record = registry().containing(address);
+  if (record == nullptr) {
+    fail(ErrorKind::kValue, "{} is no {} block: it was never allocated, or is already freed", address, noun_of(kind));
+  }
+  const Block& block = record->block;
+  if (!record->owner) fail(ErrorKind::kValue, "{} ({} bytes) was already freed", address, block.size);
+  if (block.kind != kind)
+    fail(ErrorKind::kValue, "{} is {} memory, not {}", address, noun_of(block.kind), noun_of(kind));
+  if (block.start != address) {
+    fail(ErrorKind::kValue, "{} is inside the block at {}, not at its start", address, fmt::ptr(block.start));
+  }
+  owner = std::move(record->owner);
+}
+
+std::shared_ptr<const Block> block_for(std::string_view name, const void* base, size_t offset, size_t size) {
+  const std::lock_guard lock(registry().mutex);
+  const Registry::Record* const record = registry().containing(base);
+  if (record == nullptr) return nullptr;
+  const Block& block = record->block;
+  if (!record->owner) {
+    fail(ErrorKind::kValue, "{} ({}) lies in a block of {} bytes that was freed", name, base, block.size);
+  }
+  const size_t begin = bits_of(base) - bits_of(block.start) + offset;
+  if (begin > block.size || size > block.size - begin) {
+    fail(ErrorKind::kValue, "{} reaches bytes [{}, {}) of the block at {}, which holds only [0, {})", name, begin,
+         begin + size, fmt::ptr(block.start), block.size);
+  }
+  return record->owner;
+}
+
+void log_leaked_blocks() {
+  const std::lock_guard lock(registry().mutex);
+  size_t count = 0;
+  size_t bytes = 0;
+  for (auto& [address, record] : registry().records) {
+    if (!record.owner || std::exchange(record.reported, true)) continue;
+    bytes += record.block.size;
+    if (++count > kLeaksListed) continue;
+    TOLERA_LOG(kWarn, "never freed: {} bytes of {} memory at {:#x}", record.block.size, noun_of(record.block.kind),
+               address);
+  }
+  if (count > kLeaksListed) TOLERA_LOG(kWarn, "never freed: {} blocks in all, of {} bytes", count, bytes);
+}
+
+}  // namespace tolera::runtime

@@ -1,0 +1,20 @@
+// What follows from the operators' definitions. A new output is a function here and a line in main.cc.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ops/op_def.h"
+
+namespace tolera::generate {
+
+using Ops = std::vector<const ops::OpDef*>;
+// Text by path under the repository's root.
+using Files = std::map<std::string, std::string>;
+
+void add_c_interface(const Ops& ops, Files& files);
+void add_cpp_api(const Ops& ops, Files& files);
+void add_reference_page(const Ops& ops, Files& files);
+
+}  // namespace tolera::generate

@@ -1,0 +1,46 @@
+// docs/operators.md
+#include <fmt/core.h>
+
+#include "layout.h"
+#include "outputs.h"
+#include "render/operators.h"
+
+namespace tolera::generate {
+namespace {
+
+constexpr std::string_view kIntroduction = R"(# Operators
+
+Each operator is a function of the [C++ API](cpp.md), and has the entries of the [C interface](aclnn.md) that its table
+lists. `tolera ops NAME` prints the same facts. The rows about chips matter only when `TOLERA_SOC` names one of them.
+
+**Warning: DataCompare never counts NaN.** It follows its own f32 formula, under which an output that is all NaN scores
+0 mismatches, and so does anything against an infinite `x2`. To check results, use `is_close`, `equal` or `compare`.
+
+)";
+
+// Keeps formulas from being read as emphasis, tags or tables.
+std::string escaped(std::string_view text) {
+  std::string result;
+  for (const char letter : text) {
+    if (letter == '*' || letter == '|' || letter == '<') result += '\\';
+    result += letter;
+  }
+  return result;
+}
+
+}  // namespace
+
+void add_reference_page(const Ops& ops, Files& files) {
+  std::string links;
+  std::string sections;
+  for (const ops::OpDef* op : ops) {
+    links += fmt::format("[{0}](#{0}) ", op->name);
+    sections += fmt::format("\n## {}\n\n`{}`\n\n{}\n\n| | |\n|---|---|\n", op->name, render::signature_of(*op),
+                            escaped(op->doc));
+    for (const render::Fact& fact : render::facts_of(*op))
+      sections += fmt::format("| {} | {} |\n", fact.label, fact.text);
+  }
+  files["docs/operators.md"] = fmt::format("<!-- {} -->\n{}{}{}", kNotice, kIntroduction, wrapped("", links), sections);
+}
+
+}  // namespace tolera::generate
