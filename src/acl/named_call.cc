@@ -8,7 +8,6 @@
 #include "core/log.h"
 #include "ops/registry.h"
 #include "plan/chip.h"
-#include "plan/infer.h"
 #include "plan/trace.h"
 #include "runtime/context.h"
 
@@ -179,10 +178,10 @@ void NamedCall::infer() {
   try {
     plan::require_chip_support(*op_, arguments_, entry_);
     const ops::Call call(*op_, arguments_, entry_);
-    const plan::Inferred inferred = blaming(ACL_ERROR_OP_INPUT_NOT_MATCH, [&] { return plan::infer(call); });
-    result_ = Layout(inferred.types.result, inferred.shape);
+    const DType dtype = op_->types(call).result;
+    result_ = Layout(dtype, blaming(ACL_ERROR_OP_INPUT_NOT_MATCH, [&] { return op_->shape(call); }));
   } catch (const Error& error) {
-    // A call looks at the dtypes of its inputs and at the values of its attributes.
+    // Apart from the shape rule, these look at the dtypes of inputs and at the values of attributes.
     refuse(error.kind() == ErrorKind::kValue ? ACL_ERROR_OP_ATTR_NOT_MATCH : ACL_ERROR_OP_INPUT_NOT_MATCH, "{}",
            error.what());
   }

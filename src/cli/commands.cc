@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "cli/output.h"
@@ -13,6 +14,8 @@
 #include "cpu/threads.h"
 #include "formats/open.h"
 #include "render/listing.h"
+#include "render/operators.h"
+#include "runtime/devices.h"
 #include "tolera/render.h"
 
 namespace tolera::cli {
@@ -74,8 +77,13 @@ ExitCode run_show(const ShowArguments& arguments) {
 }
 
 ExitCode run_info() {
-  print(fmt::format("version  {}\nsimd     {}\nthreads  {}\ndevices  cpu\n", TOLERA_VERSION, cpu::simd_target(),
-                    cpu::thread_count()));
+  print(fmt::format("version  {}\nsimd     {}\nthreads  {}\ndevices  {}\n", TOLERA_VERSION, cpu::simd_target(),
+                    cpu::thread_count(), fmt::join(runtime::device_names(), ", ")));
+  return kSuccess;
+}
+
+ExitCode run_ops(const std::optional<std::string>& name) {
+  print(name ? render::describe_operator(*name) : render::list_operators());
   return kSuccess;
 }
 

@@ -34,4 +34,7 @@ ExitCode run_show(const ShowArguments& arguments);
 
 ExitCode run_info();
 
+// One operator in full, or a line for each.
+ExitCode run_ops(const std::optional<std::string>& name);
+
 }  // namespace tolera::cli

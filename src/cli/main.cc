@@ -127,6 +127,9 @@ ExitCode run(int argc, char** argv) {
   ShowArguments show_arguments;
   const CLI::App* diff = add_diff(root, diff_arguments);
   const CLI::App* show = add_show(root, show_arguments);
+  std::optional<std::string> op_name;
+  CLI::App* ops = root.add_subcommand("ops", "List the operators, or describe one with its dtypes and attributes");
+  add_value(*ops, "NAME", "", "Such as is_close, IsClose or aclnnIsClose", [&](Text text) { op_name = text; });
   const CLI::App* info = root.add_subcommand("info", "Print the version, SIMD target, threads and devices");
 
   // A faulty variable is an error whether or not this run would come to use it.
@@ -137,6 +140,7 @@ ExitCode run(int argc, char** argv) {
     root.parse(argc, argv);
     if (*diff) return run_diff(diff_arguments);
     if (*show) return run_show(show_arguments);
+    if (*ops) return run_ops(op_name);
     if (*info) return run_info();
     fail(ErrorKind::kValue, "no command was given");
   } catch (const CLI::CallForHelp&) {

@@ -160,6 +160,15 @@ def test_show(tolera):
     ]
 
 
+def test_ops_lists_operators_and_describes_one_by_any_of_its_names(tolera):
+    assert "data_compare(x1, x2, atol=1e-05, rtol=0.001) -> out\n" in tolera("ops").stdout
+    for name in "data_compare", "DataCompare", "aclnnDataCompare":
+        assert "i8 i32 u8 f16 bf16 f32" in tolera("ops", name).stdout
+    result = tolera("ops", "conv2d")
+    assert result.returncode == 2
+    assert "no operator 'conv2d'" in result.stderr
+
+
 def test_info_follows_the_environment(tolera):
     assert "threads  3\n" in tolera("info", env={"TOLERA_THREADS": "3"}).stdout
     result = tolera("info", env={"TOLERA_SIMD": "mmx"})

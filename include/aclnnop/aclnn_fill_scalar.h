@@ -1,0 +1,17 @@
+// Generated from the definitions in src/ops by `make generate`. Do not edit.
+#ifndef TOLERA_ACLNNOP_ACLNN_FILL_SCALAR_H_
+#define TOLERA_ACLNNOP_ACLNN_FILL_SCALAR_H_
+
+#include "aclnn/aclnn_base.h"
+
+TOLERA_C_BEGIN
+
+// Sets every element of self to value, converting as cast does.
+aclnnStatus aclnnInplaceFillScalarGetWorkspaceSize(aclTensor* self, const aclScalar* value, uint64_t* workspaceSize,
+                                                   aclOpExecutor** executor);
+aclnnStatus aclnnInplaceFillScalar(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                   aclrtStream stream);
+
+TOLERA_C_END
+
+#endif  // TOLERA_ACLNNOP_ACLNN_FILL_SCALAR_H_
