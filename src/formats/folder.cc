@@ -81,8 +81,11 @@ class Folder {
       if (!file.problem.empty() && !skips(file.path) && !skips(file.stem)) {
         refuse("{} (--skip {} leaves it out)", file.problem, quote(file.path));
       }
-      const bool partly_unreadable = std::any_of(file.entries.begin(), file.entries.end(),
-                                                 [](const Entry& entry) { return !entry.problem.empty(); });
+      // A pattern that names the unreadable tensors is meant for them, not for the rest of their file.
+      const bool partly_unreadable = std::any_of(file.entries.begin(), file.entries.end(), [&](const Entry& entry) {
+        const std::string& name = entry.source.name;
+        return !entry.problem.empty() && (name.empty() || !(skips(name) || skips(file.stem + ":" + name)));
+      });
       if ((partly_unreadable || files_with_stem[file.stem] > 1) && skips(file.path)) file.entries.clear();
       if (partly_unreadable && skips(file.stem)) file.entries.clear();
       if (file.entries.empty()) set_.passed_over.push_back(file.path);

@@ -105,7 +105,7 @@ std::string_view warning_text(Warning warning) {
 }
 
 std::string passed_over_text(const std::vector<std::string>& files) {
-  return fmt::format("passed over {} without tensors: {}", count_text(std::ssize(files), "file"), some_of(files));
+  return fmt::format("passed over {}: {}", count_text(std::ssize(files), "file"), some_of(files));
 }
 
 std::optional<std::string> shared_criterion(const Report& report) {

@@ -147,6 +147,11 @@ TEST_F(Folder, SkipsAnUnreadableTensorByItsFullName) {
   EXPECT_EQ(contents(folder, skipping({"a:bad"})), (Lines{"a:w u8[1]: 1", "b:w u8[1]: 2"}));
 }
 
+TEST_F(Folder, SkippingATensorKeepsAFileOfTheSameName) {
+  write("model.npz", stored_zip({{"w.npy", npy_of_bytes("\1")}, {"model.npy", "?"}}));
+  EXPECT_EQ(contents(folder, skipping({"model"})), Lines{"w u8[1]: 1"});
+}
+
 TEST_F(Folder, ReadsRawDataThatLooksLikeText) {
   write("ids", "A\n");
   EXPECT_EQ(contents(folder, {.dtype = DType::kU8}), Lines{"ids u8[2]: 65 10"});
