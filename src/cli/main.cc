@@ -150,7 +150,8 @@ ExitCode run(int argc, char** argv) {
     print(fmt::format("{}\n", version.what()));
     return kSuccess;
   } catch (const CLI::ParseError& error) {
-    print_error(error.what(), usage_hint(root));
+    const bool unknown = root.get_subcommands().empty() && argc > 1 && argv[1][0] != '-';
+    print_error(unknown ? fmt::format("unknown command '{}'", argv[1]) : error.what(), usage_hint(root));
   } catch (const Error& error) {
     print_error(error.what(), error.kind() == ErrorKind::kFile ? "" : usage_hint(root));
   }

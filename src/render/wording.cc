@@ -127,8 +127,15 @@ std::string verdict_text(const Report& report) {
     failed += tensor.ok ? 0 : 1;
     excused += tensor.ok ? tensor.mismatches : 0;
   }
+  const int64_t unpaired = std::ssize(report.tensors) - pairs;
+  const auto one_sided = [&](std::string_view noun) {
+    return fmt::format("{} {} on one side only", count_text(unpaired, noun), form(unpaired, "is", "are"));
+  };
+  const bool fails_only_for_missing = !report.ok && failed == 0;
   std::string text;
-  if (pairs == 1) {
+  if (fails_only_for_missing) {
+    text = fmt::format("{}; the other {}", one_sided("tensor"), pairs == 1 ? "agrees" : count_text(pairs) + " agree");
+  } else if (pairs == 1) {
     text = failed ? "the tensors differ" : "the tensors agree";
   } else if (failed) {
     text =
@@ -138,10 +145,7 @@ std::string verdict_text(const Report& report) {
   }
   if (const auto criterion = shared_criterion(report)) text += fmt::format(" ({})", *criterion);
   if (excused) text += fmt::format(", with {} allowed", count_text(excused, "outlier"));
-  if (const int64_t unpaired = std::ssize(report.tensors) - pairs) {
-    text += fmt::format("; {} {} on one side only", count_text(unpaired, "other"), form(unpaired, "is", "are"));
-  }
-  return text;
+  return unpaired && !fails_only_for_missing ? text + "; " + one_sided("other") : text;
 }
 
 std::vector<Remark> remarks_on(const Report& report) {

@@ -115,6 +115,15 @@ TEST(Text, ExplainsTheFirstJumpHoweverLateAndRepeatsTheVerdict) {
                     EndsWith("FAIL  40 of 40 tensors differ (rtol 0.001, atol 0)\n")));
 }
 
+TEST(Text, LeadsWithWhatIsMissingWhenNothingElseFails) {
+  TensorReport lost = passing("lost");
+  lost.status = TensorReport::Status::kOnlyExpected;
+  lost.actual.reset();
+  lost.ok = false;
+  EXPECT_THAT(render_text(failed({passing("a"), passing("b"), lost})),
+              StartsWith("FAIL  1 tensor is on one side only; the other 2 agree"));
+}
+
 TEST(Text, OffersNoToleranceForNaN) {
   TensorReport tensor = failing("out");
   tensor.nonfinite_mismatches = 1;
