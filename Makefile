@@ -23,6 +23,11 @@ dist:
 demo: dist
 	$(CC) examples/aclnn/main.c -o build/aclnn_example -I build/dist/include -L build/dist/lib64 -lascendcl -lnnopbase -lopapi
 	LD_LIBRARY_PATH=build/dist/lib64 build/aclnn_example
+	@echo
+	@echo "A tiled kernel with a tail bug. tolera diff must catch it, which is exit 1:"
+	build/dist/bin/tolera diff examples/tail_bug/kernel.npz examples/tail_bug/reference.npz --html build/demo.html; test $$? -eq 1
+	@echo
+	@echo "The same report as a page: build/demo.html"
 
 generate: configure
 	$(BUILD) --target generate

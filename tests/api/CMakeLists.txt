@@ -1,1 +1,1 @@
-tolera_test(api_compare SOURCES compare_test.cc LIBRARIES tolera_api)
+tolera_test(api_compare SOURCES compare_test.cc LIBRARIES tolera_shared)

@@ -71,11 +71,9 @@ def test_a_long_run_shows_progress_and_ctrl_c_leaves_no_report(tolera, terminal)
         file.write(b"\x01\x02\x03\x04")
         file.truncate(1 << 40)  # sparse
     command = [tolera.binary, "diff", "huge.bin", "huge.bin", "--dtype", "f64", "--threads", "1", "--html", "r.html"]
-
-    def obey_ctrl_c():  # which a test run in the background would otherwise ignore
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal[1], preexec_fn=obey_ctrl_c) as process:
+    # A test run in the background would otherwise ignore Ctrl-C.
+    command = ["env", "--default-signal=INT", *command]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal[1]) as process:
         try:
             read_until(terminal[0], b"s left")
         finally:
