@@ -106,7 +106,7 @@ struct Histogram {
   int64_t zeros = 0;
   int first_exponent = 0;  // counts[i] covers [2^(first_exponent + i), 2^(first_exponent + i + 1))
   std::vector<int64_t> counts;
-  bool sampled = false;  // the counts are of evenly spread blocks, not of the whole tensor
+  bool sampled = false;  // the counts are of an evenly spread sample, not of the whole tensor
 };
 
 // What a second look at a failing tensor finds.

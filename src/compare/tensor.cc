@@ -1,5 +1,8 @@
 #include "compare/tensor.h"
 
+#include <algorithm>
+
+#include "compare/diagnosis/diagnose.h"
 #include "compare/figures.h"
 #include "core/float_mode.h"
 #include "cpu/tallier.h"
@@ -34,7 +37,13 @@ TensorReport conclude(LazyReader& actual, LazyReader& expected, const CompareOpt
   report.status = report.ok ? Status::kClose : tally ? Status::kDifferent : Status::kShape;
   if (tally) record_figures(*tally, report);
   if (report.ok) report.warnings = warnings_for(*tally, report.criterion);
-  (void)progress;
+  if (!report.ok && options.diagnose &&
+      std::is_permutation(actual.source().shape.begin(), actual.source().shape.end(), expected.source().shape.begin(),
+                          expected.source().shape.end())) {
+    const Progress chance_to_cancel = [&](int64_t /*elements*/) { progress(0); };
+    report.diagnosis =
+        diagnosis::diagnose({actual.get(), expected.get(), report, progress ? chance_to_cancel : nullptr});
+  }
   return report;
 }
 

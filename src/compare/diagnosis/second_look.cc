@@ -1,0 +1,184 @@
+#include "compare/diagnosis/second_look.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "compare/diagnosis/map_builder.h"
+#include "compare/figures.h"
+#include "core/layout.h"
+#include "core/number.h"
+#include "cpu/pair_block.h"
+#include "ops/logic.h"
+#include "ops/reduce.h"
+
+namespace tolera::diagnosis {
+namespace {
+
+constexpr int64_t kTileElements = 8192;
+constexpr int64_t kHistogramSamples = 65536;
+constexpr size_t kWorstCount = 5;
+
+// Counts gaps by the exponent field of a double, whose first value also takes the subnormals.
+struct GapCounts {
+  int64_t zeros = 0;
+  std::vector<int64_t> by_exponent = std::vector<int64_t>(2047);
+
+  void add(double gap) {
+    if (std::isfinite(gap)) ++(gap == 0 ? zeros : by_exponent[bit_cast<uint64_t>(gap) >> 52]);
+  }
+
+  void merge(const GapCounts& other) {
+    zeros += other.zeros;
+    std::transform(by_exponent.begin(), by_exponent.end(), other.by_exponent.begin(), by_exponent.begin(), std::plus());
+  }
+
+  Histogram histogram(bool sampled) const {
+    const auto is_used = [](int64_t count) { return count > 0; };
+    const auto begin = std::find_if(by_exponent.begin(), by_exponent.end(), is_used);
+    if (begin == by_exponent.end()) return {.zeros = zeros, .sampled = sampled};
+    const auto end = std::find_if(by_exponent.rbegin(), by_exponent.rend(), is_used).base();
+    return {zeros, static_cast<int>(begin - by_exponent.begin()) - 1023, {begin, end}, sampled};
+  }
+};
+
+// One thread's findings. They merge in any order with the same result.
+class Looker {
+ public:
+  explicit Looker(const Suspect& suspect)
+      : shape_(suspect.shape()),
+        position_strides_(dense_strides(shape_)),
+        sample_step_(ceil_div(element_count(shape_), kHistogramSamples) | 1),
+        wrong_value_(suspect.report.first.front().actual),
+        block_(suspect.actual.layout().dtype, suspect.expected.layout().dtype, suspect.report.criterion),
+        against_wrong_value_(block_.actual().dtype(), block_.actual().dtype(), {.equal_nan = true}),
+        spread_(suspect.report.first.front().index),
+        map_(shape_) {}
+
+  void add(const Box& tile, const void* actual, const void* expected) {
+    const int64_t count = element_count(tile.extent);
+    block_.reset(actual, expected, count);
+    uint8_t* const close = block_.mark_close();
+    double* const gaps = block_.gaps();
+    // Where the samples start varies from tile to tile, so that they favour no column.
+    const int64_t start = offset_of(tile.origin, position_strides_);
+    for (int64_t i = (sample_step_ - start % sample_step_) % sample_step_; i < count; i += sample_step_)
+      gap_counts_.add(gaps[i]);
+
+    const double largest = settle_nonfinite(gaps, close);
+    if (cpu::pair_kernels().count_ones(close, count) == count) return map_.add(tile, gaps, nullptr);
+    if (is_among_worst(largest, start)) note_worst(tile, gaps, close);
+    one_wrong_value_ = one_wrong_value_ && has_only_wrong_value(close);
+    map_.add(tile, gaps, close);
+    spread_.add(tile, close);
+  }
+
+  void merge(const Looker& other) {
+    for (const plan::Record& record : other.worst_) keep_if_worst(record);
+    one_wrong_value_ &= other.one_wrong_value_;
+    gap_counts_.merge(other.gap_counts_);
+    spread_.merge(other.spread_);
+    map_.merge(other.map_);
+  }
+
+  Findings findings() const {
+    Diagnosis diagnosis{.map = map_.map(), .histogram = gap_counts_.histogram(sample_step_ > 1)};
+    for (const plan::Record& record : worst_) diagnosis.worst.push_back(element_of(record.at, shape_));
+    return {spread_.axes(), one_wrong_value_, std::move(diagnosis)};
+  }
+
+ private:
+  // Gives non-finite positions a gap of 0 if they agree, and else an infinite one. Returns the largest gap.
+  double settle_nonfinite(double* gaps, const uint8_t* close) const {
+    double largest = 0;
+    largest_.fold_rows(gaps, 1, block_.size(), &largest);
+    if (!std::isnan(largest)) return largest;
+    // Without branches, because half of the values may be NaN at random.
+    constexpr uint64_t kInfinity = uint64_t{0x7ff} << 52;
+    for (int64_t i = 0; i < block_.size(); ++i) {
+      const auto bits = bit_cast<uint64_t>(gaps[i]);
+      const uint64_t is_nan = -static_cast<uint64_t>(bits > kInfinity);
+      gaps[i] = bit_cast<double>((bits & ~is_nan) | (kInfinity & is_nan & (uint64_t{close[i]} - 1)));
+    }
+    largest = 0;
+    largest_.fold_rows(gaps, 1, block_.size(), &largest);
+    return largest;
+  }
+
+  bool is_among_worst(double gap, int64_t position) const {
+    return worst_.size() < kWorstCount || worst_.back().is_beaten_by(gap, position);
+  }
+
+  void note_worst(const Box& tile, const double* gaps, const uint8_t* close) {
+    const int64_t start = offset_of(tile.origin, position_strides_);
+    double bar = -1;
+    for (int64_t i = 0; i < block_.size(); ++i) {
+      if (gaps[i] <= bar || close[i] != 0) continue;
+      const int64_t position = start + offset_of(unravel(i, tile.extent), position_strides_);
+      if (is_among_worst(gaps[i], position)) {
+        keep_if_worst({gaps[i], {position, block_.actual().at(i), block_.expected().at(i)}});
+      } else {
+        bar = gaps[i];
+      }
+    }
+  }
+
+  void keep_if_worst(const plan::Record& record) {
+    const auto beaten = [&](const plan::Record& own) { return own.is_beaten_by(record.value, record.at.position); };
+    worst_.insert(std::find_if(worst_.begin(), worst_.end(), beaten), record);
+    if (worst_.size() > kWorstCount) worst_.pop_back();
+  }
+
+  bool has_only_wrong_value(const uint8_t* close) {
+    const int64_t count = block_.size();
+    const int size = size_of(block_.actual().dtype());
+    while (std::ssize(wrong_values_) < count * size) {
+      wrong_values_.resize(wrong_values_.size() + size);
+      store_number(wrong_value_, block_.actual().dtype(), &wrong_values_.end()[-size]);
+    }
+    against_wrong_value_.reset(block_.actual().stored(), wrong_values_.data(), count);
+    uint8_t* const explained = against_wrong_value_.mark_close();
+    const void* const either[] = {explained, close};
+    cpu::find_kernel(ops::kLogicalOr, {DType::kBool, DType::kBool}).run_map(either, explained, count, {});
+    return cpu::pair_kernels().count_ones(explained, count) == count;
+  }
+
+  const cpu::ReduceLoops& largest_ = cpu::find_kernel(ops::kAmax, {DType::kF64}).reduce;
+  Dims shape_;
+  Dims position_strides_;
+  int64_t sample_step_;
+  Number wrong_value_;
+  std::vector<std::byte> wrong_values_;
+  cpu::PairBlock block_;
+  cpu::PairBlock against_wrong_value_;
+
+  std::vector<plan::Record> worst_;
+  bool one_wrong_value_ = true;
+  GapCounts gap_counts_;
+  Spread spread_;
+  MapBuilder map_;
+};
+
+}  // namespace
+
+Findings take_second_look(const Suspect& suspect) {
+  std::mutex mutex;
+  Looker total(suspect);
+  Scan(suspect.actual, suspect.expected)
+      .share(
+          [&](Scan::Cursor& cursor) {
+            Looker looker(suspect);
+            const auto look = [&](Box tile, const void* actual, const void* expected) {
+              for (int axis = 0; axis < tile.origin.size(); ++axis) tile.origin[axis] += cursor.box().origin[axis];
+              looker.add(tile, actual, expected);
+            };
+            while (cursor.next_chunk()) {
+              while (cursor.next_box()) cpu::for_each_tile(cursor.actual(), cursor.expected(), kTileElements, look);
+            }
+            const std::lock_guard lock(mutex);
+            total.merge(looker);
+          },
+          suspect.progress);
+  return total.findings();
+}
+
+}  // namespace tolera::diagnosis

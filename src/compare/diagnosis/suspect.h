@@ -1,0 +1,26 @@
+// A failing pair of tensors, and the means of checking a guess about it against the data.
+#pragma once
+
+#include "compare/scan.h"
+#include "cpu/pair_kernels.h"
+#include "tolera/report.h"
+
+namespace tolera::diagnosis {
+
+// A pattern is reported only if scattered noise would produce it less often than this.
+inline constexpr double kChanceLimit = 1e-5;
+
+struct Suspect {
+  const TensorReader& actual;
+  const TensorReader& expected;
+  const TensorReport& report;  // of the first pass
+  Progress progress;           // only a chance to cancel
+
+  const Dims& shape() const { return expected.layout().shape; }
+};
+
+// Whether every element agrees, with expected first put through `model` if there is one. Stops early.
+bool agree_everywhere(const TensorReader& actual, const TensorReader& expected, const Criterion& criterion,
+                      const Progress& progress, const std::optional<cpu::ValueModel>& model = std::nullopt);
+
+}  // namespace tolera::diagnosis
