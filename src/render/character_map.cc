@@ -41,7 +41,7 @@ std::string painted(std::string_view symbols, Painter paint) {
 
 std::vector<std::string> character_map(const TensorReport& tensor, Painter paint) {
   const ErrorMap& map = tensor.diagnosis.map;
-  if (map.cells.size() < 2 || tensor.mismatches == tensor.elements) return {};
+  if (map.cells.size() < 2 || tensor.elements - tensor.mismatches <= tensor.elements / 100) return {};
   const MapExtent extent = map_extent(tensor);
   const int row_step = ceil_div(map.rows, kMaxRows);
   const int column_step = ceil_div(map.columns, kMaxColumns);

@@ -7,6 +7,7 @@
 
 #include "core/dtypes.h"
 #include "core/layout.h"
+#include "core/number.h"
 #include "core/text.h"
 #include "render/terminal.h"
 
@@ -39,11 +40,14 @@ std::string rounded_up(double value) {
   }
 }
 
+// Beyond a few digits a distance in ulp only says "far".
+std::string ulp_text(const Number& ulp) { return figure_text(to_double(ulp) < 1e6 ? ulp : Number(to_double(ulp))); }
+
 std::string figures_text(const Figures& figures) {
   std::vector<std::string> parts;
   if (figures.mean_abs) parts.push_back("mean " + figure_text(*figures.mean_abs));
   if (figures.rmse) parts.push_back("rmse " + figure_text(*figures.rmse));
-  if (figures.max_ulp) parts.push_back(fmt::format("up to {} ulp", figure_text(figures.max_ulp)));
+  if (figures.max_ulp) parts.push_back(fmt::format("up to {} ulp", ulp_text(*figures.max_ulp)));
   if (figures.cosine) parts.push_back(fmt::format("cosine {:.6f}", *figures.cosine));
   return fmt::format("{}", fmt::join(parts, ", "));
 }

@@ -7,8 +7,9 @@ endfunction()
 # Without such a Python the test is still listed, and fails.
 find_program(TOLERA_CLI_PYTHON python3 VALIDATOR tolera_has_test_modules DOC "Has jsonschema, numpy and pytest")
 
-foreach(topic diff output)
+foreach(topic compatibility diff output page)
   add_test(NAME cli.${topic} COMMAND ${TOLERA_CLI_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
                                      ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   set_tests_properties(cli.${topic} PROPERTIES ENVIRONMENT "TOLERA=$<TARGET_FILE:tolera_cli>")
 endforeach()
+set_tests_properties(cli.page PROPERTIES SKIP_REGULAR_EXPRESSION "1 passed, 1 skipped")

@@ -23,7 +23,13 @@ def test_the_sample_is_caught_and_explained(tolera):
         result = tolera("diff", f"{folder}/kernel.npz", f"{folder}/reference.npz")
         assert result.returncode == 1
         assert result.stdout.startswith("FAIL  1 of 3 tensors differs")
+        assert "[:, 224:233]" in result.stdout
         assert "first jumps at mlp.up" in result.stdout
+
+
+def test_the_manual_shows_the_real_output(tolera):
+    result = tolera("diff", "kernel.npz", "reference.npz", cwd=tolera.root / "examples/tail_bug")
+    assert f"reference.npz\n{result.stdout}```" in (tolera.root / "docs/report.md").read_text()
 
 
 def test_agreement_states_the_tolerance(tolera, noise):
