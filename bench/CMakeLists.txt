@@ -1,0 +1,3 @@
+add_executable(operators_bench aclnn_calls.cc inputs.cc limit.cc operators.cc)
+tolera_compile_options(operators_bench)
+target_link_libraries(operators_bench PRIVATE tolera_acl tolera_api benchmark::benchmark)
