@@ -2,17 +2,23 @@
 PACKAGES := g++ cmake ninja-build ccache libcli11-dev libfmt-dev libhwy-dev libspdlog-dev libtbb-dev nlohmann-json3-dev
 PACKAGES += libzip-dev zlib1g-dev
 DEVELOP_PACKAGES := $(PACKAGES) libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
-DEVELOP_PACKAGES += python3-jsonschema python3-numpy python3-pytest
+DEVELOP_PACKAGES += pkgconf python3-jsonschema python3-numpy python3-pytest
 LINT_PACKAGES := clang-format clang-tidy git
 JOBS ?= $(shell nproc)
 BUILD := cmake --build --preset develop --parallel $(JOBS)
 
-.PHONY: demo dist generate test lint format configure lint-tools
+.PHONY: demo dist generate test test-tsan lint format configure lint-tools
 
 test: configure
 	$(BUILD)
 	cmake --install build/develop
 	ctest --preset develop --parallel $(JOBS)
+
+test-tsan:
+	tools/install-packages $(DEVELOP_PACKAGES)
+	cmake --preset tsan
+	cmake --build --preset tsan --parallel $(JOBS)
+	ctest --preset tsan
 
 dist:
 	tools/install-packages $(PACKAGES)

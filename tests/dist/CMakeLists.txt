@@ -1,0 +1,2 @@
+add_test(NAME dist COMMAND ${TOLERA_CLI_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_dist.py)
+set_tests_properties(dist PROPERTIES ENVIRONMENT "BUILD_FOLDER=${PROJECT_BINARY_DIR}")
