@@ -27,6 +27,17 @@ Owned<aclTensor> tensor(const View& view) {
           aclDestroyTensor};
 }
 
+// Device memory for a result of one element. On the CPU the host may read it.
+template <class T>
+T* result_slot() {
+  static void* const memory = [] {
+    void* address = nullptr;
+    check(aclrtMalloc(&address, sizeof(T), ACL_MEM_MALLOC_NORMAL_ONLY));
+    return address;
+  }();
+  return static_cast<T*>(memory);
+}
+
 template <class Prepare, class Launch, class... Arguments>
 void call(Prepare prepare, Launch launch, Arguments... arguments) {
   uint64_t workspace = 0;
@@ -45,16 +56,16 @@ void is_close(const View& self, const View& other, double rtol, double atol, con
 }
 
 bool equal(const View& self, const View& other) {
-  bool result = false;
-  call(aclnnEqualGetWorkspaceSize, aclnnEqual, tensor(self).get(), tensor(other).get(), tensor({&result, {1}}).get());
-  return result;
+  bool* const result = result_slot<bool>();
+  call(aclnnEqualGetWorkspaceSize, aclnnEqual, tensor(self).get(), tensor(other).get(), tensor({result, {1}}).get());
+  return *result;
 }
 
 float data_compare(const View& x1, const View& x2, double atol, double rtol) {
-  float result = -1;
+  auto* const result = result_slot<float>();
   call(aclnnDataCompareGetWorkspaceSize, aclnnDataCompare, tensor(x1).get(), tensor(x2).get(), atol, rtol,
-       tensor({&result, {1}}).get());
-  return result;
+       tensor({result, {1}}).get());
+  return *result;
 }
 
 void sqrt(const View& self, const View& out) {
@@ -72,11 +83,11 @@ void lt(const View& self, const View& other, const View& out) {
 }
 
 float reduce_sum(const View& self) {
-  float result = 0;
+  auto* const result = result_slot<float>();
   const Owned<aclIntArray> all_axes(aclCreateIntArray(nullptr, 0), aclDestroyIntArray);
   call(aclnnReduceSumGetWorkspaceSize, aclnnReduceSum, tensor(self).get(), all_axes.get(), false, ACL_FLOAT,
-       tensor({&result, Dims{}}).get());
-  return result;
+       tensor({result, Dims{}}).get());
+  return *result;
 }
 
 }  // namespace tolera::bench::aclnn

@@ -42,7 +42,7 @@ struct ElementLoops<F, std::index_sequence<kPosition...>, In...> {
     const F functor = make_functor<F>(attributes);
     const void* const in[] = {inputs[kPosition]...};
     for (int64_t line = 0; line < count; line += kGranule) {
-      if constexpr (kLanes > 1) (prefetch_ahead<In>(in[kPosition], line), ...);
+      if constexpr (kLanes > 1) (prefetch_ahead<Out>(out, line), ..., prefetch_ahead<In>(in[kPosition], line));
 #pragma GCC unroll 4
       for (int lane = 0; lane < kGranule; lane += kLanes) {
         const Result result = functor(ln::Load<Lane<In>, In>(in[kPosition], line + lane)...);

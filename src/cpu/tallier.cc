@@ -102,7 +102,7 @@ void Tallier::add_survey(const Survey& survey) {
   tally_.expected_squares += survey.expected_squares;
   tally_.products += survey.products;
   tally_.max_expected = std::max<long double>(tally_.max_expected, survey.max_expected);
-  tally_.max_steps = std::max<long double>(tally_.max_steps, grid_ ? survey.max_steps : survey.gap_bound);
+  tally_.max_steps = std::max<long double>(tally_.max_steps, survey.max_steps);
 
   const auto largest = [&](PairKernels::Search search) {
     return search(block_.actual().doubles(), block_.expected().doubles(), block_.padded_size(),
@@ -111,6 +111,7 @@ void Tallier::add_survey(const Survey& survey) {
   if (survey.nonfinite < block_.size() && survey.gap_bound > bar_for(tally_.max_gap)) {
     const Largest gap = largest(kernels_.largest_gap);
     offer(tally_.max_gap, gap.value, gap.index);
+    if (!grid_) tally_.max_steps = std::max<long double>(tally_.max_steps, gap.value);
   }
   if (survey.may_exceed_ratio) {
     const Largest ratio = largest(kernels_.largest_ratio);

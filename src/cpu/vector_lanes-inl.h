@@ -35,16 +35,25 @@ using hn::Xor;
 // clang-format off
 template <class V, class T> HWY_INLINE V Splat(T value) { return hn::Set(hn::DFromV<V>(), static_cast<LaneOf<V>>(value)); }
 template <class V, class M> HWY_INLINE bool Any(M mask) { return !hn::AllFalse(hn::DFromV<V>(), mask); }
+template <class V, class M> HWY_INLINE bool All(M mask) { return hn::AllTrue(hn::DFromV<V>(), mask); }
 template <class V, class M> HWY_INLINE int64_t Count(M mask) { return hn::CountTrue(hn::DFromV<V>(), mask); }
 template <class V, class M> HWY_INLINE V Select(M mask, V yes, V no) { return hn::IfThenElse(mask, yes, no); }
 template <class V, class M> HWY_INLINE auto MaskFor(M mask) { return hn::RebindMask(hn::DFromV<V>(), mask); }
 template <class V> HWY_INLINE LaneOf<V> FirstLane(V a) { return hn::GetLane(a); }
-template <class V> HWY_INLINE auto IsNaN(V a) { return Not(Eq(a, a)); }
 template <class V> HWY_INLINE auto IsFinite(V a) { return Lt(Abs(a), Splat<V>(INFINITY)); }
 template <class V> HWY_INLINE V Mul(V a, V b) { return hn::Mul(a, b); }
 template <class V> HWY_INLINE V Sqrt(V a) { return hn::Sqrt(a); }
 template <class V> HWY_INLINE Vec<double> ToDouble(V a) { return hn::ConvertTo(Tag<double>(), a); }
 // clang-format on
+
+template <class V>
+HWY_INLINE auto IsNaN(V a) {
+  if constexpr (std::is_floating_point_v<LaneOf<V>>) {
+    return hn::IsNaN(a);
+  } else {
+    return Lt(a, a);
+  }
+}
 
 template <class V>
 HWY_INLINE auto Le(V a, V b) {
@@ -124,6 +133,24 @@ HWY_INLINE Vec<Lane> FromIntegers(V raw) {
   }
 }
 
+// A bf16 is the top half of an f32. On x86 one shuffle puts it there, where widening and shifting would be two steps.
+HWY_INLINE Vec<float> LoadBF16(const void* array, int64_t index) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  const __m512i sources =
+      _mm512_slli_epi32(_mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15), 16);
+  const __m512i words = _mm512_castsi256_si512(LoadRaw<float, uint16_t>(array, index).raw);
+  return {_mm512_castsi512_ps(_mm512_maskz_permutexvar_epi16(0xaaaaaaaa, sources, words))};
+#elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
+  const __m256i sources =
+      _mm256_setr_epi32(0x01008080, 0x03028080, 0x05048080, 0x07068080, 0x09088080, 0x0b0a8080, 0x0d0c8080, 0x0f0e8080);
+  return {_mm256_castsi256_ps(
+      _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(LoadRaw<float, uint16_t>(array, index).raw), sources))};
+#else
+  return hn::BitCast(Tag<float>(),
+                     hn::ShiftLeft<16>(hn::PromoteTo(Tag<uint32_t>(), LoadRaw<float, uint16_t>(array, index))));
+#endif
+}
+
 template <class Lane, class Stored>
 HWY_INLINE Vec<Lane> Load(const void* array, int64_t index) {
   const Tag<Lane> d;
@@ -136,8 +163,8 @@ HWY_INLINE Vec<Lane> Load(const void* array, int64_t index) {
     return FromIntegers<Lane>(LoadRaw<Lane, Stored>(array, index));
   } else if constexpr (std::is_same_v<Stored, float>) {
     return hn::PromoteTo(d, LoadRaw<Lane, float>(array, index));
-  } else if constexpr (std::is_same_v<Stored, double>) {
-    static_assert(std::is_same_v<Stored, Lane>, "loads never narrow");
+  } else if constexpr (std::is_same_v<Stored, BF16> && std::is_same_v<Lane, float>) {
+    return LoadBF16(array, index);
   } else if constexpr (std::is_same_v<Stored, F16> && !kHasF16Conversions) {
     Spilled<Lane> result(hn::Zero(d));
     for (int i = 0; i < kLanes<Lane>; ++i) result.lanes[i] = widen(load_element<F16>(array, index + i));

@@ -34,7 +34,7 @@ class IsClose : public ops::Functor<ops::kIsClose, 2> {
   TOLERA_ELEMENT auto operator()(A a, E e) const {
     using T = std::conditional_t<std::is_same_v<A, E>, ln::LaneOf<A>, void>;
     if constexpr (std::is_same_v<T, float>) {
-      return or_both_nan(on_floats(a, e), a, e);
+      return on_floats(a, e);
     } else if constexpr (std::is_same_v<T, double>) {
       return or_both_nan(on_doubles(a, e), a, e);
     } else if constexpr (std::is_same_v<T, int64_t>) {
@@ -93,12 +93,15 @@ class IsClose : public ops::Functor<ops::kIsClose, 2> {
   TOLERA_ELEMENT auto on_floats(V a, V e) const {
     const V gap = ln::Abs(ln::Sub(a, e));
     const V size = ln::Abs(e);
-    const auto close = ln::Or(ln::Lt(gap, sure_.allowed(size)), ln::Eq(a, e));
-    const auto in_doubt = ln::AndNot(close, ln::Le(gap, doubtful_.allowed(size)));
-    if (ln::Any<V>(in_doubt)) [[unlikely]] {
-      return ln::InDoubles(plainly_, a, e);
+    const V most_allowed = doubtful_.allowed(size);
+    const auto sure = ln::Lt(gap, sure_.allowed(size));
+    if (ln::All<V>(ln::Or(sure, ln::Lt(most_allowed, gap)))) [[likely]] {
+      return sure;
     }
-    return close;
+    // What is left is not finite, or equal at zero tolerance, or too near the threshold for f32.
+    const auto close = ln::Or(sure, ln::Eq(a, e));
+    const bool in_doubt = ln::Any<V>(ln::AndNot(close, ln::Le(gap, most_allowed)));
+    return or_both_nan(in_doubt ? ln::InDoubles(plainly_, a, e) : close, a, e);
   }
 
   template <class V>

@@ -48,6 +48,7 @@ TOLERA_ELEMENT bool Xor(bool a, bool b) { return a != b; }
 TOLERA_ELEMENT bool Not(bool a) { return !a; }
 TOLERA_ELEMENT bool AndNot(bool not_this, bool but_this) { return !not_this && but_this; }
 template <class V> TOLERA_ELEMENT bool Any(bool mask) { return mask; }
+template <class V> TOLERA_ELEMENT bool All(bool mask) { return mask; }
 template <class V> TOLERA_ELEMENT int64_t Count(bool mask) { return mask ? 1 : 0; }
 template <class V> TOLERA_ELEMENT V FirstLane(V a) { return a; }
 template <class V> TOLERA_ELEMENT V Select(bool mask, V yes, V no) { return mask ? yes : no; }
