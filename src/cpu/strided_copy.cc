@@ -49,8 +49,17 @@ struct Packet {
   }
 };
 
-void prefetch_run(const char* begin, int64_t bytes) {
-  for (int64_t at = 0; at < bytes; at += 64) __builtin_prefetch(begin + at);
+// Short runs end before the processor notices them, so later ones, of `runs_in_all`, are fetched meanwhile.
+void copy_runs(const Axis& runs, int64_t bytes, const char* from, char* to, int64_t runs_in_all) {
+  constexpr int64_t kBytesAhead = 8192;
+  const int64_t ahead = std::min<int64_t>(kBytesAhead / bytes + 1, 16);
+  for (int64_t run = 0; run < runs.size; ++run) {
+    if (run + ahead < runs_in_all) {
+      for (int64_t at = 0; at < std::min(bytes, kBytesAhead); at += 64)
+        __builtin_prefetch(from + (run + ahead) * runs.from + at, 0, 2);
+    }
+    std::memcpy(to + run * runs.to, from + run * runs.from, bytes);
+  }
 }
 
 template <class T>
@@ -69,21 +78,25 @@ void copy_one_by_one(const Axis& rows, const Axis& columns, const char* from, ch
 template <class T>
 void copy_transposed(Axis rows, Axis columns, const char* from, char* to) {
   constexpr int kSide = Packet<T>::kSide;
-  // A band of columns fills whole cache lines of the target.
+  // A band of columns fills whole cache lines of the target. It is first copied, run by run, to a buffer: in place its
+  // runs often lie a power of two apart, and would push each other out of the cache.
   constexpr int kBand = 64 / sizeof(T);
+  constexpr int kLongestRun = 256;
+  constexpr int kRunSpacing = kLongestRun * sizeof(T) + 64;
+  alignas(64) char runs[kBand * kRunSpacing];
   const int64_t whole_rows = rows.size / kSide * kSide;
   const int64_t whole_columns = columns.size / kSide * kSide;
-  for (int64_t band = 0; band < whole_columns; band += kBand) {
-    const int64_t band_end = std::min(band + kBand, whole_columns);
-    for (int64_t row = 0; row < whole_rows; row += kSide) {
-      // The runs are too short for the processor to notice, so fetch the next band while this one is copied.
-      for (int64_t next = band_end + row % kBand; next < std::min(band_end + row % kBand + kSide, columns.size);
-           ++next) {
-        __builtin_prefetch(from + next * columns.from + row / kBand * 64);
-      }
-      for (int64_t column = band; column < band_end; column += kSide) {
-        Packet<T>::transpose(from + row * sizeof(T) + column * columns.from, columns.from,
-                             to + row * rows.to + column * sizeof(T), rows.to);
+  for (int64_t top = 0; top < whole_rows; top += kLongestRun) {
+    const int64_t height = std::min<int64_t>(kLongestRun, whole_rows - top);
+    for (int64_t band = 0; band < whole_columns; band += kBand) {
+      const int64_t width = std::min<int64_t>(kBand, whole_columns - band);
+      copy_runs({width, columns.from, kRunSpacing}, height * sizeof(T), from + top * sizeof(T) + band * columns.from,
+                runs, columns.size - band);
+      for (int64_t row = 0; row < height; row += kSide) {
+        for (int64_t column = 0; column < width; column += kSide) {
+          Packet<T>::transpose(runs + column * kRunSpacing + row * sizeof(T), kRunSpacing,
+                               to + (top + row) * rows.to + (band + column) * sizeof(T), rows.to);
+        }
       }
     }
   }
@@ -97,14 +110,8 @@ template <class T>
 void copy_plane(const Axis& rows, const Axis& columns, const char* from, char* to) {
   constexpr int64_t kSize = sizeof(T);
   const int64_t row_bytes = columns.size * kSize;
-  if (columns.to == kSize && columns.from == kSize && row_bytes >= 32) {
-    constexpr int kRowsAhead = 8;
-    for (int64_t row = 0; row < rows.size; ++row) {
-      if (row + kRowsAhead < rows.size) prefetch_run(from + (row + kRowsAhead) * rows.from, row_bytes);
-      std::memcpy(to + row * rows.to, from + row * rows.from, row_bytes);
-    }
-    return;
-  }
+  if (columns.to == kSize && columns.from == kSize && row_bytes >= 32)
+    return copy_runs(rows, row_bytes, from, to, rows.size);
   if constexpr (kSize < 16) {
     if (columns.to == kSize && columns.from == 0 && row_bytes >= 16) {
       for (int64_t row = 0; row < rows.size; ++row) {
