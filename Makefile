@@ -1,7 +1,7 @@
 # Installs missing packages and forwards to CMake, where the build itself is described.
 PACKAGES := g++ cmake ninja-build ccache libcli11-dev libfmt-dev libhwy-dev libspdlog-dev libtbb-dev nlohmann-json3-dev
 PACKAGES += libzip-dev zlib1g-dev
-DEVELOP_PACKAGES := $(PACKAGES) libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
+DEVELOP_PACKAGES := $(PACKAGES) libbenchmark-dev libgmock-dev libgmp-dev libgtest-dev librapidcheck-dev
 DEVELOP_PACKAGES += pkgconf python3-jsonschema python3-numpy python3-pytest
 LINT_PACKAGES := clang-format clang-tidy git
 JOBS ?= $(shell nproc)

@@ -16,7 +16,18 @@ function(tolera_test name)
   endif()
 endfunction()
 
+# Code that several test programs share.
+function(tolera_test_library name)
+  add_library(${name} ${ARGN})
+  tolera_compile_options(${name})
+  target_compile_options(${name} PRIVATE -O1)
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PUBLIC GTest::gtest)
+endfunction()
+
+add_subdirectory(support)
 add_subdirectory(core)
+add_subdirectory(ops)
 add_subdirectory(formats)
 add_subdirectory(render)
 add_subdirectory(compare)
