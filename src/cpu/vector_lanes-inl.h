@@ -200,7 +200,8 @@ HWY_INLINE void Store(V value, void* array, int64_t index) {
   using D = hn::DFromV<V>;
   if constexpr (std::is_same_v<Stored, LaneOf<V>>) {
     hn::StoreU(value, D(), static_cast<Stored*>(array) + index);
-  } else if constexpr (std::is_same_v<Stored, float>) {
+  } else if constexpr (std::is_same_v<Stored, float> && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128) {
+    // Highway's portable targets saturate here, where an overflow must give infinity.
     const hn::Rebind<float, D> narrow;
     hn::StoreU(hn::DemoteTo(narrow, value), narrow, static_cast<float*>(array) + index);
   } else if constexpr (std::is_same_v<Stored, BF16>) {
