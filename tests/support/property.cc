@@ -37,7 +37,8 @@ void for_all(int cases, const std::function<void(Random&)>& property) {
   params.seed = seed_of_current_test();
   params.maxSuccess = cases;
   rc::detail::TestListenerAdapter silent;
-  const auto result = rc::detail::checkTestable(one_case, rc::detail::TestMetadata(), params, silent);
+  const auto result = rc::detail::checkTestable(one_case, rc::detail::TestMetadata(), params, silent,
+                                                std::unordered_map<std::string, rc::detail::Reproduce>());
   if (result.is<rc::detail::SuccessResult>()) return;
   rc::detail::FailureResult failure;
   ADD_FAILURE() << (result.match(failure) ? failure.description : "RapidCheck gave up");
