@@ -1,6 +1,8 @@
 // Scalars, arrays and lists, and the end of every argument object.
 #include "acl/arguments.h"
 
+#include <cstring>
+
 #include "acl/dtypes.h"
 #include "core/number.h"
 
@@ -74,7 +76,9 @@ aclScalar* aclCreateScalar(void* value, aclDataType dataType) {
   return create<aclScalar>([&] {
     required(value, "value");
     const DType dtype = to_dtype(dataType, "value");
-    return ScalarObject{{load_number(dtype, value), dtype}};
+    ScalarObject object{{load_number(dtype, value), dtype}};
+    std::memcpy(object.bits.data(), value, size_of(dtype));
+    return object;
   });
 }
 

@@ -23,6 +23,7 @@ struct Tensor {
 struct ScalarObject {
   static constexpr std::string_view kNoun = "aclScalar";
   Scalar scalar;
+  std::array<int64_t, 2> bits{};  // as given, padded with zeros
 };
 
 struct IntArray {

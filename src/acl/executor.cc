@@ -2,116 +2,28 @@
 
 #include <fmt/ranges.h>
 
-#include "acl/arguments.h"
-#include "acl/dtypes.h"
-#include "core/layout.h"
+#include "acl/recipe.h"
 #include "core/log.h"
 #include "ops/registry.h"
-#include "plan/chip.h"
-#include "plan/trace.h"
 #include "runtime/context.h"
 #include "runtime/memory.h"
 
 namespace tolera::acl {
 namespace {
 
-using Kind = ops::Param::Kind;
-
-// A tensor of the C prototype.
+// Where a tensor of the C prototype lies for the next run.
 struct Binding {
   const aclTensor* handle;
   uint64_t move_count;
   void* base;
-  Extent extent;
-  bool is_input;
-  bool is_output;
 };
 
 struct Executor {
   static constexpr std::string_view kNoun = "aclOpExecutor";
-  const EntryPoint* entry_point = nullptr;
-  plan::Plan plan;
-  FixedList<Binding, runtime::kMaxTensors> bindings;
-  FixedList<int, runtime::kMaxTensors> binding_of_slot;
+  std::shared_ptr<const Recipe> recipe;
+  FixedList<Binding, runtime::kMaxTensors> bindings;  // one for each of the recipe's roles
   bool repeatable = false;
 };
-
-bool is_null(const CArgument& argument) {
-  return std::visit(
-      []<class T>(T value) {
-        if constexpr (std::is_pointer_v<T>) return value == nullptr;
-        return false;
-      },
-      argument);
-}
-
-ops::Argument to_argument(const CArgument& argument, std::string_view name) {
-  if (const auto* scalar = std::get_if<const aclScalar*>(&argument)) {
-    return Handles<ScalarObject>::get(*scalar, name)->scalar;
-  }
-  if (const auto* ints = std::get_if<const aclIntArray*>(&argument)) {
-    return Dims(Handles<IntArray>::get(*ints, name)->values);
-  }
-  if (const auto* type = std::get_if<aclDataType>(&argument)) return to_dtype(*type, name);
-  if (const auto* flag = std::get_if<bool>(&argument)) return Scalar(*flag);
-  return Scalar(std::get<double>(argument));
-}
-
-// For a layout that a plan has accepted.
-Extent extent_of(const Tensor& tensor, std::string_view name) {
-  Extent extent{name, tensor.layout.dtype, 0, checked_byte_range(tensor.layout)->end};
-  int64_t end = 0;
-  if (__builtin_mul_overflow(tensor.offset, size_of(extent.dtype), &extent.offset) ||
-      __builtin_add_overflow(extent.offset, extent.size, &end)) {
-    fail(ErrorKind::kValue, "{} has offset {}, whose reach in {} overflows 64 bits", name, tensor.offset, extent.dtype);
-  }
-  return extent;
-}
-
-void plan_call(Executor& executor, const CArgument* given) {
-  const ops::OpDef& op = executor.entry_point->op();
-  const ops::Entry& entry = executor.entry_point->entry();
-  const bool in_place = (entry.quirks & ops::kInPlace) != 0;
-  const auto is_given = [&](const ops::Param& param) { return !in_place || param.kind != Kind::kOutput; };
-
-  const CArgument* next = given;
-  for (const ops::Param& param : op.params) {
-    if (is_given(param) && is_null(*next++)) fail(ErrorKind::kNull, "{} is null", param.name);
-  }
-
-  std::array<ops::Argument, ops::kMaxParams> storage;
-  const std::span<ops::Argument> arguments(storage.data(), op.params.size());
-  std::array<std::shared_ptr<Tensor>, runtime::kMaxTensors> tensors;
-  for (int i = 0; i < op.params.size(); ++i) {
-    const ops::Param& param = op.params[i];
-    if (!is_given(param)) {
-      arguments[i] = arguments[0];
-      executor.binding_of_slot.push_back(0);
-    } else if (const auto* handle = std::get_if<const aclTensor*>(given++)) {
-      const int index = executor.bindings.size();
-      const Tensor& tensor = *(tensors[index] = Handles<Tensor>::get(*handle, param.name));
-      to_dtype(tensor.type, param.name);
-      require_plain_format(tensor.format, param.name);
-      arguments[i] = &tensor.layout;
-      const bool is_output = param.kind == Kind::kOutput || (in_place && i == 0);
-      executor.bindings.push_back(
-          {*handle, tensor.move_count, tensor.base, {param.name}, !is_output || i == 0, is_output});
-      executor.binding_of_slot.push_back(index);
-    } else {
-      arguments[i] = to_argument(given[-1], param.name);
-    }
-  }
-  TOLERA_LOG(kDebug, "{}GetWorkspaceSize({})", entry.name, plan::describe_arguments(op, arguments));
-
-  plan::require_chip_support(op, arguments, &entry);
-  executor.plan = plan::make_plan(op, arguments, &entry, kMaxCRank);
-  for (int i = 0; i < executor.bindings.size(); ++i) {
-    Binding& binding = executor.bindings[i];
-    binding.extent = extent_of(*tensors[i], binding.extent.name);
-    // A null address may yet be replaced.
-    if (binding.base != nullptr) claim(binding.extent, binding.base);
-  }
-}
 
 void follow_moved_tensors(Executor& executor) {
   for (Binding& binding : executor.bindings) {
@@ -136,21 +48,22 @@ void move_tensor(aclOpExecutor* handle, Counting counting, size_t index, aclTens
   if (handle == nullptr) object->base = address;
   const auto executor = executor_of(handle);
 
-  FixedList<Binding*, runtime::kMaxTensors> counted;
-  for (Binding& binding : executor->bindings) {
-    const bool counts =
-        counting == Counting::kAll || (counting == Counting::kInputs ? binding.is_input : binding.is_output);
-    if (counts) counted.push_back(&binding);
+  const Recipe& recipe = *executor->recipe;
+  FixedList<int, runtime::kMaxTensors> counted;
+  for (int i = 0; i < recipe.roles.size(); ++i) {
+    const bool has_role = counting == Counting::kInputs ? recipe.roles[i].is_input : recipe.roles[i].is_output;
+    if (counting == Counting::kAll || has_role) counted.push_back(i);
   }
   if (index >= static_cast<size_t>(counted.size())) {
-    fail(ErrorKind::kValue, "index is {}, but {} has only {} such tensors", index, executor->entry_point->name(),
+    fail(ErrorKind::kValue, "index is {}, but {} has only {} such tensors", index, recipe.entry_point->name(),
          counted.size());
   }
-  Binding& chosen = *counted[static_cast<int>(index)];
-  for (const Binding& other : executor->bindings) {
-    if (chosen.handle == tensor || other.handle != tensor) continue;
-    fail(ErrorKind::kValue, "index {} is {} of {}, but the tensor is its {}", index, chosen.extent.name,
-         executor->entry_point->name(), other.extent.name);
+  const int role = counted[static_cast<int>(index)];
+  Binding& chosen = executor->bindings[role];
+  for (int other = 0; other < recipe.roles.size(); ++other) {
+    if (chosen.handle == tensor || executor->bindings[other].handle != tensor) continue;
+    fail(ErrorKind::kValue, "index {} is {} of {}, but the tensor is its {}", index, recipe.roles[role].extent.name,
+         recipe.entry_point->name(), recipe.roles[other].extent.name);
   }
   chosen.base = object->base = address;
   if (chosen.handle == tensor) chosen.move_count = object->move_count;
@@ -163,19 +76,18 @@ const ops::OpDef& EntryPoint::op() const {
   return *op_;
 }
 
-std::shared_ptr<const void> claim(const Extent& extent, void* base) {
-  if (extent.size == 0) return nullptr;
+void claim(const Extent& extent, void* base) {
+  if (extent.size == 0) return;
   if (base == nullptr) fail(ErrorKind::kNull, "{} has elements, but its data pointer is null", extent.name);
-  if (reinterpret_cast<uintptr_t>(base) % size_of(real_dtype(extent.dtype)) != 0) {
+  if ((reinterpret_cast<uintptr_t>(base) & (size_of(real_dtype(extent.dtype)) - 1)) != 0) {
     fail(ErrorKind::kValue, "{} lies at {}, which is not aligned for {}", extent.name, base, extent.dtype);
   }
-  auto block = runtime::block_for(extent.name, base, extent.offset, extent.size);
+  const auto kind = runtime::check_access(extent.name, base, extent.offset, extent.size, runtime::Use::kQueued);
   static std::atomic<bool> warned = false;
-  if (!block && !warned.exchange(true)) {
+  if (!kind && !warned.exchange(true)) {
     TOLERA_LOG(kWarn, "{} ({}) is not from aclrtMalloc: it cannot be checked, and an NPU could not reach it",
                extent.name, base);
   }
-  return block;
 }
 
 aclnnStatus prepare(const EntryPoint& entry, std::initializer_list<CArgument> arguments, uint64_t* workspace_size,
@@ -183,10 +95,19 @@ aclnnStatus prepare(const EntryPoint& entry, std::initializer_list<CArgument> ar
   const auto body = [&] {
     required(workspace_size, "workspaceSize");
     required(executor, "executor");
+    const CallArguments call(entry, {arguments.begin(), arguments.size()});
     auto planned = std::make_shared<Executor>();
-    planned->entry_point = &entry;
-    plan_call(*planned, arguments.begin());
-    *workspace_size = planned->plan.workspace_bytes;
+    planned->recipe = recipe_for(call);
+    for (const CArgument& argument : arguments) {
+      const auto* handle = std::get_if<const aclTensor*>(&argument);
+      if (handle == nullptr) continue;
+      const int role = planned->bindings.size();
+      const Tensor& tensor = *call.tensors[role];
+      // A null address may yet be replaced.
+      if (tensor.base != nullptr) claim(planned->recipe->roles[role].extent, tensor.base);
+      planned->bindings.push_back({*handle, tensor.move_count, tensor.base});
+    }
+    *workspace_size = planned->recipe->plan.workspace_bytes;
     *executor = static_cast<aclOpExecutor*>(Handles<Executor>::add(std::move(planned)));
   };
   return guard_aclnn(body, entry.name());
@@ -195,35 +116,33 @@ aclnnStatus prepare(const EntryPoint& entry, std::initializer_list<CArgument> ar
 aclnnStatus enqueue(const EntryPoint& entry, void* workspace, uint64_t workspace_size, aclOpExecutor* handle,
                     aclrtStream stream) noexcept {
   const auto body = [&] {
-    auto executor = Handles<Executor>::get(handle, "executor");
-    if (executor->entry_point != &entry) {
-      fail(ErrorKind::kValue, "executor comes from {}GetWorkspaceSize", executor->entry_point->name());
+    const auto executor = Handles<Executor>::get(handle, "executor");
+    const Recipe& recipe = *executor->recipe;
+    if (recipe.entry_point != &entry) {
+      fail(ErrorKind::kValue, "executor comes from {}GetWorkspaceSize", recipe.entry_point->name());
     }
     const auto target = runtime::find_stream(stream);
     if (executor->repeatable) follow_moved_tensors(*executor);
 
-    runtime::Launch launch{.workspace = workspace};
-    runtime::Owners owners;
-    for (int slot = 0; slot < executor->binding_of_slot.size(); ++slot) {
-      const Binding& binding = executor->bindings[executor->binding_of_slot[slot]];
-      owners[slot] = claim(binding.extent, binding.base);
-      if (binding.extent.size != 0)
-        launch.addresses[slot] = static_cast<std::byte*>(binding.base) + binding.extent.offset;
+    runtime::Launch launch{.plan = {executor->recipe, &recipe.plan}, .workspace = workspace};
+    for (int slot = 0; slot < recipe.role_of_slot.size(); ++slot) {
+      const Extent& extent = recipe.roles[recipe.role_of_slot[slot]].extent;
+      void* const base = executor->bindings[recipe.role_of_slot[slot]].base;
+      claim(extent, base);
+      if (extent.size != 0) launch.addresses[slot] = static_cast<std::byte*>(base) + extent.offset;
     }
-    const int64_t needed = executor->plan.workspace_bytes;
+    const int64_t needed = recipe.plan.workspace_bytes;
     if (const uint64_t room = workspace != nullptr ? workspace_size : 0; room < static_cast<uint64_t>(needed)) {
       fail(ErrorKind::kValue, "workspace has {} bytes, but {} are needed", room, needed);
     }
-    owners.back() = claim({"workspace", DType::kU8, 0, needed}, workspace);
+    claim({"workspace", DType::kU8, 0, needed}, workspace);
     TOLERA_LOG(kDebug, "{}(workspace={}, workspaceSize={}, executor={}, stream={}) on addresses {}", entry.name(),
                workspace, workspace_size, fmt::ptr(handle), stream,
-               fmt::join(std::span(launch.addresses).first(executor->binding_of_slot.size()), ", "));
+               fmt::join(std::span(launch.addresses).first(recipe.role_of_slot.size()), ", "));
 
     // Only a call that succeeds spends its executor.
     if (!executor->repeatable) Handles<Executor>::take(handle, "executor");
-    const plan::Plan* const plan = &executor->plan;
-    launch.plan = {std::move(executor), plan};
-    target->enqueue(std::move(launch), std::move(owners));
+    target->enqueue(std::move(launch));
   };
   return guard_aclnn(body, entry.name());
 }

@@ -46,7 +46,7 @@ struct Extent {
   int64_t size;
 };
 
-// Checks that the extent may be used at `base`, and returns what keeps that memory alive.
-std::shared_ptr<const void> claim(const Extent& extent, void* base);
+// Checks that queued work may use the extent at `base`.
+void claim(const Extent& extent, void* base);
 
 }  // namespace tolera::acl

@@ -7,10 +7,10 @@
 
 using namespace tolera;
 using namespace tolera::acl;
-using runtime::Block;
 using runtime::Copy;
 using runtime::Fill;
 using runtime::MemoryKind;
+using runtime::Use;
 
 namespace {
 
@@ -26,12 +26,13 @@ void require_room(size_t count, size_t room, std::string_view room_name, std::st
 }
 
 // One side of a copy that moves at least one byte.
-std::shared_ptr<const Block> block_of_rows(std::string_view name, const void* start, size_t pitch, const Copy& copy) {
+std::optional<MemoryKind> check_rows(std::string_view name, const void* start, size_t pitch, const Copy& copy,
+                                     Use use) {
   int64_t reach = 0;
   if (__builtin_mul_overflow(pitch, copy.height - 1, &reach) || __builtin_add_overflow(reach, copy.width, &reach)) {
     fail(ErrorKind::kValue, "{} rows of {} bytes at a pitch of {} overflow 64 bits", copy.height, copy.width, pitch);
   }
-  return runtime::block_for(name, required(start, name), 0, reach);
+  return runtime::check_access(name, required(start, name), 0, reach, use);
 }
 
 Copy flat_copy(void* dst, size_t destMax, const void* src, size_t count) {
@@ -48,29 +49,27 @@ Copy pitched_copy(void* dst, size_t dpitch, const void* src, size_t spitch, size
 void copy_now(const Copy& copy) {
   runtime::Device& device = runtime::current_device();
   if (copy.width == 0 || copy.height == 0) return;
-  const auto to = block_of_rows("dst", copy.to, copy.to_pitch, copy);
-  const auto from = block_of_rows("src", copy.from, copy.from_pitch, copy);
+  check_rows("dst", copy.to, copy.to_pitch, copy, Use::kNow);
+  check_rows("src", copy.from, copy.from_pitch, copy, Use::kNow);
   device.run(copy);
 }
-
-bool is_on_device(const std::shared_ptr<const Block>& block) { return block && block->kind == MemoryKind::kDevice; }
 
 void copy_in_order(const Copy& copy, aclrtStream handle) {
   const auto stream = runtime::find_stream(handle);
   if (copy.width == 0 || copy.height == 0) return;
-  const auto to = block_of_rows("dst", copy.to, copy.to_pitch, copy);
-  const auto from = block_of_rows("src", copy.from, copy.from_pitch, copy);
-  if (!is_on_device(to) && !is_on_device(from)) {
+  const auto to = check_rows("dst", copy.to, copy.to_pitch, copy, Use::kQueued);
+  const auto from = check_rows("src", copy.from, copy.from_pitch, copy, Use::kQueued);
+  if (to != MemoryKind::kDevice && from != MemoryKind::kDevice) {
     refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "dst and src are both host memory; use aclrtMemcpy");
   }
-  stream->enqueue(copy, {to, from});
+  stream->enqueue(copy);
   // Nothing keeps ordinary host memory alive after the call.
   if (!to || !from) stream->drain();
 }
 
-std::shared_ptr<const Block> block_to_fill(void* devPtr, size_t maxCount, size_t count) {
+std::optional<MemoryKind> check_fill(void* devPtr, size_t maxCount, size_t count, Use use) {
   require_room(count, maxCount, "maxCount");
-  return runtime::block_for("devPtr", required(devPtr, "devPtr"), 0, count);
+  return runtime::check_access("devPtr", required(devPtr, "devPtr"), 0, count, use);
 }
 
 aclError no_virtual_memory(const char* function = __builtin_FUNCTION()) {
@@ -138,17 +137,17 @@ aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t sp
 
 aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {
   return guard([&] {
-    const auto block = block_to_fill(devPtr, maxCount, count);
+    check_fill(devPtr, maxCount, count, Use::kNow);
     runtime::current_device().run(Fill{devPtr, static_cast<uint8_t>(value), count});
   });
 }
 
 aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
   return guard([&] {
-    const auto block = block_to_fill(devPtr, maxCount, count);
+    const auto kind = check_fill(devPtr, maxCount, count, Use::kQueued);
     const auto target = runtime::find_stream(stream);
-    target->enqueue(Fill{devPtr, static_cast<uint8_t>(value), count}, {block});
-    if (!block) target->drain();
+    target->enqueue(Fill{devPtr, static_cast<uint8_t>(value), count});
+    if (!kind) target->drain();
   });
 }
 

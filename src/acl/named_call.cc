@@ -116,7 +116,7 @@ void NamedCall::execute(const aclDataBuffer* const inputs[], const aclDataBuffer
   if (!resolves_output) require_known(*output_);
   check_output();
   runtime::Launch launch;
-  runtime::Owners owners;
+  std::vector<std::shared_ptr<const void>> copies;
   launch.plan = blaming(ACL_ERROR_OP_INPUT_NOT_MATCH, [&] { return make_plan(); });
 
   int slot = 0;
@@ -124,14 +124,17 @@ void NamedCall::execute(const aclDataBuffer* const inputs[], const aclDataBuffer
   for (const ops::Param& param : op_->params) {
     if (param.kind == Kind::kOutput) {
       const auto buffer = Handles<DataBuffer>::get(required(outputs, "outputs")[0], "outputs[0]");
-      launch.addresses[slot] = buffer->data;
-      owners[slot++] = claim(extent_in(*buffer, result_, "outputs[0]", ACL_ERROR_OP_OUTPUT_NOT_MATCH), buffer->data);
+      launch.addresses[slot++] = buffer->data;
+      claim(extent_in(*buffer, result_, "outputs[0]", ACL_ERROR_OP_OUTPUT_NOT_MATCH), buffer->data);
     } else if (param.kind == Kind::kInput) {
-      owners[slot] = bind_input(index++, inputs, launch.addresses[slot]);
-      ++slot;
+      if (auto copy = bind_input(index++, inputs, launch.addresses[slot++])) copies.push_back(std::move(copy));
     }
   }
-  runtime::find_stream(stream)->enqueue(std::move(launch), std::move(owners));
+  // The launch's hold on its plan keeps the copies alive too.
+  const plan::Plan* const plan = launch.plan.get();
+  copies.push_back(std::move(launch.plan));
+  launch.plan = {std::make_shared<decltype(copies)>(std::move(copies)), plan};
+  runtime::find_stream(stream)->enqueue(std::move(launch));
   if (!output_->is_known()) describe_output();
 }
 
@@ -223,7 +226,10 @@ std::shared_ptr<const void> NamedCall::bind_input(int index, const aclDataBuffer
   const Extent extent = extent_in(buffer, layouts_[index], name, ACL_ERROR_OP_INPUT_NOT_MATCH);
   address = buffer.data;
   if (input.constant) return input.constant;
-  if (!input.is_on_host) return claim(extent, buffer.data);
+  if (!input.is_on_host) {
+    claim(extent, buffer.data);
+    return nullptr;
+  }
   // The caller may release host memory as soon as the call returns.
   const auto bytes = array_of(static_cast<const std::byte*>(buffer.data), extent.size, name);
   auto copy = std::make_shared<std::vector<std::byte>>(bytes.begin(), bytes.end());

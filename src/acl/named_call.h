@@ -29,7 +29,7 @@ class NamedCall {
   SizeRange result_range(int axis);
   void require_known(const Description& description) const;
   std::shared_ptr<const plan::Plan> make_plan() const;
-  // Returns what keeps `address` alive.
+  // Returns the copy that `address` points into, if one was made.
   std::shared_ptr<const void> bind_input(int index, const aclDataBuffer* const inputs[], void*& address) const;
 
   std::string_view name_;

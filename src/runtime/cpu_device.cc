@@ -67,6 +67,8 @@ class CpuDevice : public Device {
     }
   }
 
+  void hold_for_queued_work(std::shared_ptr<const void> object) override { hold_on_cpu_streams(object); }
+
   void run(const Copy& copy) override {
     for (size_t row = 0; row < copy.height; ++row) {
       std::memmove(static_cast<std::byte*>(copy.to) + row * copy.to_pitch,

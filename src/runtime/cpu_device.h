@@ -9,4 +9,6 @@ Device& cpu_device();
 // A queue with a thread of its own.
 std::unique_ptr<Stream> make_cpu_stream(int label);
 
+void hold_on_cpu_streams(const std::shared_ptr<const void>& object);
+
 }  // namespace tolera::runtime

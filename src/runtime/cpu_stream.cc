@@ -8,6 +8,7 @@
 
 #include "cpu/backend.h"
 #include "runtime/cpu_device.h"
+#include "runtime/spin_lock.h"
 
 namespace tolera::runtime {
 namespace {
@@ -17,6 +18,10 @@ using Timeout = std::optional<std::chrono::milliseconds>;
 
 // As many again may be in the worker's hands.
 constexpr size_t kQueueCapacity = 2048;
+// Waking a thread costs its caller microseconds, so a worker stays up for a while. It looks for work at intervals,
+// which lets small tasks gather and keeps it off the caller's cache lines.
+constexpr std::chrono::microseconds kStayAwake(50);
+constexpr std::chrono::microseconds kPollInterval(4);
 
 class CpuMarker : public Marker {
  public:
@@ -57,25 +62,41 @@ struct Await {
   std::shared_ptr<const Marker> marker;
 };
 
-struct Task {
-  std::variant<Reach, Await, Launch, Copy, Fill> work;
-  Owners owners;
+struct Hold {
+  std::shared_ptr<const void> object;
 };
+
+using Task = std::variant<Hold, Reach, Await, Launch, Copy, Fill>;
 
 // Shared with the worker, which outlives a stream that was abandoned.
 struct Queue {
-  int label = 0;
-  std::mutex mutex;
-  std::condition_variable has_work;
-  std::condition_variable has_room;
-  std::vector<Task> pending;
-  uint64_t queued_count = 0;
-  bool closing = false;
-  std::optional<std::string> failure;
-  // Apart from the fields above, so that the worker's progress does not take their cache line from the caller.
+  // The worker's own, apart from what callers write.
   alignas(64) std::atomic<uint64_t> done_count = 0;
   std::atomic<bool> abandoned = false;
+  int label = 0;
 
+  alignas(64) SpinLock mutex;
+  std::vector<Task> pending;
+  std::atomic<uint64_t> queued_count = 0;
+  uint64_t busy_until = 0;  // holds at the end of the queue are no work
+  bool worker_sleeps = false;
+  bool closing = false;
+  std::optional<std::string> failure;
+  std::condition_variable_any has_work;
+  std::condition_variable_any has_room;
+
+  // These two need the lock, which the second gives up.
+  bool is_idle() const { return done_count >= busy_until; }
+  void append(std::unique_lock<SpinLock>& lock, Task&& task) {
+    pending.push_back(std::move(task));
+    if (!std::holds_alternative<Hold>(pending.back())) busy_until = queued_count + 1;
+    queued_count.store(queued_count + 1, std::memory_order_release);
+    const bool wakes = std::exchange(worker_sleeps, false);
+    lock.unlock();
+    if (wakes) has_work.notify_one();
+  }
+
+  void run(const Hold& /*hold*/) {}
   void run(const Reach& /*reach*/) {}
   void run(const Await& await) { await.marker->wait(); }
   void run(const Copy& copy) { cpu_device().run(copy); }
@@ -91,32 +112,53 @@ struct Queue {
 
   void finish(Task& task) {
     try {
-      if (!abandoned) std::visit([this](const auto& work) { run(work); }, task.work);
+      if (!abandoned) std::visit([this](const auto& work) { run(work); }, task);
     } catch (const std::exception& error) {
       note_failure(error.what());
     } catch (...) {
       note_failure("an operator threw something that is no std::exception");
     }
-    task.owners = {};
+    if (auto* hold = std::get_if<Hold>(&task)) hold->object.reset();
     // Counted first, so that whoever wakes at the marker finds the stream idle.
-    ++done_count;
-    if (const auto* reach = std::get_if<Reach>(&task.work)) reach->marker->reach();
+    done_count.store(done_count + 1, std::memory_order_release);
+    if (const auto* reach = std::get_if<Reach>(&task)) reach->marker->reach();
+  }
+
+  void poll() const {
+    const Clock::time_point start = Clock::now();
+    for (auto waited = kPollInterval; waited <= kStayAwake; waited += kPollInterval) {
+      while (Clock::now() < start + waited) std::this_thread::yield();
+      if (done_count != queued_count) return;
+    }
   }
 
   // Takes all pending tasks at once, so that a busy stream seldom contends with its caller.
   void work() {
-    for (std::vector<Task> batch;; batch.clear()) {
-      {
-        std::unique_lock lock(mutex);
-        has_work.wait(lock, [this] { return !pending.empty() || closing; });
-        if (pending.empty()) return;
-        batch.swap(pending);
+    for (std::vector<Task> batch;; batch.clear(), poll()) {
+      std::unique_lock lock(mutex);
+      while (pending.empty()) {
+        if (closing) return;
+        worker_sleeps = true;
+        has_work.wait(lock);
       }
-      has_room.notify_all();
+      batch.swap(pending);
+      lock.unlock();
+      if (batch.size() >= kQueueCapacity) has_room.notify_all();
       for (Task& task : batch) finish(task);
     }
   }
 };
+
+// The queues whose workers have started and not yet ended.
+struct LiveQueues {
+  std::mutex mutex;
+  std::vector<std::weak_ptr<Queue>> queues;
+};
+
+LiveQueues& live_queues() {
+  static LiveQueues& instance = *new LiveQueues;
+  return instance;
+}
 
 class CpuStream : public Stream {
  public:
@@ -131,34 +173,29 @@ class CpuStream : public Stream {
     if (worker_.joinable()) queue_->abandoned ? worker_.detach() : worker_.join();
   }
 
-  void enqueue(Launch launch, Owners owners) override { push({std::move(launch), std::move(owners)}); }
-  void enqueue(const Copy& copy, Owners owners) override { push({copy, std::move(owners)}); }
-  void enqueue(const Fill& fill, Owners owners) override { push({fill, std::move(owners)}); }
-  void wait_for(std::shared_ptr<const Marker> marker) override { push({Await{std::move(marker)}}); }
+  void enqueue(Launch launch) override { push(std::move(launch)); }
+  void enqueue(const Copy& copy) override { push(copy); }
+  void enqueue(const Fill& fill) override { push(fill); }
+  void wait_for(std::shared_ptr<const Marker> marker) override { push(Await{std::move(marker)}); }
 
   std::shared_ptr<const Marker> mark() override {
     auto marker = std::make_shared<CpuMarker>();
-    push({Reach{marker}});
+    push(Reach{marker});
     return marker;
   }
 
   bool idle() const override {
     const std::lock_guard lock(queue_->mutex);
-    return queue_->done_count == queue_->queued_count;
+    return queue_->is_idle();
   }
 
   bool drain(Timeout timeout) override {
     std::unique_lock lock(queue_->mutex);
-    if (queue_->done_count == queue_->queued_count) return true;
+    if (queue_->is_idle()) return true;
     // This marker needs no room, or a full queue would outlast the timeout; polling adds only one.
-    std::vector<Task>& pending = queue_->pending;
-    if (pending.empty() || !std::holds_alternative<Reach>(pending.back().work)) {
-      pending.push_back({Reach{std::make_shared<CpuMarker>()}});
-      ++queue_->queued_count;
-    }
-    const std::shared_ptr<CpuMarker> end = std::get<Reach>(pending.back().work).marker;
-    lock.unlock();
-    queue_->has_work.notify_one();
+    const Reach* const last = queue_->pending.empty() ? nullptr : std::get_if<Reach>(&queue_->pending.back());
+    const std::shared_ptr<CpuMarker> end = last != nullptr ? last->marker : std::make_shared<CpuMarker>();
+    last != nullptr ? lock.unlock() : queue_->append(lock, Reach{end});
     return end->wait(timeout);
   }
 
@@ -170,24 +207,41 @@ class CpuStream : public Stream {
   void abandon() override { queue_->abandoned = true; }
 
  private:
+  // Started late, because most default streams are never used.
+  void start_worker() {
+    const std::lock_guard lock(live_queues().mutex);
+    if (started_) return;
+    std::erase_if(live_queues().queues, [](const std::weak_ptr<Queue>& queue) { return queue.expired(); });
+    live_queues().queues.push_back(queue_);
+    worker_ = std::thread([queue = queue_] { queue->work(); });
+    started_ = true;
+  }
+
   void push(Task&& task) {
+    if (!started_) start_worker();
     std::unique_lock lock(queue_->mutex);
-    // Started late, because most default streams are never used.
-    if (!worker_.joinable()) worker_ = std::thread([queue = queue_] { queue->work(); });
-    queue_->has_room.wait(lock, [this] { return queue_->pending.size() < kQueueCapacity; });
-    const bool was_empty = queue_->pending.empty();
-    queue_->pending.push_back(std::move(task));
-    ++queue_->queued_count;
-    lock.unlock();
-    if (was_empty) queue_->has_work.notify_one();
+    while (queue_->pending.size() >= kQueueCapacity) queue_->has_room.wait(lock);
+    queue_->append(lock, std::move(task));
   }
 
   const std::shared_ptr<Queue> queue_ = std::make_shared<Queue>();
+  std::atomic<bool> started_ = false;
   std::thread worker_;
 };
 
 }  // namespace
 
 std::unique_ptr<Stream> make_cpu_stream(int label) { return std::make_unique<CpuStream>(label); }
+
+void hold_on_cpu_streams(const std::shared_ptr<const void>& object) {
+  const std::lock_guard list_lock(live_queues().mutex);
+  for (const std::weak_ptr<Queue>& weak : live_queues().queues) {
+    const std::shared_ptr<Queue> queue = weak.lock();
+    if (!queue) continue;
+    // Freeing never waits for room.
+    std::unique_lock lock(queue->mutex);
+    if (!queue->is_idle()) queue->append(lock, Hold{object});
+  }
+}
 
 }  // namespace tolera::runtime

@@ -15,9 +15,6 @@ inline constexpr int kMaxTensors = ops::kMaxInputs + 1;
 
 enum class MemoryKind { kDevice, kPinned };
 
-// Keeps the memory of queued work alive until that work has run: one owner for each tensor, and the workspace's.
-using Owners = std::array<std::shared_ptr<const void>, kMaxTensors + 1>;
-
 struct Launch {
   std::shared_ptr<const plan::Plan> plan;
   std::array<void*, kMaxTensors> addresses{};
@@ -56,9 +53,9 @@ class Marker {
 class Stream {
  public:
   virtual ~Stream() = default;
-  virtual void enqueue(Launch launch, Owners owners) = 0;
-  virtual void enqueue(const Copy& copy, Owners owners) = 0;
-  virtual void enqueue(const Fill& fill, Owners owners) = 0;
+  virtual void enqueue(Launch launch) = 0;
+  virtual void enqueue(const Copy& copy) = 0;
+  virtual void enqueue(const Fill& fill) = 0;
   virtual void wait_for(std::shared_ptr<const Marker> marker) = 0;
   virtual std::shared_ptr<const Marker> mark() = 0;
   virtual bool idle() const = 0;
@@ -86,6 +83,9 @@ class Device {
   // Gives back what it can of a freed block while keeping its addresses. False when that would still hold much memory.
   virtual bool retire(void* address, size_t size, MemoryKind kind) = 0;
   virtual void release(void* address, size_t size, MemoryKind kind) = 0;
+
+  // Keeps `object` alive until the work now queued on any of the device's streams has run.
+  virtual void hold_for_queued_work(std::shared_ptr<const void> object) = 0;
 
   // Done on return, without waiting for any stream.
   virtual void run(const Copy& copy) = 0;

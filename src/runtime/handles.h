@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/fault.h"
+#include "runtime/spin_lock.h"
 
 namespace tolera::runtime {
 
@@ -58,6 +59,15 @@ class Handles {
     return std::move(slot.object);
   }
 
+  // Says why a handle was not found.
+  [[noreturn]] static void refuse(const void* handle, std::string_view name) {
+    if (handle == nullptr) fail(ErrorKind::kNull, "{} is null", name);
+    if (reinterpret_cast<uint64_t>(handle) >> 2 * kFieldBits != instance().kind) {
+      fault(Fault::kStaleHandle, "{} ({}) is no {}", name, handle, T::kNoun);
+    }
+    fault(Fault::kStaleHandle, "{} is stale: this {} was already destroyed or spent", name, T::kNoun);
+  }
+
  private:
   static constexpr int kFieldBits = 28;
   static constexpr uint64_t kFieldMask = (uint64_t{1} << kFieldBits) - 1;
@@ -68,7 +78,7 @@ class Handles {
   };
   struct Table {
     const uint64_t kind = ++handle_kind_count;
-    std::mutex mutex;
+    SpinLock mutex;
     std::vector<Slot> slots;
     std::vector<uint32_t> vacant;
   };
@@ -88,11 +98,7 @@ class Handles {
 
   static Slot& slot_of(Table& table, const void* handle, std::string_view name) {
     if (Slot* const slot = live_slot(table, handle)) return *slot;
-    if (handle == nullptr) fail(ErrorKind::kNull, "{} is null", name);
-    if (reinterpret_cast<uint64_t>(handle) >> 2 * kFieldBits != table.kind) {
-      fault(Fault::kStaleHandle, "{} ({}) is no {}", name, handle, T::kNoun);
-    }
-    fault(Fault::kStaleHandle, "{} is stale: this {} was already destroyed or spent", name, T::kNoun);
+    refuse(handle, name);
   }
 };
 

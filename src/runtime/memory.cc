@@ -1,5 +1,7 @@
 #include "runtime/memory.h"
 
+#include <array>
+#include <atomic>
 #include <deque>
 #include <limits>
 #include <map>
@@ -7,6 +9,7 @@
 
 #include "core/log.h"
 #include "runtime/fault.h"
+#include "runtime/spin_lock.h"
 
 namespace tolera::runtime {
 namespace {
@@ -20,14 +23,23 @@ uintptr_t bits_of(const void* address) { return reinterpret_cast<uintptr_t>(addr
 
 std::string_view noun_of(MemoryKind kind) { return kind == MemoryKind::kDevice ? "device" : "pinned host"; }
 
+struct Block {
+  Device* device;
+  MemoryKind kind;
+  std::byte* start;
+  size_t size;      // as asked for
+  size_t capacity;  // with the padding
+};
+
 struct Registry {
   struct Record {
     Block block;
-    std::shared_ptr<const Block> owner;  // null once freed
+    bool freed = false;
+    bool queued = false;
     bool reported = false;
   };
 
-  std::mutex mutex;
+  SpinLock mutex;
   std::map<uintptr_t, Record> records;
   std::deque<Block> quarantine;
 
@@ -54,6 +66,18 @@ Registry& registry() {
   return instance;
 }
 
+// The blocks that this thread last gave to queued work. They hold until any block is freed, and spare a small call its
+// locks and searches.
+struct RecentBlock {
+  uint64_t free_count;
+  uintptr_t start;
+  size_t size;
+  MemoryKind kind;
+};
+std::atomic<uint64_t> free_count = 0;
+thread_local std::array<RecentBlock, 4> recent_blocks;
+thread_local size_t recent_count = 0;
+
 void retire(const Block* block) {
   const std::unique_ptr<const Block> owned(block);
   const bool keeps_address = block->device->retire(block->start, block->capacity, block->kind);
@@ -77,36 +101,43 @@ void* allocate(Device& device, MemoryKind kind, size_t size, size_t padding) {
   if (address == nullptr) fault(Fault::kOutOfMemory, "no room for {} bytes of {} memory", size, noun_of(kind));
 
   const Block block{&device, kind, static_cast<std::byte*>(address), size, size + padding};
-  const std::shared_ptr<const Block> owner(new Block(block), retire);
   const std::lock_guard lock(registry().mutex);
-  registry().records.emplace(bits_of(address), Registry::Record{block, owner});
+  registry().records.emplace(bits_of(address), Registry::Record{block});
   return address;
 }
 
 void free_block(void* address, MemoryKind kind) {
-  // Declared before the lock, because dropping the last owner takes that lock.
-  std::shared_ptr<const Block> owner;
-  const std::lock_guard lock(registry().mutex);
+  std::unique_lock lock(registry().mutex);
   Registry::Record* const record = registry().containing(address);
   if (record == nullptr) {
     fail(ErrorKind::kValue, "{} is no {} block: it was never allocated, or is already freed", address, noun_of(kind));
   }
-  const Block& block = record->block;
-  if (!record->owner) fail(ErrorKind::kValue, "{} ({} bytes) was already freed", address, block.size);
+  const Block block = record->block;
+  if (record->freed) fail(ErrorKind::kValue, "{} ({} bytes) was already freed", address, block.size);
   if (block.kind != kind)
     fail(ErrorKind::kValue, "{} is {} memory, not {}", address, noun_of(block.kind), noun_of(kind));
   if (block.start != address) {
     fail(ErrorKind::kValue, "{} is inside the block at {}, not at its start", address, fmt::ptr(block.start));
   }
-  owner = std::move(record->owner);
+  record->freed = true;
+  ++free_count;
+  const bool queued = record->queued;
+  lock.unlock();
+  const std::shared_ptr<const Block> owner(new Block(block), retire);
+  if (queued) block.device->hold_for_queued_work(owner);
 }
 
-std::shared_ptr<const Block> block_for(std::string_view name, const void* base, size_t offset, size_t size) {
+std::optional<MemoryKind> check_access(std::string_view name, const void* base, size_t offset, size_t size, Use use) {
+  for (const RecentBlock& recent : recent_blocks) {
+    const size_t begin = bits_of(base) - recent.start;
+    const bool fits = begin < recent.size && offset <= recent.size - begin && size <= recent.size - begin - offset;
+    if (fits && recent.free_count == free_count) return recent.kind;
+  }
   const std::lock_guard lock(registry().mutex);
-  const Registry::Record* const record = registry().containing(base);
-  if (record == nullptr) return nullptr;
+  Registry::Record* const record = registry().containing(base);
+  if (record == nullptr) return std::nullopt;
   const Block& block = record->block;
-  if (!record->owner) {
+  if (record->freed) {
     fail(ErrorKind::kValue, "{} ({}) lies in a block of {} bytes that was freed", name, base, block.size);
   }
   const size_t begin = bits_of(base) - bits_of(block.start) + offset;
@@ -114,7 +145,11 @@ std::shared_ptr<const Block> block_for(std::string_view name, const void* base, 
     fail(ErrorKind::kValue, "{} reaches bytes [{}, {}) of the block at {}, which holds only [0, {})", name, begin,
          begin + size, fmt::ptr(block.start), block.size);
   }
-  return record->owner;
+  if (use == Use::kQueued) {
+    record->queued = true;
+    recent_blocks[recent_count++ % recent_blocks.size()] = {free_count, bits_of(block.start), block.size, block.kind};
+  }
+  return block.kind;
 }
 
 void log_leaked_blocks() {
@@ -122,7 +157,7 @@ void log_leaked_blocks() {
   size_t count = 0;
   size_t bytes = 0;
   for (auto& [address, record] : registry().records) {
-    if (!record.owner || std::exchange(record.reported, true)) continue;
+    if (record.freed || std::exchange(record.reported, true)) continue;
     bytes += record.block.size;
     if (++count > kLeaksListed) continue;
     TOLERA_LOG(kWarn, "never freed: {} bytes of {} memory at {:#x}", record.block.size, noun_of(record.block.kind),

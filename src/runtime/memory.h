@@ -1,30 +1,24 @@
 // The registry of allocated blocks. It knows what hardware cannot: where a block ends, and that it was freed.
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <string_view>
 
 #include "runtime/device.h"
 
 namespace tolera::runtime {
 
-struct Block {
-  Device* device;
-  MemoryKind kind;
-  std::byte* start;
-  size_t size;      // as asked for
-  size_t capacity;  // with the padding
-};
-
 // `padding` bytes follow the block, which no checked access may reach.
 void* allocate(Device& device, MemoryKind kind, size_t size, size_t padding = 0);
 
-// The memory itself goes when the last owner does.
+// If queued work has used the block, its memory stays until the work queued so far has run.
 void free_block(void* address, MemoryKind kind);
 
-// The block that `base` points into, which must hold the `size` bytes from `base + offset`; null when `base` is
-// ordinary host memory. `name` is the argument's, for messages.
-std::shared_ptr<const Block> block_for(std::string_view name, const void* base, size_t offset, size_t size);
+enum class Use { kNow, kQueued };
+
+// The kind of the block that `base` points into, which must hold the `size` bytes from `base + offset`; none when
+// `base` is ordinary host memory. `name` is the argument's, for messages.
+std::optional<MemoryKind> check_access(std::string_view name, const void* base, size_t offset, size_t size, Use use);
 
 // Each block is reported once.
 void log_leaked_blocks();

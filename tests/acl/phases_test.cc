@@ -48,6 +48,38 @@ TEST_F(Phases, PassEveryKindOfArgument) {
   EXPECT_OK(aclDestroyScalar(alpha));
 }
 
+// Phase one shares its work between calls that are alike, so each of these differs from the last in one respect.
+TEST_F(Phases, NoCallIsMistakenForAnEarlierOne) {
+  const Memory x(Floats{1, 2, 4, 8});
+  const Memory result(Floats{0});
+  const Tensor out(result.data(), {});
+  const auto result_of = [&](aclnnStatus status) { return status == 0 ? result.read()[0] : -1; };
+  EXPECT_EQ(result_of(RUN(Max, Tensor(x.data(), {2}), out)), 2);
+  EXPECT_EQ(result_of(RUN(Min, Tensor(x.data(), {2}), out)), 1);
+  EXPECT_EQ(result_of(RUN(Max, Tensor(x.data(), {3}), out)), 4);
+  EXPECT_EQ(result_of(RUN(Max, Tensor(x.data(), {2}, ACL_FLOAT, {3}), out)), 8);
+  EXPECT_EQ(result_of(RUN(Max, Tensor(x.data(), {2}, ACL_FLOAT, {}, 1), out)), 4);
+  EXPECT_EQ(result_of(RUN(Max, Tensor(x.data(), {2}, ACL_COMPLEX64), out)), -1);
+
+  const Tensor eight(x.data(), {}, ACL_FLOAT, {}, 3);
+  for (float factor : {2.0F, 3.0F}) {
+    aclScalar* const scalar = aclCreateScalar(&factor, ACL_FLOAT);
+    EXPECT_EQ(result_of(RUN(Muls, eight, scalar, out)), 8 * factor);
+    EXPECT_OK(aclDestroyScalar(scalar));
+    EXPECT_TRUE(refused(RUN(Muls, eight, scalar, out), kInvalid, "other is stale"));
+  }
+  EXPECT_EQ(result_of(RUN(DataCompare, eight, Tensor(x.data(), {}), 6.0, 0.0, out)), 1);
+  EXPECT_EQ(result_of(RUN(DataCompare, eight, Tensor(x.data(), {}), 7.0, 0.0, out)), 0);
+
+  const Memory sums(Floats(2));
+  for (const int64_t axis : {0, 1}) {
+    aclIntArray* const axes = aclCreateIntArray(&axis, 1);
+    EXPECT_OK(RUN(ReduceSum, Tensor(x.data(), {2, 2}), axes, false, ACL_FLOAT, Tensor(sums.data(), {2})));
+    EXPECT_EQ(sums.read(), axis == 0 ? (Floats{5, 10}) : (Floats{3, 12}));
+    EXPECT_OK(aclDestroyIntArray(axes));
+  }
+}
+
 TEST_F(Phases, EmptyTensorsNeedNoData) {
   const Tensor empty(nullptr, {0, 3});
   const Memory verdict(Bytes{9});
