@@ -108,19 +108,27 @@ void PairBlock::mark_by_steps(uint8_t* close) {
   }
 }
 
-double* PairBlock::gaps() {
+PairBlock::InDoubleLanes PairBlock::in_double_lanes() {
+  const DoubleLoops* const direct = pair_kernels().double_loops(actual_.dtype());
+  if (direct != nullptr && actual_.dtype() == expected_.dtype() && count_ == padded_size()) {
+    return {*direct, actual_.stored(), expected_.stored()};
+  }
+  return {*pair_kernels().double_loops(DType::kF64), actual_.doubles(), expected_.doubles()};
+}
+
+PairBlock::Gaps PairBlock::gaps(const uint8_t* close) {
   auto* const out = reinterpret_cast<double*>(gaps_.reserve(padded_size() * sizeof(double)));
   if (fits_doubles()) {
-    pair_kernels().gaps(actual_.doubles(), expected_.doubles(), padded_size(), out);
-    return out;
+    const InDoubleLanes lanes = in_double_lanes();
+    return {out, lanes.loops.gaps(lanes.actual, lanes.expected, close, padded_size(), out)};
   }
   const auto actual = actual_.exact_values();
   const auto expected = expected_.exact_values();
   for (int64_t i = 0; i < count_; ++i) {
-    out[i] =
-        actual[i].is_finite() && expected[i].is_finite() ? static_cast<double>(exact_gap(actual[i], expected[i])) : NAN;
+    const bool finite = actual[i].is_finite() && expected[i].is_finite();
+    out[i] = finite ? static_cast<double>(exact_gap(actual[i], expected[i])) : close[i] != 0 ? -0.0 : INFINITY;
   }
-  return out;
+  return {out, pair_kernels().largest_of(out, count_)};
 }
 
 void for_each_tile(const View& actual, const View& expected, int64_t tile_elements, const TileVisitor& visit) {

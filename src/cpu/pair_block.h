@@ -52,8 +52,21 @@ class PairBlock {
 
   // The verdict: 1 where the pair agrees under the criterion, else 0. The caller may overwrite it.
   uint8_t* mark_close();
-  // |actual - expected|, or NaN where a value is not finite. The caller may overwrite it.
-  double* gaps();
+
+  struct Gaps {
+    double* values;  // the caller may overwrite them
+    double largest;
+  };
+  // |actual - expected|, given the marks. Where a value is not finite it is infinite for a mismatch, and else -0.
+  Gaps gaps(const uint8_t* close);
+
+  // The loops for a block that fits doubles, and the arrays of padded_size() elements to give them.
+  struct InDoubleLanes {
+    const DoubleLoops& loops;
+    const void* actual;
+    const void* expected;
+  };
+  InDoubleLanes in_double_lanes();
 
  private:
   void mark_by_steps(uint8_t* close);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/dtypes.h"
+#include "tolera/report.h"
 
 namespace tolera::cpu {
 
@@ -65,26 +66,36 @@ struct ValueModel {
   double noise_atol = 0;
 };
 
+// Loops in lanes of f64, for two arrays of one dtype.
+struct DoubleLoops {
+  Largest (*largest_gap)(const void* actual, const void* expected, int64_t count);
+  // It may pass over ratios that do not exceed `bar`.
+  Largest (*largest_ratio)(const void* actual, const void* expected, int64_t count, double bar);
+  Largest (*largest_excess)(const void* actual, const void* expected, int64_t count, double rtol);
+  // See PairBlock::gaps. Returns the largest.
+  double (*gaps)(const void* actual, const void* expected, const uint8_t* close, int64_t count, double* out);
+  // Whether actual is everywhere within the tolerances of what the model predicts.
+  bool (*fits)(const void* actual, const void* expected, int64_t count, const ValueModel& model,
+               const Criterion& within);
+};
+
 struct PairKernels {
   // A lane adds up at most 256 values in f32, which keeps sums good to 1e-5.
   int64_t block_size;
   // In f32 lanes, for the pairs of f32, f16 and bf16 that have one on this target.
   std::optional<Surveyor> (*direct_surveyor)(DType actual, DType expected);
   Surveyor (*double_surveyor)(Grid grid);
-
-  using Search = Largest (*)(const double* actual, const double* expected, int64_t count, double rtol);
-  Search largest_gap;
-  Search largest_ratio;
-  Search largest_excess;
+  // Null but for f64, f32, f16 and bf16.
+  const DoubleLoops* (*double_loops)(DType stored);
 
   // Writes 1 where the two are at most `steps` apart on the grid, or agree in being non-finite.
   void (*mark_within_steps)(const double* actual, const double* expected, int64_t count, Grid grid, uint64_t steps,
                             bool equal_nan, uint8_t* close);
-  // NaN where a value is not finite.
-  void (*gaps)(const double* actual, const double* expected, int64_t count, double* out);
   void (*predict)(const ValueModel& model, const double* actual, const double* expected, int64_t count, double* out);
-  // Of bytes that are 0 or 1; takes any count.
+
+  // These two take any count. The bytes are 0 or 1, and the gaps are not NaN.
   int64_t (*count_ones)(const uint8_t* bytes, int64_t count);
+  double (*largest_of)(const double* gaps, int64_t count);
 };
 
 const PairKernels& pair_kernels();

@@ -104,27 +104,32 @@ void Tallier::add_survey(const Survey& survey) {
   tally_.max_expected = std::max<long double>(tally_.max_expected, survey.max_expected);
   tally_.max_steps = std::max<long double>(tally_.max_steps, survey.max_steps);
 
-  const auto largest = [&](PairKernels::Search search) {
-    return search(block_.actual().doubles(), block_.expected().doubles(), block_.padded_size(),
-                  std::min(criterion.rtol, DBL_MAX));
-  };
-  if (survey.nonfinite < block_.size() && survey.gap_bound > bar_for(tally_.max_gap)) {
-    const Largest gap = largest(kernels_.largest_gap);
-    offer(tally_.max_gap, gap.value, gap.index);
-    if (!grid_) tally_.max_steps = std::max<long double>(tally_.max_steps, gap.value);
-  }
-  if (survey.may_exceed_ratio) {
-    const Largest ratio = largest(kernels_.largest_ratio);
-    offer(tally_.max_ratio, ratio.value, ratio.index);
-  }
-  if (survey.excess_bound > tally_.max_excess) {
-    tally_.max_excess = std::max<long double>(tally_.max_excess, largest(kernels_.largest_excess).value);
-  }
-
+  update_records(survey);
   if (!rules_out_finite_mismatch(survey) || (nonfinite_mismatches > 0 && tally_.wants_mismatch_at(block_position_))) {
     add_mismatches();
   } else {
     tally_.mismatches += nonfinite_mismatches;
+  }
+}
+
+void Tallier::update_records(const Survey& survey) {
+  const bool may_exceed_gap = survey.nonfinite < block_.size() && survey.gap_bound > bar_for(tally_.max_gap);
+  const bool may_exceed_excess = survey.excess_bound > tally_.max_excess;
+  if (!may_exceed_gap && !survey.may_exceed_ratio && !may_exceed_excess) return;
+  const auto [loops, actual, expected] = block_.in_double_lanes();
+  const int64_t count = block_.padded_size();
+  if (may_exceed_gap) {
+    const Largest gap = loops.largest_gap(actual, expected, count);
+    offer(tally_.max_gap, gap.value, gap.index);
+    if (!grid_) tally_.max_steps = std::max<long double>(tally_.max_steps, gap.value);
+  }
+  if (survey.may_exceed_ratio) {
+    const Largest ratio = loops.largest_ratio(actual, expected, count, rounded_down<double>(bar_for(tally_.max_ratio)));
+    offer(tally_.max_ratio, ratio.value, ratio.index);
+  }
+  if (may_exceed_excess) {
+    const Largest excess = loops.largest_excess(actual, expected, count, std::min(block_.criterion().rtol, DBL_MAX));
+    tally_.max_excess = std::max<long double>(tally_.max_excess, excess.value);
   }
 }
 

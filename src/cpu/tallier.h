@@ -25,6 +25,7 @@ class Tallier {
   std::optional<Survey> survey(const Surveyor& surveyor, const void* actual, const void* expected);
   bool is_all_zero(BlockSide& side) const;
   void add_survey(const Survey& survey);
+  void update_records(const Survey& survey);
   void add_one_by_one();
   bool rules_out_finite_mismatch(const Survey& survey);
   void add_mismatches();

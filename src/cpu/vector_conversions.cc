@@ -19,6 +19,23 @@ void convert_lanes(const void* const* inputs, void* out, int64_t count, const op
   }
 }
 
+// Beyond 2^53 the way through a double would round twice.
+template <class To>
+void convert_wide_integers(const void* const* inputs, void* out, int64_t count, const ops::Attributes& /*attributes*/) {
+  using Doubles = ln::Vec<double>;
+  const void* const in = inputs[0];
+  for (int64_t i = 0; i < count; i += ln::kLanes<double>) {
+    if constexpr (ln::kLanes < double >> 1) prefetch_ahead<int64_t>(in, i);
+    const Doubles values = ln::ToDouble(ln::Load<int64_t, int64_t>(in, i));
+    if (ln::All<Doubles>(ln::Lt(ln::Abs(values), ln::Splat<Doubles>(0x1p53)))) {
+      ln::Store<To>(values, out, i);
+    } else {
+      for (int64_t k = i; k < i + ln::kLanes<double>; ++k)
+        store_element(convert<To>(load_element<int64_t>(in, k)), out, k);
+    }
+  }
+}
+
 template <class Lane, class To, class... From>
 void add_conversions(std::vector<cpu::Kernel>& kernels) {
   (kernels.push_back(
@@ -35,6 +52,10 @@ std::vector<cpu::Kernel> list_vector_conversions() {
   add_conversions<float, F16, BF16, float>(kernels);
   add_conversions<float, BF16, F16, float>(kernels);
   add_conversions<double, float, double>(kernels);
+  kernels.push_back(
+      {&ops::kCast, {DType::kI64}, DType::kF32, "vector", ln::kLanes<double>, convert_wide_integers<float>});
+  kernels.push_back(
+      {&ops::kCast, {DType::kI64}, DType::kF64, "vector", ln::kLanes<double>, convert_wide_integers<double>});
   return kernels;
 }
 

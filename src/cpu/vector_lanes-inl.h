@@ -96,20 +96,23 @@ HWY_INLINE auto PerLane(const Predicate& predicate, V a, V b) {
   return Eq(x.vector(), Splat<V>(1));
 }
 
-template <class Predicate>
-HWY_INLINE auto InDoubles(const Predicate& predicate, Vec<float> a, Vec<float> b) {
+template <class Predicate, class V>
+HWY_INLINE auto InDoubles(const Predicate& predicate, V a, V b) {
   const Tag<double> wide;
-  const hn::Rebind<float, Tag<double>> half;
-  const Vec<double> one = Splat<Vec<double>>(1);
 #if HWY_TARGET == HWY_SCALAR
-  const auto ones = hn::DemoteTo(half, hn::IfThenElseZero(predicate(PromoteTo(wide, a), PromoteTo(wide, b)), one));
+  return hn::FirstN(hn::DFromV<V>(), Count<Vec<double>>(predicate(PromoteTo(wide, a), PromoteTo(wide, b))));
 #else
+  const hn::Half<hn::DFromV<V>> half;
   const auto lower = predicate(PromoteTo(wide, LowerHalf(half, a)), PromoteTo(wide, LowerHalf(half, b)));
   const auto upper = predicate(PromoteTo(wide, UpperHalf(half, a)), PromoteTo(wide, UpperHalf(half, b)));
-  const auto ones = hn::Combine(Tag<float>(), hn::DemoteTo(half, hn::IfThenElseZero(upper, one)),
-                                hn::DemoteTo(half, hn::IfThenElseZero(lower, one)));
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  return hn::Mask<hn::DFromV<V>>{_mm512_kunpackb(upper.raw, lower.raw)};
+#else
+  const Tag<uint32_t> words;
+  return MaskFor<V>(hn::MaskFromVec(hn::ConcatEven(words, hn::BitCast(words, hn::VecFromMask(wide, upper)),
+                                                   hn::BitCast(words, hn::VecFromMask(wide, lower)))));
 #endif
-  return Eq(ones, Splat<Vec<float>>(1));
+#endif
 }
 
 // As many elements of type T, unconverted, as there are lanes of type Lane.

@@ -20,7 +20,7 @@ class IsClose : public ops::Functor<ops::kIsClose, 2> {
   using VectorTypes = ops::TypeList<int8_t, uint8_t, int32_t, int64_t, F16, BF16, float, double>;
   using ScalarTypes = WithWidePairs<uint64_t, C64, C128>;
   template <class T>
-  using Lane = std::conditional_t<sizeof(T) <= 2, float, std::conditional_t<std::is_same_v<T, int32_t>, double, T>>;
+  using Lane = std::conditional_t<sizeof(T) <= 2, float, T>;
 
   TOLERA_ELEMENT explicit IsClose(const ops::Attributes& attributes)
       : exactly_{attributes[0], attributes[1], attributes[2] != 0},
@@ -37,6 +37,8 @@ class IsClose : public ops::Functor<ops::kIsClose, 2> {
       return on_floats(a, e);
     } else if constexpr (std::is_same_v<T, double>) {
       return or_both_nan(on_doubles(a, e), a, e);
+    } else if constexpr (std::is_same_v<T, int32_t>) {
+      return ln::InDoubles(plainly_, a, e);
     } else if constexpr (std::is_same_v<T, int64_t>) {
       return on_integers(a, e);
     } else {

@@ -108,10 +108,10 @@ TOLERA_ELEMENT bool MaskFor(bool mask) {
   return mask;
 }
 
-// Applies a predicate on lanes of doubles to lanes of floats.
-template <class Predicate>
-TOLERA_ELEMENT bool InDoubles(const Predicate& predicate, float a, float b) {
-  return predicate(double{a}, double{b});
+// Applies a predicate on lanes of doubles to lanes of f32 or i32.
+template <class Predicate, class V>
+TOLERA_ELEMENT bool InDoubles(const Predicate& predicate, V a, V b) {
+  return predicate(ToDouble(a), ToDouble(b));
 }
 
 // Applies a predicate on single elements to each lane.

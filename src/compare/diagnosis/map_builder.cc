@@ -4,6 +4,7 @@
 
 #include "core/layout.h"
 #include "cpu/kernels.h"
+#include "cpu/pair_kernels.h"
 #include "ops/reduce.h"
 
 namespace tolera::diagnosis {
@@ -33,12 +34,6 @@ MapBuilder::MapBuilder(const Dims& shape) : shape_(shape) {
 
 void MapBuilder::add(const Box& tile, double* gaps, const uint8_t* close) {
   const int64_t count = element_count(tile.extent);
-  double* ones = nullptr;
-  if (close != nullptr) {
-    ones = reinterpret_cast<double*>(close_as_doubles_.reserve(count * sizeof(double)));
-    const void* const marks = close;
-    cpu::find_conversion(DType::kU8, DType::kF64).run_map(&marks, ones, count, {});
-  }
   int64_t rows_in_a_run = 1;
   for (int axis = shape_.size() - 2; axis >= 0; --axis) {
     rows_in_a_run *= tile.extent[axis];
@@ -51,25 +46,34 @@ void MapBuilder::add(const Box& tile, double* gaps, const uint8_t* close) {
     const int64_t tensor_row = position / last_size(shape_, 1);
     rows = std::min(rows_in_a_run - row % rows_in_a_run, map_.cell_height - tensor_row % map_.cell_height);
     add_rows(tensor_row, rows, last_size(tile.origin, 0), columns, gaps + row * columns,
-             ones == nullptr ? nullptr : ones + row * columns);
+             close == nullptr ? nullptr : close + row * columns);
   }
 }
 
 void MapBuilder::add_rows(int64_t first_row, int64_t rows, int64_t first_column, int64_t columns, double* gaps,
-                          double* close) {
+                          const uint8_t* close) {
   static const cpu::ReduceLoops& largest = cpu::find_kernel(ops::kAmax, {DType::kF64}).reduce;
   static const cpu::ReduceLoops& sum = cpu::find_kernel(ops::kReduceSum, {DType::kF64}).reduce;
   fold_into_first_row(largest, gaps, rows, columns);
-  if (close != nullptr) fold_into_first_row(sum, close, rows, columns);
+  // One row is counted as it is; several are first summed column by column.
+  double* agreeing = nullptr;
+  if (close != nullptr && rows > 1) {
+    agreeing = reinterpret_cast<double*>(close_as_doubles_.reserve(rows * columns * sizeof(double)));
+    const void* const marks = close;
+    cpu::find_conversion(DType::kU8, DType::kF64).run_map(&marks, agreeing, rows * columns, {});
+    fold_into_first_row(sum, agreeing, rows, columns);
+  }
+  const cpu::PairKernels& kernels = cpu::pair_kernels();
   ErrorMap::Cell* cell = &map_.cells[first_row / map_.cell_height * map_.columns + first_column / map_.cell_width];
-  for (int64_t column = 0, width = 0; column < columns; column += width, ++cell) {
-    width = std::min(columns - column, map_.cell_width - (first_column + column) % map_.cell_width);
+  int64_t width = map_.cell_width - first_column % map_.cell_width;
+  for (int64_t column = 0; column < columns; column += width, width = map_.cell_width, ++cell) {
+    width = std::min(width, columns - column);
     cell->elements += rows * width;
-    largest.fold_rows(gaps + column, 1, width, &cell->max_abs);
+    cell->max_abs = std::max(cell->max_abs, kernels.largest_of(gaps + column, width));
     if (close == nullptr) continue;
-    double agreeing = 0;
-    sum.fold_rows(close + column, 1, width, &agreeing);
-    cell->mismatches += rows * width - static_cast<int64_t>(agreeing);
+    double count = rows == 1 ? static_cast<double>(kernels.count_ones(close + column, width)) : 0;
+    if (rows > 1) sum.fold_rows(agreeing + column, 1, width, &count);
+    cell->mismatches += rows * width - static_cast<int64_t>(count);
   }
 }
 

@@ -18,7 +18,8 @@ class MapBuilder {
 
  private:
   // Rows of a tile that follow each other in the tensor and lie in one row of cells.
-  void add_rows(int64_t first_row, int64_t rows, int64_t first_column, int64_t columns, double* gaps, double* close);
+  void add_rows(int64_t first_row, int64_t rows, int64_t first_column, int64_t columns, double* gaps,
+                const uint8_t* close);
 
   Dims shape_;
   ErrorMap map_;

@@ -1,6 +1,7 @@
 #include "compare/diagnosis/second_look.h"
 
 #include <algorithm>
+#include <cstring>
 #include <mutex>
 
 #include "compare/diagnosis/map_builder.h"
@@ -9,7 +10,6 @@
 #include "core/number.h"
 #include "cpu/pair_block.h"
 #include "ops/logic.h"
-#include "ops/reduce.h"
 
 namespace tolera::diagnosis {
 namespace {
@@ -24,7 +24,7 @@ struct GapCounts {
   std::vector<int64_t> by_exponent = std::vector<int64_t>(2047);
 
   void add(double gap) {
-    if (std::isfinite(gap)) ++(gap == 0 ? zeros : by_exponent[bit_cast<uint64_t>(gap) >> 52]);
+    if (std::isfinite(gap) && !std::signbit(gap)) ++(gap == 0 ? zeros : by_exponent[bit_cast<uint64_t>(gap) >> 52]);
   }
 
   void merge(const GapCounts& other) {
@@ -58,13 +58,12 @@ class Looker {
     const int64_t count = element_count(tile.extent);
     block_.reset(actual, expected, count);
     uint8_t* const close = block_.mark_close();
-    double* const gaps = block_.gaps();
+    const auto [gaps, largest] = block_.gaps(close);
     // Where the samples start varies from tile to tile, so that they favour no column.
     const int64_t start = offset_of(tile.origin, position_strides_);
     for (int64_t i = (sample_step_ - start % sample_step_) % sample_step_; i < count; i += sample_step_)
       gap_counts_.add(gaps[i]);
 
-    const double largest = settle_nonfinite(gaps, close);
     if (cpu::pair_kernels().count_ones(close, count) == count) return map_.add(tile, gaps, nullptr);
     if (is_among_worst(largest, start)) note_worst(tile, gaps, close);
     one_wrong_value_ = one_wrong_value_ && has_only_wrong_value(close);
@@ -87,23 +86,6 @@ class Looker {
   }
 
  private:
-  // Gives non-finite positions a gap of 0 if they agree, and else an infinite one. Returns the largest gap.
-  double settle_nonfinite(double* gaps, const uint8_t* close) const {
-    double largest = 0;
-    largest_.fold_rows(gaps, 1, block_.size(), &largest);
-    if (!std::isnan(largest)) return largest;
-    // Without branches, because half of the values may be NaN at random.
-    constexpr uint64_t kInfinity = uint64_t{0x7ff} << 52;
-    for (int64_t i = 0; i < block_.size(); ++i) {
-      const auto bits = bit_cast<uint64_t>(gaps[i]);
-      const uint64_t is_nan = -static_cast<uint64_t>(bits > kInfinity);
-      gaps[i] = bit_cast<double>((bits & ~is_nan) | (kInfinity & is_nan & (uint64_t{close[i]} - 1)));
-    }
-    largest = 0;
-    largest_.fold_rows(gaps, 1, block_.size(), &largest);
-    return largest;
-  }
-
   bool is_among_worst(double gap, int64_t position) const {
     return worst_.size() < kWorstCount || worst_.back().is_beaten_by(gap, position);
   }
@@ -111,8 +93,12 @@ class Looker {
   void note_worst(const Box& tile, const double* gaps, const uint8_t* close) {
     const int64_t start = offset_of(tile.origin, position_strides_);
     double bar = -1;
-    for (int64_t i = 0; i < block_.size(); ++i) {
-      if (gaps[i] <= bar || close[i] != 0) continue;
+    const uint8_t* const end = close + block_.size();
+    for (const uint8_t* at = close; at != end; ++at) {
+      // Most tiles have few mismatches.
+      if (*at != 0 && (at = static_cast<const uint8_t*>(std::memchr(at, 0, end - at))) == nullptr) return;
+      const int64_t i = at - close;
+      if (gaps[i] <= bar) continue;
       const int64_t position = start + offset_of(unravel(i, tile.extent), position_strides_);
       if (is_among_worst(gaps[i], position)) {
         keep_if_worst({gaps[i], {position, block_.actual().at(i), block_.expected().at(i)}});
@@ -142,7 +128,6 @@ class Looker {
     return cpu::pair_kernels().count_ones(explained, count) == count;
   }
 
-  const cpu::ReduceLoops& largest_ = cpu::find_kernel(ops::kAmax, {DType::kF64}).reduce;
   Dims shape_;
   Dims position_strides_;
   int64_t sample_step_;

@@ -9,41 +9,42 @@ namespace tolera::diagnosis {
 namespace {
 
 constexpr int64_t kTileElements = 65536;
-constexpr int64_t kBlockElements = 1024;
+constexpr int64_t kBlockElements = 4096;
 
 class Checker {
  public:
   Checker(DType actual, DType expected, const Criterion& criterion, const std::optional<cpu::ValueModel>& model)
-      : stored_(actual, expected, criterion), modelled_(DType::kF64, DType::kF64, criterion), model_(model) {}
+      : block_(actual, expected, criterion), model_(model) {}
 
   bool agrees(const void* actual, const void* expected, int64_t count) {
     for (int64_t start = 0; start < count; start += kBlockElements) {
-      stored_.reset(static_cast<const std::byte*>(actual) + start * size_of(stored_.actual().dtype()),
-                    static_cast<const std::byte*>(expected) + start * size_of(stored_.expected().dtype()),
-                    std::min(kBlockElements, count - start));
-      if (!(model_ ? agrees_with_model() : all_close(stored_))) return false;
+      block_.reset(static_cast<const std::byte*>(actual) + start * size_of(block_.actual().dtype()),
+                   static_cast<const std::byte*>(expected) + start * size_of(block_.expected().dtype()),
+                   std::min(kBlockElements, count - start));
+      if (!(model_ ? agrees_with_model() : all_close())) return false;
     }
     return true;
   }
 
  private:
-  static bool all_close(cpu::PairBlock& block) {
-    return cpu::pair_kernels().count_ones(block.mark_close(), block.size()) == block.size();
-  }
+  bool all_close() { return cpu::pair_kernels().count_ones(block_.mark_close(), block_.size()) == block_.size(); }
 
   bool agrees_with_model() {
     // A model computed in doubles would prove nothing about wider values.
-    if (!stored_.fits_doubles()) return false;
-    const double* const actual = stored_.actual().doubles();
-    cpu::pair_kernels().predict(*model_, actual, stored_.expected().doubles(), stored_.padded_size(), predicted_);
-    modelled_.reset(actual, predicted_, stored_.size());
-    return all_close(modelled_);
+    if (!block_.fits_doubles()) return false;
+    const auto [loops, actual, expected] = block_.in_double_lanes();
+    if (block_.size() == block_.padded_size())
+      return loops.fits(actual, expected, block_.size(), *model_, block_.criterion());
+    // The zeros that pad a block need not fit the model, so its last pair is repeated instead.
+    std::vector<double> a(block_.actual().doubles(), block_.actual().doubles() + block_.size());
+    std::vector<double> e(block_.expected().doubles(), block_.expected().doubles() + block_.size());
+    a.resize(block_.padded_size(), double{a.back()});
+    e.resize(block_.padded_size(), double{e.back()});
+    return loops.fits(a.data(), e.data(), block_.padded_size(), *model_, block_.criterion());
   }
 
-  cpu::PairBlock stored_;
-  cpu::PairBlock modelled_;
+  cpu::PairBlock block_;
   std::optional<cpu::ValueModel> model_;
-  alignas(64) double predicted_[kBlockElements];
 };
 
 }  // namespace
