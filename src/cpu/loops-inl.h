@@ -76,6 +76,7 @@ struct ElementLoops<F, std::index_sequence<kPosition...>, In...> {
     } else {
       result.map = map;
     }
+    if constexpr (requires { F::kAlsoCounts; }) result.count = count_true;
     return result;
   }
 };

@@ -76,11 +76,25 @@ void PairBlock::reset(const void* actual, const void* expected, int64_t count) {
 
 int64_t PairBlock::padded_size() const { return padded(count_); }
 
+std::array<const void*, 2> PairBlock::is_close_inputs() {
+  return {actual_.as(is_close_->inputs[0]), expected_.as(is_close_->inputs[1])};
+}
+
+ops::Attributes PairBlock::is_close_attributes() const {
+  return {criterion_.rtol, criterion_.atol, criterion_.equal_nan ? 1.0 : 0.0};
+}
+
+int64_t PairBlock::count_close() {
+  if (criterion_.kind == Criterion::Kind::kTolerance && is_close_->count != nullptr && count_ == padded_size()) {
+    return is_close_->count(is_close_inputs().data(), count_, is_close_attributes());
+  }
+  return pair_kernels().count_ones(mark_close(), count_);
+}
+
 uint8_t* PairBlock::mark_close() {
   auto* const close = reinterpret_cast<uint8_t*>(marks_.reserve(padded_size()));
   if (criterion_.kind == Criterion::Kind::kTolerance) {
-    const void* const inputs[] = {actual_.as(is_close_->inputs[0]), expected_.as(is_close_->inputs[1])};
-    is_close_->run_map(inputs, close, count_, {criterion_.rtol, criterion_.atol, criterion_.equal_nan ? 1.0 : 0.0});
+    is_close_->run_map(is_close_inputs().data(), close, count_, is_close_attributes());
   } else {
     mark_by_steps(close);
   }

@@ -52,6 +52,7 @@ class PairBlock {
 
   // The verdict: 1 where the pair agrees under the criterion, else 0. The caller may overwrite it.
   uint8_t* mark_close();
+  int64_t count_close();
 
   struct Gaps {
     double* values;  // the caller may overwrite them
@@ -69,6 +70,8 @@ class PairBlock {
   InDoubleLanes in_double_lanes();
 
  private:
+  std::array<const void*, 2> is_close_inputs();
+  ops::Attributes is_close_attributes() const;
   void mark_by_steps(uint8_t* close);
 
   BlockSide actual_;

@@ -178,11 +178,11 @@ void Tallier::add_one_by_one() {
 }
 
 void Tallier::add_mismatches() {
-  const uint8_t* const close = block_.mark_close();
-  const uint8_t* const end = close + block_.size();
-  const int64_t count = block_.size() - kernels_.count_ones(close, block_.size());
+  const int64_t count = block_.size() - block_.count_close();
   tally_.mismatches += count;
   if (count == 0 || !tally_.wants_mismatch_at(block_position_)) return;
+  const uint8_t* const close = block_.mark_close();
+  const uint8_t* const end = close + block_.size();
   for (const uint8_t* at = std::find(close, end, 0); at != end; at = std::find(at + 1, end, 0)) {
     const plan::Sample sample = sample_at(at - close);
     if (!tally_.wants_mismatch_at(sample.position)) return;

@@ -19,6 +19,7 @@ class IsClose : public ops::Functor<ops::kIsClose, 2> {
  public:
   using VectorTypes = ops::TypeList<int8_t, uint8_t, int32_t, int64_t, F16, BF16, float, double>;
   using ScalarTypes = WithWidePairs<uint64_t, C64, C128>;
+  static constexpr bool kAlsoCounts = true;  // the report mostly needs only the number of mismatches
   template <class T>
   using Lane = std::conditional_t<sizeof(T) <= 2, float, T>;
 

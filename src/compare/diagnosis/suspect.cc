@@ -21,14 +21,12 @@ class Checker {
       block_.reset(static_cast<const std::byte*>(actual) + start * size_of(block_.actual().dtype()),
                    static_cast<const std::byte*>(expected) + start * size_of(block_.expected().dtype()),
                    std::min(kBlockElements, count - start));
-      if (!(model_ ? agrees_with_model() : all_close())) return false;
+      if (!(model_ ? agrees_with_model() : block_.count_close() == block_.size())) return false;
     }
     return true;
   }
 
  private:
-  bool all_close() { return cpu::pair_kernels().count_ones(block_.mark_close(), block_.size()) == block_.size(); }
-
   bool agrees_with_model() {
     // A model computed in doubles would prove nothing about wider values.
     if (!block_.fits_doubles()) return false;
