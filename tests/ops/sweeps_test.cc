@@ -274,7 +274,12 @@ Expected itself(const Point& p) { return p.x[0]; }
 Rule to_output(const Signature& call) { return Typing{call.out, call.out}; }
 
 TEST(Sweep, cast) {
-  Sweep(ops::kCast, [](const Signature& call) { return Rule(Typing{*call.chosen, call.chosen}); }).reference(itself).run();
+  Sweep(ops::kCast,
+        [](const Signature& call) {
+          return Rule(Typing{*call.chosen, call.chosen});
+        })
+      .reference(itself)
+      .run();
 }
 
 TEST(Sweep, copy) { Sweep(ops::kCopy, to_output).reference(itself).run(); }
