@@ -23,7 +23,7 @@ class Kernel {
         expected(dtype, {}) {
     shape[axis] += 24;
     actual = Tensor::with_any_strides(dtype, shape, random);
-    expected = Tensor::with_any_strides(random.one_in(4) ? kF64 : dtype, shape, random);
+    expected = Tensor::with_any_strides(!random.one_in(4) ? dtype : dtype == kC64 ? kC128 : kF64, shape, random);
     // Many tensors hold a good share of zeros.
     const bool rectified = random.one_in(4);
     for (int64_t i = 0; i < expected.count(); ++i) {
@@ -133,6 +133,34 @@ TEST(Patterns, PeriodicNamesTheLane) {
     const auto found = kernel.find<Pattern::Periodic>();
     kernel.require(found.axis == kernel.axis && found.period == period && found.phase == phase);
   });
+}
+
+std::vector<std::string> texts_for(const Dims& shape, Wrong (*fault)(int64_t row, int64_t column),
+                                   int zeros_in_ten = 0) {
+  Random random(1);
+  Tensor expected(kF32, shape);
+  Tensor actual(kF32, shape);
+  for (int64_t i = 0; i < expected.count(); ++i) {
+    expected.set(i, random.between(0, 9) < zeros_in_ten ? 0 : random.normal());
+    actual.set(i, fault(i / shape[1], i % shape[1]).value_or(expected.get(i)));
+  }
+  std::vector<std::string> texts;
+  for (const Pattern& pattern : report_of(actual, expected).diagnosis.patterns) texts.push_back(pattern.text);
+  return texts;
+}
+
+TEST(Patterns, SayNoMoreAndNoLessThanTheDataShows) {
+  using Texts = std::vector<std::string>;
+  EXPECT_EQ(texts_for({64, 50}, [](int64_t row, int64_t column) { return row % 63 == 0 ? 9 + column : Wrong(); }),
+            Texts{"along axis 0, only the indices 0 and 63 mismatch"});
+  EXPECT_EQ(
+      texts_for({8, 100}, [](int64_t row,
+                             int64_t column) { return row == 5 && column > 40 && column % 2 == 1 ? column : Wrong(); }),
+      (Texts{"along axis 1, only the indices 41 to 99 in steps of 2 mismatch", "all mismatches lie in [5, 41:100]"}));
+  // Most of this tail is right by luck, as after a ReLU.
+  EXPECT_EQ(texts_for(
+                {20, 100}, [](int64_t, int64_t column) { return column >= 80 ? 0 : Wrong(); }, 7),
+            (Texts{"all mismatches lie in [:, 80:100]", "every mismatching value is 0: never written?"}));
 }
 
 TEST(Patterns, ConstantNamesTheValue) {

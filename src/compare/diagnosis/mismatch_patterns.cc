@@ -14,6 +14,9 @@ namespace {
 // Some elements of a faulty part agree by luck, above all where the expected values are zero.
 constexpr double kLeastRegionFill = 0.4;
 constexpr double kLeastPeriodicFill = 0.25;
+// One wrong value throughout has already ruled out noise, so a smaller or thinner box is then worth naming.
+constexpr double kLeastConstantRegionFill = 0.25;
+constexpr double kConstantRegionChanceLimit = 5e-3;
 
 double bounding_volume(const Findings& findings) {
   double volume = 1;
@@ -45,17 +48,19 @@ void add_periodic(const Suspect& suspect, const Findings& findings, std::vector<
     if (axis.period < 2 || !repeats) continue;
     const int64_t part = report.elements / size * ceil_div(size, axis.period);
     if (chance_of_falling_in(static_cast<double>(part), report) * axis.period * axis.period > kChanceLimit) continue;
-    const int64_t phase = axis.first % axis.period;
-    patterns.push_back({Pattern::Periodic{k, axis.period, phase},
-                        fmt::format("along axis {}, only the indices {}, {}, ... in steps of {} mismatch", k, phase,
-                                    phase + axis.period, axis.period)});
+    const std::string indices = slots_of(axis) == 2
+                                    ? fmt::format("{} and {}", axis.first, axis.last)
+                                    : fmt::format("{} to {} in steps of {}", axis.first, axis.last, axis.period);
+    patterns.push_back({Pattern::Periodic{k, axis.period, axis.first % axis.period},
+                        fmt::format("along axis {}, only the indices {} mismatch", k, indices)});
   }
 }
 
-std::optional<Pattern> region(const Suspect& suspect, const Findings& findings) {
+std::optional<Pattern> region(const Suspect& suspect, const Findings& findings, bool is_constant) {
   const TensorReport& report = suspect.report;
   const double volume = bounding_volume(findings);
-  if (report.mismatches < 2 || report.mismatches < kLeastRegionFill * volume || 2 * volume > report.elements) return {};
+  const double least_fill = is_constant ? kLeastConstantRegionFill : kLeastRegionFill;
+  if (report.mismatches < 2 || report.mismatches < least_fill * volume || 2 * volume > report.elements) return {};
 
   Pattern::Region box;
   std::vector<std::string> slices;
@@ -69,7 +74,8 @@ std::optional<Pattern> region(const Suspect& suspect, const Findings& findings) 
     slices.push_back(whole ? ":" : end - begin == 1 ? fmt::format("{}", begin) : fmt::format("{}:{}", begin, end));
     placements *= whole ? 1 : begin == 0 || end == size ? 2 : static_cast<double>(size - (end - begin) + 1);
   }
-  if (placements * chance_of_falling_in(volume, report) > kChanceLimit) return {};
+  if (placements * chance_of_falling_in(volume, report) > (is_constant ? kConstantRegionChanceLimit : kChanceLimit))
+    return {};
   return Pattern{std::move(box), fmt::format("all mismatches lie in [{}]", fmt::join(slices, ", "))};
 }
 
@@ -91,12 +97,14 @@ std::optional<Pattern> constant(const Suspect& suspect, const Findings& findings
 }  // namespace
 
 void add_mismatch_patterns(const Suspect& suspect, const Findings& findings, std::vector<Pattern>& patterns) {
-  // A box with regular gaps is better described by its period.
   const size_t before = patterns.size();
   add_periodic(suspect, findings, patterns);
-  const bool has_period = patterns.size() > before;
-  if (const auto found = has_period ? std::nullopt : region(suspect, findings)) patterns.push_back(*found);
-  if (const auto found = constant(suspect, findings)) patterns.push_back(*found);
+  // A box with regular gaps is better described by its period, unless it also confines the fault to a small part.
+  const bool period_suffices = patterns.size() > before && 4 * bounding_volume(findings) > suspect.report.elements;
+  const std::optional<Pattern> one_value = constant(suspect, findings);
+  if (const auto box = period_suffices ? std::nullopt : region(suspect, findings, one_value.has_value()))
+    patterns.push_back(*box);
+  if (one_value) patterns.push_back(*one_value);
   if (suspect.report.nonfinite_mismatches == suspect.report.mismatches) {
     patterns.push_back({Pattern::Nonfinite{}, "every mismatch involves NaN or Inf; the finite values agree"});
   }
