@@ -91,7 +91,7 @@ void claim(const Extent& extent, void* base) {
 }
 
 aclnnStatus prepare(const EntryPoint& entry, std::initializer_list<CArgument> arguments, uint64_t* workspace_size,
-                    aclOpExecutor** executor) noexcept {
+                    aclOpExecutor** executor) {
   const auto body = [&] {
     required(workspace_size, "workspaceSize");
     required(executor, "executor");
@@ -114,7 +114,7 @@ aclnnStatus prepare(const EntryPoint& entry, std::initializer_list<CArgument> ar
 }
 
 aclnnStatus enqueue(const EntryPoint& entry, void* workspace, uint64_t workspace_size, aclOpExecutor* handle,
-                    aclrtStream stream) noexcept {
+                    aclrtStream stream) {
   const auto body = [&] {
     const auto executor = Handles<Executor>::get(handle, "executor");
     const Recipe& recipe = *executor->recipe;

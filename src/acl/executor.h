@@ -33,10 +33,10 @@ class EntryPoint {
 using CArgument = std::variant<const aclTensor*, const aclScalar*, const aclIntArray*, double, bool, aclDataType>;
 
 aclnnStatus prepare(const EntryPoint& entry, std::initializer_list<CArgument> arguments, uint64_t* workspace_size,
-                    aclOpExecutor** executor) noexcept;
+                    aclOpExecutor** executor);
 
 aclnnStatus enqueue(const EntryPoint& entry, void* workspace, uint64_t workspace_size, aclOpExecutor* executor,
-                    aclrtStream stream) noexcept;
+                    aclrtStream stream);
 
 // The bytes that a tensor touches, counted from the base of its storage.
 struct Extent {

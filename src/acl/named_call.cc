@@ -89,8 +89,8 @@ NamedCall::NamedCall(const char* type, int input_count, const aclTensorDesc* con
 }
 
 void NamedCall::describe_output() {
-  std::vector<SizeRange> ranges;
-  for (int axis = 0; axis < result_.shape.size(); ++axis) ranges.push_back(result_range(axis));
+  std::vector<SizeRange> ranges(result_.shape.size());
+  for (int axis = 0; axis < result_.shape.size(); ++axis) ranges[axis] = result_range(axis);
   if (output_->format == ACL_FORMAT_UNDEFINED) output_->format = ACL_FORMAT_ND;
   output_->type = to_acl(result_.dtype);
   output_->shape = result_.shape;

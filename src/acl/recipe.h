@@ -16,7 +16,8 @@ struct CallArguments {
   CallArguments(const EntryPoint& entry_point, std::span<const CArgument> given);
 };
 
-struct Recipe {
+// Aligned to stay off the cache line of its reference count, which the caller writes while a stream reads the plan.
+struct alignas(64) Recipe {
   // One for each tensor of the C prototype.
   struct Role {
     Extent extent;

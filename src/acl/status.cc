@@ -64,7 +64,7 @@ int status_of(const std::exception& error, Codes codes) {
 
 }  // namespace
 
-int report_exception(std::string_view function, Codes codes) noexcept {  // NOLINT(bugprone-exception-escape)
+int report_exception(std::string_view function, Codes codes) {
   try {
     throw;
   } catch (const std::exception& error) {

@@ -31,10 +31,10 @@ template <class... Args>
 enum class Codes { kAcl, kAclnn };
 
 // To be called while an exception is being handled.
-int report_exception(std::string_view function, Codes codes) noexcept;
+int report_exception(std::string_view function, Codes codes);
 
 template <Codes kCodes = Codes::kAcl, class Body>
-int guard(Body&& body, const char* function = __builtin_FUNCTION()) noexcept {
+int guard(Body&& body, const char* function = __builtin_FUNCTION()) {
   try {
     body();
     return ACL_SUCCESS;
@@ -44,20 +44,20 @@ int guard(Body&& body, const char* function = __builtin_FUNCTION()) noexcept {
 }
 
 template <class Body>
-aclnnStatus guard_aclnn(Body&& body, const char* function = __builtin_FUNCTION()) noexcept {
+aclnnStatus guard_aclnn(Body&& body, const char* function = __builtin_FUNCTION()) {
   return guard<Codes::kAclnn>(body, function);
 }
 
 // For a function that returns a value and no status.
 template <class T, class Body>
-T value_or(T fallback, Body&& body, const char* function = __builtin_FUNCTION()) noexcept {
+T value_or(T fallback, Body&& body, const char* function = __builtin_FUNCTION()) {
   guard([&] { fallback = body(); }, function);
   return fallback;
 }
 
 // For a function that returns the handle of the object that `make` returns, or null.
 template <class Opaque, class Make>
-Opaque* create(Make&& make, const char* function = __builtin_FUNCTION()) noexcept {
+Opaque* create(Make&& make, const char* function = __builtin_FUNCTION()) {
   using Object = decltype(make());
   const auto add = [&] { return static_cast<Opaque*>(Handles<Object>::add(std::make_shared<Object>(make()))); };
   return value_or<Opaque*>(nullptr, add, function);

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -151,3 +153,14 @@ def test_a_program_may_end_with_work_queued(root):
     body = "void* p; aclrtSetDevice(0); aclrtMalloc(&p, 1 << 24, 0); int failed = 0;"
     body += 'for (int i = 0; i < 99; ++i) failed += aclrtMemsetAsync(p, 1 << 24, i, 1 << 24, 0); printf("%d", failed);'
     assert run_c(root, body).stdout == "0"
+
+
+def test_every_function_survives_null_arguments(root):
+    command = f'"{sys.executable}" "{HERE}/call_with_nulls.py" "{HERE}/c_symbols.txt"'
+    messages = json.loads(shell(root, command).stdout)
+    takes_nulls = re.compile(
+        r"acl(nn)?(Init|Finalize)|aclDestroy(Tensor|Scalar|Int|Float|Bool).*|aclopDestroyAttr|acl(op)?Create.*"
+        r"|aclDataTypeSize|aclFloat.*|aclGetRecentErrMsg|aclrt(GetSocName|SetDevice|ResetDevice.*|Memcpy.*)"
+        r"|aclrtSynchronize(Device|Stream.*)"
+    )
+    assert [name for name, message in messages.items() if not message and not takes_nulls.fullmatch(name)] == []
