@@ -5,6 +5,7 @@
 #include <exception>
 #include <mutex>
 #include <numeric>
+#include <queue>
 
 #include "compare/pairing.h"
 #include "compare/schedule.h"
@@ -38,6 +39,25 @@ class ProgressTotal {
   int64_t total_;
   int64_t done_ = 0;
   std::exception_ptr cancellation_;
+  std::mutex mutex_;
+};
+
+// A map takes up to 48 KiB, too much for each of 100,000 failures. Only the first ones keep theirs, in whatever order
+// they finish.
+class KeptMaps {
+ public:
+  void add(TensorReport& tensor) {
+    if (tensor.diagnosis.map.cells.empty()) return;
+    const std::lock_guard lock(mutex_);
+    last_first_.push(&tensor);
+    if (last_first_.size() <= kMostMaps) return;
+    last_first_.top()->diagnosis.map = ErrorMap();
+    last_first_.pop();
+  }
+
+ private:
+  static constexpr size_t kMostMaps = 1000;
+  std::priority_queue<TensorReport*> last_first_;  // all in one vector, so addresses give their order
   std::mutex mutex_;
 };
 
@@ -95,11 +115,13 @@ Report compare_sets(const TensorSet& actual, const TensorSet& expected, const Co
                 .hints = pairing.hints,
                 .skipped = pairing.skipped,
                 .tensors = std::vector<TensorReport>(pairing.pairs.size())};
+  KeptMaps maps;
   for_each_tensor(elements, [&](size_t i) {
     const Pair& pair = pairing.pairs[i];
     if (pair.actual && pair.expected) {
       report.tensors[i] = compare_tensor(shaped(*pair.actual, *pair.expected, pair.name),
                                          shaped(*pair.expected, *pair.actual, pair.name), options, add_progress);
+      maps.add(report.tensors[i]);
     } else {
       report.tensors[i] = unpaired_report(pair, options, pairing_options.allow_missing);
     }
