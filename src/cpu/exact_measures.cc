@@ -39,7 +39,9 @@ long double exact_ratio(long double gap, long double size) {
   const auto plain_gap = static_cast<double>(gap);
   const auto plain_size = static_cast<double>(size);
   const bool fits = plain_gap == gap && plain_size == size && std::isnormal(plain_gap / plain_size);
-  return fits ? plain_gap / plain_size : gap / size;
+  const long double ratio = fits ? plain_gap / plain_size : gap / size;
+  // As in doubles, so that which of two such ratios wins does not depend on the block that it lies in.
+  return ratio > DBL_MAX ? INFINITY : ratio;
 }
 
 long double exact_excess(const Exact& a, const Exact& e, double rtol) {

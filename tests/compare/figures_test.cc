@@ -54,19 +54,37 @@ TEST(Figures, AreRightAtAnyMagnitude) {
 // Few distinct values, so that every maximum is tied many times over.
 TEST(Figures, AreRightOnHardValuesOfAnyDTypes) {
   for_all(3000, [](Random& random) {
-    const Pair pair = aimed_pair(random, any_shape(random, random.one_in(100) ? 9000 : 200));
-    check_figures(pair, first_pass(pair));
+    Pair pair = aimed_pair(random, any_shape(random, random.one_in(100) ? 9000 : 200));
+    const TensorReport report = first_pass(pair);
+    check_figures(pair, report);
+    pair.atol = report.figures.passing_atol.value_or(0);
+    if (first_pass(pair).mismatches != report.nonfinite_mismatches)
+      refute(pair.text() + ": passing_atol does not pass");
   });
+}
+
+TEST(Figures, RoundPassingAtolUp) {
+  const Pair pair{Tensor::of(kI64, {0x1p53L + 1}), Tensor::of(kI64, {0})};
+  EXPECT_EQ(first_pass(pair).figures.passing_atol, 0x1p53 + 2);
+}
+
+// The last few elements make a block of their own, which takes another path than one whose squares vanish.
+TEST(Figures, TieRatiosThatOverflow) {
+  Pair pair{Tensor(kF64, {70}), Tensor(kF64, {70})};
+  pair.actual.fill(1);
+  pair.expected.fill(5e-324);
+  pair.expected.set(69, 1);
+  EXPECT_EQ(first_pass(pair).figures.max_rel->at.index[0], 0);
 }
 
 TEST(Figures, GiveTiesToTheFirstIndexWhateverOrderTheTilesComeIn) {
   Random random(1);
   for (const DType dtype : {kF32, kBF16, kI32}) {
     Pair pair{Tensor(Layout(dtype, {600, 700}, {1, 600}), 0), Tensor(dtype, {600, 700})};
-    pair.actual.fill(3);
-    pair.expected.fill(3);
-    for (int i = 0; i < 40; ++i) pair.actual.set(random.between(20, 40) * 700 + random.between(0, 699), 4);
-    pair.actual.set(19 * 700 + 690, 4);
+    pair.actual.fill(4);
+    pair.expected.fill(4);
+    for (int i = 0; i < 40; ++i) pair.actual.set(random.between(20, 40) * 700 + random.between(0, 699), 5);
+    pair.actual.set(19 * 700 + 690, 5);
     const TensorReport report = first_pass(pair);
     check_verdict(pair, tolerances_of(pair), report);
     check_figures(pair, report);

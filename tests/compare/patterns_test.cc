@@ -157,6 +157,12 @@ TEST(Patterns, SayNoMoreAndNoLessThanTheDataShows) {
       texts_for({8, 100}, [](int64_t row,
                              int64_t column) { return row == 5 && column > 40 && column % 2 == 1 ? column : Wrong(); }),
       (Texts{"along axis 1, only the indices 41 to 99 in steps of 2 mismatch", "all mismatches lie in [5, 41:100]"}));
+  // Each thread sees a period of its own.
+  const auto two_periods = [](int64_t row, int64_t column) {
+    return column % (row < 4 ? 4 : 6) == 0 ? 9 + column : Wrong();
+  };
+  EXPECT_EQ(texts_for({8, 65536}, two_periods),
+            Texts{"along axis 1, only the indices 0 to 65532 in steps of 2 mismatch"});
   // Most of this tail is right by luck, as after a ReLU.
   EXPECT_EQ(texts_for(
                 {20, 100}, [](int64_t, int64_t column) { return column >= 80 ? 0 : Wrong(); }, 7),

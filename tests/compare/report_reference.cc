@@ -149,6 +149,7 @@ void check_figures(const Pair& pair, const TensorReport& report) {
     if (!is_finite(a) || !is_finite(e)) continue;
     gaps[i] = modulus(a - e);
     if (e != Value()) ratios[i] = gaps[i] / modulus(e);
+    if (ratios[i] > largest(DType::kF64)) ratios[i] = kInf;
     finite += 1;
     gap_sum += gaps[i];
     gap_squares += std::norm(a - e);

@@ -42,6 +42,16 @@ TEST(IsClose, AgreesWithExactArithmeticAtTheThreshold) {
   });
 }
 
+// Among the subnormals, an allowance of 1.5 steps would round to 2.
+TEST(IsClose, DoesNotRoundATinyAllowance) {
+  for (const DType dtype : {kF32, kF64}) {
+    const Real step = spacing(0, dtype);
+    const Pair pair{Tensor::of(dtype, {5 * step, 4 * step}), Tensor::of(dtype, {3 * step, 3 * step}), 0.5};
+    EXPECT_EQ(is_close(pair).get(0), 0.0L) << name_of(dtype);
+    EXPECT_EQ(is_close(pair).get(1), 1.0L) << name_of(dtype);
+  }
+}
+
 TEST(IsClose, RoundsTolerancesToF32OnlyInItsCEntry) {
   const Pair pair{Tensor::of(kF64, {1e-60}), Tensor::of(kF64, {0}), 0, 1e-50};
   EXPECT_EQ(count_true(is_close(pair)), 1);
@@ -81,6 +91,21 @@ TEST(Equal, FindsNaNUnequalEvenInOneTensor) {
   Tensor both = Tensor::of(kF16, {1, kNaN});
   Tensor out(kBool, {1});
   run_op(ops::kEqual, {&both, &both, &out});
+  EXPECT_EQ(out.get(0), 0.0L);
+}
+
+// Each gap is exactly the allowance that two roundings give. A fused multiply-add often gives a smaller one.
+TEST(DataCompare, RoundsTheProductAndTheSumSeparately) {
+  Random random(1);
+  Tensor x1(kF32, {1000});
+  Tensor x2(kF32, {1000});
+  for (int64_t i = 0; i < x1.count(); ++i) {
+    const auto x = static_cast<float>(random.uniform(1, 2));
+    x2.set(i, x);
+    x1.set(i, x - (0.1F + 0.7F * x));
+  }
+  Tensor out(kF32, {});
+  run_op(ops::kDataCompare, {&x1, &x2, Scalar(0.1F), Scalar(0.7F), &out});
   EXPECT_EQ(out.get(0), 0.0L);
 }
 

@@ -7,6 +7,7 @@
 #include "ops/families.h"
 #include "plan/plan.h"
 #include "support/device_under_test.h"
+#include "support/flush_subnormals.h"
 
 namespace tolera::test {
 
@@ -40,6 +41,14 @@ TEST_F(Threads, EqualStopsAtTheFirstDifference) {
   plan::run(plan::make_plan(ops::kEqual, arguments), {addresses}, cpu::backend());
   EXPECT_FALSE(equal);
   munmap(memory, kBytes);
+}
+
+TEST_F(Threads, KeepSubnormalsWhateverTheCallerDoes) {
+  const FlushSubnormals flush;
+  for (const int threads : {1, 2}) {
+    cpu::set_thread_count(threads);
+    cpu::parallel_for(100, [](int64_t /*begin*/, int64_t /*end*/) { EXPECT_FALSE(FlushSubnormals::is_on()); });
+  }
 }
 
 TEST_F(Threads, NeverChangeASum) {

@@ -71,7 +71,8 @@ Pair aimed_pair(Random& random, const Dims& shape) {
 
   std::array<std::byte[16], kPaletteSize> actuals;
   std::array<std::byte[16], kPaletteSize> expecteds;
-  const Real scale = bulk.one_in(2) ? 1 : std::sqrt(std::fabs(bulk.wild_value(expected).real())) * bulk.pick({1, 64});
+  Real scale = bulk.one_in(2) ? 1 : std::sqrt(std::fabs(bulk.wild_value(expected).real())) * bulk.pick({1, 64});
+  if (bulk.one_in(10)) scale = 4 * spacing(0, expected);
   for (int colour = 0; colour < kPaletteSize; ++colour) {
     Value e = wild ? bulk.wild_value(expected)
                    : round_to(bulk.tame_value(expected) * (std::isfinite(scale) ? scale : 1), expected);
