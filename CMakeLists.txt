@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(tolera VERSION 0.1.0 DESCRIPTION "Do these two tensors agree, and if not, where and why?" LANGUAGES C CXX)
 
 option(TOLERA_ACL "Build the AscendCL and aclnn C interface" ON)
+option(TOLERA_PYTHON "Build the Python extension; needs nanobind and NumPy in the Python that is found" OFF)
 option(TOLERA_FUZZ "Build the libFuzzer targets; use the fuzz preset" OFF)
 option(TOLERA_DEVELOP "Build tests, benchmarks, examples and the code generator" OFF)
 
@@ -15,6 +16,10 @@ include(cmake/Layers.cmake)
 
 add_subdirectory(src)
 include(cmake/Dist.cmake)
+
+if(TOLERA_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(TOLERA_FUZZ)
   enable_testing()

@@ -3,11 +3,14 @@ PACKAGES := g++ cmake ninja-build ccache libcli11-dev libfmt-dev libhwy-dev libs
 PACKAGES += libzip-dev zlib1g-dev
 DEVELOP_PACKAGES := $(PACKAGES) libbenchmark-dev libgmock-dev libgmp-dev libgtest-dev librapidcheck-dev
 DEVELOP_PACKAGES += pkgconf python3-jsonschema python3-numpy python3-pytest
+DEVELOP_PACKAGES += python3-dev python3-venv
 LINT_PACKAGES := clang-format clang-tidy git
 JOBS ?= $(shell nproc)
 BUILD := cmake --build --preset develop --parallel $(JOBS)
+VENV := build/venv
+PYTHON_FILES = $(shell git grep -lE --untracked '^\#!.*python' -- ':!*.py' ':!*.md') $(shell git ls-files -co --exclude-standard '*.py' '*.pyi')
 
-.PHONY: demo dist generate test test-tsan lint format configure lint-tools
+.PHONY: lint-python wheel demo dist generate test test-tsan lint format configure lint-tools
 
 test: configure
 	$(BUILD)
@@ -38,16 +41,33 @@ demo: dist
 generate: configure
 	$(BUILD) --target generate
 
-lint: lint-tools configure
+# The settings are those of the develop preset, so that ccache can reuse its objects.
+wheel:
+	tools/install-packages $(PACKAGES) python3-dev python3-venv
+	tools/python-environment $(VENV) develop
+	rm -rf build/wheel/unrepaired build/wheelhouse
+	CXX=$(or $(filter-out g++,$(CXX)),c++) CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(VENV)/bin/python -m build --wheel --no-isolation \
+	  --outdir build/wheel/unrepaired -Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON
+	PATH="$(abspath $(VENV))/bin:$$PATH" auditwheel repair --wheel-dir build/wheelhouse build/wheel/unrepaired/*.whl
+
+lint-python:
+	tools/python-environment $(VENV) develop
+	$(VENV)/bin/ruff check $(PYTHON_FILES)
+	$(VENV)/bin/ruff format --check $(PYTHON_FILES)
+	$(VENV)/bin/mypy $(filter-out tests/%,$(PYTHON_FILES))
+
+lint: lint-tools configure lint-python
 	$(BUILD) --target check-format
 	$(BUILD) --target tidy -- -k 0
 
 format: lint-tools configure
 	$(BUILD) --target format
+	$(VENV)/bin/ruff format $(PYTHON_FILES)
 
 configure:
 	tools/install-packages $(DEVELOP_PACKAGES)
-	cmake --preset develop
+	tools/python-environment $(VENV) develop
+	cmake --preset develop -DTOLERA_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 
 lint-tools:
 	tools/install-packages $(LINT_PACKAGES)

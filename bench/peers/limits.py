@@ -40,7 +40,7 @@ Results = dict[str, dict[str, float]]
 
 def run(program: Path, pattern: str, simd: str = "") -> Results:
     """The counters of each case, by names such as "is_close/f32"."""
-    words = [program, "--benchmark_format=json", f"--benchmark_filter={pattern}"]
+    words = [str(program), "--benchmark_format=json", f"--benchmark_filter={pattern}"]
     output = subprocess.run(words, env=os.environ | {"TOLERA_SIMD": simd}, check=True, stdout=subprocess.PIPE).stdout
     return {"/".join(case["name"].split("/")[:2]): case for case in json.loads(output)["benchmarks"]}
 

@@ -1,5 +1,6 @@
 #include "tolera/compare.h"
 
+#include "api/open_side.h"
 #include "compare/names.h"
 #include "compare/sets.h"
 #include "compare/tensor.h"
@@ -37,7 +38,7 @@ Report compare(const std::vector<NamedView>& actual, const std::vector<NamedView
   return compare_sets(actual_set, set_of(expected, "expected"), options, pairing, progress);
 }
 
-Report diff(const std::filesystem::path& actual, const std::filesystem::path& expected, const DiffOptions& options) {
+TensorSet api::open_side(const std::filesystem::path& path, const DiffOptions& options) {
   // Faulty options are refused before any file is read.
   check_options(options.compare);
   const Renamer renamer(options.pairing.rename);
@@ -45,9 +46,12 @@ Report diff(const std::filesystem::path& actual, const std::filesystem::path& ex
     const Name name{std::string(text)};
     return matches_any_glob(options.pairing.skip, name) || matches_any_glob(options.pairing.skip, renamer(name));
   };
-  const OpenOptions open_options{.dtype = options.dtype, .shape = options.shape, .skip = skip};
-  const TensorSet actual_set = open_tensors(actual, open_options);
-  return compare_sets(actual_set, open_tensors(expected, open_options), options.compare, options.pairing,
+  return open_tensors(path, {.dtype = options.dtype, .shape = options.shape, .skip = skip});
+}
+
+Report diff(const std::filesystem::path& actual, const std::filesystem::path& expected, const DiffOptions& options) {
+  const TensorSet actual_set = api::open_side(actual, options);
+  return compare_sets(actual_set, api::open_side(expected, options), options.compare, options.pairing,
                       options.progress);
 }
 

@@ -7,7 +7,6 @@
 #include <numeric>
 #include <queue>
 
-#include "compare/pairing.h"
 #include "compare/schedule.h"
 #include "compare/tensor.h"
 #include "core/dtypes.h"
@@ -111,21 +110,33 @@ Report compare_sets(const TensorSet& actual, const TensorSet& expected, const Co
   ProgressTotal total(progress, std::accumulate(elements.begin(), elements.end(), int64_t{0}));
   const Progress add_progress = progress ? Progress([&](int64_t count) { total.add(count); }) : Progress();
 
+  std::vector<TensorReport> compared(pairing.pairs.size());
+  KeptMaps maps;
+  for_each_tensor(elements, [&](size_t i) {
+    if (!pairing.pairs[i].actual || !pairing.pairs[i].expected) return;
+    const auto [actual_source, expected_source] = sources_of(pairing.pairs[i]);
+    compared[i] = compare_tensor(actual_source, expected_source, options, add_progress);
+    maps.add(compared[i]);
+  });
+  return report_sets(actual, expected, pairing, options, pairing_options, std::move(compared));
+}
+
+std::pair<TensorSource, TensorSource> sources_of(const Pair& pair) {
+  return {shaped(*pair.actual, *pair.expected, pair.name), shaped(*pair.expected, *pair.actual, pair.name)};
+}
+
+Report report_sets(const TensorSet& actual, const TensorSet& expected, const Pairing& pairing,
+                   const CompareOptions& options, const PairingOptions& pairing_options,
+                   std::vector<TensorReport> compared) {
   Report report{.passed_over = union_of(actual.passed_over, expected.passed_over),
                 .hints = pairing.hints,
                 .skipped = pairing.skipped,
-                .tensors = std::vector<TensorReport>(pairing.pairs.size())};
-  KeptMaps maps;
-  for_each_tensor(elements, [&](size_t i) {
+                .tensors = std::move(compared)};
+  for (size_t i = 0; i < pairing.pairs.size(); ++i) {
     const Pair& pair = pairing.pairs[i];
-    if (pair.actual && pair.expected) {
-      report.tensors[i] = compare_tensor(shaped(*pair.actual, *pair.expected, pair.name),
-                                         shaped(*pair.expected, *pair.actual, pair.name), options, add_progress);
-      maps.add(report.tensors[i]);
-    } else {
-      report.tensors[i] = unpaired_report(pair, options, pairing_options.allow_missing);
-    }
-  });
+    if (pair.actual && pair.expected) continue;
+    report.tensors[i] = unpaired_report(pair, options, pairing_options.allow_missing);
+  }
   report.ok = std::all_of(report.tensors.begin(), report.tensors.end(), [](const auto& tensor) { return tensor.ok; });
   report.first_jump = find_first_jump(report.tensors);
   return report;

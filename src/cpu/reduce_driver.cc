@@ -59,6 +59,7 @@ class Reduction {
     const int64_t first = reduced_.count() * part / parts_;
     Box reduced = reduced_.at(first);
     for (int64_t tile = first; tile < reduced_.count() * (part + 1) / parts_; ++tile, reduced_.advance(reduced)) {
+      allow_interruption(tile - first);
       const void* const matrix =
           input.fetch({in_matrix_order(kept.origin, reduced.origin), in_matrix_order(kept.extent, reduced.extent)});
       if (folds_rows_) {

@@ -1,4 +1,4 @@
-add_executable(tolera_generate c_interface.cc cpp_api.cc layout.cc main.cc reference.cc)
+add_executable(tolera_generate c_interface.cc cpp_api.cc layout.cc main.cc python_module.cc reference.cc)
 tolera_compile_options(tolera_generate)
 target_compile_options(tolera_generate PRIVATE -O0)
 target_link_libraries(tolera_generate PRIVATE tolera_render)

@@ -22,7 +22,8 @@ std::string contents_of(const fs::path& path) {
 // Returns the number of files that are, or were, out of date.
 int update(const fs::path& root, bool writes) {
   Files files;
-  for (const auto add : {add_c_interface, add_cpp_api, add_reference_page}) add(tolera::ops::all_ops(), files);
+  for (const auto add : {add_c_interface, add_cpp_api, add_python_module, add_reference_page})
+    add(tolera::ops::all_ops(), files);
 
   int stale_count = 0;
   for (const auto& [path, text] : files) {

@@ -15,6 +15,7 @@ using Files = std::map<std::string, std::string>;
 
 void add_c_interface(const Ops& ops, Files& files);
 void add_cpp_api(const Ops& ops, Files& files);
+void add_python_module(const Ops& ops, Files& files);
 void add_reference_page(const Ops& ops, Files& files);
 
 }  // namespace tolera::generate

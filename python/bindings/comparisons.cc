@@ -1,0 +1,86 @@
+// Whole comparisons in this process, and their reports.
+#include "comparisons.h"
+
+#include "api/open_side.h"
+#include "compare/names.h"
+#include "compare/sets.h"
+#include "core/layout.h"
+#include "long_call.h"
+#include "tolera/render.h"
+#include "values.h"
+
+namespace tolera::python {
+namespace {
+
+bool is_left_out(const std::string& text, const PairingOptions& options) {
+  const Name name{text};
+  const Name renamed = Renamer(options.rename)(name);
+  const auto matches = [&](const auto& globs) {
+    return matches_any_glob(globs, name) || matches_any_glob(globs, renamed);
+  };
+  return matches(options.skip) || (!options.only.empty() && !matches(options.only));
+}
+
+// `leaves` holds a name and a tensor for each tensor of one side.
+TensorSet import_side(const nb::list& leaves, std::string_view side, Sides& sides) {
+  TensorSet set;
+  for (const nb::handle leaf : leaves) {
+    const std::string name = text_from(leaf[0], "a name");
+    try {
+      const std::string label = name.empty() ? std::string(side) : fmt::format("{} '{}'", side, name);
+      sides.memory.push_back(import_tensor(leaf[1], label, Use::kCompare));
+    } catch (const std::exception&) {
+      // What is no tensor does no harm if it is not compared. Its stand-in lets the report count it as skipped.
+      if (!is_left_out(name, sides.options.pairing)) throw;
+      set.tensors.push_back({.name = name, .open = [name](const Dims&) -> std::unique_ptr<TensorReader> {
+                               fail(ErrorKind::kType, "'{}' is not a tensor", name);
+                             }});
+      continue;
+    }
+    set.tensors.push_back(source_of(name, sides.memory.back()));
+    sides.elements += std::min(element_count(set.tensors.back().shape), int64_t{1} << 32);
+  }
+  return set;
+}
+
+Sides sides_in_memory(const nb::list& actual, const nb::list& expected, const nb::dict& keywords) {
+  Sides sides{.options = options_from(keywords)};
+  if (sides.options.dtype || sides.options.shape) fail(ErrorKind::kType, "only diff takes dtype and shape");
+  sides.actual = import_side(actual, "actual", sides);
+  sides.expected = import_side(expected, "expected", sides);
+  return sides;
+}
+
+Sides sides_in_files(const nb::bytes& actual, const nb::bytes& expected, const nb::dict& keywords) {
+  Sides sides{.options = options_from(keywords), .elements = kUnknownElements};
+  const nb::gil_scoped_release release;
+  sides.actual = api::open_side(actual.c_str(), sides.options);
+  sides.expected = api::open_side(expected.c_str(), sides.options);
+  return sides;
+}
+
+Report compare_sides(const Sides& sides) {
+  Report report;
+  long_call(sides.elements, [&](const Progress& progress) {
+    const ProgressCallback poll = [&](int64_t /*done*/, int64_t /*total*/) { progress(0); };
+    report = compare_sets(sides.actual, sides.expected, sides.options.compare, sides.options.pairing,
+                          progress ? poll : nullptr);
+  });
+  return report;
+}
+
+}  // namespace
+
+void bind_comparisons(nb::module_& module) {
+  nb::class_<Report>(module, "Report")
+      .def_ro("ok", &Report::ok)
+      .def("text", [](const Report& report, bool all) { return python_text(render_text(report, {.all = all})); })
+      .def("json", [](const Report& report) { return python_text(render_json(report)); })
+      .def("html", [](const Report& report) { return python_text(render_html(report)); });
+  nb::class_<Sides>(module, "Sides")
+      .def_static("in_memory", sides_in_memory)
+      .def_static("in_files", sides_in_files)
+      .def("compare", compare_sides);
+}
+
+}  // namespace tolera::python

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "options.h"
+#include "tensors.h"
+
+namespace tolera::python {
+
+// Two sets of tensors, and how to compare them.
+struct Sides {
+  TensorSet actual;
+  TensorSet expected;
+  DiffOptions options;
+  std::vector<Tensor> memory;  // which the sets borrow
+  int64_t elements = 0;        // roughly how much work they are
+};
+
+}  // namespace tolera::python

@@ -1,0 +1,63 @@
+// A long call lets other Python threads run, and stops at Ctrl-C.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <limits>
+#include <thread>
+
+#include "compare/scan.h"
+#include "core/fail.h"
+#include "module.h"
+
+namespace tolera::python {
+
+// Lets the thread that made it run Python's signal handlers. Once a handler has raised, `poll` throws on every thread.
+class SignalWatch {
+ public:
+  void poll() {
+    if (!interrupted_ && std::this_thread::get_id() == owner_ && Clock::now() >= due_) {
+      const nb::gil_scoped_acquire gil;
+      if (PyErr_CheckSignals() != 0) {
+        raised_ = std::make_exception_ptr(nb::python_error());
+        interrupted_ = true;
+      }
+      due_ = Clock::now() + kInterval;
+    }
+    if (interrupted_) fail(ErrorKind::kCancelled, "interrupted");
+  }
+
+  void rethrow_if_raised() const {
+    if (raised_) std::rethrow_exception(raised_);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kInterval{50};
+
+  std::thread::id owner_ = std::this_thread::get_id();
+  Clock::time_point due_ = Clock::now() + kInterval;
+  std::exception_ptr raised_;
+  std::atomic<bool> interrupted_ = false;
+};
+
+inline constexpr int64_t kUnknownElements = std::numeric_limits<int64_t>::max();
+
+// Calls `work(progress)`, which must not touch Python and should call `progress` often, unless that is empty.
+template <class Work>
+void long_call(int64_t elements, const Work& work) {
+  // Getting the GIL back from a busy thread takes milliseconds, which a small call should not risk.
+  constexpr int64_t kFewElements = 16384;
+  if (elements < kFewElements) return work(Progress());
+  SignalWatch watch;
+  try {
+    const nb::gil_scoped_release release;
+    work(Progress([&](int64_t /*elements*/) { watch.poll(); }));
+  } catch (const Error&) {
+    watch.rethrow_if_raised();
+    throw;
+  }
+  watch.rethrow_if_raised();
+}
+
+}  // namespace tolera::python

@@ -1,0 +1,192 @@
+#include "tensors.h"
+
+#define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
+#define NPY_TARGET_VERSION NPY_1_23_API_VERSION
+#include <numpy/arrayobject.h>
+
+#include "core/layout.h"
+#include "cpu/strided_copy.h"
+#include "values.h"
+
+namespace tolera::python {
+namespace {
+
+using Code = nb::dlpack::dtype_code;
+
+struct Spelling {
+  DType dtype;
+  Code code;
+  int numpy_type;    // of the same size, where NumPy lacks the dtype
+  const char* name;  // in ml_dtypes and PyTorch, where NumPy lacks the dtype
+};
+
+// In the order of DType.
+constexpr Spelling kSpellings[kDTypeCount] = {
+    {DType::kBool, Code::Bool, NPY_BOOL},
+    {DType::kI8, Code::Int, NPY_INT8},
+    {DType::kI16, Code::Int, NPY_INT16},
+    {DType::kI32, Code::Int, NPY_INT32},
+    {DType::kI64, Code::Int, NPY_INT64},
+    {DType::kU8, Code::UInt, NPY_UINT8},
+    {DType::kU16, Code::UInt, NPY_UINT16},
+    {DType::kU32, Code::UInt, NPY_UINT32},
+    {DType::kU64, Code::UInt, NPY_UINT64},
+    {DType::kF8E4M3FN, Code::Float8_E4M3FN, NPY_UINT8, "float8_e4m3fn"},
+    {DType::kF8E4M3FNUZ, Code::Float8_E4M3FNUZ, NPY_UINT8, "float8_e4m3fnuz"},
+    {DType::kF8E5M2, Code::Float8_E5M2, NPY_UINT8, "float8_e5m2"},
+    {DType::kF8E5M2FNUZ, Code::Float8_E5M2FNUZ, NPY_UINT8, "float8_e5m2fnuz"},
+    {DType::kF8E8M0, Code::Float8_E8M0FNU, NPY_UINT8, "float8_e8m0fnu"},
+    {DType::kF16, Code::Float, NPY_FLOAT16},
+    {DType::kBF16, Code::Bfloat, NPY_INT16, "bfloat16"},
+    {DType::kF32, Code::Float, NPY_FLOAT32},
+    {DType::kF64, Code::Float, NPY_FLOAT64},
+    {DType::kC64, Code::Complex, NPY_COMPLEX64},
+    {DType::kC128, Code::Complex, NPY_COMPLEX128},
+};
+
+// Never released: they live as long as the process.
+nb::handle export_array;
+nb::handle wrapper_for;
+nb::handle extension_dtype;
+
+PyArrayObject* as_array(nb::handle object) { return reinterpret_cast<PyArrayObject*>(object.ptr()); }
+
+DType dtype_of_array(PyArrayObject* array, std::string_view name) {
+  int type = PyArray_TYPE(array);
+  if (type == NPY_LONGLONG || type == NPY_ULONGLONG) type = type == NPY_LONGLONG ? NPY_INT64 : NPY_UINT64;
+  for (const Spelling& spelling : kSpellings) {
+    if (spelling.name == nullptr && spelling.numpy_type == type) return spelling.dtype;
+  }
+  constexpr std::string_view kModule = "ml_dtypes.";
+  const std::string_view type_name = PyArray_DESCR(array)->typeobj->tp_name;
+  for (const Spelling& spelling : kSpellings) {
+    if (spelling.name == nullptr || !type_name.starts_with(kModule)) continue;
+    if (type_name.substr(kModule.size()) == spelling.name) return spelling.dtype;
+  }
+  fail(ErrorKind::kType, "{} has dtype {}; accepted: {}", name,
+       nb::str(nb::handle(reinterpret_cast<PyObject*>(PyArray_DESCR(array)))).c_str(), to_string(kAllDTypes));
+}
+
+bool has_whole_strides(PyArrayObject* array, int size) {
+  for (int axis = 0; axis < PyArray_NDIM(array); ++axis) {
+    if (PyArray_DIM(array, axis) > 1 && (PyArray_STRIDE(array, axis) & (size - 1)) != 0) return false;
+  }
+  return true;
+}
+
+void take_numpy(nb::object object, std::string_view name, Use use, Tensor& tensor) {
+  PyArrayObject* array = as_array(object);
+  View& view = tensor.view;
+  view.dtype = dtype_of_array(array, name);
+  const int size = size_of(view.dtype);
+  if (use == Use::kWrite && !PyArray_ISWRITEABLE(array)) fail(ErrorKind::kValue, "{} is read-only", name);
+  const bool swapped = !PyArray_ISNOTSWAPPED(array);
+  if (swapped || !PyArray_ISALIGNED(array) || !has_whole_strides(array, size)) {
+    if (use == Use::kWrite) fail(ErrorKind::kValue, "{} must be aligned and in this machine's byte order", name);
+    object = checked(swapped ? PyArray_Byteswap(array, 0) : PyArray_NewCopy(array, NPY_KEEPORDER));
+    array = as_array(object);
+  }
+  view.data = PyArray_DATA(array);
+  for (int axis = 0; axis < PyArray_NDIM(array); ++axis) {
+    view.shape.push_back(PyArray_DIM(array, axis));
+    view.strides.push_back(PyArray_STRIDE(array, axis) / size);
+  }
+  tensor.array = std::move(object);
+}
+
+void take_dlpack(nb::handle capsule, std::string_view name, Tensor& tensor) {
+  auto& given = tensor.dlpack;
+  if (!nb::try_cast(capsule, given, false)) fail(ErrorKind::kType, "{} gave no usable DLPack capsule", name);
+  const int device = given.device_type();
+  if (device != nb::device::cpu::value && device != nb::device::cuda_host::value) {
+    fail(ErrorKind::kType, "{} is on {}; move it to the CPU first", name,
+         device == nb::device::cuda::value ? "a CUDA device" : fmt::format("a device of DLPack type {}", device));
+  }
+  const auto* const spelling = std::find_if(std::begin(kSpellings), std::end(kSpellings), [&](const Spelling& each) {
+    return given.dtype() ==
+           nb::dlpack::dtype{static_cast<uint8_t>(each.code), static_cast<uint8_t>(8 * size_of(each.dtype)), 1};
+  });
+  if (spelling == std::end(kSpellings)) {
+    fail(ErrorKind::kType, "{} has a dtype of {} bits with DLPack code {}; accepted: {}", name, given.dtype().bits,
+         given.dtype().code, to_string(kAllDTypes));
+  }
+  tensor.view = {given.data(), spelling->dtype, Dims(std::span(given.shape_ptr(), given.ndim())),
+                 Dims(std::span(given.stride_ptr(), given.ndim()))};
+  if (const auto problem = layout_problem(tensor.view)) fail(ErrorKind::kValue, "{} {}", name, *problem);
+  if (given.data() == nullptr && element_count(tensor.view.shape) != 0) {
+    fail(ErrorKind::kValue, "{} has shape {}, but no memory", name, tensor.view.shape);
+  }
+}
+
+class ConjugateReader final : public TensorReader {
+ public:
+  explicit ConjugateReader(const View& view) : TensorReader(view), view_(view) {}
+
+  View read(const Box& box, Scratch& scratch) const override {
+    const int size = size_of(view_.dtype);
+    const int64_t bytes = element_count(box.extent) * size;
+    std::byte* const copy = scratch.reserve(bytes);
+    const View stored = subview(view_, box);
+    cpu::copy_strided(box.extent, size, stored.data, stored.strides, copy, dense_strides(box.extent));
+    // An element's last byte holds the sign of its imaginary part.
+    for (int64_t last = size - 1; last < bytes; last += size) copy[last] ^= std::byte{0x80};
+    return {copy, view_.dtype, box.extent};
+  }
+
+ private:
+  View view_;
+};
+
+}  // namespace
+
+Tensor import_tensor(nb::handle object, std::string_view name, Use use) {
+  Tensor tensor;
+  if (PyArray_CheckExact(object.ptr())) {
+    take_numpy(nb::borrow(object), name, use, tensor);
+    return tensor;
+  }
+  const nb::object exported = export_array(object, python_text(name), use == Use::kWrite, use == Use::kCompare);
+  const nb::object memory = exported[0];
+  tensor.conjugated = nb::cast<bool>(exported[1]);
+  PyArray_Check(memory.ptr()) ? take_numpy(memory, name, use, tensor) : take_dlpack(memory, name, tensor);
+  return tensor;
+}
+
+TensorSource source_of(std::string name, const Tensor& tensor) {
+  TensorSource source = tolera::source_of(std::move(name), tensor.view);
+  if (tensor.conjugated) {
+    source.open = [view = tensor.view](const Dims&) { return std::make_unique<ConjugateReader>(view); };
+  }
+  return source;
+}
+
+bool is_numpy_scalar(nb::handle object) { return PyArray_IsScalar(object.ptr(), Generic); }
+
+NewTensor::NewTensor(const Layout& layout, nb::handle like) : dtype_(layout.dtype), wrap_(nb::none()) {
+  if (like.is_valid() && !PyArray_Check(like.ptr())) wrap_ = wrapper_for(like);
+  const Spelling& spelling = kSpellings[static_cast<int>(dtype_)];
+  auto* const descriptor = spelling.name != nullptr && wrap_.is_none()
+                               ? reinterpret_cast<PyArray_Descr*>(extension_dtype(spelling.name).release().ptr())
+                               : PyArray_DescrFromType(spelling.numpy_type);
+  Dims strides = layout.strides;
+  for (int64_t& stride : strides) stride *= size_of(dtype_);
+  array_ = checked(PyArray_NewFromDescr(&PyArray_Type, descriptor, layout.shape.size(), layout.shape.data(),
+                                        strides.data(), nullptr, 0, nullptr));
+  data_ = PyArray_DATA(as_array(array_));
+}
+
+nb::object NewTensor::finish() {
+  if (wrap_.is_none()) return checked(PyArray_Return(as_array(array_.release())));
+  const char* const name = kSpellings[static_cast<int>(dtype_)].name;
+  return name != nullptr ? wrap_(array_, name) : wrap_(array_);
+}
+
+void bind_tensors(nb::module_& /*module*/) {
+  if (_import_array() < 0) throw nb::python_error();
+  const nb::module_ arrays = nb::module_::import_("tolera._arrays");
+  export_array = nb::object(arrays.attr("export")).release();
+  wrapper_for = nb::object(arrays.attr("wrapper_for")).release();
+  extension_dtype = nb::object(arrays.attr("extension_dtype")).release();
+}
+
+}  // namespace tolera::python

@@ -1,0 +1,112 @@
+"""`compare` on Dask arrays. Each pair of blocks is tallied where it lies, and only the tallies travel."""
+
+import math
+import os
+import shutil
+import tempfile
+from functools import partial
+from typing import Any
+
+import dask
+import dask.array as da
+import numpy as np
+from dask.array.core import slices_from_chunks
+from numpy.typing import NDArray
+
+from tolera import _core
+from tolera._trees import Leaves
+
+_MERGED_AT_ONCE = 64
+_FETCHED_AT_ONCE = 256 << 20  # in bytes; a larger tensor goes to a temporary file
+
+
+def compare_by_blocks(actual: Leaves, expected: Leaves, keywords: dict[str, Any]) -> _core.Report:
+    parts = _core.Parts(_core.Sides.in_memory(_stand_ins(actual, "actual"), _stand_ins(expected, "expected"), keywords))
+    tensors = {pair: (actual[i][1], expected[j][1]) for pair, (i, j) in parts.pairs().items()}
+    lazy = {pair for pair, both in tensors.items() if any(isinstance(tensor, da.Array) for tensor in both)}
+    shapes = {pair: [shape for _, shape in parts.layouts(pair)] for pair in tensors}
+    tallied = [pair for pair, (first, second) in shapes.items() if first == second and math.prod(first) > 0]
+
+    remote = [pair for pair in tallied if pair in lazy]
+    results = dask.compute(*(_lazy_tally(*tensors[pair], parts.layouts(pair), keywords) for pair in remote))
+    tallies = {pair: [tally] for pair, tally in zip(remote, results, strict=True)}
+    for pair in tallied:
+        if pair not in lazy:
+            tallies[pair] = [parts.tally(pair, (0,) * len(shapes[pair][0]), shapes[pair][0])]
+
+    for pair, (first, second) in shapes.items():
+        # A stand-in holds no values, so it must not be diagnosed.
+        passes = parts.conclude(pair, tallies.get(pair, []), pair not in lazy, ())
+        wanted = keywords.get("diagnose") in (None, True) and sorted(first) == sorted(second)
+        if pair in lazy and not passes and wanted:
+            _diagnose(parts, pair, tallies.get(pair, []), tensors[pair])
+    return parts.report()
+
+
+def _stand_ins(leaves: Leaves, side: str) -> Leaves:
+    """In place of each Dask array, one that has its dtype and shape and takes no memory."""
+    result = []
+    for name, leaf in leaves:
+        if isinstance(leaf, da.Array):
+            if math.isnan(leaf.size):
+                label = f"{side} {name!r}" if name else side
+                raise ValueError(f"{label} has chunks of unknown size; call its compute_chunk_sizes() first")
+            leaf = np.broadcast_to(np.zeros((), leaf.dtype.newbyteorder("=")), leaf.shape)
+        result.append((name, leaf))
+    return result
+
+
+def _lazy_tally(actual: Any, expected: Any, layouts: "_core.Layouts", keywords: dict[str, Any]) -> Any:
+    chunks = (actual if isinstance(actual, da.Array) else expected).chunks
+    blocks = [_in_chunks(tensor, chunks).to_delayed().flat for tensor in (actual, expected)]
+    tallies = []
+    for box, first, second in zip(slices_from_chunks(chunks), *blocks, strict=True):
+        origin, extent = [axis.start for axis in box], [axis.stop - axis.start for axis in box]
+        tally = partial(_tally_blocks, origin, extent, layouts, keywords)
+        tallies.append(dask.delayed(tally, pure=False)(first, second))
+    while len(tallies) > 1:
+        groups = [tallies[i : i + _MERGED_AT_ONCE] for i in range(0, len(tallies), _MERGED_AT_ONCE)]
+        tallies = [dask.delayed(_merge_tallies, pure=False)(group) for group in groups]
+    return tallies[0]
+
+
+def _in_chunks(tensor: Any, chunks: tuple[tuple[int, ...], ...]) -> Any:
+    if isinstance(tensor, da.Array):
+        return tensor.rechunk(chunks)
+    return da.from_array(np.asarray(_core.to_numpy(tensor, "a tensor beside a Dask array")), chunks, name=False)
+
+
+# Functions of the extension do not pickle, so workers are sent these.
+def _tally_blocks(
+    origin: list[int], extent: list[int], layouts: "_core.Layouts", keywords: dict[str, Any], actual: Any, expected: Any
+) -> "_core.Tally":
+    return _core.tally_blocks(actual, expected, origin, extent, layouts, keywords)
+
+
+def _merge_tallies(tallies: list["_core.Tally"]) -> "_core.Tally":
+    return _core.merge_tallies(tallies)
+
+
+def _diagnose(parts: _core.Parts, pair: int, tallies: list["_core.Tally"], tensors: tuple[Any, Any]) -> None:
+    needed = sum(tensor.nbytes for tensor in tensors if isinstance(tensor, da.Array))
+    if needed > _FETCHED_AT_ONCE and needed > shutil.disk_usage(tempfile.gettempdir()).free // 2:
+        name = repr(parts.name(pair)) if parts.name(pair) else "the tensor"
+        parts.add_hint(f"{name} was not diagnosed: its {needed:,} bytes would take over half the room in TMPDIR")
+        return
+    values = tuple(_fetched(tensor) if isinstance(tensor, da.Array) else tensor for tensor in tensors)
+    parts.conclude(pair, tallies, True, values)
+
+
+def _fetched(array: Any) -> Any:
+    if array.nbytes <= _FETCHED_AT_ONCE:
+        return array.compute()
+    with tempfile.TemporaryFile() as file:
+        # Claimed now, because a full disk under a mapping would end the process.
+        os.posix_fallocate(file.fileno(), 0, array.nbytes)
+        values: NDArray[Any] = np.memmap(file, array.dtype.newbyteorder("="), "r+", shape=array.shape)
+    boxes, blocks = slices_from_chunks(array.chunks), list(array.to_delayed().flat)
+    step = max(1, _FETCHED_AT_ONCE // (math.prod(array.chunksize) * array.itemsize))
+    for i in range(0, len(blocks), step):
+        for box, block in zip(boxes[i : i + step], dask.compute(*blocks[i : i + step]), strict=True):
+            values[box] = block
+    return values
