@@ -51,6 +51,8 @@ plan::Tally Tallier::take() { return std::exchange(tally_, {}); }
 
 void Tallier::add_block() {
   tally_.elements += block_.size();
+  // Lanes would take an infinite rtol times 0 for NaN, and no finite one can stand in for it beside a tiny value.
+  if (std::isinf(block_.criterion().rtol)) return add_one_by_one();
   std::optional<Survey> found;
   if (direct_ && block_.size() == block_.padded_size()) {
     found = survey<float>(*direct_, block_.actual().stored(), block_.expected().stored());
@@ -128,7 +130,7 @@ void Tallier::update_records(const Survey& survey) {
     offer(tally_.max_ratio, ratio.value, ratio.index);
   }
   if (may_exceed_excess) {
-    const Largest excess = loops.largest_excess(actual, expected, count, std::min(block_.criterion().rtol, DBL_MAX));
+    const Largest excess = loops.largest_excess(actual, expected, count, block_.criterion().rtol);
     tally_.max_excess = std::max<long double>(tally_.max_excess, excess.value);
   }
 }

@@ -68,6 +68,11 @@ TEST(Figures, RoundPassingAtolUp) {
   EXPECT_EQ(first_pass(pair).figures.passing_atol, 0x1p53 + 2);
 }
 
+TEST(Figures, NeedNoAtolBesideAnInfiniteRtolExceptAtZero) {
+  const Pair pair{Tensor::of(kF64, {3, 1, 0.5}), Tensor::of(kF64, {5e-324, 1, 0}), INFINITY};
+  EXPECT_EQ(first_pass(pair).figures.passing_atol, 0.5);
+}
+
 // The last few elements make a block of their own, which takes another path than one whose squares vanish.
 TEST(Figures, TieRatiosThatOverflow) {
   Pair pair{Tensor(kF64, {70}), Tensor(kF64, {70})};
