@@ -8,9 +8,10 @@ LINT_PACKAGES := clang-format clang-tidy git
 JOBS ?= $(shell nproc)
 BUILD := cmake --build --preset develop --parallel $(JOBS)
 VENV := build/venv
+PEERS_VENV ?= build/peers-venv
 PYTHON_FILES = $(shell git grep -lE --untracked '^\#!.*python' -- ':!*.py' ':!*.md') $(shell git ls-files -co --exclude-standard '*.py' '*.pyi')
 
-.PHONY: lint-python wheel demo dist generate test test-tsan lint format configure lint-tools
+.PHONY: bench bench-peers lint-python wheel demo dist generate test test-tsan lint format configure lint-tools
 
 test: configure
 	$(BUILD)
@@ -37,6 +38,18 @@ demo: dist
 	build/dist/bin/tolera diff examples/tail_bug/kernel.npz examples/tail_bug/reference.npz --html build/demo.html; test $$? -eq 1
 	@echo
 	@echo "The same report as a page: build/demo.html"
+
+bench: configure
+	$(BUILD) --target operators_bench calls_bench
+	build/develop/bench/operators_bench --benchmark_counters_tabular=true
+	build/develop/bench/calls_bench
+
+# PARTS="peers files" runs only those; see bench/peers/run.py.
+bench-peers: configure
+	tools/install-packages time
+	tools/python-environment $(PEERS_VENV) peers
+	$(BUILD) --target operators_bench calls_bench tolera_cli tolera_python
+	PYTHONPATH=build/develop/python $(PEERS_VENV)/bin/python bench/peers/run.py $(PARTS:%=--part %)
 
 generate: configure
 	$(BUILD) --target generate

@@ -171,12 +171,17 @@ constexpr Case kCases[] = {
     {"x_diagnosis_zero_tail", report_awkward<Data::kZeroTail, true>, kHot},
 };
 
-void add_case(const Case& test, DType actual, DType expected) {
-  std::string name = std::string(test.name) + "/" + std::string(name_of(actual));
+void run_case(State& state) {
+  const Case& test = kCases[state.range(0)];
+  test.run(state, pair_of(static_cast<DType>(state.range(1)), static_cast<DType>(state.range(2)), test.data));
+}
+
+void add_case(std::string_view case_name, DType actual, DType expected) {
+  const auto* const test = std::find_if(std::begin(kCases), std::end(kCases), [&](const Case& own) { return own.name == case_name; });
+  std::string name = std::string(case_name) + "/" + std::string(name_of(actual));
   if (expected != actual) name += "_" + std::string(name_of(expected));
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers
-  benchmark::RegisterBenchmark(name.c_str(),
-                               [=](State& state) { test.run(state, pair_of(actual, expected, test.data)); })
+  benchmark::RegisterBenchmark(name.c_str(), &run_case)
+      ->Args({test - kCases, static_cast<int>(actual), static_cast<int>(expected)})
       ->Iterations(kRounds)
       ->UseManualTime()
       ->Unit(benchmark::kMillisecond);
@@ -190,10 +195,10 @@ int main(int argc, char** argv) try {
   // Dtype by dtype, so that neighbouring cases share their data.
   for (const auto dtype : {kF32, kF16, kBF16, kF64, kI8, kU8, kI32, kI64}) {
     for (const Case& test : kCases) {
-      if (test.dtypes.contains(dtype)) add_case(test, dtype, dtype);
+      if (test.dtypes.contains(dtype)) add_case(test.name, dtype, dtype);
     }
   }
-  add_case({"report", report_dense, {}}, kBF16, kF32);
+  add_case("report", kBF16, kF32);
   benchmark::Initialize(&argc, argv);
   if (aclInit(nullptr) != ACL_SUCCESS || aclrtSetDevice(0) != ACL_SUCCESS)
     throw std::runtime_error(aclGetRecentErrMsg());

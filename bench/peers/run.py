@@ -20,7 +20,7 @@ import page  # noqa: E402
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = ROOT / "docs" / "performance.md"
 BUILD = ROOT / "build" / "develop"
-COMMAND = ROOT / "build" / "dist" / "bin" / "tolera"
+COMMAND = BUILD / "src" / "cli" / "tolera"
 
 
 def output_of(*words: str | Path) -> str:
