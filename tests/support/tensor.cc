@@ -103,11 +103,12 @@ Dims any_shape(Random& random, int64_t most_elements) {
   const int rank = random.pick({0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8});
   int64_t room = std::min(most_elements, random.pick<int64_t>({300, 300, 300, 5000, 5000, 5000, 70000, most_elements}));
   Dims shape = Dims::filled(rank, 1);
-  int left = rank;
-  for (const int64_t axis : random.shuffled_axes(rank)) {
+  const Dims axes = random.shuffled_axes(rank);
+  for (int left = rank - 1; left >= 0; --left) {
+    const int64_t axis = axes[rank - 1 - left];
     const int most_bits = std::ilogb(static_cast<double>(room));
-    const int bits = --left == 0 ? most_bits - random.between(0, std::min(most_bits, 2))
-                                 : random.between(0, std::min(most_bits, 2 * most_bits / (left + 2) + 2));
+    const int bits = left == 0 ? most_bits - random.between(0, std::min(most_bits, 2))
+                               : random.between(0, std::min(most_bits, 2 * most_bits / (left + 2) + 2));
     const int64_t power = int64_t{1} << bits;
     shape[axis] =
         std::clamp<int64_t>(power + (random.one_in(3) ? random.between(0, power) : random.between(-1, 1)), 1, room);
