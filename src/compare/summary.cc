@@ -4,9 +4,9 @@
 #include <mutex>
 
 #include "core/layout.h"
-#include "cpu/exact_measures.h"
 #include "cpu/pair_block.h"
 #include "cpu/threads.h"
+#include "ops/exact_measures.h"
 
 namespace tolera {
 namespace {
@@ -32,7 +32,7 @@ Range range_of(cpu::BlockSide& values, int64_t count) {
   Range range;
   if (!values.fits_doubles()) {
     for (const ops::Exact& value : values.exact_values()) {
-      const long double real = is_complex(values.dtype()) ? cpu::exact_size(value) : cpu::real_part(value);
+      const long double real = is_complex(values.dtype()) ? ops::exact_size(value) : ops::real_part(value);
       range.merge(value.is_finite() ? Range{real, real} : Range{.nan = value.is_nan(), .inf = !value.is_nan()});
     }
     return range;

@@ -17,6 +17,8 @@
 #endif
 // For element math, which must melt into the loop that calls it.
 #define TOLERA_ELEMENT TOLERA_HOST_DEVICE inline __attribute__((always_inline))
+// For long functions that many kernels share: a copy in each would only lengthen the build.
+#define TOLERA_OUT_OF_LINE TOLERA_HOST_DEVICE inline __attribute__((noinline))
 
 namespace tolera {
 

@@ -1,5 +1,5 @@
 tolera_layer(cpu
-  SOURCES backend.cc truth_kernels.cc driver.cc exact_measures.cc kernels.cc math_kernels.cc pair_block.cc
+  SOURCES backend.cc truth_kernels.cc driver.cc kernels.cc math_kernels.cc pair_block.cc
           pair_kernels.cc reduce_driver.cc scalar_conversions.cc scalar_kernels.cc staging.cc strided_copy.cc tallier.cc target.cc
           threads.cc vector_conversions.cc
   USES plan

@@ -9,19 +9,14 @@
 
 #include "core/fail.h"
 #include "cpu/kernel_lists.h"
+#include "ops/functor.h"
 
 namespace tolera::cpu {
 namespace {
 
-DType widened(DType dtype) {
-  if (dtype == DType::kU32) return DType::kI64;
-  if (size_of(dtype) > 2) return dtype;
-  return is_integral(dtype) ? DType::kI32 : DType::kF32;
-}
-
 bool takes(const Kernel& kernel, const ops::OpDef& op, const DTypeList& inputs) {
-  return kernel.op == &op && std::equal(inputs.begin(), inputs.end(), kernel.inputs.begin(), kernel.inputs.end(),
-                                        [](DType given, DType own) { return own == given || own == widened(given); });
+  return kernel.op == &op &&
+         std::equal(kernel.inputs.begin(), kernel.inputs.end(), inputs.begin(), inputs.end(), ops::kernel_takes);
 }
 
 using KernelsByOp = std::unordered_map<const ops::OpDef*, std::vector<Kernel>>;

@@ -1,5 +1,7 @@
 // Turns functors into kernels. Included once per instruction set, like the functors (see ops/functor.h).
 
+#include "ops/functor-inl.h"
+
 namespace tolera::TOLERA_LANES {
 
 // Reading this far ahead keeps memory busy while a kernel computes.
@@ -10,15 +12,6 @@ TOLERA_ELEMENT void prefetch_ahead(const void* array, int64_t index) {
   // As an integer, because the address may lie outside the array.
   __builtin_prefetch(
       reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(array) + index * sizeof(T) + kPrefetchBytes));
-}
-
-template <class F>
-TOLERA_ELEMENT F make_functor(const ops::Attributes& attributes) {
-  if constexpr (std::is_empty_v<F>) {
-    return F();
-  } else {
-    return F(attributes);
-  }
 }
 
 template <class F, class Positions, class... In>
@@ -33,7 +26,7 @@ struct ElementLoops<F, std::index_sequence<kPosition...>, In...> {
   using V = ln::Vec<Lane<Last>>;
   using Result = std::invoke_result_t<const F&, ln::Vec<Lane<In>>...>;
   static constexpr bool kGivesMask = ln::kIsVector ? !std::is_same_v<Result, V> : std::is_same_v<Result, bool>;
-  using Out = std::conditional_t<kGivesMask, Bool, std::conditional_t<std::is_same_v<Result, V>, Last, Result>>;
+  using Out = ops::StoredResult<Result, Last, V, kGivesMask>;
   static constexpr int kLanes = ln::kLanes<Lane<Last>>;
   // A cache line of the last input.
   static constexpr int kGranule = kLanes == 1 ? 1 : 64 / sizeof(Last);
@@ -160,15 +153,9 @@ cpu::Kernel kernel_for(ops::Inputs<In...> /*types*/) {
   }
 }
 
-template <class F, class T>
-cpu::Kernel kernel_for(T /*type*/) {
-  return kernel_for<F>(
-      std::tuple_element_t<F::kArity - 1, std::tuple<ops::Inputs<T>, ops::Inputs<T, T>, ops::Inputs<T, T, T>>>());
-}
-
 template <class F, class... T>
 void add_kernels(std::vector<cpu::Kernel>& kernels, ops::TypeList<T...> /*types*/) {
-  (kernels.push_back(kernel_for<F>(T())), ...);
+  (kernels.push_back(kernel_for<F>(typename ops::InputsOf<F, T>::Type())), ...);
 }
 
 // The kernels that these functors declare for this engine.

@@ -4,8 +4,8 @@
 
 #include "core/layout.h"
 #include "core/number.h"
-#include "cpu/exact_measures.h"
 #include "ops/closeness.h"
+#include "ops/exact_measures.h"
 
 namespace tolera::cpu {
 namespace {
@@ -106,7 +106,8 @@ void PairBlock::mark_by_steps(uint8_t* close) {
   const bool by_ulp = criterion_.kind == Criterion::Kind::kUlp;
   const Grid grid = coarser_float(actual_.dtype(), by_ulp ? expected_.dtype() : actual_.dtype());
   const uint64_t steps = by_ulp ? criterion_.max_ulp : 0;
-  if (fits_doubles()) {
+  // The vector loop caps values at 2^960, which only a limit of many hundreds of binades can tell from the truth.
+  if (fits_doubles() && (!grid || steps >> float_format(*grid).mantissa_bits < 512 || grid == DType::kF64)) {
     return pair_kernels().mark_within_steps(actual_.doubles(), expected_.doubles(), padded_size(), grid, steps,
                                             criterion_.equal_nan, close);
   }

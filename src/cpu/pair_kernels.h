@@ -4,13 +4,12 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/dtypes.h"
+#include "ops/exact_measures.h"
 #include "tolera/report.h"
 
 namespace tolera::cpu {
 
-// The values between which steps are counted: those of a floating dtype, or else the integers.
-using Grid = std::optional<DType>;
+using ops::Grid;
 
 // What a block must exceed to be worth a closer look. Both are rounded down to the lane type.
 struct SurveyLimits {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/layout.h"
-#include "cpu/exact_measures.h"
+#include "ops/exact_measures.h"
 
 namespace tolera::cpu {
 namespace {
@@ -171,7 +171,7 @@ void Tallier::add_one_by_one() {
     tally_.products += real_part(a) * real_part(e) + a_imag * e.imag;
     tally_.max_expected = std::max(tally_.max_expected, size);
     offer(tally_.max_gap, gap, i);
-    if (size != 0) offer(tally_.max_ratio, exact_ratio(gap, size), i);
+    if (size != 0) offer(tally_.max_ratio, ops::exact_ratio(gap, size), i);
     if (gap == 0) continue;
     tally_.max_steps = std::max(tally_.max_steps, exact_steps(a, e, grid_));
     tally_.max_excess = std::max(tally_.max_excess, exact_excess(a, e, block_.criterion().rtol));

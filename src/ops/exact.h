@@ -88,7 +88,7 @@ TOLERA_HOST_DEVICE inline Magnitude distance(const Exact& a, const Exact& e) {
 }
 
 // The rule to about 100 bits, for finite values that differ.
-TOLERA_HOST_DEVICE inline bool within_tolerance_widely(const Exact& a, const Exact& e, double rtol, double atol) {
+TOLERA_OUT_OF_LINE bool within_tolerance_widely(const Exact& a, const Exact& e, double rtol, double atol) {
   const Magnitude gap = distance(a, e);
   const Magnitude size = modulus(e.real, {e.imag});
   // Both terms of the allowance in units of the gap's exponent, in which the gap is from 1 to 3.

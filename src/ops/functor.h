@@ -37,4 +37,25 @@ struct Functor {
 using ComplexTypes = TypeList<C64, C128>;
 using FloatTypes = TypeList<float, double>;
 
+// Whether a kernel for `own` takes an input of dtype `given`: as it is, or widened.
+constexpr bool kernel_takes(DType own, DType given) {
+  if (own == given) return true;
+  if (given == DType::kU32) return own == DType::kI64;
+  return size_of(given) <= 2 && own == (is_integral(given) ? DType::kI32 : DType::kF32);
+}
+
+// An entry of a functor's list of element types, as one type for each input.
+template <class F, class T>
+struct InputsOf {
+  using Type = std::tuple_element_t<F::kArity - 1, std::tuple<Inputs<T>, Inputs<T, T>, Inputs<T, T, T>>>;
+};
+template <class F, class... T>
+struct InputsOf<F, Inputs<T...>> {
+  using Type = Inputs<T...>;
+};
+
+// The element type that a functor's Result is stored as. Its last input has elements of type Last, in lanes of type V.
+template <class Result, class Last, class V, bool kIsMask = std::is_same_v<Result, bool>>
+using StoredResult = std::conditional_t<kIsMask, Bool, std::conditional_t<std::is_same_v<Result, V>, Last, Result>>;
+
 }  // namespace tolera::ops

@@ -91,7 +91,8 @@ std::optional<double> known_result(const Call& call) {
   return std::nullopt;
 }
 
-// Orders the axes by the strides of `lead`, drops those of size 1 and merges those that every operand walks as one.
+}  // namespace
+
 void simplify_axes(Step& step, const Operand& lead) {
   FixedList<Operand*, ops::kMaxInputs + 1> operands{&step.output};
   for (Operand& input : step.inputs) operands.push_back(&input);
@@ -119,8 +120,6 @@ void simplify_axes(Step& step, const Operand& lead) {
   }
   step.shape = shape.empty() ? Dims{1} : std::move(shape);
 }
-
-}  // namespace
 
 Plan make_plan(const ops::OpDef& op, std::span<const ops::Argument> arguments, const ops::Entry* entry, int max_rank) {
   const IeeeFloatMode ieee;

@@ -32,6 +32,9 @@ struct Step {
   Operand output;
 };
 
+// Orders the axes by the strides of `lead`, drops those of size 1 and merges those that every operand walks as one.
+void simplify_axes(Step& step, const Operand& lead);
+
 struct Plan {
   std::vector<Step> steps;
   int64_t workspace_bytes = 0;

@@ -1,28 +1,12 @@
-#include "cpu/exact_measures.h"
+#include "ops/exact_measures.h"
 
-#include <algorithm>
-
-namespace tolera::cpu {
+namespace tolera::ops {
 namespace {
-
-using ops::Exact;
 
 static_assert(std::numeric_limits<long double>::digits >= 64, "long double must hold every 64-bit integer");
 
 long double modulus(long double real, long double imag) {
   return imag == 0 ? std::fabs(real) : std::sqrt(real * real + imag * imag);
-}
-
-// Negative for a negative value.
-long double signed_steps(ops::DoubleDouble value, Grid grid) {
-  if (!grid) return std::nearbyint(static_cast<long double>(value.hi) + value.lo);
-  double magnitude = std::fabs(value.hi);
-  if (grid == DType::kF64) return std::copysign(static_cast<long double>(bit_cast<uint64_t>(magnitude)), value.hi);
-  // A wide integer must not be taken for the tie that its nearest double may be.
-  if (value.lo != 0 && bit_cast<uint64_t>(magnitude) % 2 == 0) {
-    magnitude = std::nextafter(magnitude, (value.lo > 0) == (value.hi > 0) ? INFINITY : 0.0);
-  }
-  return std::copysign(static_cast<long double>(steps_from_zero(magnitude, float_format(*grid))), value.hi);
 }
 
 }  // namespace
@@ -45,6 +29,10 @@ long double exact_ratio(long double gap, long double size) {
 }
 
 long double exact_excess(const Exact& a, const Exact& e, double rtol) {
+  if (is_plain(a) && is_plain(e) &&
+      (std::fabs(a.real.hi - e.real.hi) < 0x1p53 || subtracts_exactly(a.real.hi, e.real.hi))) {
+    return plain_excess(a.real.hi, e.real.hi, std::fmin(rtol, DBL_MAX));
+  }
   const long double gap = modulus(real_part(a) - real_part(e), static_cast<long double>(a.imag) - e.imag);
   const long double size = exact_size(e);
   const long double allowed = size == 0 ? 0 : rtol * size;
@@ -55,9 +43,8 @@ long double exact_excess(const Exact& a, const Exact& e, double rtol) {
 }
 
 long double exact_steps(const Exact& a, const Exact& e, Grid grid) {
-  const long double real = std::fabs(signed_steps(a.real, grid) - signed_steps(e.real, grid));
-  if (a.imag == e.imag) return real;
-  return std::max(real, std::fabs(signed_steps({a.imag}, grid) - signed_steps({e.imag}, grid)));
+  const DoubleDouble steps = steps_between(a, e, grid);
+  return static_cast<long double>(steps.hi) + steps.lo;
 }
 
-}  // namespace tolera::cpu
+}  // namespace tolera::ops
