@@ -3,6 +3,7 @@ project(tolera VERSION 0.1.0 DESCRIPTION "Do these two tensors agree, and if not
 
 option(TOLERA_ACL "Build the AscendCL and aclnn C interface" ON)
 option(TOLERA_PYTHON "Build the Python extension; needs nanobind and NumPy in the Python that is found" OFF)
+option(TOLERA_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(TOLERA_FUZZ "Build the libFuzzer targets; use the fuzz preset" OFF)
 option(TOLERA_DEVELOP "Build tests, benchmarks, examples and the code generator" OFF)
 

@@ -11,7 +11,7 @@ VENV := build/venv
 PEERS_VENV ?= build/peers-venv
 PYTHON_FILES = $(shell git grep -lE --untracked '^\#!.*python' -- ':!*.py' ':!*.md') $(shell git ls-files -co --exclude-standard '*.py' '*.pyi')
 
-.PHONY: bench bench-peers lint-python wheel demo dist generate test test-tsan lint format configure lint-tools
+.PHONY: gpu-bundle bench bench-peers lint-python wheel demo dist generate test test-tsan lint format configure lint-tools
 
 test: configure
 	$(BUILD)
@@ -50,6 +50,9 @@ bench-peers: configure
 	tools/python-environment $(PEERS_VENV) peers
 	$(BUILD) --target operators_bench calls_bench tolera_cli tolera_python
 	PYTHONPATH=build/develop/python $(PEERS_VENV)/bin/python bench/peers/run.py $(PARTS:%=--part %)
+
+gpu-bundle: configure
+	$(BUILD) --target gpu-bundle
 
 generate: configure
 	$(BUILD) --target generate

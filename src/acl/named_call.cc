@@ -127,7 +127,7 @@ void NamedCall::execute(const aclDataBuffer* const inputs[], const aclDataBuffer
       launch.addresses[slot++] = buffer->data;
       claim(extent_in(*buffer, result_, "outputs[0]", ACL_ERROR_OP_OUTPUT_NOT_MATCH), buffer->data);
     } else if (param.kind == Kind::kInput) {
-      if (auto copy = bind_input(index++, inputs, launch.addresses[slot++])) copies.push_back(std::move(copy));
+      if (auto copy = bind_input(index++, inputs, launch, slot++)) copies.push_back(std::move(copy));
     }
   }
   // The launch's hold on its plan keeps the copies alive too.
@@ -218,13 +218,14 @@ std::shared_ptr<const plan::Plan> NamedCall::make_plan() const {
 }
 
 std::shared_ptr<const void> NamedCall::bind_input(int index, const aclDataBuffer* const inputs[],
-                                                  void*& address) const {
+                                                  runtime::Launch& launch, int slot) const {
   const Description& input = *inputs_[index];
   const std::string name = fmt::format("inputs[{}]", index);
   const DataBuffer buffer = input.constant ? DataBuffer{input.constant->data(), input.constant->size()}
                                            : *Handles<DataBuffer>::get(required(inputs, "inputs")[index], name);
   const Extent extent = extent_in(buffer, layouts_[index], name, ACL_ERROR_OP_INPUT_NOT_MATCH);
-  address = buffer.data;
+  launch.addresses[slot] = buffer.data;
+  if (input.constant || input.is_on_host) launch.host_bytes[slot] = extent.size;
   if (input.constant) return input.constant;
   if (!input.is_on_host) {
     claim(extent, buffer.data);
@@ -233,7 +234,7 @@ std::shared_ptr<const void> NamedCall::bind_input(int index, const aclDataBuffer
   // The caller may release host memory as soon as the call returns.
   const auto bytes = array_of(static_cast<const std::byte*>(buffer.data), extent.size, name);
   auto copy = std::make_shared<std::vector<std::byte>>(bytes.begin(), bytes.end());
-  address = copy->data();
+  launch.addresses[slot] = copy->data();
   return copy;
 }
 

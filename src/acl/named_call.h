@@ -4,6 +4,7 @@
 #include "acl/acl_op.h"
 #include "acl/descriptions.h"
 #include "plan/plan.h"
+#include "runtime/device.h"
 
 namespace tolera::acl {
 
@@ -29,8 +30,9 @@ class NamedCall {
   SizeRange result_range(int axis);
   void require_known(const Description& description) const;
   std::shared_ptr<const plan::Plan> make_plan() const;
-  // Returns the copy that `address` points into, if one was made.
-  std::shared_ptr<const void> bind_input(int index, const aclDataBuffer* const inputs[], void*& address) const;
+  // Returns the copy that the slot's address points into, if one was made.
+  std::shared_ptr<const void> bind_input(int index, const aclDataBuffer* const inputs[], runtime::Launch& launch,
+                                         int slot) const;
 
   std::string_view name_;
   const ops::OpDef* op_;

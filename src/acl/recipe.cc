@@ -7,6 +7,7 @@
 #include "core/log.h"
 #include "plan/chip.h"
 #include "plan/trace.h"
+#include "runtime/devices.h"
 
 namespace tolera::acl {
 namespace {
@@ -85,6 +86,8 @@ std::shared_ptr<const Recipe> make_recipe(const CallArguments& call) {
 
   plan::require_chip_support(op, arguments, &entry);
   recipe->plan = plan::make_plan(op, arguments, &entry, kMaxCRank);
+  // All devices are of one kind, and this phase needs no current one.
+  recipe->plan.workspace_bytes = runtime::device(0).workspace_bytes(recipe->plan);
   for (int i = 0; i < recipe->roles.size(); ++i) {
     recipe->roles[i].extent = extent_of(*call.tensors[i], recipe->roles[i].extent.name);
   }

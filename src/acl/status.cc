@@ -6,6 +6,7 @@
 
 #include "acl/acl_rt.h"
 #include "core/log.h"
+#include "cuda/gpu.h"
 
 namespace tolera::acl {
 namespace {
@@ -54,6 +55,11 @@ int status_of(const std::exception& error, Codes codes) {
   const bool is_aclnn = codes == Codes::kAclnn;
   if (const auto* refusal = dynamic_cast<const StatusError*>(&error)) return refusal->status();
   if (const auto* fault = dynamic_cast<const runtime::FaultError*>(&error)) return status_of(fault->fault(), codes);
+  if (const auto* failure = dynamic_cast<const cuda::Failure*>(&error)) {
+    if (is_aclnn) return ACLNN_ERR_RUNTIME_ERROR;
+    if (failure->status() == cuda::kUnavailable) return ACL_ERROR_RT_NO_DEVICE;
+    return failure->status() == cuda::kOutOfMemory ? ACL_ERROR_RT_MEMORY_ALLOCATION : ACL_ERROR_RT_INTERNAL_ERROR;
+  }
   if (const auto* mistake = dynamic_cast<const Error*>(&error)) {
     if (is_aclnn) return mistake->kind() == ErrorKind::kNull ? ACLNN_ERR_PARAM_NULLPTR : ACLNN_ERR_PARAM_INVALID;
     return mistake->kind() == ErrorKind::kFile ? ACL_ERROR_INVALID_FILE : ACL_ERROR_INVALID_PARAM;

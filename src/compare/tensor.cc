@@ -6,6 +6,7 @@
 #include "compare/figures.h"
 #include "core/float_mode.h"
 #include "cpu/tallier.h"
+#include "cuda/tally.h"
 
 namespace tolera {
 namespace {
@@ -74,7 +75,10 @@ TensorReport compare_tensor(const TensorSource& actual, const TensorSource& expe
   LazyReader actual_reader(actual);
   LazyReader expected_reader(expected);
   std::optional<plan::Tally> tally;
-  if (actual.shape == expected.shape) {
+  if (actual.shape == expected.shape && actual.on_gpu && expected.on_gpu) {
+    tally = cuda::tally_pair(*actual.on_gpu, *expected.on_gpu, criterion_for(options, actual.dtype, expected.dtype));
+    if (progress) progress(tally->elements);
+  } else if (actual.shape == expected.shape) {
     const TensorReader& first = actual_reader.get();
     tally = tally_pair(first, expected_reader.get(), criterion_for(options, actual.dtype, expected.dtype), progress);
   }

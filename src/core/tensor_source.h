@@ -54,6 +54,13 @@ class ViewReader final : public TensorReader {
   View view_;
 };
 
+// A tensor in a GPU's memory, with the cudaStream_t on which it is ready.
+struct GpuView {
+  View view;
+  int gpu = 0;
+  void* stream = nullptr;
+};
+
 // A tensor that holds no file open until it is opened.
 struct TensorSource {
   std::string name;  // as reported; empty for a nameless tensor
@@ -65,6 +72,8 @@ struct TensorSource {
   bool shapeless = false;
   // Gets `shape`, or for a shapeless tensor any shape with as many elements.
   std::function<std::unique_ptr<TensorReader>(const Dims& shape)> open;
+  // Two such tensors are compared where they are, without being opened.
+  std::optional<GpuView> on_gpu;
 };
 
 TensorSource source_of(std::string name, const View& view);

@@ -16,9 +16,6 @@ namespace tolera::ops {
 // the output, for inference alone. A layout is only borrowed.
 using Argument = std::variant<std::monostate, const Layout*, Scalar, DType, Dims>;
 
-// The tolerances, floats and flags of a call, in the order of its parameters.
-using Attributes = std::array<double, 4>;
-
 // Shapes that are only inferred may hold these.
 inline constexpr int64_t kUnknownSize = -1;
 inline constexpr int64_t kUnknownRank = -2;  // as the only dimension
@@ -71,5 +68,8 @@ class Call {
   Dims ints_;
   bool flag_ = false;
 };
+
+// As type_rules.h promotes them; an error if they have no common dtype.
+DType promoted_dtype(const Call& call, const Call::Input& a, const Call::Input& b);
 
 }  // namespace tolera::ops

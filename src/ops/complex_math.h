@@ -28,7 +28,7 @@ TOLERA_HOST_DEVICE inline C128 complex_sqrt(C128 z) {
 
 // Divides through by the larger part of b, so that no square overflows.
 TOLERA_HOST_DEVICE inline C128 complex_divide(C128 a, C128 b) {
-  if (b.real == 0 && b.imag == 0) return {a.real / 0.0, a.imag / 0.0};
+  if (b.real == 0 && b.imag == 0) return {a.real * INFINITY, a.imag * INFINITY};
   if (std::fabs(b.real) < std::fabs(b.imag)) {
     a = {a.imag, -a.real};
     b = {b.imag, -b.real};

@@ -29,9 +29,9 @@ long double exact_ratio(long double gap, long double size) {
 }
 
 long double exact_excess(const Exact& a, const Exact& e, double rtol) {
-  if (is_plain(a) && is_plain(e) &&
+  if (rtol <= DBL_MAX && is_plain(a) && is_plain(e) &&
       (std::fabs(a.real.hi - e.real.hi) < 0x1p53 || subtracts_exactly(a.real.hi, e.real.hi))) {
-    return plain_excess(a.real.hi, e.real.hi, std::fmin(rtol, DBL_MAX));
+    return plain_excess(a.real.hi, e.real.hi, rtol);
   }
   const long double gap = modulus(real_part(a) - real_part(e), static_cast<long double>(a.imag) - e.imag);
   const long double size = exact_size(e);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/elements.h"
-#include "ops/call.h"
+#include "ops/op_def.h"
 
 namespace tolera::ops {
 

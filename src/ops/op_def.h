@@ -11,10 +11,14 @@
 
 namespace tolera::ops {
 
+// Only declared, so that definitions and functors do not bring fmt into what nvcc compiles.
 class Call;
 
 inline constexpr int kMaxInputs = 3;
 inline constexpr int kMaxParams = 7;
+
+// The tolerances, floats and flags of a call, in the order of its parameters.
+using Attributes = std::array<double, 4>;
 
 struct Param {
   enum class Kind : uint8_t {

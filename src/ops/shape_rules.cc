@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ops/call.h"
+
 namespace tolera::ops {
 namespace {
 

@@ -2,7 +2,7 @@
 // kUnknownSize and kUnknownRank.
 #pragma once
 
-#include "ops/call.h"
+#include "ops/op_def.h"
 
 namespace tolera::ops {
 

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "ops/call.h"
+
 namespace tolera::ops {
 namespace {
 

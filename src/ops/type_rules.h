@@ -1,7 +1,7 @@
 // The rules that give an operator's compute and result dtypes.
 #pragma once
 
-#include "ops/call.h"
+#include "ops/op_def.h"
 
 namespace tolera::ops {
 
@@ -17,7 +17,6 @@ bool can_cast(DType from, DType to);
 // Compute dtypes in which each value stays exactly what it is: one for both where there is such a dtype.
 FixedList<DType, kMaxInputs> holding_exactly(DType a, DType b);
 
-DType promoted_dtype(const Call& call, const Call::Input& a, const Call::Input& b);
 void require_one_dtype(const Call& call);
 
 Types same_dtype(const Call& call);

@@ -19,6 +19,7 @@ struct Launch {
   std::shared_ptr<const plan::Plan> plan;
   std::array<void*, kMaxTensors> addresses{};
   void* workspace = nullptr;
+  std::array<int64_t, kMaxTensors> host_bytes{};  // of each input that is meant to lie in host memory
 };
 
 // `height` rows of `width` bytes.
@@ -77,6 +78,7 @@ class Device {
   virtual ~Device() = default;
   virtual std::string name() const = 0;
   virtual MemoryInfo memory_info() const = 0;
+  virtual int64_t workspace_bytes(const plan::Plan& plan) const { return plan.workspace_bytes; }
 
   // Aligned to 64 bytes; null when there is no room.
   virtual void* allocate(size_t size, MemoryKind kind) = 0;

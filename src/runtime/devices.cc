@@ -5,6 +5,7 @@
 
 #include "core/environment.h"
 #include "runtime/cpu_device.h"
+#include "runtime/cuda_device.h"
 #include "runtime/fault.h"
 
 namespace tolera::runtime {
@@ -34,7 +35,7 @@ const std::vector<Device*>& devices() {
   static const std::vector<Device*>& found = *[] {
     static constexpr std::string_view kKinds[] = {"cpu", "cuda"};
     if (environment_choice("TOLERA_DEVICE", kKinds).value_or(0) != 0) {
-      fail(ErrorKind::kValue, "TOLERA_DEVICE is 'cuda', but this build of tolera has no CUDA device; use 'cpu'");
+      return new std::vector<Device*>(make_cuda_devices());
     }
     return new std::vector<Device*>(visible_count(), &cpu_device());
   }();

@@ -129,7 +129,6 @@ def test_the_trace_shows_where_a_chip_leaves_its_ai_core(root, chip, fallbacks):
 @pytest.mark.parametrize(
     ("variable", "value", "words"),
     [
-        ("TOLERA_DEVICE", "cuda", "has no CUDA device"),
         ("TOLERA_DEVICE", "npu", "known values: cpu, cuda"),
         ("TOLERA_LOG", "loud", "known values: trace, debug"),
         ("TOLERA_TRACE", "missing/trace.json", "cannot be written"),
