@@ -4,8 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(tolera_python NOMINSIZE NB_SUPPRESS_WARNINGS
-  bindings/closeness.cc bindings/comparisons.cc bindings/module.cc bindings/operators.cc bindings/options.cc
-  bindings/parts.cc bindings/tensors.cc bindings/values.cc)
+  bindings/closeness.cc bindings/comparisons.cc bindings/gpu.cc bindings/module.cc bindings/operators.cc
+  bindings/options.cc bindings/parts.cc bindings/tensors.cc bindings/values.cc)
 tolera_compile_options(tolera_python)
 target_link_libraries(tolera_python PRIVATE tolera_api Python::NumPy)
 # The layers' public symbols must not meet those of a libtolera in the same process.
@@ -17,6 +17,10 @@ if(SKBUILD)
   install(TARGETS tolera_python LIBRARY DESTINATION tolera COMPONENT python)
   install(TARGETS tolera_cli RUNTIME DESTINATION tolera/bin COMPONENT python)
   install(FILES _tolera_command.py DESTINATION . COMPONENT python)
+  if(TARGET tolera_cuda_library)
+    add_dependencies(tolera_python tolera_cuda_library)
+    install(TARGETS tolera_cuda_library LIBRARY DESTINATION tolera/lib64 COMPONENT python)
+  endif()
   if(TARGET tbb)  # fetched, and so on no system path
     install(TARGETS tbb LIBRARY DESTINATION tolera/lib64 COMPONENT python)
   endif()

@@ -5,6 +5,8 @@
 #include "core/layout.h"
 #include "cpu/staging.h"
 #include "cpu/threads.h"
+#include "cuda/tally.h"
+#include "gpu.h"
 #include "long_call.h"
 #include "operands.h"
 
@@ -42,12 +44,14 @@ void broadcast(std::initializer_list<View*> views) {
 // A tensor, or a number as a tensor of rank 0.
 class Operand {
  public:
-  Operand(nb::handle object, std::string_view name) : scalar_(scalar_from(object, name)) {
-    scalar_ ? store(*scalar_) : void(tensor_ = import_tensor(object, name));
+  Operand(nb::handle object, std::string_view name, decltype(&import_tensor) take = import_tensor)
+      : scalar_(scalar_from(object, name)) {
+    scalar_ ? store(*scalar_) : void(tensor_ = take(object, name, Use::kRead));
   }
   Operand(const Operand&) = delete;
   Operand& operator=(const Operand&) = delete;
 
+  Tensor& tensor() { return tensor_; }
   View& view() { return tensor_.view; }
   void narrow_beside(Operand& partner) {
     if (scalar_) store(narrowed(*scalar_, partner.view().dtype));
@@ -67,8 +71,8 @@ class Operand {
 // It stops at the first mismatch, and needs no tensor of verdicts.
 bool all_close(nb::handle a, nb::handle b, nb::handle rtol, nb::handle atol, nb::handle equal_nan) {
   const IeeeFloatMode ieee;
-  Operand actual(a, "a");
-  Operand expected(b, "b");
+  Operand actual(a, "a", import_from_any_device);
+  Operand expected(b, "b", import_from_any_device);
   const CompareOptions options{
       .rtol = real_from(rtol, "rtol"), .atol = real_from(atol, "atol"), .equal_nan = flag_from(equal_nan, "equal_nan")};
   check_options(options);
@@ -77,7 +81,13 @@ bool all_close(nb::handle a, nb::handle b, nb::handle rtol, nb::handle atol, nb:
   broadcast({&actual.view(), &expected.view()});
   const Criterion criterion = criterion_for(options, actual.view().dtype, expected.view().dtype);
   bool close = false;
+  const auto gpu = GpuCall::gather(std::array{&actual.tensor(), &expected.tensor()});
   long_call(element_count(actual.view().shape), [&](const Progress& progress) {
+    if (gpu) {
+      const auto [id, stream] = gpu->queue();
+      close = cuda::tally_pair({actual.view(), id, stream}, {expected.view(), id, stream}, criterion).mismatches == 0;
+      return;
+    }
     close = diagnosis::agree_everywhere(ViewReader(actual.view()), ViewReader(expected.view()), criterion, progress);
   });
   return close;

@@ -28,7 +28,7 @@ TensorSet import_side(const nb::list& leaves, std::string_view side, Sides& side
     const std::string name = text_from(leaf[0], "a name");
     try {
       const std::string label = name.empty() ? std::string(side) : fmt::format("{} '{}'", side, name);
-      sides.memory.push_back(import_tensor(leaf[1], label, Use::kCompare));
+      sides.memory.push_back(import_from_any_device(leaf[1], label, Use::kCompare));
     } catch (const std::exception&) {
       // What is no tensor does no harm if it is not compared. Its stand-in lets the report count it as skipped.
       if (!is_left_out(name, sides.options.pairing)) throw;

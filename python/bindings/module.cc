@@ -1,5 +1,6 @@
 #include "module.h"
 
+#include "cuda/gpu.h"
 #include "values.h"
 
 namespace tolera::python {
@@ -8,6 +9,8 @@ namespace {
 void translate_error(const std::exception_ptr& exception, void* /*payload*/) {
   try {
     std::rethrow_exception(exception);
+  } catch (const cuda::Failure& failure) {
+    PyErr_SetString(failure.status() == cuda::kOutOfMemory ? PyExc_MemoryError : PyExc_RuntimeError, failure.what());
   } catch (const Error& error) {
     PyObject* const type = error.kind() == ErrorKind::kType   ? PyExc_TypeError
                            : error.kind() == ErrorKind::kFile ? PyExc_OSError

@@ -6,6 +6,7 @@
 #include "core/layout.h"
 #include "cpu/backend.h"
 #include "cpu/threads.h"
+#include "gpu.h"
 #include "long_call.h"
 #include "operands.h"
 #include "ops/type_rules.h"
@@ -47,12 +48,15 @@ class Invocation {
     }
     for (int i = 0; i < op.params.size(); ++i) arguments_[i] = convert(op.params[i], given[i]);
     if (op.types == ops::exact_to_bool && tensors_.size() == (has_output() ? 2 : 1)) narrow_scalars();
+    FixedList<Tensor*, ops::kMaxInputs + 1> tensors;
+    for (Tensor& tensor : tensors_) tensors.push_back(&tensor);
+    gpu_ = GpuCall::gather({tensors.begin(), tensors.end()});
   }
 
   bool has_output() const { return !std::holds_alternative<std::monostate>(arguments_[output_]); }
 
-  // The output of a call that was given none.
-  NewTensor add_output() {
+  // For a call that was given no output.
+  nb::object run_into_new_output(const ops::OpDef& registered) {
     const plan::Inferred inferred = plan::infer(ops::Call(op_, arguments()));
     if (!checked_byte_count(inferred.types.result, inferred.shape)) {
       fail(ErrorKind::kValue, "{}: a result of shape {} is too large", op_.name, inferred.shape);
@@ -64,10 +68,16 @@ class Invocation {
       if (!is_dense(view.shape, view.strides)) new_output_.strides = strides_like(view);
       break;
     }
+    arguments_[output_] = &new_output_;
+    if (gpu_) {
+      gpu_->allocate_result(new_output_);
+      run(registered);
+      return gpu_->finish_result(new_output_);
+    }
     NewTensor result(new_output_, first_tensor_);
     new_output_.data = result.data();
-    arguments_[output_] = &new_output_;
-    return result;
+    run(registered);
+    return result.finish();
   }
 
   // Copies each input that the output would overwrite before it has been read.
@@ -76,6 +86,10 @@ class Invocation {
     for (Tensor& input : tensors_) {
       if (&input.view == &out || !may_overlap(input.view, out)) continue;
       if (is_elementwise(op_) && same_elements(input.view, out)) continue;
+      if (gpu_) {
+        gpu_->replace_by_copy(input.view);
+        continue;
+      }
       void* const memory = copies_.emplace_back().reserve(element_count(input.view.shape) * size_of(input.view.dtype));
       const MutableView copy(memory, input.view.dtype, input.view.shape);
       api::run(api::op_named("copy"), {copy, input.view});
@@ -93,6 +107,7 @@ class Invocation {
       if (std::holds_alternative<const Layout*>(arguments_[i])) addresses.push_back(const_cast<void*>(view_at(i).data));
     }
     long_call(element_count(plan.steps[0].shape), [&](const Progress& progress) {
+      if (gpu_) return gpu_->run(plan, {addresses.begin(), addresses.end()}, view_at(output_));
       const cpu::Interruptible interruptible(progress);
       plan::run(plan, {{addresses.begin(), addresses.end()}}, cpu::backend());
     });
@@ -111,9 +126,9 @@ class Invocation {
       case Kind::kInput:
         if (const auto scalar = scalar_from(object, param.name)) return *scalar;
         if (!first_tensor_.is_valid()) first_tensor_ = object;
-        return keep(import_tensor(object, param.name));
+        return keep(import_from_any_device(object, param.name));
       case Kind::kOutput:
-        return keep(import_tensor(object, param.name, Use::kWrite));
+        return keep(import_from_any_device(object, param.name, Use::kWrite));
       case Kind::kScalar:
         if (const auto scalar = scalar_from(object, param.name)) return *scalar;
         refuse(param.name, "a number", object);
@@ -148,6 +163,7 @@ class Invocation {
   nb::handle first_tensor_;
   View new_output_;
   std::vector<Scratch> copies_;
+  std::optional<GpuCall> gpu_;
 };
 
 class Operator {
@@ -170,9 +186,7 @@ class Operator {
       invocation.run(registered_);
       return given[api::output_position(spelled_)];
     }
-    NewTensor result = invocation.add_output();
-    invocation.run(registered_);
-    return result.finish();
+    return invocation.run_into_new_output(registered_);
   }
 
  private:

@@ -6,6 +6,8 @@
 
 #include "core/layout.h"
 #include "cpu/strided_copy.h"
+#include "cuda/source.h"
+#include "gpu.h"
 #include "values.h"
 
 namespace tolera::python {
@@ -94,17 +96,18 @@ void take_numpy(nb::object object, std::string_view name, Use use, Tensor& tenso
   tensor.array = std::move(object);
 }
 
-void take_dlpack(nb::handle capsule, std::string_view name, Tensor& tensor) {
+void take_dlpack(nb::handle object, nb::handle capsule, std::string_view name, Tensor& tensor) {
   auto& given = tensor.dlpack;
   if (!nb::try_cast(capsule, given, false)) fail(ErrorKind::kType, "{} gave no usable DLPack capsule", name);
   const int device = given.device_type();
-  if (device != nb::device::cpu::value && device != nb::device::cuda_host::value) {
-    fail(ErrorKind::kType, "{} is on {}; move it to the CPU first", name,
-         device == nb::device::cuda::value ? "a CUDA device" : fmt::format("a device of DLPack type {}", device));
+  if (device == nb::device::cuda::value || device == nb::device::cuda_managed::value) {
+    tensor.queue = queue_of(object, given.device_id());
+    tensor.producer = object;
+  } else if (device != nb::device::cpu::value && device != nb::device::cuda_host::value) {
+    fail(ErrorKind::kType, "{} is on a device of DLPack type {}; move it to the CPU first", name, device);
   }
   const auto* const spelling = std::find_if(std::begin(kSpellings), std::end(kSpellings), [&](const Spelling& each) {
-    return given.dtype() ==
-           nb::dlpack::dtype{static_cast<uint8_t>(each.code), static_cast<uint8_t>(8 * size_of(each.dtype)), 1};
+    return given.dtype() == dlpack_dtype(each.dtype);
   });
   if (spelling == std::end(kSpellings)) {
     fail(ErrorKind::kType, "{} has a dtype of {} bits with DLPack code {}; accepted: {}", name, given.dtype().bits,
@@ -139,7 +142,17 @@ class ConjugateReader final : public TensorReader {
 
 }  // namespace
 
+nb::dlpack::dtype dlpack_dtype(DType dtype) {
+  return {static_cast<uint8_t>(kSpellings[static_cast<int>(dtype)].code), static_cast<uint8_t>(8 * size_of(dtype)), 1};
+}
+
 Tensor import_tensor(nb::handle object, std::string_view name, Use use) {
+  Tensor tensor = import_from_any_device(object, name, use);
+  if (tensor.queue) fail(ErrorKind::kType, "{} is on a CUDA device; move it to the CPU first", name);
+  return tensor;
+}
+
+Tensor import_from_any_device(nb::handle object, std::string_view name, Use use) {
   Tensor tensor;
   if (PyArray_CheckExact(object.ptr())) {
     take_numpy(nb::borrow(object), name, use, tensor);
@@ -148,11 +161,12 @@ Tensor import_tensor(nb::handle object, std::string_view name, Use use) {
   const nb::object exported = export_array(object, python_text(name), use == Use::kWrite, use == Use::kCompare);
   const nb::object memory = exported[0];
   tensor.conjugated = nb::cast<bool>(exported[1]);
-  PyArray_Check(memory.ptr()) ? take_numpy(memory, name, use, tensor) : take_dlpack(memory, name, tensor);
+  PyArray_Check(memory.ptr()) ? take_numpy(memory, name, use, tensor) : take_dlpack(object, memory, name, tensor);
   return tensor;
 }
 
 TensorSource source_of(std::string name, const Tensor& tensor) {
+  if (tensor.queue) return cuda::source_of(std::move(name), {tensor.view, tensor.queue->gpu, tensor.queue->stream});
   TensorSource source = tolera::source_of(std::move(name), tensor.view);
   if (tensor.conjugated) {
     source.open = [view = tensor.view](const Dims&) { return std::make_unique<ConjugateReader>(view); };

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/tensor_source.h"
+#include "cuda/gpu.h"
 #include "module.h"
 
 namespace tolera::python {
@@ -13,9 +14,11 @@ namespace tolera::python {
 // A view, and what keeps its memory alive.
 struct Tensor {
   View view;
-  nb::object array;            // if it came through NumPy
-  nb::ndarray<nb::ro> dlpack;  // if it came through DLPack
-  bool conjugated = false;     // the values are the conjugates of those in `view`
+  nb::object array;                  // if it came through NumPy
+  nb::ndarray<nb::ro> dlpack;        // if it came through DLPack
+  bool conjugated = false;           // the values are the conjugates of those in `view`
+  std::optional<cuda::Queue> queue;  // if it is on a GPU
+  nb::handle producer;               // of one on a GPU
 };
 
 enum class Use {
@@ -26,6 +29,11 @@ enum class Use {
 
 // Copies only what no View can describe: swapped bytes, and elements that are not aligned.
 Tensor import_tensor(nb::handle object, std::string_view name, Use use = Use::kRead);
+
+// The same, for callers that can also work on a GPU.
+Tensor import_from_any_device(nb::handle object, std::string_view name, Use use = Use::kRead);
+
+nb::dlpack::dtype dlpack_dtype(DType dtype);
 
 // It borrows the tensor's memory.
 TensorSource source_of(std::string name, const Tensor& tensor);

@@ -78,6 +78,7 @@ def _export_torch(tensor: Any, name: str, writable: bool, may_be_conjugated: boo
         tensor = tensor.detach().resolve_neg()
         conjugated = tensor.is_conj()
     if conjugated:
+        may_be_conjugated = may_be_conjugated and not tensor.is_cuda
         tensor = tensor.detach().conj() if may_be_conjugated else tensor.detach().resolve_conj()
     try:
         return torch.utils.dlpack.to_dlpack(tensor), conjugated and may_be_conjugated

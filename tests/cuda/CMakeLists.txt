@@ -40,3 +40,15 @@ else()
   add_custom_target(gpu-bundle COMMAND echo "The GPU bundle needs nvcc 12 or later, TOLERA_CUDA and TOLERA_ACL." COMMAND false)
 endif()
 
+if(TOLERA_PYTHON)
+  set(pytest ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider)
+  add_test(NAME cuda_python.simulated COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_python.py)
+  set_tests_properties(cuda_python.simulated PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python
+    ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:tolera_cuda_simulated>)
+endif()
+if(TOLERA_PYTHON AND TARGET tolera_cuda_library)
+  list(JOIN TOLERA_CUDA_CODE "," code)
+  add_test(NAME cuda_library COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_library.py)
+  set_tests_properties(cuda_library PROPERTIES
+    ENVIRONMENT "CUDA_LIBRARY=$<TARGET_FILE:tolera_cuda_library>;CUDA_CODE=${code};TOLERA=$<TARGET_FILE:tolera_cli>")
+endif()

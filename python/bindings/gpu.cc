@@ -1,0 +1,72 @@
+#include "gpu.h"
+
+#include "core/layout.h"
+#include "cuda/backend.h"
+
+namespace tolera::python {
+namespace {
+
+nb::object helper(const char* name) { return nb::module_::import_("tolera._cuda").attr(name); }
+
+}  // namespace
+
+cuda::Queue queue_of(nb::handle object, int gpu) {
+  return {gpu, reinterpret_cast<void*>(nb::cast<uintptr_t>(helper("stream_of")(object)))};
+}
+
+std::optional<GpuCall> GpuCall::gather(std::span<Tensor* const> tensors) {
+  const auto first = std::find_if(tensors.begin(), tensors.end(), [](const Tensor* tensor) { return tensor->queue; });
+  if (first == tensors.end()) return std::nullopt;
+  GpuCall call(*(*first)->queue, (*first)->producer);
+  for (Tensor* tensor : tensors) {
+    if (!tensor->queue) {
+      tensor->view.data = call.uploads_.emplace_back(call.copy_of(tensor->view)).data;
+    } else if (tensor->queue->gpu != call.queue_.gpu) {
+      fail(ErrorKind::kValue, "the tensors are on GPU {} and GPU {}: move one of them first", call.queue_.gpu,
+           tensor->queue->gpu);
+    } else if (tensor->queue->stream != call.queue_.stream) {
+      tensor->queue->synchronize();
+    }
+  }
+  return call;
+}
+
+// Of all the bytes that the view spans, so that its strides still hold.
+GpuCall::Upload GpuCall::copy_of(const View& view) {
+  const ByteRange range = checked_byte_range(view).value_or(ByteRange{});
+  const size_t bytes = range.end - range.begin;
+  if (bytes == 0) return {};
+  void* const from = static_cast<std::byte*>(const_cast<void*>(view.data)) + range.begin;
+  void* const to = buffers_.emplace_back(cuda::borrow_scratch(queue_.gpu, bytes)).get();
+  queue_.copy(to, from, bytes);
+  // The call may yet be refused, and nothing would then wait for the copy.
+  queue_.synchronize();
+  return {static_cast<std::byte*>(to) - range.begin, from, to, bytes};
+}
+
+void GpuCall::replace_by_copy(View& view) { view.data = copy_of(view).data; }
+
+void GpuCall::allocate_result(View& view) {
+  result_ = cuda::allocate(queue_.gpu, std::max<int64_t>(element_count(view.shape), 1) * size_of(view.dtype));
+  view.data = result_.get();
+}
+
+nb::object GpuCall::finish_result(const View& view) const {
+  const nb::capsule owner(new cuda::Buffer(result_),
+                          [](void* own) noexcept { delete static_cast<cuda::Buffer*>(own); });
+  const std::vector<size_t> shape(view.shape.begin(), view.shape.end());
+  const nb::ndarray<nb::array_api> array(result_.get(), shape.size(), shape.data(), owner, view.strides.data(),
+                                         dlpack_dtype(view.dtype), nb::device::cuda::value, queue_.gpu);
+  return helper("as_kind_of")(like_, nb::cast(array, nb::rv_policy::reference));
+}
+
+void GpuCall::run(const plan::Plan& plan, std::span<void* const> addresses, const View& out) const {
+  cuda::run_and_wait(plan, addresses, queue_);
+  for (const Upload& upload : uploads_) {
+    if (upload.data != out.data) continue;
+    queue_.copy(upload.host, upload.device, upload.bytes);
+    queue_.synchronize();
+  }
+}
+
+}  // namespace tolera::python

@@ -1,0 +1,48 @@
+// Calls in which a tensor is on a GPU.
+#pragma once
+
+#include <span>
+
+#include "plan/plan.h"
+#include "tensors.h"
+
+namespace tolera::python {
+
+// The GPU of a tensor that came through DLPack, and the stream on which its producer has made it ready.
+cuda::Queue queue_of(nb::handle object, int gpu);
+
+// Brings all the tensors of one call to the same GPU, for as long as it lives.
+class GpuCall {
+ public:
+  // None when all are on the CPU. Otherwise those that are get views of copies.
+  static std::optional<GpuCall> gather(std::span<Tensor* const> tensors);
+
+  const cuda::Queue& queue() const { return queue_; }
+  void replace_by_copy(View& view);
+  // Gives a view without gaps its memory.
+  void allocate_result(View& view);
+  // The same kind of array as the first tensor that was on the GPU.
+  nb::object finish_result(const View& view) const;
+
+  // Done on return, with `out` brought back if it came from the CPU. It does not touch Python.
+  void run(const plan::Plan& plan, std::span<void* const> addresses, const View& out) const;
+
+ private:
+  struct Upload {
+    const void* data;  // of the view on the GPU
+    void* host;
+    void* device;
+    size_t bytes;
+  };
+
+  GpuCall(cuda::Queue queue, nb::handle like) : queue_(queue), like_(like) {}
+  Upload copy_of(const View& view);
+
+  cuda::Queue queue_;
+  nb::handle like_;
+  std::vector<cuda::Buffer> buffers_;
+  std::vector<Upload> uploads_;
+  cuda::Buffer result_;
+};
+
+}  // namespace tolera::python
