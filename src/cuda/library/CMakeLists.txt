@@ -19,4 +19,5 @@ tolera_compile_options(tolera_cuda_library)
 target_link_libraries(tolera_cuda_library PRIVATE tolera_core CUDA::cudart_static)
 target_link_options(tolera_cuda_library PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL LINKER:--as-needed)
 set_target_properties(tolera_cuda_library PROPERTIES OUTPUT_NAME tolera_cuda INSTALL_RPATH $ORIGIN)
-install(TARGETS tolera_cuda_library LIBRARY DESTINATION lib64)
+# Optional, so that a build of chosen targets can still be installed.
+install(TARGETS tolera_cuda_library LIBRARY DESTINATION lib64 OPTIONAL)
