@@ -1,0 +1,176 @@
+"""Every operator against PyTorch, in values and result dtypes. The exceptions are those that docs/python.md lists."""
+
+import itertools
+import math
+
+import pytest
+import torch
+
+from tolera import ops
+
+INTEGERS = [torch.int8, torch.uint8, torch.int16, torch.int32, torch.int64]
+FLOATS = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
+REALS = [torch.bool, *INTEGERS, *FLOATS]
+COMPLEX = [torch.complex64, torch.complex128]
+NUMBERS = REALS + COMPLEX
+HALVES = (torch.float16, torch.bfloat16)
+
+# Name: (PyTorch's function, the dtypes that must work).
+UNARY = {
+    "sqrt": (torch.sqrt, NUMBERS),
+    "rsqrt": (torch.rsqrt, NUMBERS),
+    "reciprocal": (torch.reciprocal, NUMBERS),
+    "abs": (torch.abs, [*INTEGERS, *FLOATS, torch.complex64]),
+    "neg": (torch.neg, [torch.int8, torch.int32, torch.int64, *FLOATS, *COMPLEX]),
+    "logical_not": (torch.logical_not, REALS),
+    "is_finite": (torch.isfinite, REALS),
+    "is_inf": (torch.isinf, REALS),
+    "is_pos_inf": (torch.isposinf, REALS),
+    "is_neg_inf": (torch.isneginf, REALS),
+    "max": (torch.max, REALS),
+    "min": (torch.min, REALS),
+}
+BINARY = dict.fromkeys(["add", "sub", "mul", "div", "eq", "ne", "logical_and", "logical_or", "logical_xor"], NUMBERS)
+BINARY |= dict.fromkeys(["lt", "le", "gt", "ge", "maximum", "minimum"], REALS)
+WITH_SCALAR = ["add", "sub", "mul", "div", "eq", "ne", "lt", "le", "gt", "ge"]
+REDUCTIONS = {
+    "all": (torch.all, REALS),
+    "any": (torch.any, REALS),
+    "reduce_sum": (torch.sum, NUMBERS),
+    "mean": (torch.mean, FLOATS + COMPLEX),
+    "amax": (torch.amax, REALS),
+    "amin": (torch.amin, REALS),
+}
+OTHERS = "cast copy expand zero fill where nan_to_num is_close equal data_compare approximate_equal".split()  # noqa: SIM905
+ROUNDED_OTHERWISE = {"rsqrt", "reduce_sum", "mean"}
+
+
+def sample(dtype, shape, seed=0, special=True):
+    generator = torch.Generator().manual_seed(seed)
+    values = torch.randint(-12, 13, shape, generator=generator)
+    if dtype.is_complex:
+        return torch.complex(values / 4 + 0.125, torch.randint(-2, 3, shape, generator=generator) / 1).to(dtype)
+    if not dtype.is_floating_point:
+        return (values > 0 if dtype is torch.bool else values).to(dtype)
+    values = values.double() / 3
+    if special:
+        values.view(-1)[:6] = torch.tensor([math.nan, math.inf, -math.inf, -0.0, 1e-7, 60000])
+    return values.to(dtype)
+
+
+def check(ours, theirs, context, loosely=False):
+    assert (type(ours), ours.dtype, ours.shape) == (torch.Tensor, theirs.dtype, theirs.shape), context
+    inexact = theirs.is_complex() or (loosely and theirs.is_floating_point())
+    rtol = 4 * torch.finfo(theirs.dtype).eps if inexact else 0
+    torch.testing.assert_close(ours, theirs, rtol=rtol, atol=rtol, equal_nan=True, msg=lambda m: f"{context}: {m}")
+
+
+def test_no_operator_is_left_out():
+    assert sorted([*UNARY, *BINARY, *REDUCTIONS, *OTHERS]) == sorted(ops.__all__)
+
+
+@pytest.mark.parametrize("name", UNARY)
+def test_unary(name):
+    reference, dtypes = UNARY[name]
+    for dtype, special in itertools.product(dtypes, (True, False)):
+        x = sample(dtype, (9, 37), special=special).T
+        # PyTorch's own square root is not correctly rounded on every CPU.
+        check(getattr(ops, name)(x), reference(x), dtype, name in ROUNDED_OTHERWISE or name == "sqrt")
+
+
+@pytest.mark.parametrize("name", BINARY)
+def test_binary(name):
+    for first, second in itertools.product(BINARY[name], repeat=2):
+        if name == "sub" and torch.bool in (first, second):
+            continue  # PyTorch refuses it.
+        special = not (first.is_complex or second.is_complex)
+        a, b = sample(first, (3, 1, 37), 1, special), sample(second, (5, 37), 2, special)
+        if name == "div" and not special:
+            b[b == 0] = 1
+        check(getattr(ops, name)(a, b), getattr(torch, name)(a, b), (first, second))
+
+
+@pytest.mark.parametrize("name", WITH_SCALAR)
+def test_binary_with_a_scalar(name):
+    for dtype, scalar in itertools.product(BINARY[name], (True, 3, 2.5, 1 / 3)):
+        if name == "sub" and (dtype is torch.bool or scalar is True):
+            continue
+        x = sample(dtype, (75,))
+        ours, theirs = getattr(ops, name)(x, scalar), getattr(torch, name)(x, scalar)
+        if dtype is torch.complex64 and isinstance(scalar, float) and theirs.is_complex():
+            assert ours.dtype is torch.complex128
+            ours = ours.to(dtype)
+        check(ours, theirs, (dtype, scalar), loosely=scalar == 1 / 3)
+
+
+@pytest.mark.parametrize("name", ["add", "sub"])
+def test_alpha(name):
+    for dtype in INTEGERS + FLOATS + COMPLEX:
+        a, b = sample(dtype, (75,), 1), sample(dtype, (75,), 2, special=False)
+        check(getattr(ops, name)(a, b, alpha=2), getattr(torch, name)(a, b, alpha=2), dtype)
+
+
+@pytest.mark.parametrize("name", REDUCTIONS)
+def test_reduction(name):
+    reference, dtypes = REDUCTIONS[name]
+    for dtype, dim, keepdim in itertools.product(dtypes, (0, -1, (0, 2), (0, 1, 2)), (False, True)):
+        x = sample(dtype, (4, 3, 37))
+        theirs = reference(x, dim, keepdim)
+        if name in ROUNDED_OTHERWISE and dtype in FLOATS:
+            theirs = reference(x.double(), dim, keepdim).to(theirs.dtype)
+        if name in ("all", "any"):
+            theirs = theirs.bool()  # PyTorch keeps u8.
+        check(getattr(ops, name)(x, dim, keepdim), theirs, (dtype, dim), name in ROUNDED_OTHERWISE)
+    x = sample(torch.float32, (4, 5), special=False)
+    check(getattr(ops, name)(x), reference(x), "all axes", loosely=True)
+
+
+def test_reduction_in_a_chosen_dtype():
+    x = sample(torch.int16, (4, 37))
+    check(ops.reduce_sum(x, 1, dtype=torch.int8), torch.sum(x, 1, dtype=torch.int8), "sum")
+    check(ops.mean(x, 1, dtype=torch.float64), torch.mean(x, 1, dtype=torch.float64), "mean", loosely=True)
+
+
+@pytest.mark.filterwarnings("ignore:Casting complex values")
+def test_cast_and_copy():
+    float8s = [torch.float8_e4m3fn, torch.float8_e5m2, torch.float8_e4m3fnuz, torch.float8_e5m2fnuz]
+    for source, target in itertools.product(NUMBERS + float8s, repeat=2):
+        # What PyTorch makes of a float outside an integer's range depends on the CPU.
+        x = sample(source, (75,), special=source in FLOATS and target in FLOATS)
+        if target is torch.uint8 and source not in INTEGERS:
+            x = sample(torch.float32, (75,), special=False).abs().to(source)
+        for ours in (ops.cast(x, target), ops.copy(torch.empty(2, 75, dtype=target), x)[1]):
+            assert ours.dtype is target
+            wide = torch.float32 if target in float8s else target
+            check(ours.to(wide), x.to(target).to(wide), (source, target))
+
+
+def test_expand_zero_fill_and_nan_to_num():
+    for dtype in NUMBERS:
+        x = sample(dtype, (7, 1))
+        check(ops.expand(x, (2, -1, 5)), x.expand(2, -1, 5), dtype)
+        check(ops.zero(x.clone()), x.clone().zero_(), dtype)
+        check(ops.fill(x.clone(), 2.5), x.clone().fill_(2.5), dtype)
+        if dtype in REALS and dtype is not torch.float64:
+            check(ops.nan_to_num(x, 0.1, 2, -3), torch.nan_to_num(x, 0.1, 2, -3), dtype)
+
+
+def test_where():
+    condition = sample(torch.bool, (5, 1))
+    for first, second in itertools.product(NUMBERS, repeat=2):
+        a, b = sample(first, (37,), 1), sample(second, (5, 37), 2)
+        check(ops.where(condition, a, b), torch.where(condition, a, b), (first, second))
+
+
+def test_closeness():
+    for dtype in NUMBERS:
+        a, b = sample(dtype, (9, 37), 1), sample(dtype, (9, 37), 2)
+        wide_a, wide_b = (x.to(torch.complex128 if dtype.is_complex else torch.float64) for x in (a, b))
+        check(ops.is_close(a, b, 0.137, 0.71, True), torch.isclose(wide_a, wide_b, 0.137, 0.71, True), dtype)
+        for x, y in ((a, a), (a, b), (a[1:], a[1:].clone()), (a[1:], a[2:])):
+            assert ops.equal(x, y).item() is torch.equal(x, y)
+        if dtype in (*HALVES, torch.float32, torch.int8, torch.uint8, torch.int32):
+            count = ((a.float() - b.float()).abs() > 0.71 + 0.137 * b.float().abs()).sum()
+            check(ops.data_compare(a, b, 0.71, 0.137), count.float(), dtype)
+        if dtype in (torch.float16, torch.float32):
+            check(ops.approximate_equal(a, b, 0.71), (a.float() - b.float()).abs() < 0.71, dtype)
