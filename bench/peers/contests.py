@@ -129,7 +129,7 @@ def size_rows() -> Iterator[tuple[int, Row, Row]]:
     for dtype in DTYPES:
         for size in (1024 * 4**step for step in range(11)):
             pair = Pair(dtype, size)
-            rounds = 5 if size < 64 * MIB else 3 if size < 1024 * MIB else 1
+            rounds = 5 if size < 16 * MIB else 3 if size < 256 * MIB else 0
             yield (
                 size,
                 race(f"isclose of {size} bytes", dtype, 1, pair.isclose_calls(), all_true, rounds),

@@ -36,18 +36,22 @@ def seconds_per_call(call: Call, repeats: int) -> float:
 def race(
     work: str, dtype: str, target: float, calls: Mapping[str, Call], is_right: Callable[[object], bool], rounds: int
 ) -> Row:
-    """Runs each contestant once, to warm it up and to check its result, and then all of them in turns."""
-    repeats = {}
+    """Runs each contestant once, to warm it up and to check its result, and then all of them in turns.
+
+    With no rounds that first run is the measurement, which suits calls that take many seconds and compile nothing.
+    """
+    first, repeats = {}, {}
     for name, call in calls.items():
         start = time.perf_counter()
         result = call()
-        was_slow = time.perf_counter() - start > 0.5
+        first[name] = time.perf_counter() - start
         if not is_right(result):
             raise RuntimeError(f"{name} gave a wrong result for {work} in {dtype}")
         del result
-        batch = 1 if was_slow else round(SHORTEST_BATCH_SECONDS / seconds_per_call(call, 3))
+        batch = 1 if first[name] > 0.1 else round(SHORTEST_BATCH_SECONDS / seconds_per_call(call, 3))
         repeats[name] = max(batch, 1)
     times = [{name: seconds_per_call(call, repeats[name]) for name, call in calls.items()} for _ in range(rounds)]
+    times = times or [first]
     medians = {name: statistics.median(turn[name] for turn in times) for name in calls}
     peer = Row(work, dtype, medians, 0, target).fastest_peer
     row = Row(work, dtype, medians, statistics.median(turn[peer] / turn["tolera"] for turn in times), target)
