@@ -179,6 +179,31 @@ TEST(Tally, CountsAMismatchThatBeatsNoRecord) {
   }
 }
 
+// The first launch sets the records; each later pair beats just one of them, and is no mismatch.
+TEST(Tally, FindsEachRecordAloneInALaterLaunch) {
+  constexpr int64_t kLater = 1 << 20;
+  Tensor actual(kF16, {kLater + 32});
+  Tensor expected(kF32, {kLater + 32});
+  actual.fill(0);
+  expected.fill(0);
+  const auto put = [&](int64_t position, Real a, Real e) {
+    actual.set(position, a);
+    expected.set(position, e);
+  };
+  put(0, 0, 1e6);
+  put(1, 0.75, 0.125);
+  put(kLater, 0.0625, 0.0078125);
+  put(kLater + 8, 40, 10);
+  put(kLater + 16, -60'000, 200'000);
+  const plan::Tally tally =
+      cuda::tally_pair(GpuCopy(actual).view(), GpuCopy(expected).view(), {.rtol = 2, .atol = 1e9});
+  EXPECT_EQ(tally.mismatches, 0);
+  EXPECT_EQ(tally.max_ratio.value, 7);
+  EXPECT_NEAR(tally.max_excess, 10, 1e-12);
+  // 200,000 lies beyond the largest f16, where the steps are counted on.
+  EXPECT_EQ(tally.max_steps, 31'571 + 33'306);
+}
+
 TEST(Tally, KeepsEveryBitOfWideIntegers) {
   Tensor actual = Tensor::of(kU64, {0x1p64L - 2, 0x1p64L - 1, 0x1p64L - 1, 0x1p62L + 1});
   Tensor expected = Tensor::of(kI64, {-1, 0, -1, 0x1p62L});
