@@ -30,6 +30,7 @@ def test_the_sample_is_caught_and_explained(tolera):
 def test_the_manual_shows_the_real_output(tolera):
     result = tolera("diff", "kernel.npz", "reference.npz", cwd=tolera.root / "examples/tail_bug")
     assert f"reference.npz\n{result.stdout}```" in (tolera.root / "docs/report.md").read_text()
+    assert f"reference.npz\n{result.stdout}```" in (tolera.root / "README.md").read_text()
 
 
 def test_agreement_states_the_tolerance(tolera, noise):
