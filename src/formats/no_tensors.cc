@@ -51,7 +51,10 @@ bool starts_like_image(std::string_view head) {
 bool is_tokenizer_model(const InputFile& file, const std::string& name) {
   const std::string_view head = file.head;
   const bool says_so = name.find("token") != std::string::npos || name.find("piece") != std::string::npos;
-  if (says_so && name.find(".model") != std::string::npos) return true;
+  // Only at the end, or before a version as in ".model.v3": "lm.model.embed_tokens.weight" is a tensor.
+  const std::string_view ending = std::string_view(name).substr(std::min(name.rfind(".model"), name.size()));
+  const bool is_versioned = ending.starts_with(".model.v") && ending.find_first_of("0123456789") == 8;
+  if (says_so && (ending == ".model" || is_versioned)) return true;
   return (name.ends_with(".model") || name.ends_with(".spm")) && head.size() > 2 && head[0] == '\n' && head[2] == '\n';
 }
 

@@ -106,6 +106,8 @@ TEST_F(Folder, PassesOverOnlyWhatHoldsNoTensors) {
                           {"plot.png", std::string(kPointer)},
                           {"run.log", ""},
                           {"spiece.model", "\n\x0e\n\5<unk>"},
+                          {"tokenizer.model", std::string(kPointer)},
+                          {"tokenizer.model.v3", "\n\x0e\n\5<unk>"},
                           {"training_args.bin", content_of(fixture("training_args.bin"))},
                           {"utf16.txt", "\xff\xfex\0"s}};
   Lines expected;
@@ -155,6 +157,12 @@ TEST_F(Folder, SkippingATensorKeepsAFileOfTheSameName) {
 TEST_F(Folder, ReadsRawDataThatLooksLikeText) {
   write("ids", "A\n");
   EXPECT_EQ(contents(folder, {.dtype = DType::kU8}), Lines{"ids u8[2]: 65 10"});
+}
+
+TEST_F(Folder, DoesNotTakeATokenEmbeddingForATokenizer) {
+  write("lm.model.embed_tokens.out", "\1");
+  EXPECT_EQ(contents(folder, {.dtype = DType::kU8}), Lines{"lm.model.embed_tokens.out u8[1]: 1"});
+  EXPECT_SAYS(refusal(folder), "needs --dtype");
 }
 
 TEST_F(Folder, FollowsLinksButNotLoops) {
