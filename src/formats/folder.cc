@@ -14,9 +14,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The number in "layer.3" is no extension. ".pth.tar" and ".safetensors.index.json" each count as one.
+// The endings of "layer.3", "fc.weight" and "fc.bias" are no extensions. ".pth.tar" and ".safetensors.index.json" each
+// count as one.
 std::string without_extension(std::string path) {
   const std::string lower = lower_case(path);
+  if (lower.ends_with(".weight") || lower.ends_with(".bias")) return path;
   if (lower.ends_with(".index.json")) path.resize(lower.rfind(".index.json"));
   if (lower.ends_with(".pth.tar") || lower.ends_with(".pt.tar")) path.resize(lower.rfind(".tar"));
   const std::string extension = fs::path(path).extension().native();

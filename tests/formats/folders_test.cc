@@ -90,6 +90,16 @@ TEST_F(Folder, NamesNamelessTensorsByPathAndPairsThemWithoutExtension) {
   EXPECT_EQ(names, (Lines{"layer.1|layer.1", "w|-", "step 9/x.v2.pth.tar|step 9/x.v2", "step 10/x.npy|step 10/x"}));
 }
 
+TEST_F(Folder, KeepsWeightAndBiasInTheName) {
+  write("fc.bias", "\1");
+  write("fc.weight", "\2");
+  Lines names;
+  for (const TensorSource& source : open_tensors(folder, {.dtype = DType::kU8}).tensors) {
+    names.push_back(source.pairing_name.value_or("-"));
+  }
+  EXPECT_EQ(names, (Lines{"fc.bias", "fc.weight"}));
+}
+
 TEST_F(Folder, RefusesTwoFilesOfOneName) {
   write("x.npy", npy_of_bytes("\5"));
   write("x.pt", content_of(fixture("bare.pt")));
