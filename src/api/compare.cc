@@ -46,7 +46,9 @@ TensorSet api::open_side(const std::filesystem::path& path, const DiffOptions& o
     const Name name{std::string(text)};
     return matches_any_glob(options.pairing.skip, name) || matches_any_glob(options.pairing.skip, renamer(name));
   };
-  return open_tensors(path, {.dtype = options.dtype, .shape = options.shape, .skip = skip});
+  const auto skip_checkpoint = [&](const std::string& file) { return names_file(options.pairing.skip, file); };
+  return open_tensors(
+      path, {.dtype = options.dtype, .shape = options.shape, .skip = skip, .skip_checkpoint = skip_checkpoint});
 }
 
 Report diff(const std::filesystem::path& actual, const std::filesystem::path& expected, const DiffOptions& options) {

@@ -56,7 +56,10 @@ ExitCode run_diff(const DiffArguments& arguments) {
 
 ExitCode run_show(const ShowArguments& arguments) {
   const auto skip = [&](std::string_view name) { return matches_any_glob(arguments.skip, {std::string(name)}); };
-  TensorSet set = open_tensors(arguments.path, {.dtype = arguments.dtype, .shape = arguments.shape, .skip = skip});
+  const auto skip_checkpoint = [&](const std::string& file) { return names_file(arguments.skip, file); };
+  TensorSet set = open_tensors(
+      arguments.path,
+      {.dtype = arguments.dtype, .shape = arguments.shape, .skip = skip, .skip_checkpoint = skip_checkpoint});
   std::erase_if(set.tensors, [&](const TensorSource& tensor) {
     const Name name = name_of(tensor);
     return matches_any_glob(arguments.skip, name) ||

@@ -50,6 +50,13 @@ bool matches_any_glob(const std::vector<std::string>& globs, const Name& name) {
   return std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) { return matches_glob(glob, name); });
 }
 
+bool names_file(const std::vector<std::string>& globs, const std::string& path) {
+  const std::string extension = std::filesystem::path(path).extension();
+  return !extension.empty() && std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
+    return glob.ends_with(extension) && matches_glob(glob, {path});
+  });
+}
+
 struct Renamer::Rule {
   std::regex pattern;
   std::string replacement;

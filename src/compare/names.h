@@ -23,6 +23,8 @@ Name name_of(const TensorSource& tensor);
 // Shell wildcards, where `*` also crosses '/' and '.'. A name always matches itself, brackets and all.
 bool matches_glob(const std::string& glob, const Name& name);
 bool matches_any_glob(const std::vector<std::string>& globs, const Name& name);
+// Only a glob that spells out the extension means a file: "*.pt" does, while "model.*" is meant for tensors.
+bool names_file(const std::vector<std::string>& globs, const std::string& path);
 
 // Rules of the form REGEX=TEXT, applied in turn.
 class Renamer {

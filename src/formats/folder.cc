@@ -90,6 +90,9 @@ class Folder {
       });
       if ((partly_unreadable || files_with_stem[file.stem] > 1) && skips(file.path)) file.entries.clear();
       if (partly_unreadable && skips(file.stem)) file.entries.clear();
+      if (file.has_named_tensors() && options_.skip_checkpoint && options_.skip_checkpoint(file.path)) {
+        file.entries.clear();
+      }
       if (file.entries.empty()) set_.passed_over.push_back(file.path);
     }
   }

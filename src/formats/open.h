@@ -18,6 +18,9 @@ struct OpenOptions {
   // tensor by the name it would have in the set, and a file of a folder by its relative path, with and without its
   // extension. May be empty.
   std::function<bool(std::string_view name)> skip;
+  // Asked about each file of a folder that holds named tensors, by its relative path. If the answer is true, the folder
+  // is read as if the file held none. May be empty.
+  std::function<bool(const std::string& path)> skip_checkpoint;
 };
 
 // Lists the tensors of a file or folder, going by content, and leaves no file open. Finding none is an error.

@@ -114,6 +114,25 @@ def test_folders_pair_across_extensions(tolera):
     assert (statuses(report), report["passed_over"]) == ([("x.npy", "close")], ["README.md"])
 
 
+def test_a_checkpoint_is_skipped_by_its_file_name(tolera):
+    for folder in ("a", "e"):
+        os.mkdir(folder)
+        np.savez(f"{folder}/model.npz", w=ONES)
+    np.savez("a/optimizer.npz", m=ONES)
+    for glob in ("optimizer.npz", "opt*.npz"):
+        report = tolera.parse(tolera("diff", "a", "e", "--skip", glob, "--json"))
+        assert (statuses(report), report["passed_over"]) == ([("w", "close")], ["optimizer.npz"])
+    assert "optimizer:m" not in tolera("show", "a", "--skip", "optimizer.npz").stdout
+
+
+def test_a_glob_for_tensors_does_not_skip_a_file_that_it_happens_to_match(tolera):
+    for folder, head in (("a", ONES), ("e", 2 * ONES)):
+        os.mkdir(folder)
+        np.savez(f"{folder}/model.npz", **{"model.w": ONES, "head": head})
+    report = tolera.parse(tolera("diff", "a", "e", "--skip", "model.*", "--json"))
+    assert statuses(report) == [("head", "different")]
+
+
 def test_raw_data_takes_its_partners_shape_if_it_fits(tolera, noise):
     noise.tofile("out.bin")
     report = tolera.parse(tolera("diff", "out.bin", tolera.save("ref", noise), "--dtype", "Float32", "--json"))
