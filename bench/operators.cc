@@ -177,7 +177,8 @@ void run_case(State& state) {
 }
 
 void add_case(std::string_view case_name, DType actual, DType expected) {
-  const auto* const test = std::find_if(std::begin(kCases), std::end(kCases), [&](const Case& own) { return own.name == case_name; });
+  const auto* const test =
+      std::find_if(std::begin(kCases), std::end(kCases), [&](const Case& own) { return own.name == case_name; });
   std::string name = std::string(case_name) + "/" + std::string(name_of(actual));
   if (expected != actual) name += "_" + std::string(name_of(expected));
   benchmark::RegisterBenchmark(name.c_str(), &run_case)

@@ -4,7 +4,7 @@ No framework is imported here: one that the caller has not loaded cannot have ma
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -45,7 +45,19 @@ def export(value: Any, name: str, writable: bool, may_be_conjugated: bool) -> tu
         raise kind(f"{name} cannot be read as a tensor: {error}") from error
     if array.dtype == object:
         raise TypeError(f"{name} is a {type(value).__name__} that NumPy cannot read as numbers of one dtype")
+    if isinstance(value, Sequence) and array.dtype.kind in "fc":
+        _refuse_rounding(value, array, name)
     return array, False
+
+
+def _refuse_rounding(items: Sequence[Any], array: NDArray[Any], name: str) -> None:
+    """NumPy turns integers into floats when they stand beside one, which could make two different lists the same."""
+    large = np.isfinite(array) & (np.abs(array.real) >= 2**53)
+    if not large.any():
+        return
+    for given, stored in zip(np.array(items, dtype=object)[large], array[large], strict=True):
+        if isinstance(given, int | np.integer) and int(given) != int(stored.real):
+            raise ValueError(f"{name} holds {given}, which no dtype can hold exactly beside its other numbers")
 
 
 def _refuse_masks(value: object, name: str, depth: int = 0) -> None:

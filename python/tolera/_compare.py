@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 from tolera import _core
 from tolera._arrays import DTypeLike
@@ -67,6 +67,9 @@ def assert_close(
     atol: float | None = None,
     equal_nan: bool = False,
     check_dtype: bool = False,
+    check_device: Literal[False] = False,
+    check_layout: Literal[False] = False,
+    check_stride: Literal[False] = False,
     msg: str | Callable[[str], str] | None = None,
     **options: Unpack[Options],
 ) -> None:
@@ -74,9 +77,12 @@ def assert_close(
 
     Args:
         check_dtype: Paired tensors must also have the same dtype.
+        check_device, check_layout, check_stride: Never checked; False is accepted so that PyTorch's calls carry over.
         msg: A line to put before the report, or a function that is given the report's text and returns the message.
     """
     __tracebackhide__ = True
+    if check_device or check_layout or check_stride:
+        raise ValueError("check_device, check_layout and check_stride may only be False: only values are compared")
     found = _compare(actual, expected, {"rtol": rtol, "atol": atol, "equal_nan": equal_nan, **options})
     if found.ok and not check_dtype:
         return

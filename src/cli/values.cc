@@ -24,9 +24,10 @@ std::string_view trimmed(std::string_view text, std::string_view characters) {
 }  // namespace
 
 double parse_tolerance(std::string_view option, std::string_view text) {
-  const auto value = number_in<double>(text);
+  const auto value = number_in<double>(text.substr(text.starts_with('+') ? 1 : 0));
   if (!value || !(*value >= 0)) {
-    fail(ErrorKind::kValue, "{} takes a number that is not negative, such as 1e-3, not '{}'", option, text);
+    fail(ErrorKind::kValue, "{} takes a number that is not negative and that f64 can hold, such as 1e-3, not '{}'",
+         option, text);
   }
   return *value;
 }

@@ -198,3 +198,16 @@ def test_diff_reads_raw_data_and_names_what_it_cannot_read(tmp_path):
         tolera.diff(raw, raw, client=True)
     with pytest.raises(ValueError, match="unknown dtype 'f31'"):
         tolera.diff(raw, raw, dtype="f31")
+
+
+@pytest.mark.parametrize("other", [-1, 0.5, 1j])
+def test_a_list_is_never_rounded_into_agreement(other):
+    with pytest.raises(ValueError, match=f"actual holds {2**63 + 1}"):
+        tolera.compare([[2**63 + 1, other]], [[2**63, other]], exact=True)
+    assert tolera.equal([2**63, other], [2.0**63, other])
+
+
+def test_pytorchs_checks_may_only_be_switched_off():
+    tolera.assert_close([1.0], [1.0], check_device=False, check_layout=False, check_stride=False)
+    with pytest.raises(ValueError, match="check_stride"):
+        tolera.assert_close([1.0], [1.0], check_stride=True)
