@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <map>
 
-#include "formats/limits.h"
 #include "formats/natural_order.h"
 #include "formats/refuse.h"
 
@@ -17,7 +16,7 @@ namespace fs = std::filesystem;
 
 class Walker {
  public:
-  explicit Walker(const fs::path& root) : root_(root) {}
+  Walker(const fs::path& root, int64_t max_files) : root_(root), max_files_(max_files) {}
 
   std::vector<FolderItem> run() && {
     const std::string problem = enter(root_, "", 0);
@@ -48,8 +47,11 @@ class Walker {
     for (fs::directory_iterator it(folder, error); !error && it != fs::directory_iterator(); it.increment(error)) {
       std::error_code reported_on_opening;
       children.emplace_back(it->path().filename().native(), it->is_directory(reported_on_opening));
-      if (items_.size() + children.size() > kMaxTensors) {
-        refuse("{}: it holds more files than the limit of {}", root_.native(), kMaxTensors);
+      if (std::ssize(items_) + std::ssize(children) > max_files_) {
+        refuse("{}: it holds more files than the limit of {}", root_.native(), max_files_);
+      }
+      if (visits.count > 1 && ++revisited_ > kMaxRevisitedFiles) {
+        refuse("{}: links repeat more files than the limit of {}", root_.native(), kMaxRevisitedFiles);
       }
     }
     if (error) return "cannot list it: " + error.message();
@@ -67,14 +69,16 @@ class Walker {
   }
 
   const fs::path& root_;
+  int64_t max_files_;
+  int64_t revisited_ = 0;
   std::vector<FolderItem> items_;
   std::map<std::pair<dev_t, ino_t>, Visits> visits_;
 };
 
 }  // namespace
 
-std::vector<FolderItem> walk_folder(const fs::path& root) {
-  std::vector<FolderItem> items = Walker(root).run();
+std::vector<FolderItem> walk_folder(const fs::path& root, int64_t max_files) {
+  std::vector<FolderItem> items = Walker(root, max_files).run();
   std::sort(items.begin(), items.end(),
             [](const FolderItem& a, const FolderItem& b) { return natural_less(a.path, b.path); });
   return items;

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "formats/limits.h"
+
 namespace tolera::formats {
 
 struct FolderItem {
@@ -13,6 +15,6 @@ struct FolderItem {
 };
 
 // Every file below `root`, following links, in natural order.
-std::vector<FolderItem> walk_folder(const std::filesystem::path& root);
+std::vector<FolderItem> walk_folder(const std::filesystem::path& root, int64_t max_files = kMaxTensors);
 
 }  // namespace tolera::formats

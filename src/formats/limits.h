@@ -17,6 +17,9 @@ inline constexpr int64_t kMaxExpandedElements = int64_t{1} << 32;
 
 // These stop a small input from unfolding into a huge one.
 inline constexpr int kMaxPathsToFolder = 256;
+inline constexpr int64_t kMaxRevisitedFiles = 1'000'000;
+inline constexpr int64_t kMaxExpandedElementsInFile = 2 * kMaxExpandedElements;
+inline constexpr int64_t kMaxElementsPerStoredByte = 256;  // beyond kMaxExpandedElementsInFile
 constexpr int64_t max_pickle_memory(int64_t file_bytes) {
   return (256 << 20) + 32 * (file_bytes < kMaxPickleBytes ? file_bytes : kMaxPickleBytes);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/dtypes.h"
+#include "core/layout.h"
 #include "formats/limits.h"
 #include "formats/pickle_names.h"
 #include "formats/refuse.h"
@@ -11,12 +13,48 @@
 namespace tolera::formats {
 namespace {
 
+// Each element takes time to compare, and a few bytes of pickle make another view. Expanded views are counted apart, so
+// that the other tensors stay readable when these are skipped.
+class ElementBudget {
+ public:
+  ElementBudget(const Pickle& pickle, const Storages& storages) {
+    int64_t stored_bytes = pickle.size();
+    for (const auto& [key, storage] : storages) stored_bytes += storage.bytes;
+    plain_limit_ += std::min(stored_bytes, INT64_MAX / 2 / kMaxElementsPerStoredByte) * kMaxElementsPerStoredByte;
+  }
+
+  void spend(const Layout& layout) {
+    const int64_t elements = element_count(layout.shape);
+    if (elements > checked_byte_range(layout)->end / size_of(layout.dtype)) {
+      if (elements > kMaxExpandedElementsInFile - expanded_) {
+        refuse("with it, the file's expanded views have more elements than the limit of {} (2^33)",
+               kMaxExpandedElementsInFile);
+      }
+      expanded_ += elements;
+    } else {
+      if (elements > plain_limit_ - plain_) {
+        refuse("with it, views of shared data have more than {} elements, the limit for a file of this size",
+               plain_limit_);
+      }
+      plain_ += elements;
+    }
+  }
+
+ private:
+  int64_t expanded_ = 0;
+  int64_t plain_ = 0;
+  int64_t plain_limit_ = kMaxExpandedElementsInFile;
+};
+
 void list_pickled(const Pickle& pickle, const Storages& storages, std::optional<DType> told, Listing& listing) {
   PickledArrays arrays(pickle, told);
+  ElementBudget budget(pickle, storages);
   for_each_tensor(pickle, [&](const PickledTensor& tensor) {
     listing.add(std::string(tensor.name), [&] {
       if (!tensor.obstacle.empty()) refuse("{}", tensor.obstacle);
-      return locate_tensor(pickle, tensor.value, storages, arrays);
+      StoredTensor stored = locate_tensor(pickle, tensor.value, storages, arrays);
+      budget.spend(stored.layout);
+      return stored;
     });
   });
 }

@@ -2,7 +2,10 @@
 #include <sys/stat.h>
 
 #include "core/fail.h"
+#include "formats/folder_walk.h"
 #include "formats/helpers.h"
+#include "formats/listing.h"
+#include "support/errors.h"
 
 namespace tolera::test {
 namespace {
@@ -73,6 +76,9 @@ TEST_F(Shards, RefusesADamagedOrOversizedIndex) {
   std::string many = R"("t": "s")";
   for (int i = 0; i < 100'000; ++i) many += fmt::format(R"(,"t{0}": "s{0}")", i);
   EXPECT_SAYS(refusal(index(many)), "limit of 100000");
+  write("model.safetensors.index.json", R"({"weight_map": {}, "metadata": )" + std::string(256, '['));
+  EXPECT_SAYS(refusal(folder), "limit of 256 levels");
+  EXPECT_SAYS(refusal(index('"' + std::string(65537, 'n') + R"(": "1.safetensors")")), "limit of 65536");
   const fs::path huge = index();
   fs::resize_file(huge, (1 << 30) + 1);
   EXPECT_SAYS(refusal(huge), "limit is 1073741824");
@@ -195,6 +201,21 @@ TEST_F(Folder, StopsLinksThatMultiplyAndEndlessNesting) {
   for (int level = 0; level < 257; ++level) deep /= "d";
   write(deep / "x.npy", npy_of_bytes("a"));
   EXPECT_SAYS(refusal(folder / "deep"), "limit of 256 levels");
+}
+
+TEST_F(Folder, StopsLinksThatRepeatALargeFolder) {
+  for (int i = 0; i < 4000; ++i) write(fmt::format("files/{}", i), "");
+  for (int i = 0; i < 251; ++i) fs::create_directory_symlink("files", folder / std::to_string(i));
+  EXPECT_SAYS(refusal(folder), "links repeat more files than the limit of 1000000");
+}
+
+// Ten million real files or tensors would take minutes.
+TEST_F(Folder, CountsFilesAndTensorsAgainstTheirLimit) {
+  for (const char* name : {"a", "b", "c"}) write(name, "");
+  EXPECT_EQ(formats::walk_folder(folder, 3).size(), 3);
+  EXPECT_SAYS(error_of([&] { formats::walk_folder(folder, 2); }), "more files than the limit of 2");
+  EXPECT_NO_THROW(formats::check_tensor_count(10'000'000));
+  EXPECT_SAYS(error_of([] { formats::check_tensor_count(10'000'001); }), "limit of 10000000");
 }
 
 TEST_F(Folder, DoesNotWaitOnAPipe) {

@@ -1,5 +1,6 @@
 #include "core/fail.h"
 #include "formats/helpers.h"
+#include "support/errors.h"
 
 namespace tolera::test {
 namespace {
@@ -122,7 +123,9 @@ TEST_F(Torch, RefusesDamagedPickles) {
 
 TEST_F(Torch, StopsPicklesThatUnfold) {
   const std::string doubling = repeat("q\1h\1\x86", 60);
-  EXPECT_SAYS(refusal(checkpoint(tensor() + doubling)), "shared containers multiply");
+  EXPECT_SAYS(refusal(checkpoint(tensor() + doubling)), "shared containers multiply to more than 250");
+  const std::string long_key = "}" + text(std::string(60000, 'k'));
+  EXPECT_SAYS(refusal(checkpoint(long_key + tensor() + doubling + "s")), "steps, the limit for a pickle of this size");
   EXPECT_EQ(contents(checkpoint("N" + doubling + tensor() + "\x86")), Lines{"1 u8[2]: 1 2"});
   EXPECT_EQ(contents(checkpoint(tensor() + repeat("\x85", 256))).size(), 1);
   EXPECT_SAYS(refusal(checkpoint(tensor() + repeat("\x85", 257))), "limit of 256");
@@ -130,6 +133,37 @@ TEST_F(Torch, StopsPicklesThatUnfold) {
   EXPECT_SAYS(refusal(checkpoint("}" + text(std::string(65537, 'k')) + tensor() + "s")), "limit of 65536");
   EXPECT_SAYS(refusal(checkpoint("}N" + doubling + tensor() + "s")), "limit of 65536");
   EXPECT_SAYS(refusal(checkpoint(repeat("]", 4'000'000))), "the limit for a file of this size");
+}
+
+TEST_F(Torch, StopsManyViewsOfFewBytes) {
+  const std::string expanded = tensor(0, {int64_t{1} << 32}, {0});
+  const auto path = checkpoint("(" + repeat(expanded, 3) + tensor() + "t");
+  EXPECT_SAYS(error_of([&] { open_tensors(path, {}); }),
+              "tensor '2': with it, the file's expanded views have more elements than the limit of 8589934592");
+  EXPECT_EQ(open_tensors(path, skipping({"2"})).tensors.size(), 3);
+
+  constexpr int kStored = 1 << 20;
+  const auto tied = [&](int names) {
+    const std::string pickle = "(" + tensor(0, {kStored}, {1}, kStored) + "q\1" + repeat("h\1", names - 1) + "t.";
+    return write(stored_zip({{"a/data.pkl", pickle}, {"a/data/0", std::string(kStored, 'x')}}));
+  };
+  EXPECT_EQ(open_tensors(tied(8192 + 256), {}).tensors.size(), 8192 + 256);
+  EXPECT_SAYS(error_of([&] { open_tensors(tied(8500), {}); }), "elements, the limit for a file of this size");
+}
+
+TEST_F(Torch, RefusesAPickleOfMoreThanAGibibyte) {
+  constexpr int64_t kTooLong = (1 << 30) + 1;
+  const std::string magic = content_of(fixture("legacy2.pt")).substr(0, 15);
+  const auto legacy = write(magic + "\x8e" + little_endian(kTooLong, 8));
+  std::filesystem::resize_file(legacy, 2 * kTooLong);
+  EXPECT_SAYS(refusal(legacy), "limit of 1073741824 bytes");
+
+  // The directory claims that the member is deflated, and how far it would unfold.
+  std::string zip = stored_zip({{"a/data.pkl", std::string(2 << 20, 'x')}});
+  const size_t entry = zip.rfind("PK\1\2");
+  zip[entry + 10] = 8;
+  EXPECT_SAYS(refusal(write(zip.replace(entry + 24, 4, little_endian(kTooLong, 4)))), "limit is 1073741824");
+  EXPECT_SAYS(refusal(write(zip.replace(entry + 24, 4, little_endian(1 << 29, 4)))), "limit for a file of this size");
 }
 
 }  // namespace
