@@ -20,6 +20,13 @@
 #define TOLERA_C_END _Pragma("GCC visibility pop")
 #endif
 
+// A C caller may pass any int as an enum. In C++ that is defined only when the enum has a fixed type.
+#ifdef __cplusplus
+#define TOLERA_ANY_INT : int
+#else
+#define TOLERA_ANY_INT
+#endif
+
 TOLERA_C_BEGIN
 
 #define ACL_MAJOR_VERSION 1
@@ -71,7 +78,7 @@ static const int ACL_ERROR_GE_FAILURE = 500002;
 static const int ACL_ERROR_RT_FAILURE = 500003;
 static const int ACL_ERROR_DRV_FAILURE = 500004;
 
-typedef enum aclDataType {
+typedef enum aclDataType TOLERA_ANY_INT {
   ACL_DT_UNDEFINED = -1,
   ACL_FLOAT = 0,
   ACL_FLOAT16 = 1,
@@ -102,7 +109,7 @@ typedef enum aclDataType {
   ACL_FLOAT4_E1M2 = 41,
 } aclDataType;
 
-typedef enum aclFormat {
+typedef enum aclFormat TOLERA_ANY_INT {
   ACL_FORMAT_UNDEFINED = -1,
   ACL_FORMAT_NCHW = 0,
   ACL_FORMAT_NHWC = 1,
@@ -120,7 +127,7 @@ typedef enum aclFormat {
   ACL_FORMAT_NCL = 47,
 } aclFormat;
 
-typedef enum aclMemType {
+typedef enum aclMemType TOLERA_ANY_INT {
   ACL_MEMTYPE_DEVICE = 0,
   ACL_MEMTYPE_HOST = 1,
   ACL_MEMTYPE_HOST_COMPILE_INDEPENDENT = 2,

@@ -9,7 +9,7 @@ TOLERA_C_BEGIN
 
 typedef struct aclopAttr aclopAttr;
 
-typedef enum aclopEngineType {
+typedef enum aclopEngineType TOLERA_ANY_INT {
   ACL_ENGINE_SYS = 0,
   ACL_ENGINE_AICORE = 1,
   ACL_ENGINE_VECTOR = 2,

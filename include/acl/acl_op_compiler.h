@@ -6,12 +6,12 @@
 
 TOLERA_C_BEGIN
 
-typedef enum aclopCompileType {
+typedef enum aclopCompileType TOLERA_ANY_INT {
   ACL_COMPILE_SYS = 0,
   ACL_COMPILE_UNREGISTERED = 1,
 } aclopCompileType;
 
-typedef enum aclCompileOpt {
+typedef enum aclCompileOpt TOLERA_ANY_INT {
   ACL_PRECISION_MODE = 0,
   ACL_AICORE_NUM = 1,
   ACL_AUTO_TUNE_MODE = 2,

@@ -22,7 +22,7 @@ TOLERA_C_BEGIN
 #define ACL_STREAM_CPU_SCHEDULE 0x10U
 #define ACL_STREAM_DEVICE_USE_ONLY 0x20U
 
-typedef enum aclrtMemcpyKind {
+typedef enum aclrtMemcpyKind TOLERA_ANY_INT {
   ACL_MEMCPY_HOST_TO_HOST = 0,
   ACL_MEMCPY_HOST_TO_DEVICE = 1,
   ACL_MEMCPY_DEVICE_TO_HOST = 2,
@@ -33,7 +33,7 @@ typedef enum aclrtMemcpyKind {
   ACL_MEMCPY_INTER_DEVICE_TO_DEVICE = 7,
 } aclrtMemcpyKind;
 
-typedef enum aclrtMemMallocPolicy {
+typedef enum aclrtMemMallocPolicy TOLERA_ANY_INT {
   ACL_MEM_MALLOC_HUGE_FIRST = 0,
   ACL_MEM_MALLOC_HUGE_ONLY = 1,
   ACL_MEM_MALLOC_NORMAL_ONLY = 2,
@@ -47,7 +47,7 @@ typedef enum aclrtMemMallocPolicy {
   ACL_MEM_ACCESS_USER_SPACE_READONLY = 0x100000,
 } aclrtMemMallocPolicy;
 
-typedef enum aclrtMemAttr {
+typedef enum aclrtMemAttr TOLERA_ANY_INT {
   ACL_DDR_MEM = 0,
   ACL_HBM_MEM = 1,
   ACL_DDR_MEM_HUGE = 2,
@@ -68,48 +68,48 @@ typedef enum aclrtMemAttr {
   ACL_MEM_P2P_HUGE1G = 17,
 } aclrtMemAttr;
 
-typedef enum aclrtRunMode {
+typedef enum aclrtRunMode TOLERA_ANY_INT {
   ACL_DEVICE = 0,
   ACL_HOST = 1,
 } aclrtRunMode;
 
-typedef enum aclrtEventRecordedStatus {
+typedef enum aclrtEventRecordedStatus TOLERA_ANY_INT {
   ACL_EVENT_RECORDED_STATUS_NOT_READY = 0,
   ACL_EVENT_RECORDED_STATUS_COMPLETE = 1,
 } aclrtEventRecordedStatus;
 
-typedef enum aclrtEventStatus {
+typedef enum aclrtEventStatus TOLERA_ANY_INT {
   ACL_EVENT_STATUS_COMPLETE = 0,
   ACL_EVENT_STATUS_NOT_READY = 1,
   ACL_EVENT_STATUS_RESERVED = 2,
 } aclrtEventStatus;
 
-typedef enum aclrtStreamStatus {
+typedef enum aclrtStreamStatus TOLERA_ANY_INT {
   ACL_STREAM_STATUS_COMPLETE = 0,
   ACL_STREAM_STATUS_NOT_READY = 1,
   ACL_STREAM_STATUS_RESERVED = 0xFFFF,
 } aclrtStreamStatus;
 
-typedef enum aclrtFloatOverflowMode {
+typedef enum aclrtFloatOverflowMode TOLERA_ANY_INT {
   ACL_RT_OVERFLOW_MODE_SATURATION = 0,
   ACL_RT_OVERFLOW_MODE_INFNAN = 1,
   ACL_RT_OVERFLOW_MODE_UNDEF = 2,
 } aclrtFloatOverflowMode;
 
-typedef enum aclrtMemLocationType {
+typedef enum aclrtMemLocationType TOLERA_ANY_INT {
   ACL_MEM_LOCATION_TYPE_HOST = 0,
   ACL_MEM_LOCATION_TYPE_DEVICE = 1,
 } aclrtMemLocationType;
 
-typedef enum aclrtMemHandleType {
+typedef enum aclrtMemHandleType TOLERA_ANY_INT {
   ACL_MEM_HANDLE_TYPE_NONE = 0,
 } aclrtMemHandleType;
 
-typedef enum aclrtMemAllocationType {
+typedef enum aclrtMemAllocationType TOLERA_ANY_INT {
   ACL_MEM_ALLOCATION_TYPE_PINNED = 0,
 } aclrtMemAllocationType;
 
-typedef enum aclrtMemGranularityOptions {
+typedef enum aclrtMemGranularityOptions TOLERA_ANY_INT {
   ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM = 0,
   ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED = 1,
 } aclrtMemGranularityOptions;
