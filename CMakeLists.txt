@@ -4,7 +4,7 @@ project(tolera VERSION 0.1.0 DESCRIPTION "Do these two tensors agree, and if not
 option(TOLERA_ACL "Build the AscendCL and aclnn C interface" ON)
 option(TOLERA_PYTHON "Build the Python extension; needs nanobind and NumPy in the Python that is found" OFF)
 option(TOLERA_CUDA "Build the CUDA back end if nvcc is found" ON)
-option(TOLERA_FUZZ "Build the libFuzzer targets; use the fuzz preset" OFF)
+option(TOLERA_SANITIZE "Add the libFuzzer targets to the tests; use the sanitize preset" OFF)
 option(TOLERA_DEVELOP "Build tests, benchmarks, examples and the code generator" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -20,11 +20,6 @@ include(cmake/Dist.cmake)
 
 if(TOLERA_PYTHON)
   add_subdirectory(python)
-endif()
-
-if(TOLERA_FUZZ)
-  enable_testing()
-  add_subdirectory(tests/fuzz)
 endif()
 
 if(TOLERA_DEVELOP)

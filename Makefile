@@ -5,6 +5,7 @@ DEVELOP_PACKAGES := $(PACKAGES) libbenchmark-dev libgmock-dev libgmp-dev libgtes
 DEVELOP_PACKAGES += pkgconf python3-jsonschema python3-numpy python3-pytest
 DEVELOP_PACKAGES += python3-dev python3-venv
 LINT_PACKAGES := clang-format clang-tidy git
+FUZZ_SECONDS ?= 15
 JOBS ?= $(shell nproc)
 BUILD := cmake --build --preset develop --parallel $(JOBS)
 VENV := build/venv
@@ -23,6 +24,34 @@ test-tsan:
 	cmake --preset tsan
 	cmake --build --preset tsan --parallel $(JOBS)
 	ctest --preset tsan
+
+.PHONY: test-sanitize fuzz test-aarch64 test-current configure-sanitize
+
+test-sanitize: configure-sanitize
+	cmake --build --preset sanitize --parallel $(JOBS)
+	ctest --preset sanitize --parallel $(JOBS)
+
+fuzz: configure-sanitize
+	cmake --build --preset fuzz --parallel $(JOBS)
+	ctest --preset fuzz --parallel $(JOBS)
+
+configure-sanitize:
+	tools/install-packages $(DEVELOP_PACKAGES) clang libclang-rt-dev llvm
+	cmake --preset sanitize -DTOLERA_FUZZ_SECONDS=$(FUZZ_SECONDS)
+
+test-aarch64:
+	tools/install-packages cmake ninja-build ccache g++-aarch64-linux-gnu qemu-user
+	tools/unpack-arm-packages build/arm64-packages $(filter lib% nlohmann% zlib%,$(DEVELOP_PACKAGES))
+	cmake --preset aarch64
+	cmake --build --preset aarch64 --parallel $(JOBS)
+	ctest --preset aarch64 --parallel $(JOBS)
+
+test-current:
+	tools/install-packages $(DEVELOP_PACKAGES)
+	micromamba create --yes --quiet --prefix $(abspath build/conda-forge) --override-channels -c conda-forge libhwy tbb-devel
+	cmake --preset current
+	cmake --build --preset current --parallel $(JOBS)
+	ctest --preset current --parallel $(JOBS)
 
 dist:
 	tools/install-packages $(PACKAGES)

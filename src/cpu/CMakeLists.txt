@@ -4,3 +4,9 @@ tolera_layer(cpu
           threads.cc vector_conversions.cc
   USES plan
   LIBRARIES hwy::hwy TBB::tbb Threads::Threads)
+
+# Unoptimised, a kernel has thousands of inlined locals, and guarding each would take most of its time.
+if(TOLERA_SANITIZE)
+  set_source_files_properties(math_kernels.cc pair_kernels.cc truth_kernels.cc vector_conversions.cc PROPERTIES
+                              COMPILE_OPTIONS "-mllvm;-asan-stack=0;-fno-sanitize-address-use-after-scope")
+endif()

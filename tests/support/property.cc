@@ -7,6 +7,7 @@
 #include <rapidcheck/gen/Numeric.h>
 #include <rapidcheck/gen/Transform.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "support/random.h"
@@ -19,6 +20,12 @@ uint64_t seed_of_current_test() {
   const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
   const char* const chosen = std::getenv("TOLERA_TEST_SEED");
   return std::hash<std::string>()(std::string(test.test_suite_name()) + test.name() + (chosen ? chosen : ""));
+}
+
+// Slow builds run a part of the cases.
+int cases_to_run(int cases) {
+  const char* const percent = std::getenv("TOLERA_TEST_PERCENT");
+  return percent == nullptr ? cases : std::max(1, cases * std::stoi(percent) / 100);
 }
 
 }  // namespace
@@ -35,7 +42,7 @@ void for_all(int cases, const std::function<void(Random&)>& property) {
   };
   rc::detail::TestParams params;
   params.seed = seed_of_current_test();
-  params.maxSuccess = cases;
+  params.maxSuccess = cases_to_run(cases);
   rc::detail::TestListenerAdapter silent;
   const auto result = rc::detail::checkTestable(one_case, rc::detail::TestMetadata(), params, silent,
                                                 std::unordered_map<std::string, rc::detail::Reproduce>());
