@@ -176,6 +176,7 @@ void run_case(State& state) {
   test.run(state, pair_of(static_cast<DType>(state.range(1)), static_cast<DType>(state.range(2)), test.data));
 }
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns what is registered
 void add_case(std::string_view case_name, DType actual, DType expected) {
   const auto* const test =
       std::find_if(std::begin(kCases), std::end(kCases), [&](const Case& own) { return own.name == case_name; });
@@ -208,3 +209,4 @@ int main(int argc, char** argv) try {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
