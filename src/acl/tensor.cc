@@ -52,8 +52,10 @@ aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t v
                           uint64_t storageDimsNum, void* tensorData) {
   return guard_aclnn([&] {
     const auto object = tensor_of(tensor);
+    const uint64_t move_count = object->move_count;  // executors have noted it
     *object =
         make_tensor(viewDims, viewDimsNum, dataType, stride, offset, format, storageDims, storageDimsNum, tensorData);
+    object->move_count = move_count;
   });
 }
 

@@ -146,6 +146,27 @@ TEST_F(Phases, AnExecutorRunsOnceAndOnlyItsOwnOperator) {
   EXPECT_EQ(x.read(), Floats{4});
 }
 
+TEST_F(Phases, ARepeatableExecutorFollowsATensorThatWasRedefined) {
+  const Memory first(Floats{4});
+  const Memory second(Floats{9});
+  const Memory result(Floats(1));
+  const Tensor in(nullptr, {1});
+  const Tensor out(result.data(), {1});
+  EXPECT_OK(aclSetRawTensorAddr(in, first.data()));
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  EXPECT_OK(aclnnSqrtGetWorkspaceSize(in, out, &size, &executor));
+  EXPECT_OK(aclSetAclOpExecutorRepeatable(executor));
+
+  const int64_t one = 1;
+  EXPECT_OK(aclInitTensor(in, &one, 1, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, &one, 1, nullptr));
+  EXPECT_OK(aclSetRawTensorAddr(in, second.data()));
+  EXPECT_OK(aclnnSqrt(nullptr, 0, executor, nullptr));
+  EXPECT_OK(aclDestroyAclOpExecutor(executor));
+  EXPECT_OK(aclrtSynchronizeStream(nullptr));
+  EXPECT_EQ(result.read(), Floats{3});
+}
+
 TEST_F(Phases, ARepeatableExecutorTakesNewAddresses) {
   const Memory first(Floats{0, 4});
   const Memory second(Floats{0, 9});
