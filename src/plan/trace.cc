@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 #include <mutex>
+#include <nlohmann/json.hpp>
 
 #include "core/environment.h"
 #include "core/layout.h"
@@ -105,25 +106,29 @@ void trace_step(const Step& step, std::string_view engine, int stream, Clock::ti
   static std::atomic<int> thread_count = 0;
   thread_local const int thread = ++thread_count;
 
-  std::vector<std::string> shapes;
-  std::vector<std::string> dtypes;
+  std::vector<std::vector<int64_t>> shapes;
+  std::vector<std::string_view> dtypes;
   int64_t bytes = 0;
   const auto add = [&](const Operand& operand) {
     const Dims shape = own_shape(step, operand);
-    shapes.push_back(to_string(shape));
-    dtypes.push_back(fmt::format("\"{}\"", operand.dtype));
+    shapes.emplace_back(shape.begin(), shape.end());
+    dtypes.push_back(name_of(operand.dtype));
     if (operand.place != Operand::Place::kConstant) bytes += element_count(shape) * size_of(operand.dtype);
   };
   for (const Operand& input : step.inputs) add(input);
   add(step.output);
 
-  // Nothing here needs escaping: operators' names are identifiers.
-  trace_file()->append(fmt::format(
-      R"({{"name": "{}", "cat": "step", "ph": "X", "ts": {:.3f}, "dur": {:.3f}, "pid": {}, "tid": {}, "args": )"
-      R"({{"stream": {}, "engine": "{}", "shapes": [{}], "dtypes": [{}], "bytes": {}{}}}}})",
-      step.op->name, microseconds(start.time_since_epoch()), microseconds(end - start), getpid(), thread, stream,
-      engine, fmt::join(shapes, ", "), fmt::join(dtypes, ", "), bytes,
-      leaves_ai_core(step) ? R"(, "chip_fallback": "AI CPU")" : ""));
+  nlohmann::json args{{"stream", stream}, {"engine", engine}, {"shapes", shapes}, {"dtypes", dtypes}, {"bytes", bytes}};
+  if (leaves_ai_core(step)) args["chip_fallback"] = "AI CPU";
+  const nlohmann::json event{{"name", step.op->name},
+                             {"cat", "step"},
+                             {"ph", "X"},
+                             {"ts", microseconds(start.time_since_epoch())},
+                             {"dur", microseconds(end - start)},
+                             {"pid", getpid()},
+                             {"tid", thread},
+                             {"args", args}};
+  trace_file()->append(event.dump());
 }
 
 }  // namespace tolera::plan
