@@ -10,6 +10,7 @@ find_program(TOLERA_CLI_PYTHON python3 VALIDATOR tolera_has_test_modules DOC "Ha
 foreach(topic compatibility diff output page)
   add_test(NAME cli.${topic} COMMAND ${TOLERA_CLI_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
                                      ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
-  set_tests_properties(cli.${topic} PROPERTIES ENVIRONMENT "TOLERA=$<TARGET_FILE:tolera_cli>")
+  set_tests_properties(cli.${topic} PROPERTIES ENVIRONMENT "TOLERA=$<TARGET_FILE:tolera_cli>" LABELS cpp)
 endforeach()
+add_dependencies(cpp_tests tolera_cli)
 set_tests_properties(cli.page PROPERTIES SKIP_REGULAR_EXPRESSION "1 passed, 1 skipped")
