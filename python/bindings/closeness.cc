@@ -145,10 +145,8 @@ nb::object is_close_each(nb::handle a, nb::handle b, nb::handle rtol, nb::handle
       }
     }
   };
-  long_call(element_count(layout.shape), [&](const Progress& progress) {
-    const cpu::Interruptible interruptible(progress);
-    cpu::parallel_for(tiles.count(), decide);
-  });
+  long_call(element_count(layout.shape),
+            [&](const Progress& /*progress*/) { cpu::parallel_for(tiles.count(), decide); });
   return result.finish();
 }
 

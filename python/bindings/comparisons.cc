@@ -12,15 +12,6 @@
 namespace tolera::python {
 namespace {
 
-bool is_left_out(const std::string& text, const PairingOptions& options) {
-  const Name name{text};
-  const Name renamed = Renamer(options.rename)(name);
-  const auto matches = [&](const auto& globs) {
-    return matches_any_glob(globs, name) || matches_any_glob(globs, renamed);
-  };
-  return matches(options.skip) || (!options.only.empty() && !matches(options.only));
-}
-
 // `leaves` holds a name and a tensor for each tensor of one side.
 TensorSet import_side(const nb::list& leaves, std::string_view side, Sides& sides) {
   TensorSet set;
@@ -31,7 +22,7 @@ TensorSet import_side(const nb::list& leaves, std::string_view side, Sides& side
       sides.memory.push_back(import_from_any_device(leaf[1], label, Use::kCompare));
     } catch (const std::exception&) {
       // What is no tensor does no harm if it is not compared. Its stand-in lets the report count it as skipped.
-      if (!is_left_out(name, sides.options.pairing)) throw;
+      if (!is_left_out({name}, sides.options.pairing)) throw;
       set.tensors.push_back({.name = name, .open = [name](const Dims&) -> std::unique_ptr<TensorReader> {
                                fail(ErrorKind::kType, "'{}' is not a tensor", name);
                              }});
@@ -53,9 +44,10 @@ Sides sides_in_memory(const nb::list& actual, const nb::list& expected, const nb
 
 Sides sides_in_files(const nb::bytes& actual, const nb::bytes& expected, const nb::dict& keywords) {
   Sides sides{.options = options_from(keywords), .elements = kUnknownElements};
-  const nb::gil_scoped_release release;
-  sides.actual = api::open_side(actual.c_str(), sides.options);
-  sides.expected = api::open_side(expected.c_str(), sides.options);
+  long_call(sides.elements, [&](const Progress& /*progress*/) {
+    sides.actual = api::open_side(actual.c_str(), sides.options);
+    sides.expected = api::open_side(expected.c_str(), sides.options);
+  });
   return sides;
 }
 

@@ -8,6 +8,7 @@
 
 #include "compare/scan.h"
 #include "core/fail.h"
+#include "core/interruption.h"
 #include "module.h"
 
 namespace tolera::python {
@@ -43,7 +44,8 @@ class SignalWatch {
 
 inline constexpr int64_t kUnknownElements = std::numeric_limits<int64_t>::max();
 
-// Calls `work(progress)`, which must not touch Python and should call `progress` often, unless that is empty.
+// Calls `work(progress)`, which must not touch Python. It stops in an interruptible loop, or when it calls `progress`,
+// which may be empty.
 template <class Work>
 void long_call(int64_t elements, const Work& work) {
   // Getting the GIL back from a busy thread takes milliseconds, which a small call should not risk.
@@ -52,7 +54,9 @@ void long_call(int64_t elements, const Work& work) {
   SignalWatch watch;
   try {
     const nb::gil_scoped_release release;
-    work(Progress([&](int64_t /*elements*/) { watch.poll(); }));
+    const Progress poll = [&](int64_t /*elements*/) { watch.poll(); };
+    const Interruptible interruptible(poll);
+    work(poll);
   } catch (const Error&) {
     watch.rethrow_if_raised();
     throw;

@@ -5,7 +5,6 @@
 #include "core/float_mode.h"
 #include "core/layout.h"
 #include "cpu/backend.h"
-#include "cpu/threads.h"
 #include "gpu.h"
 #include "long_call.h"
 #include "operands.h"
@@ -35,7 +34,7 @@ bool may_overlap(const View& a, const View& b) {
   return first.begin < distance + second.end && distance + second.begin < first.end;
 }
 
-bool same_elements(const View& a, const View& b) {
+bool lie_on_each_other(const View& a, const View& b) {
   return a.data == b.data && size_of(a.dtype) == size_of(b.dtype) && a.shape == b.shape && a.strides == b.strides;
 }
 
@@ -85,7 +84,7 @@ class Invocation {
     const View& out = view_at(output_);
     for (Tensor& input : tensors_) {
       if (&input.view == &out || !may_overlap(input.view, out)) continue;
-      if (is_elementwise(op_) && same_elements(input.view, out)) continue;
+      if (is_elementwise(op_) && lie_on_each_other(input.view, out)) continue;
       if (gpu_) {
         gpu_->replace_by_copy(input.view);
         continue;
@@ -106,9 +105,8 @@ class Invocation {
     for (int i = 0; i < op_.params.size(); ++i) {
       if (std::holds_alternative<const Layout*>(arguments_[i])) addresses.push_back(const_cast<void*>(view_at(i).data));
     }
-    long_call(element_count(plan.steps[0].shape), [&](const Progress& progress) {
+    long_call(element_count(plan.steps[0].shape), [&](const Progress& /*progress*/) {
       if (gpu_) return gpu_->run(plan, {addresses.begin(), addresses.end()}, view_at(output_));
-      const cpu::Interruptible interruptible(progress);
       plan::run(plan, {{addresses.begin(), addresses.end()}}, cpu::backend());
     });
   }

@@ -46,9 +46,8 @@ TensorSet api::open_side(const std::filesystem::path& path, const DiffOptions& o
     const Name name{std::string(text)};
     return matches_any_glob(options.pairing.skip, name) || matches_any_glob(options.pairing.skip, renamer(name));
   };
-  const auto skip_checkpoint = [&](const std::string& file) { return names_file(options.pairing.skip, file); };
-  return open_tensors(
-      path, {.dtype = options.dtype, .shape = options.shape, .skip = skip, .skip_checkpoint = skip_checkpoint});
+  const auto skip_file = [&](const std::string& file) { return names_file(options.pairing.skip, file); };
+  return open_tensors(path, {.dtype = options.dtype, .shape = options.shape, .skip = skip, .skip_file = skip_file});
 }
 
 Report diff(const std::filesystem::path& actual, const std::filesystem::path& expected, const DiffOptions& options) {

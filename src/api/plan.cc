@@ -74,7 +74,7 @@ void append_steps(plan::Plan& plan, int index, const std::vector<Node>& nodes, c
   }
 }
 
-bool same_elements(const Layout& a, const Layout& b) {
+bool same_layout(const Layout& a, const Layout& b) {
   if (a.dtype != b.dtype || a.shape != b.shape || a.strides.size() != b.strides.size()) return false;
   for (int axis = 0; axis < a.shape.size(); ++axis) {
     if (a.shape[axis] > 1 && a.strides[axis] != b.strides[axis]) return element_count(a.shape) == 0;
@@ -90,7 +90,7 @@ void bind(std::string_view role, const std::vector<AnyView>& views, const std::v
   }
   for (size_t i = 0; i < views.size(); ++i) {
     const AnyView& view = views[i];
-    if (!same_elements(view, declared[i])) {
+    if (!same_layout(view, declared[i])) {
       fail(ErrorKind::kValue, "plan: {} {} is {} {} with strides {}, but was declared {} {} with strides {}", role, i,
            view.dtype, view.shape, view.strides, declared[i].dtype, declared[i].shape, declared[i].strides);
     }
@@ -224,7 +224,7 @@ Plan PlanBuilder::build() const {
     };
     // An element-wise result may overwrite a dying input that is laid out just like it.
     const auto heir_of = std::find_if(node.sources.begin(), node.sources.end(), [&](int source) {
-      return node.op->loop == ops::Loop::kMap && dies_here(source) && same_elements(nodes[source].layout, node.layout);
+      return node.op->loop == ops::Loop::kMap && dies_here(source) && same_layout(nodes[source].layout, node.layout);
     });
     const bool is_temporary = locations[index].place == Place::kWorkspace;
     const int overwritten = is_temporary && heir_of != node.sources.end() ? *heir_of : kNone;

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include "api/open_side.h"
 #include "cli/output.h"
 #include "cli/progress_bar.h"
 #include "compare/names.h"
@@ -12,7 +13,6 @@
 #include "core/layout.h"
 #include "cpu/target.h"
 #include "cpu/threads.h"
-#include "formats/open.h"
 #include "render/listing.h"
 #include "render/operators.h"
 #include "runtime/devices.h"
@@ -50,21 +50,17 @@ ExitCode run_diff(const DiffArguments& arguments) {
     print(render_json(report));
   } else if (!arguments.quiet) {
     print(render_text(report, {.color = wants_color(STDOUT_FILENO), .all = arguments.all}));
+  } else if (report.ok) {
+    // A mistyped --only must not pass in silence.
+    for (const std::string& hint : report.hints) print_error(hint);
   }
   return code;
 }
 
 ExitCode run_show(const ShowArguments& arguments) {
-  const auto skip = [&](std::string_view name) { return matches_any_glob(arguments.skip, {std::string(name)}); };
-  const auto skip_checkpoint = [&](const std::string& file) { return names_file(arguments.skip, file); };
-  TensorSet set = open_tensors(
-      arguments.path,
-      {.dtype = arguments.dtype, .shape = arguments.shape, .skip = skip, .skip_checkpoint = skip_checkpoint});
-  std::erase_if(set.tensors, [&](const TensorSource& tensor) {
-    const Name name = name_of(tensor);
-    return matches_any_glob(arguments.skip, name) ||
-           !(arguments.only.empty() || matches_any_glob(arguments.only, name));
-  });
+  TensorSet set = api::open_side(arguments.path, arguments.options);
+  std::erase_if(set.tensors,
+                [&](const TensorSource& tensor) { return is_left_out(name_of(tensor), arguments.options.pairing); });
   if (set.tensors.empty()) fail(ErrorKind::kValue, "--only and --skip leave no tensor of '{}'", arguments.path);
 
   std::vector<int64_t> elements(set.tensors.size());

@@ -24,10 +24,7 @@ ExitCode run_diff(const DiffArguments& arguments);
 
 struct ShowArguments {
   std::string path;
-  std::optional<DType> dtype;
-  std::optional<Dims> shape;
-  std::vector<std::string> only;
-  std::vector<std::string> skip;
+  DiffOptions options;  // only those that choose and read tensors
   bool json = false;
 };
 ExitCode run_show(const ShowArguments& arguments);

@@ -16,8 +16,6 @@
 namespace tolera::cli {
 namespace {
 
-constexpr uint64_t kMaxThreads = 4096;
-
 using Text = const std::string&;
 
 CLI::Option* add_value(CLI::App& app, Text name, Text value_name, Text help, const std::function<void(Text)>& take) {
@@ -51,23 +49,23 @@ void add_criteria(CLI::App& app, CompareOptions& options) {
             [&](Text text) { parse_max_mismatch(text, options); });
 }
 
-void add_selection(CLI::App& app, std::vector<std::string>& only, std::vector<std::string>& skip) {
+void add_selection(CLI::App& app, PairingOptions& options) {
   app.option_defaults()->group("Which tensors");
-  add_list(app, "--only", "GLOB", "Take only these", only);
-  add_list(app, "--skip", "GLOB", "Leave these out", skip);
+  add_list(app, "--only", "GLOB", "Take only these", options.only);
+  add_list(app, "--skip", "GLOB", "Leave these out", options.skip);
 }
 
-void add_raw_data(CLI::App& app, std::optional<DType>& dtype, std::optional<Dims>& shape) {
+void add_raw_data(CLI::App& app, DiffOptions& options) {
   app.option_defaults()->group("Data with no type of its own");
   add_value(app, "--dtype", "T", "f32, bf16, i64, ... or NumPy's or PyTorch's name",
-            [&](Text text) { dtype = parse_dtype(text); });
+            [&](Text text) { options.dtype = parse_dtype(text); });
   add_value(app, "--shape", "3,4", "Without it, raw data is flat or takes its partner's shape",
-            [&](Text text) { shape = parse_shape(text); });
+            [&](Text text) { options.shape = parse_shape(text); });
 }
 
 void add_threads(CLI::App& app) {
   add_value(app, "--threads", "N", "Instead of TOLERA_THREADS or every core", [](Text text) {
-    cpu::set_thread_count(static_cast<int>(parse_count("--threads", text, 1, kMaxThreads)));
+    cpu::set_thread_count(static_cast<int>(parse_count("--threads", text, 1, cpu::kMaxThreads)));
   })->group("Options");
 }
 
@@ -79,10 +77,10 @@ CLI::App* add_diff(CLI::App& root, DiffArguments& arguments) {
   add_path(app, "EXPECTED", "The reference, in any of these formats", arguments.expected);
   DiffOptions& options = arguments.options;
   add_criteria(app, options.compare);
-  add_selection(app, options.pairing.only, options.pairing.skip);
+  add_selection(app, options.pairing);
   add_list(app, "--rename", "REGEX=TEXT", "Rewrite names on both sides before pairing", options.pairing.rename);
   app.add_flag("--allow-missing", options.pairing.allow_missing, "A name on one side only is no failure");
-  add_raw_data(app, options.dtype, options.shape);
+  add_raw_data(app, options);
   app.option_defaults()->group("Output");
   app.add_flag("--json", arguments.json, "Print the report as JSON");
   add_value(app, "--html", "FILE", "Also write it as a self-contained page", [&](Text text) { arguments.html = text; });
@@ -96,8 +94,8 @@ CLI::App* add_show(CLI::App& root, ShowArguments& arguments) {
   CLI::App& app = *root.add_subcommand("show", "List tensors with their dtype, shape, range and NaN and Inf counts");
   add_path(app, "FILE", "A file or folder", arguments.path);
   app.add_flag("--json", arguments.json, "Print the list as JSON");
-  add_selection(app, arguments.only, arguments.skip);
-  add_raw_data(app, arguments.dtype, arguments.shape);
+  add_selection(app, arguments.options.pairing);
+  add_raw_data(app, arguments.options);
   add_threads(app);
   return &app;
 }
@@ -132,7 +130,7 @@ ExitCode run(int argc, char** argv) {
   add_value(*ops, "NAME", "", "Such as is_close, IsClose or aclnnIsClose", [&](Text text) { op_name = text; });
   const CLI::App* info = root.add_subcommand("info", "Print the version, SIMD target, threads and devices");
 
-  // A faulty variable is an error whether or not this run would come to use it.
+  // A faulty value of these variables is an error even if this run would not come to use it.
   log_level();
   cpu::simd_target();
   cpu::thread_count();

@@ -12,8 +12,11 @@
 namespace tolera {
 namespace {
 
-// std::regex recurses once per character, so a long name would overflow the stack.
-constexpr size_t kLongestRenamed = 2048;
+// std::regex recurses for each character and each group or alternative, so a long name would overflow the stack.
+size_t longest_name_for(std::string_view pattern) {
+  const auto branches = std::count_if(pattern.begin(), pattern.end(), [](char c) { return c == '(' || c == '|'; });
+  return 8192 / std::max<size_t>(branches, 4);
+}
 
 // The first '=' that is neither escaped nor part of a lookahead.
 size_t find_separator(std::string_view rule) {
@@ -60,14 +63,16 @@ bool names_file(const std::vector<std::string>& globs, const std::string& path) 
 struct Renamer::Rule {
   std::regex pattern;
   std::string replacement;
+  size_t longest_name;
 };
 
 Renamer::Renamer(const std::vector<std::string>& rules) {
   for (const std::string& rule : rules) {
     const size_t separator = find_separator(rule);
     try {
+      const std::string pattern = rule.substr(0, separator);
       rules_.push_back(std::make_shared<Rule>(
-          Rule{std::regex(rule.substr(0, separator)), with_dollar_groups(rule.substr(separator + 1))}));
+          Rule{std::regex(pattern), with_dollar_groups(rule.substr(separator + 1)), longest_name_for(pattern)}));
     } catch (const std::regex_error& error) {
       fail(ErrorKind::kValue, "--rename '{}' has a faulty regular expression: {}", rule, error.what());
     }
@@ -76,8 +81,8 @@ Renamer::Renamer(const std::vector<std::string>& rules) {
 
 Name Renamer::operator()(Name name) const {
   for (const auto& rule : rules_) {
-    if (name.key.size() > kLongestRenamed) {
-      fail(ErrorKind::kValue, "--rename takes names of up to {} bytes, but '{}...' has {}", kLongestRenamed,
+    if (name.key.size() > rule->longest_name) {
+      fail(ErrorKind::kValue, "this --rename takes names of up to {} bytes, but '{}...' has {}", rule->longest_name,
            name.key.substr(0, 40), name.key.size());
     }
     if (name.extension.empty() || std::regex_search(name.key, rule->pattern)) {
@@ -89,6 +94,14 @@ Name Renamer::operator()(Name name) const {
     }
   }
   return name;
+}
+
+bool is_left_out(const Name& name, const PairingOptions& options) {
+  const Name renamed = Renamer(options.rename)(name);
+  const auto matches = [&](const auto& globs) {
+    return matches_any_glob(globs, name) || matches_any_glob(globs, renamed);
+  };
+  return matches(options.skip) || (!options.only.empty() && !matches(options.only));
 }
 
 std::string prefix_rule(std::string_view from, std::string_view to) {

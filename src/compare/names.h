@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/tensor_source.h"
+#include "tolera/options.h"
 
 namespace tolera {
 
@@ -36,6 +37,9 @@ class Renamer {
   struct Rule;
   std::vector<std::shared_ptr<const Rule>> rules_;
 };
+
+// Whether `only` and `skip` leave this name out, whatever its partner is called.
+bool is_left_out(const Name& name, const PairingOptions& options);
 
 // The rule that replaces one literal prefix by another.
 std::string prefix_rule(std::string_view from, std::string_view to);

@@ -1,7 +1,6 @@
 #include "core/dtypes.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/fail.h"
 
@@ -42,16 +41,20 @@ int magnitude_bits(DType integral) {
 
 std::string_view name_of(DType dtype) { return kNames[static_cast<int>(dtype)][0]; }
 
+std::optional<DType> dtype_named(std::string_view name) {
+  for (const DType dtype : kAllDTypes.members()) {
+    const auto& spellings = kNames[static_cast<int>(dtype)];
+    if (!name.empty() && std::find(spellings.begin(), spellings.end(), name) != spellings.end()) return dtype;
+  }
+  return std::nullopt;
+}
+
 DType parse_dtype(std::string_view name) {
-  std::string lower(name);
-  std::transform(lower.begin(), lower.end(), lower.begin(), [](unsigned char c) { return std::tolower(c); });
+  std::string lower = lower_case(name);
   for (const std::string_view module : {"torch.", "numpy.", "np."}) {
     if (lower.starts_with(module)) lower.erase(0, module.size());
   }
-  for (const DType dtype : kAllDTypes.members()) {
-    const auto& spellings = kNames[static_cast<int>(dtype)];
-    if (!lower.empty() && std::find(spellings.begin(), spellings.end(), lower) != spellings.end()) return dtype;
-  }
+  if (const auto dtype = dtype_named(lower)) return *dtype;
   if (lower == "float" || lower == "int") {
     fail(ErrorKind::kValue, "dtype '{0}' has 32 bits in PyTorch and 64 in NumPy: write {1}32 or {1}64", name, lower[0]);
   }

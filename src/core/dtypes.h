@@ -43,6 +43,9 @@ class DTypeSet {
 // "f16 bf16 f32"
 std::string to_string(DTypeSet set);
 
+// By any of its spellings, in lower case.
+std::optional<DType> dtype_named(std::string_view name);
+
 inline constexpr DTypeSet kBool{DType::kBool};
 inline constexpr DTypeSet kIntegers{DType::kI8, DType::kI16, DType::kI32, DType::kI64, DType::kU8};
 inline constexpr DTypeSet kWideUnsigned{DType::kU16, DType::kU32, DType::kU64};

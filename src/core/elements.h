@@ -50,9 +50,6 @@ using ElementTypes =
                SmallFloat<DType::kF8E4M3FN>, SmallFloat<DType::kF8E4M3FNUZ>, SmallFloat<DType::kF8E5M2>,
                SmallFloat<DType::kF8E5M2FNUZ>, SmallFloat<DType::kF8E8M0>, F16, BF16, float, double, C64, C128>;
 
-template <DType kType>
-using ElementOf = std::tuple_element_t<static_cast<int>(kType), ElementTypes>;
-
 template <class T>
 inline constexpr DType kDTypeOf = dtype_of<T>();
 template <DType kType>

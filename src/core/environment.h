@@ -1,4 +1,4 @@
-// The TOLERA_* variables. An empty variable counts as unset.
+// Environment variables. An empty variable counts as unset.
 #pragma once
 
 #include <optional>

@@ -18,4 +18,12 @@ std::string to_string(const Number& number) {
       number);
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+  }
+  return lower;
+}
+
 }  // namespace tolera

@@ -18,6 +18,9 @@ std::string to_string(const Dims& dims);
 // The shortest text that reads back as the same number.
 std::string to_string(const Number& number);
 
+// Of ASCII letters, whatever the locale.
+std::string lower_case(std::string_view text);
+
 }  // namespace tolera
 
 template <>

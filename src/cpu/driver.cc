@@ -98,7 +98,7 @@ void run_map(const Step& step, const Bindings& bindings, const Kernel& kernel) {
 }
 
 void run_count(const Step& step, const Bindings& bindings, const Kernel& kernel) {
-  const bool stops_early = step.loop == ops::Loop::kNone;
+  const bool stops_early = step.loop == ops::Loop::kNoneTrue;
   std::atomic<int64_t> total = 0;
   const TileRuns runs(step, kernel);
   runs.share([&](Box box, int64_t tiles) {

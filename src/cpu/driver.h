@@ -11,7 +11,7 @@ inline constexpr int64_t kElementsPerTask = 65536;
 
 void run_map(const plan::Step& step, const plan::Bindings& bindings, const Kernel& kernel);
 
-// For Loop::kCount and Loop::kNone. The latter stops soon after the first element that counts.
+// For Loop::kCount and Loop::kNoneTrue. The latter stops soon after the first element that counts.
 void run_count(const plan::Step& step, const plan::Bindings& bindings, const Kernel& kernel);
 
 // The parts of a fold depend on the shape alone and are merged in order, so threads never change a result.

@@ -64,7 +64,7 @@ struct ElementLoops<F, std::index_sequence<kPosition...>, In...> {
 
   static cpu::Kernel kernel() {
     cpu::Kernel result{&F::def, {kDTypeOf<In>...}, kDTypeOf<Out>, ln::kIsVector ? "vector" : "scalar", kGranule};
-    if constexpr (F::def.loop == ops::Loop::kCount || F::def.loop == ops::Loop::kNone) {
+    if constexpr (F::def.loop == ops::Loop::kCount || F::def.loop == ops::Loop::kNoneTrue) {
       result.count = count_true;
     } else {
       result.map = map;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/interruption.h"
 #include "core/layout.h"
 #include "cpu/driver.h"
 #include "cpu/staging.h"
@@ -7,6 +8,8 @@
 
 namespace tolera::cpu {
 namespace {
+
+constexpr int64_t kTilesBetweenChecks = 64;
 
 using plan::Step;
 
@@ -59,7 +62,7 @@ class Reduction {
     const int64_t first = reduced_.count() * part / parts_;
     Box reduced = reduced_.at(first);
     for (int64_t tile = first; tile < reduced_.count() * (part + 1) / parts_; ++tile, reduced_.advance(reduced)) {
-      allow_interruption(tile - first);
+      if ((tile - first + 1) % kTilesBetweenChecks == 0) allow_interruption();
       const void* const matrix =
           input.fetch({in_matrix_order(kept.origin, reduced.origin), in_matrix_order(kept.extent, reduced.extent)});
       if (folds_rows_) {

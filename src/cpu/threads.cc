@@ -10,19 +10,16 @@
 #include <charconv>
 #include <map>
 #include <mutex>
-#include <utility>
 
 #include "core/environment.h"
 #include "core/fail.h"
 #include "core/float_mode.h"
+#include "core/interruption.h"
 
 namespace tolera::cpu {
 namespace {
 
-constexpr int kMaxThreads = 4096;
 constexpr int64_t kStepsBetweenChecks = 64;
-
-thread_local const Interruptible::Check* interruption_check = nullptr;
 
 std::atomic<int> chosen_count = 0;
 // A child has none of the pool's threads, and its locks may have been taken at the moment of the fork.
@@ -68,17 +65,8 @@ void set_thread_count(int count) {
   chosen_count = count;
 }
 
-Interruptible::Interruptible(const Check& check)
-    : outer_(std::exchange(interruption_check, check ? &check : nullptr)) {}
-
-Interruptible::~Interruptible() { interruption_check = outer_; }
-
-void allow_interruption(int64_t step) {
-  if ((step + 1) % kStepsBetweenChecks == 0 && interruption_check != nullptr) (*interruption_check)(0);
-}
-
 void parallel_for(int64_t count, const RangeBody& body) {
-  const Interruptible::Check* const check = interruption_check;
+  const Interruptible::Check* const check = Interruptible::current();
   const auto run = [&](int64_t begin, int64_t end) {
     const IeeeFloatMode ieee;
     if (check == nullptr) return body(begin, end);

@@ -18,7 +18,7 @@ constexpr int kMostBlocks = 4096;
 constexpr int64_t kReducingThreads = int64_t{1} << 17;
 constexpr int64_t kShortestPart = 16;
 
-bool counts(const Step& step) { return step.loop == Loop::kCount || step.loop == Loop::kNone; }
+bool counts(const Step& step) { return step.loop == Loop::kCount || step.loop == Loop::kNoneTrue; }
 
 template <class Args>
 void start(Launch<Args> launch, const Args& args, int blocks, const Queue& queue) {
@@ -121,7 +121,7 @@ void run_elementwise(const Step& step, const Bindings& bindings, const Queue& qu
   const std::optional<int> dense_blocks = try_dense(step, bindings, queue);
   const int blocks = dense_blocks ? *dense_blocks : run_general(step, bindings, queue);
   if (!counts(step)) return;
-  const CountArgs args{static_cast<const Count*>(bindings.workspace), blocks, step.loop == Loop::kNone,
+  const CountArgs args{static_cast<const Count*>(bindings.workspace), blocks, step.loop == Loop::kNoneTrue,
                        access_to(step.output, bindings, DType::kI64, DType::kI64)};
   start(driver().kernels().finish_count, args, 1, queue);
 }

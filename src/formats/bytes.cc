@@ -10,6 +10,7 @@
 #include <cstring>
 #include <system_error>
 
+#include "core/environment.h"
 #include "formats/refuse.h"
 
 namespace tolera::formats {
@@ -62,7 +63,7 @@ class Memory final : public OwnedBytes {
 
 class TemporaryFile final : public OwnedBytes {
  public:
-  TemporaryFile() : folder_(folder()), descriptor_(create(folder_)) {}
+  TemporaryFile() : folder_(environment_text("TMPDIR").value_or("/tmp")), descriptor_(create(folder_)) {}
   int64_t size() const override { return size_; }
 
   void append(std::string_view data) {
@@ -76,10 +77,6 @@ class TemporaryFile final : public OwnedBytes {
   }
 
  private:
-  static std::string folder() {
-    const char* chosen = std::getenv("TMPDIR");
-    return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-  }
   [[noreturn]] static void refuse_folder(const std::string& folder) {
     refuse("cannot write a temporary file in {}: {}; set TMPDIR to a folder with room", folder, last_error());
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "formats/npy.h"
 #include "formats/safetensors.h"
 #include "formats/torch.h"
@@ -79,14 +80,6 @@ bool starts_like_json_object(std::string_view head) { return after_blanks(head).
 bool is_named_like_index(const std::filesystem::path& path) {
   const std::string name = lower_case(path.filename().native());
   return name.ends_with(".safetensors.index.json") || name.ends_with(".bin.index.json");
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
-  return lower;
 }
 
 }  // namespace tolera::formats

@@ -43,6 +43,4 @@ bool starts_like_json_object(std::string_view head);
 // Whether a file is called as shard indexes are, whatever it holds.
 bool is_named_like_index(const std::filesystem::path& path);
 
-std::string lower_case(std::string_view text);
-
 }  // namespace tolera::formats

@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/interruption.h"
+#include "formats/extensions.h"
 #include "formats/folder_walk.h"
 #include "formats/no_tensors.h"
 #include "formats/refuse.h"
@@ -13,18 +15,6 @@ namespace tolera::formats {
 namespace {
 
 namespace fs = std::filesystem;
-
-// The endings of "layer.3", "fc.weight" and "fc.bias" are no extensions. ".pth.tar" and ".safetensors.index.json" each
-// count as one.
-std::string without_extension(std::string path) {
-  const std::string lower = lower_case(path);
-  if (lower.ends_with(".weight") || lower.ends_with(".bias")) return path;
-  if (lower.ends_with(".index.json")) path.resize(lower.rfind(".index.json"));
-  if (lower.ends_with(".pth.tar") || lower.ends_with(".pt.tar")) path.resize(lower.rfind(".tar"));
-  const std::string extension = fs::path(path).extension().native();
-  if (extension.find_first_not_of(".0123456789") != std::string::npos) path.resize(path.size() - extension.size());
-  return path;
-}
 
 struct FolderFile {
   std::string path;  // relative
@@ -41,7 +31,10 @@ class Folder {
   Folder(const fs::path& root, const OpenOptions& options) : root_(root), options_(options) {}
 
   TensorSet list() && {
-    for (FolderItem& item : walk_folder(root_)) files_.push_back(read(std::move(item)));
+    for (FolderItem& item : walk_folder(root_)) {
+      allow_interruption();
+      files_.push_back(read(std::move(item)));
+    }
     std::erase_if(files_, [&](const FolderFile& file) {
       return !shards_.empty() && !file.is_index && shards_.contains((root_ / file.path).lexically_normal().native());
     });
@@ -75,23 +68,24 @@ class Folder {
     return file;
   }
 
-  // Skipping a file also settles a clash between "x.pt" and "x.npy".
+  // A pattern that merely fits a checkpoint's path, as "model.*" does, is meant for its tensors.
+  bool is_dropped(const FolderFile& file, bool shares_its_stem) const {
+    const bool named_as_file = options_.skip_file && options_.skip_file(file.path);
+    if (file.has_named_tensors()) return named_as_file;
+    if (file.entries.empty()) return !file.problem.empty() && (named_as_file || skips(file.stem));
+    if (!file.entries[0].problem.empty()) return skips(file.path) || skips(file.stem);
+    // This settles a clash between "x.pt" and "x.npy". Otherwise pairing skips the tensor, and its partner with it.
+    return shares_its_stem && skips(file.path);
+  }
+
   void drop_skipped_files() {
     std::unordered_map<std::string_view, int> files_with_stem;
     for (const FolderFile& file : files_) files_with_stem[file.stem] += file.entries.empty() ? 0 : 1;
     for (FolderFile& file : files_) {
-      if (!file.problem.empty() && !skips(file.path) && !skips(file.stem)) {
-        refuse("{} (--skip {} leaves it out)", file.problem, quote(file.path));
-      }
-      // A pattern that names the unreadable tensors is meant for them, not for the rest of their file.
-      const bool partly_unreadable = std::any_of(file.entries.begin(), file.entries.end(), [&](const Entry& entry) {
-        const std::string& name = entry.source.name;
-        return !entry.problem.empty() && (name.empty() || !(skips(name) || skips(file.stem + ":" + name)));
-      });
-      if ((partly_unreadable || files_with_stem[file.stem] > 1) && skips(file.path)) file.entries.clear();
-      if (partly_unreadable && skips(file.stem)) file.entries.clear();
-      if (file.has_named_tensors() && options_.skip_checkpoint && options_.skip_checkpoint(file.path)) {
+      if (is_dropped(file, files_with_stem[file.stem] > 1)) {
         file.entries.clear();
+      } else if (!file.problem.empty()) {
+        refuse("{} (--skip {} leaves it out)", file.problem, quote(file.path));
       }
       if (file.entries.empty()) set_.passed_over.push_back(file.path);
     }

@@ -33,12 +33,9 @@ class Events final : public Json::json_sax_t {
   bool end_object() override { return leave(); }
   bool end_array() override { return leave(); }
 
-  bool parse_error(size_t /*position*/, const std::string& /*token*/, const Json::exception& error) override {
-    // Leaves out the library's error number, and its quotation of the input, which may be huge or binary.
-    std::string_view cause = error.what();
-    cause = cause.substr(cause.find("] ") + 2);
-    refuse("{} is not valid JSON, so it is damaged or truncated: {}", what_,
-           cause.substr(0, std::min<size_t>(cause.find("; last read"), 200)));
+  // The library's own message quotes the input, which may be huge or binary.
+  bool parse_error(size_t position, const std::string& /*token*/, const Json::exception& /*error*/) override {
+    refuse("{} is not valid JSON at its byte {}, so it is damaged or truncated", what_, position);
   }
 
  private:

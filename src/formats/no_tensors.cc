@@ -2,25 +2,14 @@
 
 #include <algorithm>
 
+#include "core/text.h"
+#include "formats/extensions.h"
 #include "formats/limits.h"
 #include "formats/pickle_names.h"
 #include "tolera/error.h"
 
 namespace tolera::formats {
 namespace {
-
-// Each word has a space on both sides.
-constexpr std::string_view kTensorExtensions =
-    " .npy .npz .safetensors .pt .pth .ckpt .bin .raw .dat .data .tensor .tar .zip .gz .gguf .h5 .hdf5 .onnx .msgpack ";
-constexpr std::string_view kTextExtensions =
-    " .txt .md .rst .log .json .jsonl .yaml .yml .toml .ini .cfg .conf .csv .tsv .xml .html .htm .svg .py .ipynb .sh"
-    " .c .cc .cpp .cu .h .jinja .tiktoken .vocab .lock .md5 .sha256 ";
-constexpr std::string_view kTextNames = " readme license licence notice copying makefile dockerfile modelfile ";
-constexpr std::string_view kImageExtensions = " .png .jpg .jpeg .gif .webp .bmp .ico .tif .tiff ";
-
-bool is_among(const std::string& word, std::string_view words) {
-  return !word.empty() && word.find(' ') == std::string::npos && words.find(" " + word + " ") != std::string_view::npos;
-}
 
 bool is_control(char c) {
   return static_cast<uint8_t>(c) < ' ' && std::string_view("\a\b\t\n\v\f\r\x1b").find(c) == std::string_view::npos;
@@ -40,7 +29,8 @@ bool is_plainly_text(std::string_view head) {
     if (is_control(c) || byte > 0xf4 || ((byte & 0xc0) == 0x80) != (continuations > 0)) return false;
     continuations = byte >= 0xf0 ? 3 : byte >= 0xe0 ? 2 : byte >= 0xc0 ? 1 : std::max(continuations - 1, 0);
   }
-  return head.find('\n') != std::string_view::npos || head.starts_with("{\"");
+  const bool has_words = std::any_of(head.begin(), head.end(), [](unsigned char byte) { return byte > ' '; });
+  return has_words && (head.find('\n') != std::string_view::npos || head.starts_with("{\""));
 }
 
 bool starts_like_image(std::string_view head) {
@@ -48,7 +38,8 @@ bool starts_like_image(std::string_view head) {
 }
 
 // SentencePiece writes a protobuf that starts with its first piece. Others are text.
-bool is_tokenizer_model(const InputFile& file, const std::string& name) {
+bool is_tokenizer_model(const InputFile& file) {
+  const std::string name = lower_case(file.path.filename().native());
   const std::string_view head = file.head;
   const bool says_so = name.find("token") != std::string::npos || name.find("piece") != std::string::npos;
   // Only at the end, or before a version as in ".model.v3": "lm.model.embed_tokens.weight" is a tensor.
@@ -76,11 +67,11 @@ bool is_known_to_hold_no_tensors(const InputFile& file, bool may_be_raw) {
   if ((file.kind != FileKind::kOther && !is_stand_in) || is_named_like_index(file.path)) return false;
   if (is_pickle_without_tensors(file)) return true;
 
-  const std::string name = lower_case(file.path.filename().native());
-  const std::string extension = lower_case(file.path.extension().native());
-  if (is_among(extension, kTensorExtensions)) return false;
-  if (is_among(extension, kImageExtensions) || is_tokenizer_model(file, name)) return true;
-  if (is_among(extension, kTextExtensions) || is_among(name, kTextNames)) return could_be_text(file.head);
+  const NamedLike name = named_like(file.path);
+  if (name == NamedLike::kTensors) return false;
+  if (name == NamedLike::kImage || is_tokenizer_model(file)) return true;
+  if (name == NamedLike::kText) return could_be_text(file.head);
+  if (name == NamedLike::kTextOrTensor) return file.head.empty() || is_plainly_text(file.head);
   if (is_stand_in) return false;
   // Raw bytes may spell anything, so with a dtype only the name can tell.
   return !may_be_raw && (is_plainly_text(file.head) || starts_like_image(file.head));

@@ -217,7 +217,7 @@ bool holds_tensors(const Pickle& pickle) {
   return pickle.root().is_node() && find_holders(pickle)[pickle.root().number];
 }
 
-void for_each_tensor(const Pickle& pickle, const std::function<void(const PickledTensor&)>& visit) {
+void for_each_pickled_tensor(const Pickle& pickle, const std::function<void(const PickledTensor&)>& visit) {
   const std::vector<bool> holders = find_holders(pickle);
   const std::function<void(const PickledTensor&)> ignore = [](const PickledTensor&) {};
   Walker(pickle, holders, ignore).walk(pickle.root());

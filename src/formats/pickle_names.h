@@ -19,6 +19,6 @@ struct PickledTensor {
 bool holds_tensors(const Pickle& pickle);
 
 // In the pickle's own order, once for each name. The limits are checked before the first visit.
-void for_each_tensor(const Pickle& pickle, const std::function<void(const PickledTensor&)>& visit);
+void for_each_pickled_tensor(const Pickle& pickle, const std::function<void(const PickledTensor&)>& visit);
 
 }  // namespace tolera::formats

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/dtypes.h"
 #include "core/layout.h"
 #include "formats/npy.h"
 #include "formats/refuse.h"
@@ -41,14 +42,9 @@ PickleValue type_code(const Pickle& pickle, PickleValue dtype) {
 DType dtype_of_code(const Pickle& pickle, PickleValue code, std::optional<DType> told) {
   if (code.kind != Kind::kGlobal) return numpy_dtype(pickle.text(code), told);
   const std::string name = pickle.global_name(code);
-  if (name == "ml_dtypes.bfloat16") return DType::kBF16;
-  constexpr std::pair<std::string_view, DType> kFloat8Names[] = {{"e4m3fn", DType::kF8E4M3FN},
-                                                                 {"e4m3fnuz", DType::kF8E4M3FNUZ},
-                                                                 {"e5m2", DType::kF8E5M2},
-                                                                 {"e5m2fnuz", DType::kF8E5M2FNUZ},
-                                                                 {"e8m0fnu", DType::kF8E8M0}};
-  for (const auto& [suffix, dtype] : kFloat8Names) {
-    if (name == fmt::format("ml_dtypes.float8_{}", suffix)) return dtype;
+  constexpr std::string_view kModule = "ml_dtypes.";
+  if (name.starts_with(kModule)) {
+    if (const auto dtype = dtype_named(name.substr(kModule.size()))) return *dtype;
   }
   refuse("its dtype {} is not supported", quote(name));
 }

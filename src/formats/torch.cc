@@ -49,7 +49,7 @@ class ElementBudget {
 void list_pickled(const Pickle& pickle, const Storages& storages, std::optional<DType> told, Listing& listing) {
   PickledArrays arrays(pickle, told);
   ElementBudget budget(pickle, storages);
-  for_each_tensor(pickle, [&](const PickledTensor& tensor) {
+  for_each_pickled_tensor(pickle, [&](const PickledTensor& tensor) {
     listing.add(std::string(tensor.name), [&] {
       if (!tensor.obstacle.empty()) refuse("{}", tensor.obstacle);
       StoredTensor stored = locate_tensor(pickle, tensor.value, storages, arrays);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/interruption.h"
 #include "formats/refuse.h"
 
 namespace tolera::formats {
@@ -28,6 +29,7 @@ void inflate_member(const Bytes& file, const ZipMember& member, int64_t count, c
   int64_t produced = 0;
   uLong crc = 0;
   for (int status = Z_OK; status != Z_STREAM_END && produced < wanted;) {
+    allow_interruption();
     if (stream.avail_in == 0) {
       stream.next_in = input.data();
       stream.avail_in = std::min(std::ssize(input), member.packed_size - consumed);

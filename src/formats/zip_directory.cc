@@ -129,6 +129,7 @@ class Archive {
     if (data == nullptr) failed(zip_get_error(zip_.get()));
     char first = 0;
     if (zip_fread(data.get(), &first, 1) != 1) failed(zip_file_get_error(data.get()));
+    if (source_.position != source_.last_read_at + 1) refuse("this libzip reads ahead, so members cannot be located");
     return source_.last_read_at;
   }
 

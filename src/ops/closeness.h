@@ -22,7 +22,7 @@ inline constexpr OpDef kIsClose{
 inline constexpr OpDef kEqual{
     .name = "equal",
     .doc = "Whether the shapes are the same and all values are exactly equal. NaN equals nothing; -0 equals +0.",
-    .loop = Loop::kNone,
+    .loop = Loop::kNoneTrue,
     .params = {input("self"), input("other"), output("out", kBool)},
     .dtypes = kAllDTypes,
     .types = exact_to_bool,

@@ -52,11 +52,11 @@ constexpr Param with_default(Param param, double value = 0) { return {param.name
 
 // The shape of the loop that runs an operator.
 enum class Loop : uint8_t {
-  kMap,     // one result per element
-  kCopy,    // a conversion of the only input, or zeros when there is none
-  kCount,   // the number of elements for which the functor is true
-  kNone,    // whether the shapes are the same and the functor is true for no element
-  kReduce,  // the functor folds the axes of the kInts parameter, or all of them
+  kMap,       // one result per element
+  kCopy,      // a conversion of the only input, or zeros when there is none
+  kCount,     // the number of elements for which the functor is true
+  kNoneTrue,  // whether the shapes are the same and the functor is true for no element
+  kReduce,    // the functor folds the axes of the kInts parameter, or all of them
 };
 
 // What a type rule decides. Inputs convert to `compute`, one dtype each; the answer rounds to `result`.

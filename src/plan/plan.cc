@@ -81,7 +81,7 @@ std::optional<double> known_result(const Call& call) {
   if (op.loop == Loop::kMap) return std::nullopt;
   if (op.loop == Loop::kCopy) return call.inputs().empty() ? std::optional(0.0) : std::nullopt;
   const Call::Input& first = call.inputs()[0];
-  if (op.loop == Loop::kNone && first.shape() != call.inputs()[1].shape()) return 0;
+  if (op.loop == Loop::kNoneTrue && first.shape() != call.inputs()[1].shape()) return 0;
   for (int axis = 0; axis < first.shape().size(); ++axis) {
     if (first.shape()[axis] != 0 || (op.loop == Loop::kReduce && (ops::reduced_axes(call) >> axis & 1) == 0)) continue;
     if (op.when_empty) return op.when_empty;

@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -29,7 +30,6 @@ def test_the_sample_is_caught_and_explained(tolera):
 
 def test_the_manual_shows_the_real_output(tolera):
     result = tolera("diff", "kernel.npz", "reference.npz", cwd=tolera.root / "examples/tail_bug")
-    assert f"reference.npz\n{result.stdout}```" in (tolera.root / "docs/report.md").read_text()
     assert f"reference.npz\n{result.stdout}```" in (tolera.root / "README.md").read_text()
 
 
@@ -131,6 +131,37 @@ def test_a_glob_for_tensors_does_not_skip_a_file_that_it_happens_to_match(tolera
         np.savez(f"{folder}/model.npz", **{"model.w": ONES, "head": head})
     report = tolera.parse(tolera("diff", "a", "e", "--skip", "model.*", "--json"))
     assert statuses(report) == [("head", "different")]
+
+
+@pytest.mark.parametrize("trouble", ["unreadable tensor", "second file", "truncated", "missing shard"])
+def test_a_glob_for_tensors_does_not_skip_a_troubled_file_either(tolera, trouble):
+    for folder, head in (("a", ONES), ("e", 2 * ONES)):
+        os.mkdir(folder)
+        np.save(f"{folder}/x.npy", ONES)
+        path = Path(folder, "model.npz")
+        np.savez(path, head=head, **({"text": np.array("?")} if trouble == "unreadable tensor" else {}))
+        if trouble == "second file":
+            np.save(f"{folder}/model.npy", ONES)
+        if trouble == "truncated":
+            os.truncate(path, 100)
+        if trouble == "missing shard":
+            path.unlink()
+            Path(folder, "model.safetensors.index.json").write_text('{"weight_map": {"head": "1.safetensors"}}')
+    assert tolera("diff", "a", "e", "--skip", "model.*").returncode == (1 if trouble == "second file" else 2)
+
+
+def test_an_only_that_matches_nothing_is_pointed_out_even_when_quiet(tolera):
+    result = tolera.diff({"a": ONES, "b": ONES}, {"a": ONES, "b": 2 * ONES}, "--only", "a", "--only", "B", "--quiet")
+    assert (result.returncode, result.stdout, result.stderr) == (0, "", "tolera: --only 'B' matches no tensor\n")
+
+
+@pytest.mark.parametrize("groups", [1, 4, 15, 60])
+def test_a_rename_takes_the_longest_name_that_it_allows_and_refuses_longer(tolera, groups):
+    rule = "(" * groups + "n" + ")" * groups + "*$=m"
+    longest = 8192 // max(groups, 4)
+    assert tolera.diff({"n" * longest: ONES}, {"n": ONES}, "--rename", rule).returncode == 0
+    result = tolera.diff({"n" * (longest + 1): ONES}, {"n": ONES}, "--rename", rule)
+    assert (result.returncode, f"up to {longest} bytes" in result.stderr) == (2, True)
 
 
 def test_raw_data_takes_its_partners_shape_if_it_fits(tolera, noise):

@@ -1,5 +1,6 @@
 // npy, npz, safetensors and raw files.
 #include "core/fail.h"
+#include "core/interruption.h"
 #include "formats/helpers.h"
 
 namespace tolera::test {
@@ -124,6 +125,16 @@ TEST_F(Npz, RefusesARepeatedName) {
   const std::string array = npy_of_bytes("a");
   EXPECT_SAYS(refusal(write(stored_zip({{"w.npy", array}, {"w.npy", array}}))), "occurs twice");
   EXPECT_SAYS(refusal(write(stored_zip({{"w.npy", array}, {"w", array}}))), "'w' occurs twice");
+}
+
+TEST_F(Npz, CanBeInterruptedWhileItInflates) {
+  const TensorSource source = open_tensors(fixture("large.npz"), {}).tensors[0];
+  int checks = 0;
+  const Interruptible::Check check = [&](int64_t /*done*/) {
+    if (++checks == 3) throw std::range_error("stop");
+  };
+  const Interruptible interruptible(check);
+  EXPECT_THROW(source.open(source.shape), std::range_error);
 }
 
 // Fields of a directory entry, counted from its signature.

@@ -96,14 +96,13 @@ TEST_F(Folder, NamesNamelessTensorsByPathAndPairsThemWithoutExtension) {
   EXPECT_EQ(names, (Lines{"layer.1|layer.1", "w|-", "step 9/x.v2.pth.tar|step 9/x.v2", "step 10/x.npy|step 10/x"}));
 }
 
-TEST_F(Folder, KeepsWeightAndBiasInTheName) {
-  write("fc.bias", "\1");
-  write("fc.weight", "\2");
+TEST_F(Folder, DropsOnlyTheExtensionsOfTensorFiles) {
+  for (const char* name : {"attn.k", "attn.q", "fc.bias", "fc.weight", "x.BIN", "y.f32"}) write(name, "\1");
   Lines names;
   for (const TensorSource& source : open_tensors(folder, {.dtype = DType::kU8}).tensors) {
     names.push_back(source.pairing_name.value_or("-"));
   }
-  EXPECT_EQ(names, (Lines{"fc.bias", "fc.weight"}));
+  EXPECT_EQ(names, (Lines{"attn.k", "attn.q", "fc.bias", "fc.weight", "x", "y"}));
 }
 
 TEST_F(Folder, RefusesTwoFilesOfOneName) {
@@ -119,6 +118,7 @@ TEST_F(Folder, PassesOverOnlyWhatHoldsNoTensors) {
                           {"LICENSE", "Free"},
                           {"args.pkl", "\x80\2}."},
                           {"config.json", "{}"},
+                          {"kernel.h", "#pragma once\n"},
                           {"plot.png", std::string(kPointer)},
                           {"run.log", ""},
                           {"spiece.model", "\n\x0e\n\5<unk>"},
@@ -143,10 +143,7 @@ TEST_F(Folder, NeverPassesOverADamagedFileUnlessItIsSkipped) {
                            {"a/x.npy", "Entry not found\n"},
                            {"a/x.safetensors", std::string(kPointer)},
                            {"a/x", std::string(kPointer)},
-                           {"a/x.out", "\xcd\xcc\xcc\x3d\n"},
-                           {"a/x.txt", "\0\0\x80\x3f"s},
-                           {"a/x.pkl", content_of(fixture("plain.pkl"))},
-                           {"a/x.npz", content_of(fixture("refused.npz"))}};
+                           {"a/x.pkl", content_of(fixture("plain.pkl"))}};
   for (const auto& [name, content] : damaged) {
     const fs::path path = write(name, content);
     EXPECT_SAYS(refusal(folder), "/" + name + ": ");
@@ -158,11 +155,28 @@ TEST_F(Folder, NeverPassesOverADamagedFileUnlessItIsSkipped) {
   }
 }
 
+TEST_F(Folder, NeverTakesNumbersForText) {
+  write("good.npy", npy_of_bytes("\1"));
+  const Members numbers = {{"x.out", "\xcd\xcc\xcc\x3d\n"},
+                           {"x.txt", "\0\0\x80\x3f"s},
+                           {"lstm.h", "\x80\x3f\x80\x3f"},
+                           {"cell.c", "\xff\xfe\1\2"},
+                           {"ids", "\t\n\v\f"}};
+  for (const auto& [name, content] : numbers) {
+    const fs::path path = write(name, content);
+    EXPECT_SAYS(refusal(folder), "needs --dtype");
+    EXPECT_EQ(contents(folder, {.dtype = DType::kU8}).size(), 2) << name;
+    EXPECT_EQ(open_tensors(folder, skipping({name})).passed_over, Lines{name});
+    fs::remove(path);
+  }
+}
+
 TEST_F(Folder, SkipsAnUnreadableTensorByItsFullName) {
   write("a.npz", stored_zip({{"w.npy", npy_of_bytes("\1")}, {"bad.npy", "?"}}));
   write("b.safetensors", safetensors_of_bytes({{"w", "\2"}}));
   EXPECT_SAYS(refusal(folder, skipping({"bad"})), "--skip 'a:bad'");
   EXPECT_EQ(contents(folder, skipping({"a:bad"})), (Lines{"a:w u8[1]: 1", "b:w u8[1]: 2"}));
+  EXPECT_EQ(contents(folder, skipping({"a.npz"})), Lines{"w u8[1]: 2"});
 }
 
 TEST_F(Folder, SkippingATensorKeepsAFileOfTheSameName) {

@@ -97,9 +97,11 @@ std::string refusal(const fs::path& path, const OpenOptions& options) {
 }
 
 OpenOptions skipping(Lines names) {
-  return {.skip = [names = std::move(names)](std::string_view name) {
+  const auto is_listed = [names = std::move(names)](std::string_view name) {
     return std::find(names.begin(), names.end(), name) != names.end();
-  }};
+  };
+  return {.skip = is_listed,
+          .skip_file = [=](const fs::path& path) { return path.has_extension() && is_listed(path.native()); }};
 }
 
 OpenOptions skipping_all_but(std::string name) {

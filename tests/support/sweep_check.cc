@@ -44,7 +44,7 @@ void SweepCase::check() {
   if (has_no_result) refute(text() + "folding no elements must be refused");
   if (!output().guards_are_intact()) refute(text() + "it wrote outside the output");
   if (op_.loop == Loop::kReduce) return check_reduction();
-  op_.loop == Loop::kCount || op_.loop == Loop::kNone ? check_count() : check_elements();
+  op_.loop == Loop::kCount || op_.loop == Loop::kNoneTrue ? check_count() : check_elements();
 }
 
 Point SweepCase::point_at(int64_t position) const {

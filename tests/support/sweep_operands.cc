@@ -37,12 +37,12 @@ SweepCase::SweepCase(const Sweep& sweep, const Signature& call, const Dims& shap
     if (param.kind == ParamKind::kFloat) attributes_[attribute++] = random.pick({0.0F, -7.0F, 0.1F, 1e30F});
     if (param.kind == ParamKind::kFlag) attributes_[attribute++] = flag_ = random.one_in(2);
   }
-  const bool agreeing = op_.loop == Loop::kNone ? !random.one_in(8) : random.one_in(6);
+  const bool agreeing = op_.loop == Loop::kNoneTrue ? !random.one_in(8) : random.one_in(6);
   Random bulk = random.fork();
   choose_palettes(bulk, wild, agreeing);
   choose_elements(random, agreeing);
 
-  if (op_.loop == Loop::kNone) out_shape_ = {1};
+  if (op_.loop == Loop::kNoneTrue) out_shape_ = {1};
   if (op_.loop == Loop::kCount) out_shape_ = {};
   if (op_.loop == Loop::kReduce) choose_axes(random);
   if (op_.shape == ops::expanded) ints_ = shape;

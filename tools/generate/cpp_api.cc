@@ -12,7 +12,7 @@ using Kind = ops::Param::Kind;
 
 // The type of a result that is a single value, and so is returned; empty for any other.
 std::string_view returned_type(const ops::OpDef& op) {
-  return op.loop == ops::Loop::kNone ? "bool" : op.loop == ops::Loop::kCount ? "float" : "";
+  return op.loop == ops::Loop::kNoneTrue ? "bool" : op.loop == ops::Loop::kCount ? "float" : "";
 }
 
 std::string_view cpp_type(const ops::Param& param, int position) {
