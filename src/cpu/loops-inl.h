@@ -30,6 +30,11 @@ struct ElementLoops<F, std::index_sequence<kPosition...>, In...> {
   static constexpr int kLanes = ln::kLanes<Lane<Last>>;
   // A cache line of the last input.
   static constexpr int kGranule = kLanes == 1 ? 1 : 64 / sizeof(Last);
+  static constexpr int kVectorsPerStore = kGivesMask && kGranule >= 4 * kLanes ? 4 : 1;
+
+  static TOLERA_ELEMENT Result result_at(const F& functor, const void* const* in, int64_t index) {
+    return functor(ln::Load<Lane<In>, In>(in[kPosition], index)...);
+  }
 
   static void map(const void* const* inputs, void* out, int64_t count, const ops::Attributes& attributes) {
     const F functor = make_functor<F>(attributes);
@@ -37,12 +42,15 @@ struct ElementLoops<F, std::index_sequence<kPosition...>, In...> {
     for (int64_t line = 0; line < count; line += kGranule) {
       if constexpr (kLanes > 1) (prefetch_ahead<Out>(out, line), ..., prefetch_ahead<In>(in[kPosition], line));
 #pragma GCC unroll 4
-      for (int lane = 0; lane < kGranule; lane += kLanes) {
-        const Result result = functor(ln::Load<Lane<In>, In>(in[kPosition], line + lane)...);
-        if constexpr (kGivesMask) {
-          ln::StoreMask<V>(result, out, line + lane);
+      for (int lane = 0; lane < kGranule; lane += kVectorsPerStore * kLanes) {
+        const int64_t i = line + lane;
+        if constexpr (kVectorsPerStore == 4) {
+          ln::StoreMask<V>(result_at(functor, in, i), result_at(functor, in, i + kLanes),
+                           result_at(functor, in, i + 2 * kLanes), result_at(functor, in, i + 3 * kLanes), out, i);
+        } else if constexpr (kGivesMask) {
+          ln::StoreMask<V>(result_at(functor, in, i), out, i);
         } else {
-          ln::Store<Out>(result, out, line + lane);
+          ln::Store<Out>(result_at(functor, in, i), out, i);
         }
       }
     }
@@ -56,7 +64,7 @@ struct ElementLoops<F, std::index_sequence<kPosition...>, In...> {
       if constexpr (kLanes > 1) (prefetch_ahead<In>(in[kPosition], line), ...);
 #pragma GCC unroll 4
       for (int lane = 0; lane < kGranule; lane += kLanes) {
-        total += ln::Count<V>(functor(ln::Load<Lane<In>, In>(in[kPosition], line + lane)...));
+        total += ln::Count<V>(result_at(functor, in, line + lane));
       }
     }
     return total;

@@ -240,4 +240,23 @@ HWY_INLINE void StoreMask(M mask, void* array, int64_t index) {
 #endif
 }
 
+// AVX2 packs the masks of four vectors in fewer steps than it takes to narrow two of them.
+template <class V, class M>
+HWY_INLINE void StoreMask(M first, M second, M third, M fourth, void* array, int64_t index) {
+#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
+  if constexpr (std::is_same_v<LaneOf<V>, float>) {
+    const __m256i lower = _mm256_packs_epi32(_mm256_castps_si256(first.raw), _mm256_castps_si256(second.raw));
+    const __m256i upper = _mm256_packs_epi32(_mm256_castps_si256(third.raw), _mm256_castps_si256(fourth.raw));
+    const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+    const Vec<uint8_t> bytes{_mm256_abs_epi8(_mm256_permutevar8x32_epi32(_mm256_packs_epi16(lower, upper), order))};
+    return hn::StoreU(bytes, Tag<uint8_t>(), static_cast<uint8_t*>(array) + index);
+  }
+#endif
+  constexpr int kStep = kLanes<LaneOf<V>>;
+  StoreMask<V>(first, array, index);
+  StoreMask<V>(second, array, index + kStep);
+  StoreMask<V>(third, array, index + 2 * kStep);
+  StoreMask<V>(fourth, array, index + 3 * kStep);
+}
+
 }  // namespace tolera::HWY_NAMESPACE::ln
