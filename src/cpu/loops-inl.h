@@ -4,14 +4,11 @@
 
 namespace tolera::TOLERA_LANES {
 
-// Reading this far ahead keeps memory busy while a kernel computes.
-inline constexpr int kPrefetchBytes = 2048;
-
 template <class T>
 TOLERA_ELEMENT void prefetch_ahead(const void* array, int64_t index) {
   // As an integer, because the address may lie outside the array.
   __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(array) + index * sizeof(T) + kPrefetchBytes));
+      reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(array) + index * sizeof(T) + cpu::kPrefetchBytes));
 }
 
 template <class F, class Positions, class... In>

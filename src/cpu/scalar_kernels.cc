@@ -1,5 +1,6 @@
 // The scalar engine: complex numbers, and whatever else has no good vector form.
 #include "cpu/kernel_lists.h"
+#include "cpu/target.h"
 #include "ops/functor.h"
 #include "ops/scalar_lanes.h"
 

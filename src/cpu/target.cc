@@ -20,6 +20,9 @@ Target best_supported() {
 
 }  // namespace
 
+// It goes by the processor, not the target: Zen 5 does best with the longer distance, which costs Zen 3 a fifth.
+const int64_t kPrefetchBytes = best_supported() == Target::kAvx512 ? 2048 : 768;
+
 // Highway's own dispatch would do, but capping it also caps every other user of Highway in the process.
 Target target() {
   static const Target chosen = [] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 namespace tolera::cpu {
@@ -11,6 +12,9 @@ Target target();
 
 // "baseline", "avx2", "avx512" or "neon".
 std::string_view simd_target();
+
+// How far ahead of itself a kernel reads, to keep memory busy while it computes.
+extern const int64_t kPrefetchBytes;
 
 // A version is null where it was not compiled.
 template <class Function>
