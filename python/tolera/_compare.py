@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
@@ -84,13 +85,17 @@ def assert_close(
     if check_device or check_layout or check_stride:
         raise ValueError("check_device, check_layout and check_stride may only be False: only values are compared")
     found = _compare(actual, expected, {"rtol": rtol, "atol": atol, "equal_nan": equal_nan, **options})
+    if found.ok and (options.get("only") or options.get("allow_missing")):
+        # Nobody reads the report of a pass, which would say that a slip in a name left tensors unchecked.
+        for hint in Report(found).to_dict()["hints"]:
+            warnings.warn(hint, stacklevel=2)
     if found.ok and not check_dtype:
         return
     report = Report(found)
     dtype_faults = _dtype_faults(report) if check_dtype else []
     if report.ok and not dtype_faults:
         return
-    text = "\n".join([*dtype_faults, str(report)])
+    text = "\n".join([*dtype_faults, "The values agree." if report.ok else str(report)])
     error = AssertionError(text if msg is None else msg(text) if callable(msg) else f"{msg}\n{text}")
     vars(error)["report"] = report
     raise error

@@ -12,7 +12,7 @@ def stream_of(tensor: Any) -> int:
     """The cudaStream_t on which the capsule that `export` took from `tensor` is ready."""
     if is_instance(tensor, "torch", "Tensor"):
         return int(sys.modules["torch"].cuda.current_stream(tensor.device).cuda_stream)
-    # Asked for no stream, DLPack's producers make the legacy stream wait for their own.
+    # `export` asks other producers to make the legacy stream wait for their own.
     return _LEGACY_STREAM
 
 

@@ -45,6 +45,9 @@ class TensorReport(Record):
     worst: list[Record]
     patterns: list[Record]
 
+    def __bool__(self) -> bool:
+        return self.ok
+
 
 def _revived(value: Any, key: str = "") -> Any:
     if isinstance(value, list):

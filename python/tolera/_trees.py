@@ -1,10 +1,12 @@
 """Nested mappings and sequences as flat lists of named tensors."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Number
+from numbers import Integral, Number
 from typing import Any, TypeAlias
 
 import numpy as np
+
+from tolera._arrays import is_list
 
 Leaves: TypeAlias = list[tuple[str, Any]]
 
@@ -31,7 +33,7 @@ def _collect(value: object, partner: object, path: tuple[str, ...], leaves: Leav
             other = partner.get(key) if isinstance(partner, Mapping) else None
             _collect(item, other, (*path, str(key)), leaves, side)
     elif isinstance(value, Sequence) and _is_container(value, partner):
-        others = partner if isinstance(partner, Sequence) and _is_list(partner) else ()
+        others = partner if isinstance(partner, Sequence) and is_list(partner) else ()
         for index, item in enumerate(value):
             _collect(item, others[index] if index < len(others) else None, (*path, str(index)), leaves, side)
     elif not path or not (value is None or _is_same_text(value, partner)):
@@ -42,25 +44,22 @@ def _is_same_text(value: object, partner: object) -> bool:
     return isinstance(value, str | bytes) and isinstance(partner, str | bytes) and value == partner
 
 
-def _is_list(value: object) -> bool:
-    return isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray | memoryview)
-
-
 def _is_container(value: object, partner: object) -> bool:
     """A list is one tensor if it faces an array, or if it and its partner are both regular lists of numbers."""
-    if not _is_list(value) or hasattr(partner, "dtype"):
+    if not is_list(value) or hasattr(partner, "dtype"):
         return False
-    return _shape_of_numbers(value) is None or (_is_list(partner) and _shape_of_numbers(partner) is None)
+    return _shape_of_numbers(value) is None or (is_list(partner) and _shape_of_numbers(partner) is None)
 
 
 def _shape_of_numbers(items: Any, depth: int = 0) -> tuple[int, ...] | None:
-    if all(
-        issubclass(kind, Number | np.generic) and not issubclass(kind, str | bytes) for kind in set(map(type, items))
-    ):
-        return (len(items),)
+    kinds = set(map(type, items))
+    if all(issubclass(kind, Number | np.generic) and not issubclass(kind, str | bytes) for kind in kinds):
+        # A tuple such as (loss, step) is a record: its integers must not get the tolerance of its floats.
+        is_record = isinstance(items, tuple) and len({issubclass(kind, Integral) for kind in kinds}) > 1
+        return None if is_record else (len(items),)
     shape = None
     for item in items:
-        own = _shape_of_numbers(item, depth + 1) if _is_list(item) and depth < _MAX_DEPTH else None
+        own = _shape_of_numbers(item, depth + 1) if is_list(item) and depth < _MAX_DEPTH else None
         if own is None or shape not in (None, own):
             return None
         shape = own

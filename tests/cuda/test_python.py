@@ -26,7 +26,8 @@ class Relabelled:
     def __dlpack_device__(self):
         return self.device
 
-    def __dlpack__(self, **_):
+    def __dlpack__(self, stream=None, **_):
+        assert stream == (1 if self.device[0] == CUDA else None), "a producer must be told which stream waits"
         capsule = self.array.__dlpack__()
         # A DLTensor has its device right after its data pointer.
         (ctypes.c_int32 * 2).from_address(CAPSULE_POINTER(capsule, b"dltensor") + 8)[:] = self.device

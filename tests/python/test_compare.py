@@ -1,5 +1,6 @@
 """compare, assert_close, diff and their report."""
 
+import collections
 import copy
 import html
 import json
@@ -134,7 +135,7 @@ def test_assert_close_takes_a_message_and_checks_dtypes():
     with pytest.raises(AssertionError, match=r"^str$"):
         tolera.assert_close(1, 2, msg=lambda text: type(text).__name__)
     tolera.assert_close(np.float32(1), np.float32(1), check_dtype=True)
-    with pytest.raises(AssertionError, match="'w' is f32, but f64 is expected"):
+    with pytest.raises(AssertionError, match="'w' is f32, but f64 is expected\nThe values agree"):
         tolera.assert_close({"w": np.float32(1)}, {"w": 1.0}, check_dtype=True)
 
 
@@ -198,6 +199,8 @@ def test_diff_reads_raw_data_and_names_what_it_cannot_read(tmp_path):
         tolera.diff(raw, raw, client=True)
     with pytest.raises(ValueError, match="unknown dtype 'f31'"):
         tolera.diff(raw, raw, dtype="f31")
+    with pytest.raises(ValueError, match="byte order, not >f4"):
+        tolera.diff(raw, raw, dtype=np.dtype(">f4"))
 
 
 @pytest.mark.parametrize("other", [-1, 0.5, 1j])
@@ -211,3 +214,49 @@ def test_pytorchs_checks_may_only_be_switched_off():
     tolera.assert_close([1.0], [1.0], check_device=False, check_layout=False, check_stride=False)
     with pytest.raises(ValueError, match="check_stride"):
         tolera.assert_close([1.0], [1.0], check_stride=True)
+
+
+@pytest.mark.parametrize(
+    ("items", "rounded"),
+    [
+        ([np.array(2**53 + 1), 0.5], 2**53 + 1),
+        ([np.array([2**53 + 1]), np.array([0.5])], 2**53 + 1),
+        (collections.deque([np.uint64(2**63 + 1), np.int8(-1)]), 2**63 + 1),
+    ],
+)
+def test_arrays_in_a_list_are_not_rounded_either(items, rounded):
+    with pytest.raises(ValueError, match=f"holds {rounded},"):
+        tolera.equal(items, np.array(items))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_list_that_loses_nothing_is_taken():
+    assert tolera.allclose([np.float16(1), np.int8(2), np.float16("nan")], [1, 2, np.nan], equal_nan=True)
+
+
+def test_integers_of_a_tuple_get_no_tolerance_from_its_floats():
+    assert statuses((0.5, 10**9 + 50), (0.5, 10**9)) == {"0": "close", "1": "different"}
+    assert statuses([[0.5, 7]], [(0.5, 7)]) == {"0.0": "close", "0.1": "close"}
+    assert statuses((0.5, 7), np.array([0.5, 7])) == {"": "close"}
+
+
+def test_a_tensor_report_is_true_only_if_it_passes():
+    assert [bool(tensor) for tensor in tolera.compare({"a": 1, "b": 1}, {"a": 1, "b": 2}).tensors] == [True, False]
+
+
+def test_a_pass_warns_of_a_glob_that_matches_nothing():
+    with pytest.warns(UserWarning, match="'wieght' matches no tensor") as caught:
+        tolera.assert_close({"bias": 1, "weight": 1}, {"bias": 1, "weight": 2}, only=["bias", "wieght"])
+    assert caught[0].filename == __file__
+
+
+def test_no_wrapper_hides_a_mask():
+    masked = np.ma.array([1.0, 2.0], mask=[False, True])
+
+    class Wrapper:
+        def __array__(self, dtype=None, copy=None):
+            return masked
+
+    for value in (Wrapper(), collections.deque([masked])):
+        with pytest.raises(TypeError, match="a masked array"):
+            tolera.allclose(value, masked.data)

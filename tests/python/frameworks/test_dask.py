@@ -150,3 +150,5 @@ def test_bad_dask_arrays_are_refused(client):
         tolera.compare(x, x.map_blocks(lambda block: block[1:], dtype=x.dtype))
     with pytest.raises(TypeError, match="masked array"):
         tolera.compare(da.ma.masked_less(x, 3), x)
+    with pytest.raises(TypeError, match="masked array"):
+        tolera.allclose(da.ma.masked_less(x, 3), x)

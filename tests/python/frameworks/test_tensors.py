@@ -117,7 +117,7 @@ def deleted():
         (lambda: torch._subclasses.FakeTensorMode().from_tensor(torch.ones(2)), "FakeTensor"),
         (lambda: torch.ones(2, dtype=torch.complex32), "dtype"),
         (lambda: jax.random.key(0), "cannot be read"),
-        (without_storage, "no memory|cannot be read"),
+        (without_storage, "storage was freed"),
         (deleted, "deleted"),
     ],
 )
@@ -134,3 +134,16 @@ def test_what_cannot_be_written_or_traced_is_refused():
         tolera.sqrt([1.0], out=jnp.ones(1))
     with pytest.raises(TypeError, match=r"^x cannot be read"):
         jax.jit(tolera.sqrt)(jnp.ones(1))
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 396])
+def test_a_view_of_freed_storage_is_refused(kept_bytes):
+    view = torch.ones(100)[50:]
+    view.untyped_storage().resize_(kept_bytes)
+    with pytest.raises(ValueError, match="storage was freed or shrunk"):
+        tolera.equal(view, view)
+    assert tolera.equal(torch.ones(100)[100:], np.ones(0))
+
+
+def test_a_wide_result_is_not_narrowed_for_jax():
+    assert int(tolera.ops.add(jnp.array([1], jnp.int32), np.array([2**40]))[0]) == 2**40 + 1
