@@ -27,9 +27,10 @@ test-tsan:
 
 .PHONY: test-sanitize fuzz test-aarch64 test-current configure-sanitize
 
+# AddressSanitizer's stack frames are several times as large as those for which the limits on recursion are set.
 test-sanitize: configure-sanitize
 	cmake --build --preset sanitize --parallel $(JOBS)
-	ctest --preset sanitize --parallel $(JOBS)
+	ulimit -s 32768 && ctest --preset sanitize --parallel $(JOBS)
 
 fuzz: configure-sanitize
 	cmake --build --preset fuzz --parallel $(JOBS)
