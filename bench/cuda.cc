@@ -6,8 +6,8 @@
 
 #include "compare/tensor.h"
 #include "core/elements.h"
-#include "cuda/backend.h"
-#include "cuda/source.h"
+#include "cuda/comparison/source.h"
+#include "cuda/operators/backend.h"
 #include "ops/families.h"
 
 namespace tolera {

@@ -2,6 +2,7 @@
 add_subdirectory(core)
 add_subdirectory(ops)
 add_subdirectory(plan)
+add_subdirectory(tally)
 add_subdirectory(cpu)
 add_subdirectory(cuda)
 add_subdirectory(runtime)

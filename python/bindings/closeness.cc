@@ -1,11 +1,11 @@
 // What NumPy's isclose and allclose need beyond the is_close operator.
-#include "compare/criteria.h"
 #include "compare/diagnosis/suspect.h"
+#include "compare/verdict/criteria.h"
 #include "core/float_mode.h"
 #include "core/layout.h"
 #include "cpu/staging.h"
 #include "cpu/threads.h"
-#include "cuda/tally.h"
+#include "cuda/comparison/tally.h"
 #include "gpu.h"
 #include "long_call.h"
 #include "operands.h"

@@ -2,7 +2,7 @@
 #include "comparisons.h"
 
 #include "api/open_side.h"
-#include "compare/names.h"
+#include "compare/pairing/names.h"
 #include "compare/sets.h"
 #include "core/layout.h"
 #include "long_call.h"

@@ -1,7 +1,7 @@
 #include "gpu.h"
 
 #include "core/layout.h"
-#include "cuda/backend.h"
+#include "cuda/operators/backend.h"
 
 namespace tolera::python {
 namespace {

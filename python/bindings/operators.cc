@@ -4,7 +4,7 @@
 #include "api/run.h"
 #include "core/float_mode.h"
 #include "core/layout.h"
-#include "cpu/backend.h"
+#include "cpu/operators/backend.h"
 #include "gpu.h"
 #include "long_call.h"
 #include "operands.h"

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "compare/criteria.h"
+#include "compare/verdict/criteria.h"
 #include "values.h"
 
 namespace tolera::python {

@@ -14,7 +14,7 @@
 namespace tolera::python {
 namespace {
 
-using plan::Tally;
+using tally::Tally;
 
 // A tally travels as a flat list of Python numbers, which machines of any architecture read alike.
 // `visit` sees each field in that order. A new field of Tally stops this function from compiling.
@@ -33,14 +33,14 @@ void for_each_field(Tally& tally, Visit&& visit) {
     visit(*real);
   }
   first.resize(samples);
-  const auto visit_sample = [&](plan::Sample& sample) {
+  const auto visit_sample = [&](tally::Sample& sample) {
     visit(sample.position);
     visit(sample.actual);
     visit(sample.expected);
   };
   visit_sample(max_gap.at);
   visit_sample(max_ratio.at);
-  for (plan::Sample& sample : first) visit_sample(sample);
+  for (tally::Sample& sample : first) visit_sample(sample);
 }
 
 struct Packer {
@@ -108,12 +108,12 @@ Tally tally_box(const TensorReader& actual, const TensorReader& expected, const 
       tally_pair(actual, expected, criterion_for(options, actual.layout().dtype, expected.layout().dtype), progress);
   if (tally.elements == 0) return tally;
   const Dims strides = dense_strides(shape);
-  const auto relocate = [&](plan::Sample& sample) {
+  const auto relocate = [&](tally::Sample& sample) {
     sample.position = offset_of(origin, strides) + offset_of(unravel(sample.position, actual.layout().shape), strides);
   };
   relocate(tally.max_gap.at);
   relocate(tally.max_ratio.at);
-  for (plan::Sample& sample : tally.first) relocate(sample);
+  for (tally::Sample& sample : tally.first) relocate(sample);
   return tally;
 }
 

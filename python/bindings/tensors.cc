@@ -6,7 +6,7 @@
 
 #include "core/layout.h"
 #include "cpu/strided_copy.h"
-#include "cuda/source.h"
+#include "cuda/comparison/source.h"
 #include "gpu.h"
 #include "values.h"
 

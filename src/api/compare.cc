@@ -1,7 +1,7 @@
 #include "tolera/compare.h"
 
 #include "api/open_side.h"
-#include "compare/names.h"
+#include "compare/pairing/names.h"
 #include "compare/sets.h"
 #include "compare/tensor.h"
 #include "core/fail.h"

@@ -6,7 +6,7 @@
 #include "api/workspace.h"
 #include "core/layout.h"
 #include "core/log.h"
-#include "cpu/backend.h"
+#include "cpu/operators/backend.h"
 #include "plan/infer.h"
 #include "plan/trace.h"
 

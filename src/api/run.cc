@@ -2,7 +2,7 @@
 
 #include "core/layout.h"
 #include "core/log.h"
-#include "cpu/backend.h"
+#include "cpu/operators/backend.h"
 #include "ops/registry.h"
 #include "plan/trace.h"
 

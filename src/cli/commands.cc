@@ -6,7 +6,7 @@
 #include "api/open_side.h"
 #include "cli/output.h"
 #include "cli/progress_bar.h"
-#include "compare/names.h"
+#include "compare/pairing/names.h"
 #include "compare/schedule.h"
 #include "compare/summary.h"
 #include "core/fail.h"

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "compare/pairing.h"
+#include "compare/pairing/pairing.h"
 #include "core/tensor_source.h"
 #include "tolera/options.h"
 #include "tolera/report.h"

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "core/layout.h"
-#include "cpu/pair_block.h"
+#include "cpu/comparison/pair_block.h"
 #include "cpu/threads.h"
 #include "ops/exact_measures.h"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "compare/diagnosis/diagnose.h"
-#include "compare/figures.h"
+#include "compare/verdict/figures.h"
 #include "core/float_mode.h"
-#include "cpu/tallier.h"
-#include "cuda/tally.h"
+#include "cpu/comparison/tallier.h"
+#include "cuda/comparison/tally.h"
 
 namespace tolera {
 namespace {
@@ -27,7 +27,7 @@ class LazyReader {
 };
 
 TensorReport conclude(LazyReader& actual, LazyReader& expected, const CompareOptions& options,
-                      const std::optional<plan::Tally>& tally, const Progress& progress) {
+                      const std::optional<tally::Tally>& tally, const Progress& progress) {
   TensorReport report{.name = actual.source().name,
                       .actual = {{actual.source().dtype, actual.source().shape}},
                       .expected = {{expected.source().dtype, expected.source().shape}},
@@ -50,10 +50,10 @@ TensorReport conclude(LazyReader& actual, LazyReader& expected, const CompareOpt
 
 }  // namespace
 
-plan::Tally tally_pair(const TensorReader& actual, const TensorReader& expected, const Criterion& criterion,
-                       const Progress& progress) {
+tally::Tally tally_pair(const TensorReader& actual, const TensorReader& expected, const Criterion& criterion,
+                        const Progress& progress) {
   const Scan scan(actual, expected);
-  std::vector<plan::Tally> chunks(scan.chunk_count());
+  std::vector<tally::Tally> chunks(scan.chunk_count());
   scan.share(
       [&](Scan::Cursor& cursor) {
         cpu::Tallier tallier(actual.layout().dtype, expected.layout().dtype, actual.layout().shape, criterion);
@@ -63,8 +63,8 @@ plan::Tally tally_pair(const TensorReader& actual, const TensorReader& expected,
         }
       },
       progress);
-  plan::Tally total;
-  for (const plan::Tally& chunk : chunks) total.merge(chunk);
+  tally::Tally total;
+  for (const tally::Tally& chunk : chunks) total.merge(chunk);
   return total;
 }
 
@@ -74,7 +74,7 @@ TensorReport compare_tensor(const TensorSource& actual, const TensorSource& expe
   check_options(options);
   LazyReader actual_reader(actual);
   LazyReader expected_reader(expected);
-  std::optional<plan::Tally> tally;
+  std::optional<tally::Tally> tally;
   if (actual.shape == expected.shape && actual.on_gpu && expected.on_gpu) {
     tally = cuda::tally_pair(*actual.on_gpu, *expected.on_gpu, criterion_for(options, actual.dtype, expected.dtype));
     if (progress) progress(tally->elements);
@@ -86,7 +86,7 @@ TensorReport compare_tensor(const TensorSource& actual, const TensorSource& expe
 }
 
 TensorReport report_tensor(const TensorSource& actual, const TensorSource& expected, const CompareOptions& options,
-                           const std::optional<plan::Tally>& tally, const Progress& progress) {
+                           const std::optional<tally::Tally>& tally, const Progress& progress) {
   const IeeeFloatMode ieee;
   LazyReader actual_reader(actual);
   LazyReader expected_reader(expected);

@@ -1,12 +1,27 @@
 tolera_layer(cpu
-  SOURCES backend.cc truth_kernels.cc driver.cc kernels.cc math_kernels.cc pair_block.cc
-          pair_kernels.cc reduce_driver.cc scalar_conversions.cc scalar_kernels.cc staging.cc strided_copy.cc tallier.cc target.cc
-          threads.cc vector_conversions.cc
-  USES plan
+  SOURCES
+    kernels.cc
+    scalar_conversions.cc
+    staging.cc
+    strided_copy.cc
+    target.cc
+    threads.cc
+    vector_conversions.cc
+    comparison/pair_block.cc
+    comparison/pair_kernels.cc
+    comparison/tallier.cc
+    operators/backend.cc
+    operators/driver.cc
+    operators/math_kernels.cc
+    operators/reduce_driver.cc
+    operators/scalar_kernels.cc
+    operators/truth_kernels.cc
+  USES plan tally
   LIBRARIES hwy::hwy TBB::tbb Threads::Threads)
 
 # Unoptimised, a kernel has thousands of inlined locals, and guarding each would take most of its time.
 if(TOLERA_SANITIZE)
-  set_source_files_properties(math_kernels.cc pair_kernels.cc truth_kernels.cc vector_conversions.cc PROPERTIES
-                              COMPILE_OPTIONS "-mllvm;-asan-stack=0;-fno-sanitize-address-use-after-scope")
+  set_source_files_properties(
+    comparison/pair_kernels.cc operators/math_kernels.cc operators/truth_kernels.cc vector_conversions.cc
+    PROPERTIES COMPILE_OPTIONS "-mllvm;-asan-stack=0;-fno-sanitize-address-use-after-scope")
 endif()

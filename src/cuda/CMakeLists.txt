@@ -1,5 +1,12 @@
 # The host's side of the back end needs nothing of CUDA's, and is part of every build.
-tolera_layer(cuda SOURCES backend.cc gpu.cc source.cc tally.cc USES plan LIBRARIES ${CMAKE_DL_LIBS})
+tolera_layer(cuda
+  SOURCES
+    gpu.cc
+    comparison/source.cc
+    comparison/tally.cc
+    operators/backend.cc
+  USES plan tally
+  LIBRARIES ${CMAKE_DL_LIBS})
 
 if(TOLERA_CUDA)
   find_package(CUDAToolkit 12 QUIET)

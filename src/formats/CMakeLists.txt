@@ -1,6 +1,26 @@
 tolera_layer(formats
-  SOURCES bytes.cc extensions.cc file_kind.cc folder.cc folder_walk.cc json_values.cc listing.cc no_tensors.cc npy.cc open.cc
-          pickle.cc pickle_names.cc pickled_array.cc safetensors.cc shards.cc single_file.cc stored_tensor.cc torch.cc
-          torch_tensor.cc unpickler.cc zip_data.cc zip_directory.cc
+  SOURCES
+    bytes.cc
+    extensions.cc
+    file_kind.cc
+    json_values.cc
+    listing.cc
+    open.cc
+    single_file.cc
+    stored_tensor.cc
+    folder/folder.cc
+    folder/folder_walk.cc
+    folder/no_tensors.cc
+    npy/npy.cc
+    pickle/pickle.cc
+    pickle/pickle_names.cc
+    pickle/pickled_array.cc
+    pickle/unpickler.cc
+    safetensors/safetensors.cc
+    shards/shards.cc
+    torch/torch.cc
+    torch/torch_tensor.cc
+    zip/zip_data.cc
+    zip/zip_directory.cc
   USES core
   LIBRARIES libzip::zip nlohmann_json::nlohmann_json ZLIB::ZLIB)

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/text.h"
-#include "formats/npy.h"
-#include "formats/safetensors.h"
-#include "formats/torch.h"
+#include "formats/npy/npy.h"
+#include "formats/safetensors/safetensors.h"
+#include "formats/torch/torch.h"
 
 namespace tolera::formats {
 namespace {

@@ -1,8 +1,8 @@
 #include "formats/open.h"
 
-#include "formats/folder.h"
+#include "formats/folder/folder.h"
 #include "formats/refuse.h"
-#include "formats/shards.h"
+#include "formats/shards/shards.h"
 
 namespace tolera {
 namespace {

@@ -1,10 +1,10 @@
 #include "formats/single_file.h"
 
-#include "formats/npy.h"
+#include "formats/npy/npy.h"
 #include "formats/refuse.h"
-#include "formats/safetensors.h"
-#include "formats/torch.h"
-#include "formats/zip_data.h"
+#include "formats/safetensors/safetensors.h"
+#include "formats/torch/torch.h"
+#include "formats/zip/zip_data.h"
 
 namespace tolera::formats {
 namespace {

@@ -1,4 +1,4 @@
 tolera_layer(plan
-  SOURCES backend.cc chip.cc infer.cc plan.cc tally.cc trace.cc
+  SOURCES backend.cc chip.cc infer.cc plan.cc trace.cc
   USES ops
   LIBRARIES nlohmann_json::nlohmann_json)

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "cpu/backend.h"
+#include "cpu/operators/backend.h"
 #include "runtime/cpu_device.h"
 #include "runtime/spin_lock.h"
 

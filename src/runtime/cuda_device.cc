@@ -1,6 +1,6 @@
 #include "runtime/cuda_device.h"
 
-#include "cuda/backend.h"
+#include "cuda/operators/backend.h"
 #include "runtime/fault.h"
 
 namespace tolera::runtime {

@@ -4,7 +4,7 @@
 #include <thread>
 #include <utility>
 
-#include "cuda/backend.h"
+#include "cuda/operators/backend.h"
 #include "runtime/cuda_device.h"
 
 namespace tolera::runtime {

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "compare/pairing.h"
+#include "compare/pairing/pairing.h"
 #include "cpu/threads.h"
 #include "support/errors.h"
 

@@ -1,7 +1,7 @@
 // Makes GPU 0 the device under test.
 #include <map>
 
-#include "cuda/backend.h"
+#include "cuda/operators/backend.h"
 #include "support/device_under_test.h"
 
 namespace tolera::test {

@@ -1,9 +1,9 @@
 // What the shared sweep reaches too seldom: the dense kernels' edges, repeated rounds, and unaligned elements.
 #include <gtest/gtest.h>
 
-#include "cpu/backend.h"
-#include "cuda/backend.h"
+#include "cpu/operators/backend.h"
 #include "cuda/device.h"
+#include "cuda/operators/backend.h"
 #include "ops/families.h"
 #include "support/device_under_test.h"
 

@@ -1,12 +1,12 @@
 // The report's pass on the device must find what the CPU's does, which has its own tests against a reference.
-#include "cuda/tally.h"
+#include "cuda/comparison/tally.h"
 
 #include <gtest/gtest.h>
 
 #include "compare/tensor.h"
 #include "core/layout.h"
+#include "cuda/comparison/source.h"
 #include "cuda/device.h"
-#include "cuda/source.h"
 #include "support/device_under_test.h"
 #include "support/errors.h"
 
@@ -18,20 +18,20 @@ using Kinds = Criterion::Kind;
 
 // `exactly` is for values that doubles can measure. For others the CPU's last digits depend on their neighbours.
 void require_same_tally(Tensor& actual, Tensor& expected, const Criterion& criterion, bool exactly) {
-  const plan::Tally want = tally_pair(ViewReader(actual.view()), ViewReader(expected.view()), criterion);
-  const plan::Tally got = cuda::tally_pair(GpuCopy(actual).view(), GpuCopy(expected).view(), criterion);
+  const tally::Tally want = tally_pair(ViewReader(actual.view()), ViewReader(expected.view()), criterion);
+  const tally::Tally got = cuda::tally_pair(GpuCopy(actual).view(), GpuCopy(expected).view(), criterion);
   const auto require = [&](std::string_view figure, Real own, Real right, Real slack = 0) {
     if (own == right || std::fabs(own - right) <= slack) return;
     refute(fmt::format("{} is {}, not {}, for {} against {}; criterion {}, rtol {}, atol {}", figure, text_of(own),
                        text_of(right), actual.text(), expected.text(), static_cast<int>(criterion.kind), criterion.rtol,
                        criterion.atol));
   };
-  const auto require_sample = [&](std::string_view figure, const plan::Sample& own, const plan::Sample& right) {
+  const auto require_sample = [&](std::string_view figure, const tally::Sample& own, const tally::Sample& right) {
     require(figure, own.position, right.position);
     require(figure, is_identical(value_of(own.actual), actual.get(own.position)), true);
     require(figure, is_identical(value_of(own.expected), expected.get(own.position)), true);
   };
-  using Tally = plan::Tally;
+  using Tally = tally::Tally;
   for (const auto count : {&Tally::elements, &Tally::nonfinite, &Tally::mismatches, &Tally::nonfinite_mismatches,
                            &Tally::actual_nan, &Tally::actual_inf, &Tally::expected_nan, &Tally::expected_inf}) {
     require("a count", got.*count, want.*count);
@@ -48,8 +48,8 @@ void require_same_tally(Tensor& actual, Tensor& expected, const Criterion& crite
   require("max_expected", got.max_expected, want.max_expected, digits * want.max_expected);
   require("max_excess", got.max_excess, want.max_excess, 2 * digits * std::fabs(want.max_gap.value));
   for (const auto record : {&Tally::max_gap, &Tally::max_ratio}) {
-    const plan::Record& own = got.*record;
-    const plan::Record& right = want.*record;
+    const tally::Record& own = got.*record;
+    const tally::Record& right = want.*record;
     // As the report gives it.
     const auto rounded = [](Real value) { return value > DBL_MAX ? kInf : static_cast<double>(value); };
     require("a record", rounded(own.value), rounded(right.value),
@@ -195,7 +195,7 @@ TEST(Tally, FindsEachRecordAloneInALaterLaunch) {
   put(kLater, 0.0625, 0.0078125);
   put(kLater + 8, 40, 10);
   put(kLater + 16, -60'000, 200'000);
-  const plan::Tally tally =
+  const tally::Tally tally =
       cuda::tally_pair(GpuCopy(actual).view(), GpuCopy(expected).view(), {.rtol = 2, .atol = 1e9});
   EXPECT_EQ(tally.mismatches, 0);
   EXPECT_EQ(tally.max_ratio.value, 7);
@@ -207,7 +207,7 @@ TEST(Tally, FindsEachRecordAloneInALaterLaunch) {
 TEST(Tally, KeepsEveryBitOfWideIntegers) {
   Tensor actual = Tensor::of(kU64, {0x1p64L - 2, 0x1p64L - 1, 0x1p64L - 1, 0x1p62L + 1});
   Tensor expected = Tensor::of(kI64, {-1, 0, -1, 0x1p62L});
-  const plan::Tally tally = cuda::tally_pair(GpuCopy(actual).view(), GpuCopy(expected).view(), {});
+  const tally::Tally tally = cuda::tally_pair(GpuCopy(actual).view(), GpuCopy(expected).view(), {});
   EXPECT_EQ(tally.mismatches, 4);
   EXPECT_EQ(tally.max_gap.value, 0x1p64L);
   EXPECT_EQ(tally.max_gap.at.position, 2);

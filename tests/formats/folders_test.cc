@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 
 #include "core/fail.h"
-#include "formats/folder_walk.h"
+#include "formats/folder/folder_walk.h"
 #include "formats/helpers.h"
 #include "formats/listing.h"
 #include "support/errors.h"

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 
-#include "cpu/backend.h"
+#include "cpu/operators/backend.h"
 #include "cpu/threads.h"
 #include "ops/families.h"
 #include "plan/plan.h"

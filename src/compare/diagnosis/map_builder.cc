@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/layout.h"
+#include "cpu/comparison/pair_kernels.h"
 #include "cpu/kernels.h"
-#include "cpu/pair_kernels.h"
 #include "ops/reduce.h"
 
 namespace tolera::diagnosis {

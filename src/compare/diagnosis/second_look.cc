@@ -5,10 +5,10 @@
 #include <mutex>
 
 #include "compare/diagnosis/map_builder.h"
-#include "compare/figures.h"
+#include "compare/verdict/figures.h"
 #include "core/layout.h"
 #include "core/number.h"
-#include "cpu/pair_block.h"
+#include "cpu/comparison/pair_block.h"
 #include "ops/logic.h"
 
 namespace tolera::diagnosis {
@@ -72,7 +72,7 @@ class Looker {
   }
 
   void merge(const Looker& other) {
-    for (const plan::Record& record : other.worst_) keep_if_worst(record);
+    for (const tally::Record& record : other.worst_) keep_if_worst(record);
     one_wrong_value_ &= other.one_wrong_value_;
     gap_counts_.merge(other.gap_counts_);
     spread_.merge(other.spread_);
@@ -81,7 +81,7 @@ class Looker {
 
   Findings findings() const {
     Diagnosis diagnosis{.map = map_.map(), .histogram = gap_counts_.histogram(sample_step_ > 1)};
-    for (const plan::Record& record : worst_) diagnosis.worst.push_back(element_of(record.at, shape_));
+    for (const tally::Record& record : worst_) diagnosis.worst.push_back(element_of(record.at, shape_));
     return {spread_.axes(), one_wrong_value_, std::move(diagnosis)};
   }
 
@@ -108,8 +108,8 @@ class Looker {
     }
   }
 
-  void keep_if_worst(const plan::Record& record) {
-    const auto beaten = [&](const plan::Record& own) { return own.is_beaten_by(record.value, record.at.position); };
+  void keep_if_worst(const tally::Record& record) {
+    const auto beaten = [&](const tally::Record& own) { return own.is_beaten_by(record.value, record.at.position); };
     worst_.insert(std::find_if(worst_.begin(), worst_.end(), beaten), record);
     if (worst_.size() > kWorstCount) worst_.pop_back();
   }
@@ -136,7 +136,7 @@ class Looker {
   cpu::PairBlock block_;
   cpu::PairBlock against_wrong_value_;
 
-  std::vector<plan::Record> worst_;
+  std::vector<tally::Record> worst_;
   bool one_wrong_value_ = true;
   GapCounts gap_counts_;
   Spread spread_;

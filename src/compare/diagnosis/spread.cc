@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "core/layout.h"
+#include "cpu/comparison/pair_kernels.h"
 #include "cpu/kernels.h"
-#include "cpu/pair_kernels.h"
 #include "ops/logic.h"
 
 namespace tolera::diagnosis {

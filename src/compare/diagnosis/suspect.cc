@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "core/layout.h"
-#include "cpu/pair_block.h"
+#include "cpu/comparison/pair_block.h"
 
 namespace tolera::diagnosis {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compare/scan.h"
-#include "cpu/pair_kernels.h"
+#include "cpu/comparison/pair_kernels.h"
 #include "tolera/report.h"
 
 namespace tolera::diagnosis {

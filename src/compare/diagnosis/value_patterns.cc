@@ -5,7 +5,7 @@
 #include "compare/diagnosis/adapted_readers.h"
 #include "compare/diagnosis/patterns.h"
 #include "core/text.h"
-#include "cpu/pair_block.h"
+#include "cpu/comparison/pair_block.h"
 
 namespace tolera::diagnosis {
 namespace {

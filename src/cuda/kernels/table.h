@@ -1,11 +1,11 @@
 // Lists every kernel. `Grid::launch<K>` starts kernel K: on a GPU, or in the tests on a simulated grid.
 #pragma once
 
+#include "cuda/comparison/dense_tally.h"
+#include "cuda/comparison/general_tally.h"
 #include "cuda/driver.h"
-#include "cuda/kernels/dense.h"
-#include "cuda/kernels/dense_tally.h"
-#include "cuda/kernels/general.h"
-#include "cuda/kernels/tally.h"
+#include "cuda/operators/dense.h"
+#include "cuda/operators/general.h"
 
 namespace tolera::cuda {
 

@@ -1,0 +1,227 @@
+#include "formats/pickle/pickle_names.h"
+
+#include <bit>
+
+#include "formats/limits.h"
+#include "formats/listing.h"
+#include "formats/pickle/pickled_array.h"
+#include "formats/refuse.h"
+#include "formats/torch/torch_tensor.h"
+
+namespace tolera::formats {
+namespace {
+
+using Value = PickleValue;
+using Kind = PickleValue::Kind;
+
+bool makes_tensors(std::string_view global_name) {
+  return makes_torch_tensors(global_name) || makes_arrays(global_name);
+}
+
+// For each node, whether it leads to a storage or to a function that makes tensors. Spreading the answer from child
+// to parent takes one pass, whatever cycles and sharing there are.
+std::vector<bool> find_holders(const Pickle& pickle) {
+  struct Link {
+    int32_t parent;
+    int32_t next;
+  };
+  const auto count = static_cast<int32_t>(pickle.nodes().size());
+  std::vector<int32_t> first_link(count, -1);
+  std::vector<Link> links;
+  std::vector<bool> holds(count);
+  std::vector<bool> inspected(count);
+  std::vector<int32_t> pending;
+  const auto mark = [&](int64_t node) {
+    if (!holds[node]) pending.push_back(static_cast<int32_t>(node));
+    holds[node] = true;
+  };
+
+  for (int32_t parent = 0; parent < count; ++parent) {
+    const auto link = [&](Value child) {
+      if (!child.is_node()) return;
+      links.push_back({parent, std::exchange(first_link[child.number], static_cast<int32_t>(links.size()))});
+      if (!inspected[child.number] && makes_tensors(pickle.global_name(child))) mark(child.number);
+      inspected[child.number] = true;
+    };
+    const PickleNode& node = pickle.nodes()[parent];
+    if (!is_array_without_numbers(pickle, node)) link(node.callee);
+    link(node.arguments);
+    link(node.state);
+    for (const Value item : node.items) link(item);
+  }
+  for (const Value id : pickle.persistent_ids()) {
+    if (!is_class_id(pickle, id)) mark(id.number);
+  }
+  while (!pending.empty()) {
+    const int32_t child = pending.back();
+    pending.pop_back();
+    for (int32_t link = first_link[child]; link >= 0; link = links[link].next) mark(links[link].parent);
+  }
+  return holds;
+}
+
+class Walker {
+ public:
+  Walker(const Pickle& pickle, const std::vector<bool>& holders, const std::function<void(const PickledTensor&)>& visit)
+      : pickle_(pickle), holders_(holders), visit_(visit), closed_(holders.size()) {}
+
+  void walk(Value value) {
+    spend(1);
+    if (!value.is_node() || closed_[value.number]) return;
+    // A node is closed while it is being walked, which stops cycles, and for good if it holds no tensor.
+    closed_[value.number] = true;
+    walk_node(value);
+    closed_[value.number] = !holds(value);
+  }
+
+ private:
+  bool holds(Value value) const { return value.is_node() && holders_[value.number]; }
+
+  void walk_node(Value value) {
+    const PickleNode& node = pickle_.node(value);
+    if (value.kind == Kind::kObject) spend(16);
+    const std::string callee = pickle_.callee_name(value);
+    if (value.kind == Kind::kList || value.kind == Kind::kTuple) {
+      descend([&] {
+        for (int64_t i = 0; i < std::ssize(node.items); ++i) walk_entry({Kind::kInteger, 0, i}, node.items[i]);
+      });
+    } else if (value.kind == Kind::kDict || callee == "collections.OrderedDict" ||
+               callee == "collections.defaultdict" || callee == "collections.Counter") {
+      descend([&] { walk_mapping(node); });
+    } else if (!holds(value)) {
+      return;
+    } else if (value.kind == Kind::kPersistentId) {
+      found(value, "it is a bare storage, which has no shape; save a tensor instead");
+    } else if (makes_tensors(callee) && !is_array_without_numbers(pickle_, node)) {
+      found(value, "");
+      for (const Value attributes : attributes_of(pickle_, value)) {
+        if (holds(attributes)) descend([&] { walk(attributes); });
+      }
+    } else {
+      found(value,
+            fmt::format("it hides tensors inside {}; save a state_dict() or a plain dict instead", describe(value)));
+    }
+  }
+
+  std::string describe(Value holder) const {
+    if (holder.kind == Kind::kSet) return "a set";
+    Value type = pickle_.node(holder).callee;
+    if (type.kind == Kind::kPersistentId && is_class_id(pickle_, type)) {
+      type = pickle_.items(pickle_.node(type).arguments, 2)[1];
+    }
+    const std::string name = pickle_.global_name(type);
+    if (name.starts_with("torch.nn.modules.")) return fmt::format("a whole pickled module ({})", name);
+    if (makes_arrays(name)) return "an array of objects";
+    return name.empty() ? "an object" : fmt::format("an object ({})", name);
+  }
+
+  template <class Action>
+  void descend(const Action& action) {
+    if (++depth_ > kMaxNesting) refuse("the pickle is nested deeper than the limit of {} levels", kMaxNesting);
+    action();
+    --depth_;
+  }
+
+  void walk_mapping(const PickleNode& node) {
+    // Counter gets a dict, and in Python 2 OrderedDict gets a list of pairs.
+    if (holds(node.arguments)) {
+      for (const Value argument : pickle_.items(node.arguments)) {
+        if (argument.kind != Kind::kList) {
+          walk(argument);
+          continue;
+        }
+        for (const Value pair : pickle_.items(argument)) walk_entry(pickle_.items(pair, 2)[0], pickle_.items(pair)[1]);
+      }
+    }
+    if (node.items.size() % 2 != 0) refuse("the pickle is damaged: a key lacks its value");
+    for (size_t i = 0; i < node.items.size(); i += 2) walk_entry(node.items[i], node.items[i + 1]);
+    if (holds(node.state)) walk(node.state);
+  }
+
+  void walk_entry(Value key, Value value) {
+    if (!holds(value) && !holds(key)) return walk(value);
+    const size_t parent_size = name_.size();
+    if (keys_++ > 0) name_ += '.';
+    if (append_key(key, 0)) {
+      walk(value);
+    } else {
+      // A made-up name would not be the same in two files, but it tells such entries apart and lets them be skipped.
+      name_ += fmt::format("#{}", names_);
+      found(value, holds(key) ? "a tensor is used as a dict key; save a state_dict() instead"
+                              : "its dict key is an object, which gives no name; use strings or integers as keys");
+    }
+    --keys_;
+    name_.resize(parent_size);
+  }
+
+  bool append_key(Value key, int depth) {
+    const size_t before = name_.size();
+    if (key.kind == Kind::kText || key.kind == Kind::kBytes) {
+      name_ += pickle_.text(key).substr(0, kMaxNameBytes + 1);
+    } else if (key.kind == Kind::kInteger) {
+      name_ += std::to_string(key.number);
+    } else if (key.kind == Kind::kFloat) {
+      name_ += fmt::format("{}", std::bit_cast<double>(key.number));
+      if (name_.find_first_of(".en", before) == std::string::npos) name_ += ".0";
+    } else if (key.kind == Kind::kBool || key.kind == Kind::kNone) {
+      name_ += key.kind == Kind::kNone ? "None" : key.number != 0 ? "True" : "False";
+    } else if (key.kind == Kind::kTuple && depth < kMaxNesting) {
+      name_ += '(';
+      for (const Value item : pickle_.items(key)) {
+        if (name_.size() > before + 1) name_ += ", ";
+        if (!append_key(item, depth + 1)) return false;
+      }
+      name_ += ')';
+    } else {
+      return false;
+    }
+    check_name_length(name_);
+    spend(4 + (name_.size() - before) / 16);
+    return true;
+  }
+
+  void found(Value value, std::string_view obstacle) {
+    check_tensor_count(++names_);
+    if (names_ > max_pickle_names(pickle_.size())) {
+      refuse("shared containers multiply to more than {} tensors, the limit for a pickle of this size ({} for any)",
+             max_pickle_names(pickle_.size()), kMaxTensors);
+    }
+    spend(name_.size());
+    visit_({name_, value, obstacle});
+  }
+
+  void spend(size_t steps) {
+    steps_ += static_cast<int64_t>(steps);
+    if (steps_ > max_pickle_steps(pickle_.size())) {
+      refuse(
+          "shared containers multiply: naming the tensors takes more than {} steps, the limit for a pickle of this "
+          "size",
+          max_pickle_steps(pickle_.size()));
+    }
+  }
+
+  const Pickle& pickle_;
+  const std::vector<bool>& holders_;
+  const std::function<void(const PickledTensor&)>& visit_;
+  std::vector<bool> closed_;
+  std::string name_;
+  int keys_ = 0;
+  int depth_ = 0;
+  int64_t names_ = 0;
+  int64_t steps_ = 0;
+};
+
+}  // namespace
+
+bool holds_tensors(const Pickle& pickle) {
+  return pickle.root().is_node() && find_holders(pickle)[pickle.root().number];
+}
+
+void for_each_pickled_tensor(const Pickle& pickle, const std::function<void(const PickledTensor&)>& visit) {
+  const std::vector<bool> holders = find_holders(pickle);
+  const std::function<void(const PickledTensor&)> ignore = [](const PickledTensor&) {};
+  Walker(pickle, holders, ignore).walk(pickle.root());
+  Walker(pickle, holders, visit).walk(pickle.root());
+}
+
+}  // namespace tolera::formats

@@ -1,0 +1,144 @@
+#include "formats/shards/shards.h"
+
+#include <algorithm>
+#include <deque>
+#include <unordered_map>
+
+#include "core/log.h"
+#include "formats/json_values.h"
+#include "formats/limits.h"
+#include "formats/natural_order.h"
+#include "formats/refuse.h"
+
+namespace tolera::formats {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = JsonValue::Kind;
+
+struct WeightMap {
+  struct Tensor {
+    std::string name;
+    size_t shard = 0;
+  };
+  std::deque<Tensor> tensors;
+  std::vector<std::string> shards;
+};
+
+WeightMap read_weight_map(const Bytes& file) {
+  if (file.size() > kMaxIndexBytes) {
+    refuse("the shard index has {} bytes; the limit is {} (1 GiB)", file.size(), kMaxIndexBytes);
+  }
+  WeightMap map;
+  std::unordered_map<std::string, size_t> shard_numbers;
+  bool found = false;
+  bool inside = false;
+  for_each_json_value(file.head(kMaxIndexBytes), "the shard index", [&](const JsonValue& value) {
+    if (value.depth == 1) {
+      inside = value.key == "weight_map";
+      if (inside && (std::exchange(found, true) || value.kind != Kind::kObject))
+        refuse("'weight_map' must be one object");
+    } else if (inside) {
+      check_name_length(value.key);
+      check_tensor_count(map.tensors.size() + 1);
+      if (value.kind != Kind::kString || value.text.empty() || value.text.size() > 4096 ||
+          value.text.find('\0') != std::string_view::npos) {
+        refuse("tensor {}: the index does not give a file name for it", quote(value.key));
+      }
+      const auto [shard, is_new] = shard_numbers.try_emplace(std::string(value.text), map.shards.size());
+      if (is_new) map.shards.push_back(shard->first);
+      if (map.shards.size() > kMaxShards) refuse("the index names more shards than the limit of {}", kMaxShards);
+      map.tensors.push_back({std::string(value.key), shard->second});
+    }
+  });
+  if (!found) refuse("the shard index has no 'weight_map'");
+  if (map.tensors.empty()) refuse("the shard index lists no tensors");
+  return map;
+}
+
+Entries list_shard(const fs::path& path, const OpenOptions& options) {
+  std::error_code error;
+  if (fs::symlink_status(path, error).type() == fs::file_type::not_found) refuse("shard {} is missing", path.native());
+  const InputFile shard = open_input(path, {});
+  // A dtype that is meant for other data must not turn a damaged shard into raw data.
+  return list_single_file(shard, shard.kind == FileKind::kOther ? OpenOptions{} : options);
+}
+
+class Checkpoint {
+ public:
+  Checkpoint(const std::string& index, WeightMap map) : index_(index), map_(std::move(map)) {
+    std::sort(map_.tensors.begin(), map_.tensors.end(),
+              [](const auto& a, const auto& b) { return natural_less(a.name, b.name); });
+    for (const WeightMap::Tensor& tensor : map_.tensors) {
+      if (!positions_.emplace(tensor.name, positions_.size()).second) {
+        refuse("the name {} occurs twice", quote(tensor.name));
+      }
+    }
+  }
+
+  void add_shard(size_t shard, Entries entries) {
+    entries_.resize(std::max(entries_.size(), map_.tensors.size()));
+    for (Entry& entry : entries) {
+      const auto position = positions_.find(entry.source.name);
+      if (position == positions_.end()) {
+        add_unlisted(shard, std::move(entry));
+      } else if (map_.tensors[position->second].shard == shard) {
+        entries_[position->second] = std::move(entry);
+      }
+    }
+  }
+
+  Entries finish() && {
+    for (size_t i = 0; i < map_.tensors.size(); ++i) {
+      if (entries_[i].source.open || !entries_[i].problem.empty()) continue;
+      const WeightMap::Tensor& tensor = map_.tensors[i];
+      entries_[i] = {{.name = tensor.name},
+                     fmt::format("{}: tensor {} is not in its shard {}; is the index stale?", index_,
+                                 quote(tensor.name), map_.shards[tensor.shard])};
+    }
+    if (!unlisted_.empty()) {
+      TOLERA_LOG(kWarn, "{}: the shards hold {} tensor(s) that the index lacks, such as {}; they are included", index_,
+                 unlisted_.size(), quote(entries_[map_.tensors.size()].source.name));
+      std::sort(entries_.begin(), entries_.end(),
+                [](const Entry& a, const Entry& b) { return natural_less(a.source.name, b.source.name); });
+    }
+    return std::move(entries_);
+  }
+
+ private:
+  // Loaders that read whole shards see such a tensor, so leaving it out could hide a difference.
+  void add_unlisted(size_t shard, Entry entry) {
+    const auto [earlier, is_new] = unlisted_.emplace(entry.source.name, entries_.size());
+    if (is_new) {
+      check_tensor_count(entries_.size() + 1);
+      entries_.push_back(std::move(entry));
+    } else {
+      entries_[earlier->second].problem =
+          fmt::format("{}: tensor {} lies in {} and in another shard, and the index does not say which counts", index_,
+                      quote(entry.source.name), map_.shards[shard]);
+    }
+  }
+
+  const std::string& index_;
+  WeightMap map_;
+  std::unordered_map<std::string_view, size_t> positions_;
+  std::unordered_map<std::string, size_t> unlisted_;
+  Entries entries_;
+};
+
+}  // namespace
+
+Entries list_sharded(const InputFile& index, const OpenOptions& options, std::vector<fs::path>& shards) {
+  return within(index.path.native(), [&] {
+    WeightMap map = read_weight_map(*index.bytes);
+    // Beside the index as it was named: in a Hugging Face cache, the target of that link lies elsewhere.
+    shards.clear();
+    for (const std::string& name : map.shards) shards.push_back(index.path.parent_path() / name);
+    Checkpoint checkpoint(index.path.native(), std::move(map));
+    for (size_t shard = 0; shard < shards.size(); ++shard)
+      checkpoint.add_shard(shard, list_shard(shards[shard], options));
+    return std::move(checkpoint).finish();
+  });
+}
+
+}  // namespace tolera::formats

@@ -1,0 +1,1 @@
+tolera_layer(tally SOURCES tally.cc USES core)
