@@ -7,21 +7,12 @@
 #include <variant>
 #include <vector>
 
+#include "tolera/criterion.h"
 #include "tolera/dims.h"
 #include "tolera/dtype.h"
 #include "tolera/scalar.h"
 
 namespace tolera {
-
-// When two elements agree, with every default filled in.
-struct Criterion {
-  enum class Kind { kTolerance, kUlp, kRounded };
-  Kind kind = Kind::kTolerance;
-  double rtol = 0;       // kTolerance
-  double atol = 0;       // kTolerance
-  uint64_t max_ulp = 0;  // kUlp
-  bool equal_nan = false;
-};
 
 // One position of a pair of tensors.
 struct Element {
@@ -141,6 +132,13 @@ struct TensorReport {
   Diagnosis diagnosis;
 };
 
+// Something that makes a pass prove less than it seems to.
+struct Caveat {
+  std::string kind;  // text, so that a new kind breaks no switch; docs/report.md lists them
+  std::string text;
+  std::optional<std::string> tensor;
+};
+
 struct Report {
   bool ok = true;
   std::optional<std::string> first_jump;  // the tensor at which the error first grows sharply
@@ -148,6 +146,7 @@ struct Report {
   std::vector<std::string> hints;         // advice on the whole run, such as a rename that would pair the names
   int64_t skipped = 0;                    // names left out by `only` and `skip`
   std::vector<TensorReport> tensors;
+  std::vector<Caveat> caveats{};
 };
 
 }  // namespace tolera

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/tensor_set.h"
 #include "options.h"
 #include "tensors.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tensor_source.h"
+#include "core/tensor_set.h"
 #include "tolera/compare.h"
 
 namespace tolera::api {

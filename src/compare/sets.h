@@ -6,7 +6,7 @@
 #include <string>
 
 #include "compare/pairing/pairing.h"
-#include "core/tensor_source.h"
+#include "core/tensor_set.h"
 #include "tolera/options.h"
 #include "tolera/report.h"
 

@@ -78,10 +78,4 @@ struct TensorSource {
 
 TensorSource source_of(std::string name, const View& view);
 
-// All the tensors of one side, in the order in which reports list them.
-struct TensorSet {
-  std::vector<TensorSource> tensors;
-  std::vector<std::string> passed_over;  // files that are known to hold no tensors
-};
-
 }  // namespace tolera

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/tensor_source.h"
+#include "core/tensor_set.h"
 
 namespace tolera {
 

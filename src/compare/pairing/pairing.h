@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/tensor_source.h"
+#include "core/tensor_set.h"
 #include "tolera/options.h"
 
 namespace tolera {

@@ -7,7 +7,7 @@
 #include "cpu/comparison/pair_kernels.h"
 #include "cpu/staging.h"
 #include "ops/exact.h"
-#include "tolera/report.h"
+#include "tolera/criterion.h"
 
 namespace tolera::cpu {
 

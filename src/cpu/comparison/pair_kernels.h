@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "ops/exact_measures.h"
-#include "tolera/report.h"
+#include "tolera/criterion.h"
 
 namespace tolera::cpu {
 

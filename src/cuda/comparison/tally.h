@@ -3,7 +3,7 @@
 
 #include "core/tensor_source.h"
 #include "tally/tally.h"
-#include "tolera/report.h"
+#include "tolera/criterion.h"
 
 namespace tolera::cuda {
 

@@ -10,7 +10,7 @@
 
 #include "ops/exact_measures.h"
 #include "ops/op_def.h"
-#include "tolera/report.h"
+#include "tolera/criterion.h"
 
 namespace tolera::cuda {
 

@@ -1,0 +1,65 @@
+#include "core/advice.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tolera::advice {
+namespace {
+
+bool for_python = false;
+
+bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7f'; }
+
+// Python's strings and the shell's $'...' share these escapes.
+std::string escaped(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    if (is_control(c)) {
+      result += fmt::format("\\x{:02x}", static_cast<int>(c));
+      continue;
+    }
+    if (c == '\\' || c == '\'') result += '\\';
+    result += c;
+  }
+  return result;
+}
+
+std::string python_quoted(std::string_view text) {
+  const bool has_escapes = escaped(text) != text;
+  const bool can_be_raw =
+      std::none_of(text.begin(), text.end(), is_control) && text.find('\'') == text.npos && !text.ends_with('\\');
+  return has_escapes && can_be_raw ? fmt::format("r'{}'", text) : fmt::format("'{}'", escaped(text));
+}
+
+std::string shell_quoted(std::string_view text) {
+  if (std::any_of(text.begin(), text.end(), is_control)) return fmt::format("$'{}'", escaped(text));
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
+  return quoted + '\'';
+}
+
+}  // namespace
+
+void spell_for_python() { for_python = true; }
+
+std::string name(std::string_view option) {
+  if (!for_python) return std::string(option);
+  std::string keyword(option.substr(2));
+  std::replace(keyword.begin(), keyword.end(), '-', '_');
+  return keyword;
+}
+
+std::string flag(std::string_view option) { return name(option) + (for_python ? "=True" : ""); }
+
+std::string with_text(std::string_view option, std::string_view text) {
+  if (for_python) return fmt::format("{}={}", name(option), python_quoted(text));
+  // Apart, a value that starts with a dash would be taken for an option.
+  return fmt::format("{}{}{}", option, text.starts_with('-') ? '=' : ' ', shell_quoted(text));
+}
+
+std::string with_number(std::string_view option, std::string_view text) {
+  return fmt::format("{}{}{}", name(option), for_python ? '=' : ' ', text);
+}
+
+}  // namespace tolera::advice

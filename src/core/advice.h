@@ -1,0 +1,18 @@
+// Options in messages, spelled so that the reader can paste them: into a shell, or into a call in Python.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tolera::advice {
+
+// Called once, by the extension module, which has a copy of this library to itself.
+void spell_for_python();
+
+// Each takes the option as the command spells it, such as "--equal-nan".
+std::string name(std::string_view option);                                // --equal-nan  equal_nan
+std::string flag(std::string_view option);                                // --equal-nan  equal_nan=True
+std::string with_text(std::string_view option, std::string_view text);    // --skip 'x*'  skip='x*'
+std::string with_number(std::string_view option, std::string_view text);  // --atol 0.5   atol=0.5
+
+}  // namespace tolera::advice
