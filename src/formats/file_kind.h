@@ -37,6 +37,9 @@ struct InputFile {
 // With `may_be_raw`, a file that only starts like safetensors or a shard index is kOther.
 InputFile identify(std::filesystem::path path, std::shared_ptr<const Bytes> bytes, bool may_be_raw);
 
+// Whether tensors are listed as they were written, and not by name.
+inline bool keeps_order(FileKind kind) { return kind != FileKind::kSafetensors && kind != FileKind::kShardIndex; }
+
 bool starts_like_pickle(std::string_view head);
 bool starts_like_json_object(std::string_view head);
 

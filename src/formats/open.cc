@@ -15,7 +15,7 @@ TensorSet list_file(const std::filesystem::path& path, const OpenOptions& option
   formats::Entries entries = file.kind == formats::FileKind::kShardIndex ? list_sharded(file, options, shards)
                                                                          : list_single_file(file, options);
   if (entries.empty()) refuse("{}: the file holds no tensors", path.native());
-  TensorSet set;
+  TensorSet set{.keeps_order = keeps_order(file.kind)};
   set.tensors.reserve(entries.size());
   for (formats::Entry& entry : entries) {
     if (entry.problem.empty()) {

@@ -22,6 +22,7 @@ struct FolderFile {
   Entries entries;
   std::string problem;
   bool is_index = false;
+  bool keeps_order = false;
 
   bool has_named_tensors() const { return entries.size() > 1 || (!entries.empty() && !entries[0].source.name.empty()); }
 };
@@ -41,12 +42,19 @@ class Folder {
     drop_skipped_files();
     const bool bare_names =
         std::count_if(files_.begin(), files_.end(), std::mem_fn(&FolderFile::has_named_tensors)) == 1;
+    set_.keeps_order = has_one_ordered_file();
     for (FolderFile& file : files_) add_tensors(file, bare_names);
     return std::move(set_);
   }
 
  private:
   bool skips(std::string_view name) const { return options_.skip && options_.skip(name); }
+
+  bool has_one_ordered_file() const {
+    const auto has_tensors = [](const FolderFile& file) { return !file.entries.empty(); };
+    return std::count_if(files_.begin(), files_.end(), has_tensors) == 1 &&
+           std::find_if(files_.begin(), files_.end(), has_tensors)->keeps_order;
+  }
 
   FolderFile read(FolderItem item) {
     FolderFile file{.path = item.path, .stem = without_extension(item.path), .problem = std::move(item.problem)};
@@ -56,6 +64,7 @@ class Folder {
     try {
       const InputFile input = open_input(path, options_);
       file.is_index = input.kind == FileKind::kShardIndex;
+      file.keeps_order = keeps_order(input.kind);
       if (file.is_index) {
         file.entries = list_sharded(input, options_, shards);
       } else if (!is_known_to_hold_no_tensors(input, options_.dtype.has_value())) {
