@@ -32,10 +32,18 @@ Real steps_apart(Value a, Value e, DType dtype) {
                   std::fabs(ordinal(a.imag(), dtype) - ordinal(e.imag(), dtype)));
 }
 
+bool is_overflowing_cast(Value a, Value e, DType own) {
+  if (is_finite(a) || is_nan(e) || (e.imag() != 0 && kind_of(own) != Kind::kComplexFloat)) return false;
+  const Value cast = round_to(e, own);
+  // Negative values become NaN in f8e8m0 however small they are, which is no overflow.
+  return is_nan(cast) ? is_nan(a) && is_nan(round_to(std::fabs(e.real()), own)) : a == cast;
+}
+
 Verdict verdict_at(const Pair& pair, const CompareOptions& options, int64_t position) {
   const Value a = pair.actual.get(position);
   const Value e = pair.expected.get(position);
   const DType own = pair.actual.dtype();
+  if (options.rounded && is_overflowing_cast(a, e, own)) return Verdict::kClose;
   if ((!options.max_ulp && !options.rounded) || !is_finite(a) || !is_finite(e)) {
     return exact_verdict(a, e, options.rtol.value_or(0), options.atol.value_or(0), options.equal_nan);
   }

@@ -9,6 +9,7 @@
 #include "cuda/device.h"
 #include "support/device_under_test.h"
 #include "support/errors.h"
+#include "support/overflows.h"
 
 namespace tolera::test {
 namespace {
@@ -176,6 +177,16 @@ TEST(Tally, CountsAMismatchThatBeatsNoRecord) {
     for (const auto& [criterion, mismatches] : cases) {
       EXPECT_EQ(cuda::tally_pair(on_gpu[0].view(), on_gpu[1].view(), criterion).mismatches, mismatches) << name_of(a);
     }
+  }
+}
+
+TEST(Tally, PassesJustTheOverflowsOfARightCast) {
+  for (const OverflowCase& own : overflow_cases()) {
+    Tensor actual = among_ones(own.actual_dtype, 40, own.actual);
+    Tensor expected = among_ones(own.expected_dtype, 40, own.expected);
+    const tally::Tally tally =
+        cuda::tally_pair(GpuCopy(actual).view(), GpuCopy(expected).view(), {.kind = Kinds::kRounded});
+    EXPECT_EQ(tally.mismatches, own.is_right_cast ? 0 : 1) << text_of(own.actual) << " for " << text_of(own.expected);
   }
 }
 

@@ -108,8 +108,10 @@ void PairBlock::mark_by_steps(uint8_t* close) {
   const uint64_t steps = by_ulp ? criterion_.max_ulp : 0;
   // The vector loop caps values at 2^960, which only a limit of many hundreds of binades can tell from the truth.
   if (fits_doubles() && (!grid || steps >> float_format(*grid).mantissa_bits < 512 || grid == DType::kF64)) {
-    return pair_kernels().mark_within_steps(actual_.doubles(), expected_.doubles(), padded_size(), grid, steps,
-                                            criterion_.equal_nan, close);
+    pair_kernels().mark_within_steps(actual_.doubles(), expected_.doubles(), padded_size(), grid, steps,
+                                     criterion_.equal_nan, close);
+    if (!by_ulp && grid) mark_right_overflows(*grid, close);
+    return;
   }
   const auto actual = actual_.exact_values();
   const auto expected = expected_.exact_values();
@@ -118,9 +120,35 @@ void PairBlock::mark_by_steps(uint8_t* close) {
     const ops::Exact& e = expected[i];
     // Rounding to a real dtype must not lose an imaginary part.
     const bool loses_imag = !by_ulp && !is_complex(actual_.dtype()) && e.imag != 0;
-    close[i] = a.is_finite() && e.is_finite() ? !loses_imag && exact_steps(a, e, grid) <= steps
-                                              : ops::is_close(a, e, 0, 0, criterion_.equal_nan);
+    close[i] =
+        a.is_finite() && e.is_finite() ? !loses_imag && exact_steps(a, e, grid) <= steps : nonfinite_pair_agrees(a, e);
   }
+}
+
+void PairBlock::mark_right_overflows(DType grid, uint8_t* close) {
+  const double* const actual = actual_.doubles();
+  const double* const expected = expected_.doubles();
+  for (int64_t i = 0; i < count_; ++i) {
+    if (!std::isfinite(actual[i]) && ops::overflows_to(actual[i], {expected[i]}, grid)) close[i] = 1;
+  }
+}
+
+bool PairBlock::nonfinite_pair_agrees(const ops::Exact& a, const ops::Exact& e) const {
+  if (ops::is_close(a, e, 0, 0, criterion_.equal_nan)) return true;
+  const DType own = actual_.dtype();
+  return criterion_.kind == Criterion::Kind::kRounded &&
+         ops::is_right_overflow(a, e, coarser_float(own, own), !is_complex(own));
+}
+
+int64_t PairBlock::count_nonfinite_mismatches() {
+  const uint8_t* const close = mark_close();
+  const double* const actual = actual_.doubles();
+  const double* const expected = expected_.doubles();
+  int64_t count = 0;
+  for (int64_t i = 0; i < count_; ++i) {
+    if (close[i] == 0 && !(std::isfinite(actual[i]) && std::isfinite(expected[i]))) ++count;
+  }
+  return count;
 }
 
 PairBlock::InDoubleLanes PairBlock::in_double_lanes() {

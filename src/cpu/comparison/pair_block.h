@@ -53,6 +53,10 @@ class PairBlock {
   // The verdict: 1 where the pair agrees under the criterion, else 0. The caller may overwrite it.
   uint8_t* mark_close();
   int64_t count_close();
+  // Of a block that fits doubles.
+  int64_t count_nonfinite_mismatches();
+  // The verdict on one pair of which a value is NaN or infinite.
+  bool nonfinite_pair_agrees(const ops::Exact& a, const ops::Exact& e) const;
 
   struct Gaps {
     double* values;  // the caller may overwrite them
@@ -73,6 +77,7 @@ class PairBlock {
   std::array<const void*, 2> is_close_inputs();
   ops::Attributes is_close_attributes() const;
   void mark_by_steps(uint8_t* close);
+  void mark_right_overflows(DType grid, uint8_t* close);
 
   BlockSide actual_;
   BlockSide expected_;

@@ -90,8 +90,11 @@ bool Tallier::is_all_zero(BlockSide& side) const {
 
 void Tallier::add_survey(const Survey& survey) {
   const Criterion& criterion = block_.criterion();
-  const int64_t nonfinite_mismatches =
-      survey.nonfinite - survey.same_infinity - (criterion.equal_nan ? survey.both_nan : 0);
+  int64_t nonfinite_mismatches = survey.nonfinite - survey.same_infinity - (criterion.equal_nan ? survey.both_nan : 0);
+  // The survey cannot tell a cast that rightly overflows from a mismatch.
+  if (nonfinite_mismatches > 0 && criterion.kind == Criterion::Kind::kRounded) {
+    nonfinite_mismatches = block_.count_nonfinite_mismatches();
+  }
   tally_.nonfinite += survey.nonfinite;
   tally_.nonfinite_mismatches += nonfinite_mismatches;
   tally_.actual_nan += survey.actual_nan;
@@ -156,7 +159,7 @@ void Tallier::add_one_by_one() {
     const ops::Exact& e = expected[i];
     if (!a.is_finite() || !e.is_finite()) {
       ++tally_.nonfinite;
-      tally_.nonfinite_mismatches += ops::is_close(a, e, 0, 0, block_.criterion().equal_nan) ? 0 : 1;
+      tally_.nonfinite_mismatches += block_.nonfinite_pair_agrees(a, e) ? 0 : 1;
       if (!a.is_finite()) ++(a.is_nan() ? tally_.actual_nan : tally_.actual_inf);
       if (!e.is_finite()) ++(e.is_nan() ? tally_.expected_nan : tally_.expected_inf);
       continue;

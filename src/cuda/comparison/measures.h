@@ -6,7 +6,9 @@
 namespace tolera::cuda {
 
 TOLERA_ELEMENT bool nonfinite_pair_agrees(const ops::Exact& a, const ops::Exact& e, const Rule& rule) {
-  return a == e || (rule.criterion.equal_nan && a.is_nan() && e.is_nan());
+  if (a == e || (rule.criterion.equal_nan && a.is_nan() && e.is_nan())) return true;
+  return rule.criterion.kind == Criterion::Kind::kRounded &&
+         ops::is_right_overflow(a, e, rule.verdict_grid, rule.imag_must_be_zero);
 }
 
 TOLERA_ELEMENT bool within_steps(const ops::Exact& a, const ops::Exact& e, const Rule& rule) {
