@@ -42,6 +42,10 @@ def export(value: Any, name: str, writable: bool, may_be_conjugated: bool) -> tu
         raise TypeError(f"{name} must be an array of NumPy or PyTorch, not {type(value).__name__}")
     if value is None or isinstance(value, str | bytes):
         raise TypeError(f"{name} must be a tensor or a number, not {type(value).__name__}")
+    if is_instance(value, "dask.array", "Array"):
+        from tolera._dask_blocks import checked
+
+        value = checked(value, name)
     if hasattr(value, "__dlpack__"):
         try:
             return _export_dlpack(value), False

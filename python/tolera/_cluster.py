@@ -35,7 +35,7 @@ def diff_on_cluster(actual: bytes, expected: bytes, keywords: dict[str, Any], cl
         for piece, tally in zip(batch, result, strict=True):
             tallies[piece.pair].append(tally)
     for pair in parts.pairs():
-        parts.conclude(pair, tallies[pair], True, ())
+        parts.conclude(pair, tallies[pair], True)
     return parts.report()
 
 

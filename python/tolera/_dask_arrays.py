@@ -14,6 +14,7 @@ from dask.array.core import slices_from_chunks
 from numpy.typing import NDArray
 
 from tolera import _core
+from tolera._dask_blocks import blocks_declared_empty, checked
 from tolera._trees import Leaves
 
 _MERGED_AT_ONCE = 64
@@ -21,49 +22,60 @@ _FETCHED_AT_ONCE = 256 << 20  # in bytes; a larger tensor goes to a temporary fi
 
 
 def compare_by_blocks(actual: Leaves, expected: Leaves, keywords: dict[str, Any]) -> _core.Report:
-    parts = _core.Parts(_core.Sides.in_memory(_stand_ins(actual, "actual"), _stand_ins(expected, "expected"), keywords))
-    tensors = {pair: (actual[i][1], expected[j][1]) for pair, (i, j) in parts.pairs().items()}
+    parts = _core.Parts(_core.Sides.in_memory(_stand_ins(actual), _stand_ins(expected), keywords))
+    chosen = parts.chosen()
+    actuals = {i: _ready(*actual[i], "actual") for i in chosen[0]}
+    expecteds = {i: _ready(*expected[i], "expected") for i in chosen[1]}
+    tensors = {pair: (actuals[i], expecteds[j]) for pair, (i, j) in parts.pairs().items()}
     lazy = {pair for pair, both in tensors.items() if any(isinstance(tensor, da.Array) for tensor in both)}
     shapes = {pair: [shape for _, shape in parts.layouts(pair)] for pair in tensors}
-    tallied = [pair for pair, (first, second) in shapes.items() if first == second and math.prod(first) > 0]
+    tallied = {pair: first for pair, (first, second) in shapes.items() if first == second}
 
-    remote = [pair for pair in tallied if pair in lazy]
-    results = dask.compute(*(_lazy_tally(*tensors[pair], parts.layouts(pair), keywords) for pair in remote))
-    tallies = {pair: [tally] for pair, tally in zip(remote, results, strict=True)}
-    for pair in tallied:
+    remote = {pair: _lazy_tally(*tensors[pair], shape, keywords) for pair, shape in tallied.items() if pair in lazy}
+    tallies = {pair: [tally] for pair, tally in zip(remote, dask.compute(*remote.values()), strict=True)}
+    for pair, shape in tallied.items():
         if pair not in lazy:
-            tallies[pair] = [parts.tally(pair, (0,) * len(shapes[pair][0]), shapes[pair][0])]
+            tallies[pair] = [parts.tally(pair, (0,) * len(shape), shape)]
 
     for pair, (first, second) in shapes.items():
         # A stand-in holds no values, so it must not be diagnosed.
-        passes = parts.conclude(pair, tallies.get(pair, []), pair not in lazy, ())
+        passes = parts.conclude(pair, tallies.get(pair, []), pair not in lazy)
         wanted = keywords.get("diagnose") in (None, True) and sorted(first) == sorted(second)
         if pair in lazy and not passes and wanted:
             _diagnose(parts, pair, tallies.get(pair, []), tensors[pair])
     return parts.report()
 
 
-def _stand_ins(leaves: Leaves, side: str) -> Leaves:
+def _stand_ins(leaves: Leaves) -> Leaves:
     """In place of each Dask array, one that has its dtype and shape and takes no memory."""
     result = []
     for name, leaf in leaves:
         if isinstance(leaf, da.Array):
-            if math.isnan(leaf.size):
-                label = f"{side} {name!r}" if name else side
-                raise ValueError(f"{label} has chunks of unknown size; call its compute_chunk_sizes() first")
-            leaf = np.broadcast_to(np.zeros((), leaf.dtype.newbyteorder("=")), leaf.shape)
+            # Unknown sizes do no harm in an array that is left out, and `_ready` refuses them in any other.
+            shape = [0 if math.isnan(size) else size for size in leaf.shape]
+            leaf = np.broadcast_to(np.zeros((), leaf.dtype.newbyteorder("=")), shape)
         result.append((name, leaf))
     return result
 
 
-def _lazy_tally(actual: Any, expected: Any, layouts: "_core.Layouts", keywords: dict[str, Any]) -> Any:
-    chunks = (actual if isinstance(actual, da.Array) else expected).chunks
-    blocks = [_in_chunks(tensor, chunks).to_delayed().flat for tensor in (actual, expected)]
-    tallies = []
-    for box, first, second in zip(slices_from_chunks(chunks), *blocks, strict=True):
-        origin, extent = [axis.start for axis in box], [axis.stop - axis.start for axis in box]
-        tally = partial(_tally_blocks, origin, extent, layouts, keywords)
-        tallies.append(dask.delayed(tally, pure=False)(first, second))
+def _ready(name: str, leaf: Any, side: str) -> Any:
+    if not isinstance(leaf, da.Array):
+        return leaf
+    label = f"{side} {name!r}" if name else side
+    if math.isnan(leaf.size):
+        raise ValueError(f"{label} has chunks of unknown size; call its compute_chunk_sizes() first")
+    return checked(leaf, label)
+
+
+def _lazy_tally(actual: Any, expected: Any, shape: tuple[int, ...], keywords: dict[str, Any]) -> Any:
+    arrays = [tensor for tensor in (actual, expected) if isinstance(tensor, da.Array)]
+    tallies = [dask.delayed(_empty_tally)(block) for array in arrays for block in blocks_declared_empty(array)]
+    if math.prod(shape) > 0:
+        chunks = tuple(tuple(size for size in sizes if size > 0) for sizes in arrays[0].chunks)
+        blocks = [_in_chunks(tensor, chunks).to_delayed().flat for tensor in (actual, expected)]
+        for box, first, second in zip(slices_from_chunks(chunks), *blocks, strict=True):
+            tally = partial(_tally_blocks, [axis.start for axis in box], shape, keywords)
+            tallies.append(dask.delayed(tally, pure=False)(first, second))
     while len(tallies) > 1:
         groups = [tallies[i : i + _MERGED_AT_ONCE] for i in range(0, len(tallies), _MERGED_AT_ONCE)]
         tallies = [dask.delayed(_merge_tallies, pure=False)(group) for group in groups]
@@ -78,9 +90,13 @@ def _in_chunks(tensor: Any, chunks: tuple[tuple[int, ...], ...]) -> Any:
 
 # Functions of the extension do not pickle, so workers are sent these.
 def _tally_blocks(
-    origin: list[int], extent: list[int], layouts: "_core.Layouts", keywords: dict[str, Any], actual: Any, expected: Any
+    origin: list[int], shape: tuple[int, ...], keywords: dict[str, Any], actual: Any, expected: Any
 ) -> "_core.Tally":
-    return _core.tally_blocks(actual, expected, origin, extent, layouts, keywords)
+    return _core.tally_blocks(actual, expected, origin, shape, keywords)
+
+
+def _empty_tally(_checked_block: Any) -> "_core.Tally":
+    return _core.merge_tallies([])
 
 
 def _merge_tallies(tallies: list["_core.Tally"]) -> "_core.Tally":
@@ -93,8 +109,8 @@ def _diagnose(parts: _core.Parts, pair: int, tallies: list["_core.Tally"], tenso
         name = repr(parts.name(pair)) if parts.name(pair) else "the tensor"
         parts.add_hint(f"{name} was not diagnosed: its {needed:,} bytes would take over half the room in TMPDIR")
         return
-    values = tuple(_fetched(tensor) if isinstance(tensor, da.Array) else tensor for tensor in tensors)
-    parts.conclude(pair, tallies, True, values)
+    actual, expected = (_fetched(tensor) if isinstance(tensor, da.Array) else tensor for tensor in tensors)
+    parts.diagnose(pair, tallies, actual, expected)
 
 
 def _fetched(array: Any) -> Any:

@@ -1,5 +1,6 @@
 tolera_layer(compare
   SOURCES
+    parts.cc
     scan.cc
     schedule.cc
     sets.cc

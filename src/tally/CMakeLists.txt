@@ -1,1 +1,1 @@
-tolera_layer(tally SOURCES tally.cc USES core)
+tolera_layer(tally SOURCES tally.cc wire.cc USES core)
