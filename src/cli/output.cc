@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <optional>
 #include <random>
 
 #include "cli/signals.h"
@@ -42,16 +43,28 @@ bool is_named_as_page(const fs::path& path) {
   return strcasecmp(extension.c_str(), ".html") == 0 || strcasecmp(extension.c_str(), ".htm") == 0;
 }
 
-// An earlier report under any name, or a placeholder from mktemp.
-bool holds_page_or_nothing(const fs::path& path) {
-  constexpr std::string_view kStart = "<!doctype html>";
+// Enough for the page's style and the start of its data.
+std::optional<std::string> head_of(const fs::path& path) {
+  constexpr size_t kHeadBytes = 256 << 10;
   std::FILE* file = std::fopen(path.c_str(), "rb");
-  if (!file) return false;
-  char start[kStart.size()];
-  const size_t length = std::fread(start, 1, sizeof start, file);
+  if (!file) return std::nullopt;
+  std::string head(kHeadBytes, '\0');
+  head.resize(std::fread(head.data(), 1, head.size(), file));
+  const bool failed = std::ferror(file) != 0;
   std::fclose(file);
-  return length == 0 || std::string_view(start, length) == kStart;
+  return failed ? std::nullopt : std::optional(head);
 }
+
+// Every version writes these, in this order. The last is a key of the data, which the page's template lacks.
+bool is_report(std::string_view head) {
+  if (!head.starts_with("<!doctype html>")) return false;
+  const size_t title = head.find("<title>tolera report</title>");
+  const size_t data = head.find(R"(<script type="application/json" id="data">)", title);
+  return head.find(R"("firstJump":)", data) != head.npos;
+}
+
+// A page, or a template for one.
+bool has_markup(std::string_view head) { return head.find_first_of("<{") != head.npos; }
 
 }  // namespace
 
@@ -84,11 +97,35 @@ ReportFile::ReportFile(fs::path path, const std::vector<fs::path>& inputs) : pat
   target_ = fs::weakly_canonical(fs::absolute(path_), error);
   if (error) refuse(error.message());
   if (fs::exists(status)) {
-    // Shards and the files of a folder are inputs too, wherever their links lead.
-    if (!is_named_as_page(target_) && !holds_page_or_nothing(target_)) refuse("it exists and is not an HTML page");
+    check_occupant();
     if (access(target_.c_str(), W_OK) != 0) refuse(std::strerror(errno));
   }
   if (access((target_.parent_path() / "").c_str(), W_OK | X_OK) != 0) refuse(std::strerror(errno));
+}
+
+// Shards and the files of a folder are inputs too, wherever their links lead, so the content decides.
+ReportFile::Occupant ReportFile::check_occupant() const {
+  const std::optional<std::string> head = head_of(target_);
+  if (!head && errno == ENOENT) return Occupant::kDisposable;
+  if (!head) refuse(std::strerror(errno));
+  if (head->empty() || is_report(*head)) return Occupant::kDisposable;
+  const bool is_binary = head->find('\0') != std::string::npos;
+  if (!is_named_as_page(target_) || has_markup(*head) || is_binary) {
+    refuse("it exists and is no earlier report; choose another name, or remove it first");
+  }
+  return Occupant::kWorthKeeping;
+}
+
+int ReportFile::keep_a_copy() const {
+  for (int number = 1;; ++number) {
+    const fs::path copy = fmt::format("{}.~{}~", target_.native(), number);
+    std::error_code error;
+    if (fs::copy_file(target_, copy, error)) {
+      print_error(fmt::format("'{}' was no report; its text is now in '{}'", path_.native(), copy.native()));
+      return 0;
+    }
+    if (error != std::errc::file_exists) return error.value();
+  }
 }
 
 void ReportFile::write(std::string_view content) const {
@@ -96,10 +133,12 @@ void ReportFile::write(std::string_view content) const {
   if (target_.empty()) {
     error = write_file(path_, 0, content);
   } else {
+    const Occupant occupant = check_occupant();  // again, since a run may take hours
     const fs::path draft = target_.parent_path() / fmt::format(".tolera-{:08x}.tmp", std::random_device()());
     const RemovedOnSignal guard(draft.c_str());
     error = write_file(draft, O_CREAT | O_EXCL, content);
     if (struct stat old; stat(target_.c_str(), &old) == 0) chmod(draft.c_str(), old.st_mode);
+    if (error == 0 && occupant == Occupant::kWorthKeeping) error = keep_a_copy();
     if (error == 0 && std::rename(draft.c_str(), target_.c_str()) != 0) error = errno;
     if (error != 0) unlink(draft.c_str());
   }

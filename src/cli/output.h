@@ -19,12 +19,19 @@ void print_error(std::string_view message, std::string_view hint = {});
 // A file that is replaced whole or not at all.
 class ReportFile {
  public:
-  // Refuses at once what could not be written later, and whatever may be data: an input, or a file that is no page.
+  // Refuses at once what could not be written later, and whatever is the user's: an input, data, or another page.
   ReportFile(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs);
 
   void write(std::string_view content) const;
 
  private:
+  // A plain note that is named like a page gives way, but is not lost.
+  enum class Occupant { kDisposable, kWorthKeeping };
+
+  // Refuses any other.
+  Occupant check_occupant() const;
+  // Under a numbered name, as `cp --backup` does. Returns 0 or an errno.
+  int keep_a_copy() const;
   [[noreturn]] void refuse(std::string_view cause) const;
 
   std::filesystem::path path_;    // as the user gave it
