@@ -55,6 +55,21 @@ elseif(NOT TARGET libzip::zip)
                     OPTIONS BUILD_TOOLS=OFF BUILD_REGRESS=OFF BUILD_EXAMPLES=OFF BUILD_DOC=OFF LIBZIP_DO_INSTALL=OFF)
 endif()
 
+# Debian has no CMake package for PCRE2.
+find_path(TOLERA_PCRE2_INCLUDE_DIR pcre2.h)
+find_library(TOLERA_PCRE2_LIBRARY pcre2-8)
+if(TOLERA_PCRE2_INCLUDE_DIR AND TOLERA_PCRE2_LIBRARY AND NOT TARGET PCRE2::8BIT)
+  add_library(PCRE2::8BIT UNKNOWN IMPORTED)
+  set_target_properties(PCRE2::8BIT PROPERTIES IMPORTED_LOCATION ${TOLERA_PCRE2_LIBRARY}
+                        INTERFACE_INCLUDE_DIRECTORIES ${TOLERA_PCRE2_INCLUDE_DIR})
+elseif(NOT TARGET PCRE2::8BIT)
+  tolera_dependency(PCRE2 DEBIAN libpcre2-dev GITHUB PCRE2Project/pcre2 TAG pcre2-10.44
+                    OPTIONS PCRE2_BUILD_PCRE2GREP=OFF PCRE2_BUILD_TESTS=OFF PCRE2_STATIC_PIC=ON)
+  if(NOT TARGET PCRE2::8BIT)
+    add_library(PCRE2::8BIT ALIAS pcre2-8-static)
+  endif()
+endif()
+
 if(TOLERA_DEVELOP)
   tolera_dependency(GTest VERSION 1.12 DEBIAN libgmock-dev GITHUB google/googletest TAG v1.14.0
                     OPTIONS INSTALL_GTEST=OFF)

@@ -15,6 +15,7 @@ namespace {
 // `leaves` holds a name and a tensor for each tensor of one side.
 TensorSet import_side(const nb::list& leaves, std::string_view side, Sides& sides) {
   TensorSet set;
+  const NameFilter filter(sides.options.pairing);
   for (const nb::handle leaf : leaves) {
     const std::string name = text_from(leaf[0], "a name");
     try {
@@ -22,7 +23,7 @@ TensorSet import_side(const nb::list& leaves, std::string_view side, Sides& side
       sides.memory.push_back(import_from_any_device(leaf[1], label, Use::kCompare));
     } catch (const std::exception&) {
       // What is no tensor does no harm if it is not compared. Its stand-in lets the report count it as skipped.
-      if (!is_left_out({name}, sides.options.pairing)) throw;
+      if (!filter.leaves_out({name})) throw;
       set.tensors.push_back({.name = name, .open = [name](const Dims&) -> std::unique_ptr<TensorReader> {
                                fail(ErrorKind::kType, "'{}' is not a tensor", name);
                              }});
@@ -45,8 +46,7 @@ Sides sides_in_memory(const nb::list& actual, const nb::list& expected, const nb
 Sides sides_in_files(const nb::bytes& actual, const nb::bytes& expected, const nb::dict& keywords) {
   Sides sides{.options = options_from(keywords), .elements = kUnknownElements};
   long_call(sides.elements, [&](const Progress& /*progress*/) {
-    sides.actual = api::open_side(actual.c_str(), sides.options);
-    sides.expected = api::open_side(expected.c_str(), sides.options);
+    std::tie(sides.actual, sides.expected) = api::open_sides(actual.c_str(), expected.c_str(), sides.options);
   });
   return sides;
 }

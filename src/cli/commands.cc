@@ -3,17 +3,12 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include "api/open_side.h"
+#include "api/show.h"
 #include "cli/output.h"
 #include "cli/progress_bar.h"
-#include "compare/pairing/names.h"
-#include "compare/schedule.h"
-#include "compare/summary.h"
 #include "core/fail.h"
-#include "core/layout.h"
 #include "cpu/target.h"
 #include "cpu/threads.h"
-#include "render/listing.h"
 #include "render/operators.h"
 #include "runtime/devices.h"
 #include "tolera/render.h"
@@ -58,20 +53,9 @@ ExitCode run_diff(const DiffArguments& arguments) {
 }
 
 ExitCode run_show(const ShowArguments& arguments) {
-  TensorSet set = api::open_side(arguments.path, arguments.options);
-  std::erase_if(set.tensors,
-                [&](const TensorSource& tensor) { return is_left_out(name_of(tensor), arguments.options.pairing); });
-  if (set.tensors.empty()) fail(ErrorKind::kValue, "--only and --skip leave no tensor of '{}'", arguments.path);
-
-  std::vector<int64_t> elements(set.tensors.size());
-  for (size_t i = 0; i < elements.size(); ++i) elements[i] = element_count(set.tensors[i].shape);
-  render::Listing listing{std::vector<render::Listing::Tensor>(elements.size()), set.passed_over};
-  for_each_tensor(elements, [&](size_t i) {
-    const TensorSource& tensor = set.tensors[i];
-    const TensorSummary summary = summarize(tensor);
-    listing.tensors[i] = {tensor.name, tensor.dtype, tensor.shape, summary.min, summary.max, summary.nan, summary.inf};
-  });
-  print(arguments.json ? render::listing_json(listing) : render::listing_text(listing, {wants_color(STDOUT_FILENO)}));
+  const render::Overview overview = api::show(arguments.path, arguments.options);
+  const render::Painter paint{wants_color(STDOUT_FILENO)};
+  print(arguments.json ? render::overview_json(overview) : render::overview_text(overview, paint));
   return kSuccess;
 }
 

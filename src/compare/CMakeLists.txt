@@ -16,7 +16,10 @@ tolera_layer(compare
     diagnosis/value_patterns.cc
     pairing/names.cc
     pairing/pairing.cc
+    pairing/regex.cc
     pairing/rename_hint.cc
     verdict/criteria.cc
     verdict/figures.cc
-  USES cpu cuda)
+    verdict/other_contents.cc
+  USES cpu cuda
+  LIBRARIES PCRE2::8BIT)

@@ -9,6 +9,7 @@
 
 #include "compare/schedule.h"
 #include "compare/tensor.h"
+#include "compare/verdict/other_contents.h"
 #include "core/dtypes.h"
 #include "core/fail.h"
 #include "core/layout.h"
@@ -128,6 +129,8 @@ std::pair<TensorSource, TensorSource> sources_of(const Pair& pair) {
 Report report_sets(const TensorSet& actual, const TensorSet& expected, const Pairing& pairing,
                    const CompareOptions& options, const PairingOptions& pairing_options,
                    std::vector<TensorReport> compared) {
+  actual.check_unchanged();
+  expected.check_unchanged();
   Report report{.passed_over = union_of(actual.passed_over, expected.passed_over),
                 .hints = pairing.hints,
                 .skipped = pairing.skipped,
@@ -139,6 +142,7 @@ Report report_sets(const TensorSet& actual, const TensorSet& expected, const Pai
   }
   report.ok = std::all_of(report.tensors.begin(), report.tensors.end(), [](const auto& tensor) { return tensor.ok; });
   report.first_jump = find_first_jump(report.tensors);
+  report.caveats = caveats_beside_tensors(actual, expected, pairing_options);
   return report;
 }
 

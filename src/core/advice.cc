@@ -62,4 +62,18 @@ std::string with_number(std::string_view option, std::string_view text) {
   return fmt::format("{}{}{}", name(option), for_python ? '=' : ' ', text);
 }
 
+std::string with_word(std::string_view option, std::string_view word) {
+  return for_python ? with_text(option, word) : with_number(option, word);
+}
+
+std::string with_texts(std::string_view option, std::span<const std::string> texts) {
+  const bool as_list = for_python && texts.size() > 1;
+  std::string spelled;
+  for (const std::string& text : texts) {
+    if (!spelled.empty()) spelled += as_list ? ", " : " ";
+    spelled += as_list ? python_quoted(text) : with_text(option, text);
+  }
+  return as_list ? fmt::format("{}=[{}]", name(option), spelled) : spelled;
+}
+
 }  // namespace tolera::advice

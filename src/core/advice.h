@@ -1,6 +1,7 @@
 // Options in messages, spelled so that the reader can paste them: into a shell, or into a call in Python.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,5 +15,8 @@ std::string name(std::string_view option);                                // --e
 std::string flag(std::string_view option);                                // --equal-nan  equal_nan=True
 std::string with_text(std::string_view option, std::string_view text);    // --skip 'x*'  skip='x*'
 std::string with_number(std::string_view option, std::string_view text);  // --atol 0.5   atol=0.5
+std::string with_word(std::string_view option, std::string_view word);    // --dtype bf16 dtype='bf16'
+// --skip 'a' --skip 'b'  skip=['a', 'b']
+std::string with_texts(std::string_view option, std::span<const std::string> texts);
 
 }  // namespace tolera::advice

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -7,11 +9,30 @@
 
 namespace tolera {
 
+// A value of a checkpoint that is no tensor, such as a number or a list.
+struct OtherValue {
+  std::string name;
+  std::string shown;    // short, for messages
+  uint64_t digest = 0;  // of the whole value
+};
+
+// A file that was passed over although it may hold numbers.
+struct UnreadFile {
+  std::string path;  // relative to the folder
+  int64_t size = 0;
+  std::function<std::string(int64_t offset, int64_t count)> read;
+};
+
 // All the tensors of one side, in the order in which reports list them.
 struct TensorSet {
   std::vector<TensorSource> tensors;
   std::vector<std::string> passed_over;  // files that are known to hold no tensors
   bool keeps_order = true;               // the order is the writer's, and does not just come from sorting names
+  bool can_hold_other_values = false;    // a pickle can, and safetensors cannot
+  std::vector<OtherValue> other_values{};
+  std::vector<UnreadFile> unread_files{};
+  // Throws if a file is no longer the one that was listed. To be called after the last read.
+  std::function<void()> check_unchanged = [] {};
 };
 
 }  // namespace tolera

@@ -2,24 +2,35 @@ tolera_layer(formats
   SOURCES
     bytes.cc
     extensions.cc
-    file_kind.cc
+    file_version.cc
+    format_table.cc
+    input_file.cc
     json_values.cc
     listing.cc
     open.cc
-    single_file.cc
+    runs.cc
     stored_tensor.cc
+    unreadable.cc
+    view_batches.cc
     folder/folder.cc
     folder/folder_walk.cc
-    folder/no_tensors.cc
+    folder/number_share.cc
+    folder/other_files.cc
+    folder/unread_files.cc
     npy/npy.cc
+    npz/npz.cc
     pickle/pickle.cc
     pickle/pickle_names.cc
+    pickle/pickle_values.cc
     pickle/pickled_array.cc
     pickle/unpickler.cc
+    pickle/value_digests.cc
+    raw/raw.cc
     safetensors/safetensors.cc
     shards/shards.cc
     torch/torch.cc
     torch/torch_tensor.cc
+    unsupported/unsupported.cc
     zip/zip_data.cc
     zip/zip_directory.cc
   USES core

@@ -94,15 +94,6 @@ class TemporaryFile final : public OwnedBytes {
   int64_t size_ = 0;
 };
 
-// Tells whether a path still leads to the file that was listed.
-struct FileVersion {
-  std::string path;
-  int64_t size = 0;
-  int64_t modified_seconds = 0;
-  int64_t modified_nanoseconds = 0;
-  bool operator==(const FileVersion&) const = default;
-};
-
 class File final : public Bytes {
  public:
   // Without O_NONBLOCK, opening a pipe would wait for a writer.
@@ -115,17 +106,16 @@ class File final : public Bytes {
     }
     if (S_ISDIR(status.st_mode)) refuse("it is a folder, not a file");
     if (!S_ISREG(status.st_mode)) refuse("it is a pipe or a device, not a regular file; save the data to a file first");
-    version_ =
-        std::make_shared<FileVersion>(FileVersion{path, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec});
+    version_ = std::make_shared<FileVersion>(path, status);
   }
 
-  int64_t size() const override { return version_->size; }
+  int64_t size() const override { return version_->size(); }
+  std::shared_ptr<const FileVersion> version() const override { return version_; }
 
   Reopen reopener() const override {
     return [listed = version_] {
-      auto file = std::make_shared<const File>(listed->path);
-      if (file->size() < listed->size) refuse("the file shrank while it was being read");
-      if (*file->version_ != *listed) refuse("the file changed while it was being read");
+      auto file = std::make_shared<const File>(listed->path());
+      listed->require_same(*file->version_);
       return file;
     };
   }

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "formats/file_version.h"
+
 namespace tolera::formats {
 
 class Bytes;
@@ -21,6 +23,8 @@ class Bytes {
 
   virtual int64_t size() const = 0;
   virtual Reopen reopener() const = 0;
+  // Null for bytes that nobody else can change.
+  virtual std::shared_ptr<const FileVersion> version() const { return nullptr; }
 
   // Safe from any thread. A range past the end is refused as a truncated file.
   void read(int64_t offset, int64_t count, void* to) const;

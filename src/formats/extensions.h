@@ -1,20 +1,26 @@
-// What a file's name says. Only folders ask: to pair files, and to tell litter from tensors.
+// What a file's extension says about tensors.
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
+
+#include "tolera/dtype.h"
 
 namespace tolera::formats {
 
-enum class NamedLike {
-  kNothing,
-  kTensors,
-  kText,
-  kTextOrTensor,  // "lstm.h" may be a header or a hidden state
-  kImage,
-};
+// `words` are separated by spaces.
+bool is_among(std::string_view word, std::string_view words);
 
-NamedLike named_like(const std::filesystem::path& path);
+// i32 for "ids.i32" and "ids.int32".
+std::optional<DType> dtype_of_extension(const std::filesystem::path& path);
+
+// Whether it has the extension of a format or of a dtype.
+bool is_named_like_tensors(const std::filesystem::path& path);
+
+// Whether a file is called as shard indexes are, whatever it holds.
+bool is_named_like_index(const std::filesystem::path& path);
 
 // Only the extensions of tensor files go: the endings of "layer.3", "fc.weight" and "attn.q" tell tensors apart.
 // ".pth.tar" and ".safetensors.index.json" each count as one.

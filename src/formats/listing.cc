@@ -1,6 +1,6 @@
 #include "formats/listing.h"
 
-#include <unordered_set>
+#include <unordered_map>
 
 #include "formats/limits.h"
 #include "formats/refuse.h"
@@ -14,20 +14,28 @@ std::string label_of(const std::string& file, std::string_view name) {
 
 }  // namespace
 
-void Listing::add(std::string name, const std::function<StoredTensor()>& locate) {
+ListedTensor& Listing::start_tensor(const std::string& name) {
   check_name_length(name);
-  check_tensor_count(entries_.size() + 1);
-  Entry& entry = entries_.emplace_back();
-  entry.source.name = name;
+  check_tensor_count(contents_.tensors.size() + 1);
+  ListedTensor& listed = contents_.tensors.emplace_back();
+  listed.source.name = name;
+  return listed;
+}
+
+void Listing::add(std::string name, const std::function<StoredTensor()>& locate) {
+  ListedTensor& listed = start_tensor(name);
   try {
     StoredTensor tensor = locate();
-    entry.source.dtype = tensor.layout.dtype;
-    entry.source.shape = tensor.layout.shape;
-    entry.source.open = [file = file_, name = std::move(name), tensor = std::move(tensor)](const Dims&) {
-      return open_stored(tensor, label_of(*file, name));
+    listed.source.dtype = tensor.layout.dtype;
+    listed.source.shape = tensor.layout.shape;
+    ViewBatches::Fetch fetch = batches_.add(tensor);
+    listed.source.open = [file = file_, name = std::move(name), tensor = std::move(tensor),
+                          fetch = std::move(fetch)](const Dims&) {
+      const std::string label = label_of(*file, name);
+      return fetch ? open_stored(within(label, fetch), label) : open_stored(tensor, label);
     };
   } catch (const Error& error) {
-    entry.problem = fmt::format("{}: {}", label_of(*file_, entry.source.name), error.what());
+    listed.problem = fmt::format("{}: {}", label_of(*file_, listed.source.name), error.what());
   }
 }
 
@@ -35,15 +43,33 @@ void Listing::add_shapeless(const StoredTensor& tensor) {
   const auto open = [file = file_, tensor](const Dims& shape) {
     return open_stored({{tensor.layout.dtype, shape}, tensor.place}, *file);
   };
-  entries_.push_back({{.dtype = tensor.layout.dtype, .shape = tensor.layout.shape, .shapeless = true, .open = open}});
+  add_listed({{.dtype = tensor.layout.dtype, .shape = tensor.layout.shape, .shapeless = true, .open = open}});
 }
 
-Entries Listing::finish() && {
-  std::unordered_set<std::string_view> names(entries_.size());
-  for (const Entry& entry : entries_) {
-    if (!names.insert(entry.source.name).second) refuse("the name {} occurs twice", quote(entry.source.name));
+void Listing::add_closed_container(const std::string& name, std::string_view cause) {
+  ListedTensor& listed = start_tensor(name);
+  listed.problem = fmt::format("{}: {}", label_of(*file_, name), cause);
+  listed.hides_tensors = true;
+}
+
+void Listing::add_other_values(std::vector<OtherValue> values) {
+  contents_.can_hold_other_values = true;
+  std::move(values.begin(), values.end(), std::back_inserter(contents_.other_values));
+}
+
+void Listing::depend_on(std::shared_ptr<const FileVersion> version) {
+  if (version != nullptr) contents_.versions.push_back(std::move(version));
+}
+
+FileContents Listing::finish() {
+  std::unordered_map<std::string_view, ListedTensor*> by_name(contents_.tensors.size());
+  for (ListedTensor& tensor : contents_.tensors) {
+    const auto [first, is_new] = by_name.emplace(tensor.source.name, &tensor);
+    if (is_new) continue;
+    tensor.problem = fmt::format("{}: the name {} occurs twice", *file_, quote(tensor.source.name));
+    first->second->problem = tensor.problem;
   }
-  return std::move(entries_);
+  return std::move(contents_);
 }
 
 void check_name_length(std::string_view name) {

@@ -1,39 +1,61 @@
-// What a reader finds in one file.
+// What a format finds in one file.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "core/tensor_source.h"
+#include "core/tensor_set.h"
 #include "formats/stored_tensor.h"
+#include "formats/view_batches.h"
 
 namespace tolera::formats {
 
-struct Entry {
+struct ListedTensor {
   TensorSource source;
-  // For a tensor that cannot be read, the whole message. It becomes an error unless the user skips the tensor.
+  // For a tensor that cannot be read, the whole message. It becomes an error unless the user leaves the tensor out.
   std::string problem;
+  bool hides_tensors = false;  // it is a container, and their names would start with its own
 };
-using Entries = std::vector<Entry>;
+
+struct FileContents {
+  std::vector<ListedTensor> tensors;
+  bool can_hold_other_values = false;
+  std::vector<OtherValue> other_values;
+  std::vector<std::shared_ptr<const FileVersion>> versions;  // of every file that it was read from
+};
 
 class Listing {
  public:
   explicit Listing(std::string file) : file_(std::make_shared<std::string>(std::move(file))) {}
 
-  void reserve(size_t count) { entries_.reserve(count); }
+  void reserve(size_t count) { contents_.tensors.reserve(count); }
   // An Error from `locate` makes this tensor unreadable, but not the file.
   void add(std::string name, const std::function<StoredTensor()>& locate);
   // Flat data that takes any shape of its size.
   void add_shapeless(const StoredTensor& tensor);
+  // What holds tensors that cannot be reached.
+  void add_closed_container(const std::string& name, std::string_view cause);
+  void add_other_values(std::vector<OtherValue> values);
 
-  // Refuses a name that occurs twice.
-  Entries finish() &&;
+  // For a format of several files. A folder does not list a part by itself.
+  void add_part(std::filesystem::path path) { parts_.push_back(std::move(path)); }
+  const std::vector<std::filesystem::path>& parts() const { return parts_; }
+  void add_listed(ListedTensor tensor) { contents_.tensors.push_back(std::move(tensor)); }
+  void depend_on(std::shared_ptr<const FileVersion> version);
+
+  // Tensors that share a name become unreadable.
+  FileContents finish();
 
  private:
+  ListedTensor& start_tensor(const std::string& name);
+
   std::shared_ptr<const std::string> file_;
-  Entries entries_;
+  FileContents contents_;
+  std::vector<std::filesystem::path> parts_;
+  ViewBatches batches_;
 };
 
 void check_name_length(std::string_view name);

@@ -7,52 +7,28 @@
 #include "core/elements.h"
 #include "core/layout.h"
 #include "formats/refuse.h"
+#include "formats/runs.h"
 
 namespace tolera::formats {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-// Reading through a gap of this size costs about as much as another system call.
-constexpr int64_t kSmallGapBytes = 2048;
 constexpr int64_t kWindowBytes = 64 << 10;
 
-// A box as runs of neighbouring bytes, in the order of the storage.
-struct Runs {
-  int64_t bytes = 0;  // of one run
-  Dims counts;        // the axes that lead from run to run, innermost first
-  Dims steps;         // in bytes
-  // The innermost axes, whose runs lie so close that they are read together with their gaps, and the bytes they span.
-  int cluster_axes = 0;
-  int64_t cluster_bytes = 0;
-  Dims packed_strides;  // of the box once its runs lie end to end
+// The innermost axes, whose runs lie so close that they are read together with their gaps, and the bytes they span.
+struct Cluster {
+  int axes = 0;
+  int64_t bytes = 0;
 };
 
-Runs runs_of(const Dims& extent, const Layout& layout) {
-  const int64_t element_bytes = size_of(layout.dtype);
-  Runs runs{.bytes = element_bytes, .packed_strides = Dims::filled(extent.size(), 0)};
-  const Dims axes = axes_by_stride(layout.strides);
-  int64_t packed = 1;
-  for (int k = axes.size() - 1; k >= 0; --k) {
-    const int axis = static_cast<int>(axes[k]);
-    if (layout.strides[axis] == 0) continue;
-    runs.packed_strides[axis] = packed;
-    packed *= extent[axis];
-    if (extent[axis] == 1) continue;
-    const int64_t step = layout.strides[axis] * element_bytes;
-    if (runs.counts.empty() && step == runs.bytes) {
-      runs.bytes *= extent[axis];
-    } else {
-      runs.counts.push_back(extent[axis]);
-      runs.steps.push_back(step);
-    }
+Cluster cluster_of(const Runs& runs) {
+  Cluster cluster{.bytes = runs.bytes};
+  for (int& k = cluster.axes; k < runs.counts.size() && runs.bytes <= kWindowBytes / 2; ++k) {
+    if (runs.steps[k] - cluster.bytes > kSmallGapBytes) break;
+    cluster.bytes += (runs.counts[k] - 1) * runs.steps[k];
   }
-  runs.cluster_bytes = runs.bytes;
-  for (int& k = runs.cluster_axes; k < runs.counts.size() && runs.bytes <= kWindowBytes / 2; ++k) {
-    if (runs.steps[k] - runs.cluster_bytes > kSmallGapBytes) break;
-    runs.cluster_bytes += (runs.counts[k] - 1) * runs.steps[k];
-  }
-  return runs;
+  return cluster;
 }
 
 // Visits the offsets that the axes [first, last) reach from `offset`.
@@ -70,17 +46,17 @@ void for_each_offset(const Runs& runs, int first, int last, int64_t offset, cons
   }
 }
 
-void gather(const Bytes& bytes, int64_t offset, const Runs& runs, std::byte* to, std::byte* window) {
-  for_each_offset(runs, runs.cluster_axes, runs.counts.size(), offset, [&](int64_t cluster) {
-    if (runs.cluster_axes == 0) {
-      bytes.read(cluster, runs.bytes, to);
+void gather(const Bytes& bytes, int64_t offset, const Runs& runs, Cluster cluster, std::byte* to, std::byte* window) {
+  for_each_offset(runs, cluster.axes, runs.counts.size(), offset, [&](int64_t start) {
+    if (cluster.axes == 0) {
+      bytes.read(start, runs.bytes, to);
       to += runs.bytes;
       return;
     }
     ByteRange held;
-    for_each_offset(runs, 0, runs.cluster_axes, cluster, [&](int64_t run) {
+    for_each_offset(runs, 0, cluster.axes, start, [&](int64_t run) {
       if (run < held.begin || run + runs.bytes > held.end) {
-        held = {run, run + std::min(kWindowBytes, cluster + runs.cluster_bytes - run)};
+        held = {run, run + std::min(kWindowBytes, start + cluster.bytes - run)};
         bytes.read(held.begin, held.end - held.begin, window);
       }
       std::memcpy(to, window + (run - held.begin), runs.bytes);
@@ -135,11 +111,12 @@ class StoredReader final : public TensorReader {
   View read(const Box& box, Scratch& scratch) const override {
     const DType dtype = layout().dtype;
     const Runs runs = runs_of(box.extent, layout());
-    const int64_t packed_bytes = runs.bytes * element_count(runs.counts);
-    const int64_t window_bytes = runs.cluster_axes == 0 ? 0 : std::min(kWindowBytes, runs.cluster_bytes);
+    const Cluster cluster = cluster_of(runs);
+    const int64_t packed_bytes = runs.packed_bytes();
+    const int64_t window_bytes = cluster.axes == 0 ? 0 : std::min(kWindowBytes, cluster.bytes);
     std::byte* data = scratch.reserve(packed_bytes + window_bytes);
     const int64_t offset = tensor_.place.offset + offset_of(box.origin, layout().strides) * size_of(dtype);
-    within(label_, [&] { gather(*bytes_, offset, runs, data, data + packed_bytes); });
+    within(label_, [&] { gather(*bytes_, offset, runs, cluster, data, data + packed_bytes); });
     restore(tensor_, data, packed_bytes);
     return {data, dtype, box.extent, runs.packed_strides};
   }

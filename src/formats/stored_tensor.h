@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/tensor_source.h"
@@ -12,6 +13,8 @@ namespace tolera::formats {
 struct Place {
   Reopen bytes;
   int64_t offset = 0;
+  // Where several tensors may be views of the same data: a number for that data, unique in the file.
+  std::optional<int64_t> storage{};
 };
 
 struct StoredTensor {

@@ -1,4 +1,4 @@
-tolera_test(sets SOURCES sets_test.cc LIBRARIES tolera_compare)
+tolera_test(sets SOURCES rename_test.cc sets_test.cc LIBRARIES tolera_compare)
 tolera_test(parts SOURCES parts_test.cc LIBRARIES tolera_compare)
 tolera_test(report EVERY_TARGET SOURCES criteria_test.cc figures_test.cc patterns_test.cc report_reference.cc
             overflow_test.cc

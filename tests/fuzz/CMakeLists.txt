@@ -23,15 +23,16 @@ function(tolera_fuzz name)
   set_tests_properties(${name}.fuzz PROPERTIES LABELS fuzz TIMEOUT ${patience})
 endfunction()
 
-function(tolera_fuzz_format name kind)
+function(tolera_fuzz_format name format)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/tests/formats/files/)
-  tolera_fuzz(${name} SOURCES formats_fuzz.cc LIBRARIES tolera_formats DEFINITIONS TOLERA_FUZZ_PARSER=${kind}
+  tolera_fuzz(${name} SOURCES formats_fuzz.cc LIBRARIES tolera_formats DEFINITIONS TOLERA_FUZZ_FORMAT="${format}"
               SEEDS ${ARGN})
 endfunction()
 
-tolera_fuzz_format(npy kNpy fortran.npy bf16.npy)
-tolera_fuzz_format(safetensors kSafetensors dtypes.safetensors)
+tolera_fuzz_format(npy npy fortran.npy bf16.npy)
+tolera_fuzz_format(safetensors safetensors dtypes.safetensors)
 # The legacy container is pickles with no zip around them.
-tolera_fuzz_format(pickle kLegacyTorch legacy2.pt legacy4.pt)
-tolera_fuzz_format(zip kZip stored.npz deflated.npz bare.pt big_endian.pt rezipped.pt zip5.pt dtypes.pt refused.pt)
+tolera_fuzz_format(pickle PyTorch legacy2.pt legacy4.pt)
+tolera_fuzz_format(npz npz stored.npz deflated.npz)
+tolera_fuzz_format(zip PyTorch bare.pt big_endian.pt rezipped.pt zip5.pt dtypes.pt refused.pt)
 tolera_fuzz(acl SOURCES acl_fuzz.cc LIBRARIES tolera_acl)

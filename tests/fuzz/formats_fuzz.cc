@@ -1,9 +1,9 @@
-// Feeds bytes to the parser that TOLERA_FUZZ_PARSER names, and reads what it lists. Only an Error may come of it.
+// Feeds bytes to the format that TOLERA_FUZZ_FORMAT names, and reads what it lists. Only an Error may come of it.
 #include <algorithm>
 #include <cstdlib>
 
 #include "core/layout.h"
-#include "formats/single_file.h"
+#include "formats/format_table.h"
 #include "tolera/error.h"
 
 namespace {
@@ -31,13 +31,19 @@ void read_corners(const TensorSource& source) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const formats::InputFile file{.path = "input",
-                                .bytes = formats::bytes_in_memory(std::string(data, data + size)),
-                                .kind = formats::FileKind::TOLERA_FUZZ_PARSER};
+  const auto is_chosen = [](const formats::Format& format) { return format.name == TOLERA_FUZZ_FORMAT; };
+  const auto format = std::find_if(formats::all_formats().begin(), formats::all_formats().end(), is_chosen);
+  if (format == formats::all_formats().end()) std::abort();
+  const std::optional<DType> dtype = size % 2 == 0 ? std::optional(DType::kBF16) : std::nullopt;
+  // Under this name, safetensors does not ask for a sound header first.
+  const formats::InputFile file("input.safetensors", formats::bytes_in_memory(std::string(data, data + size)), dtype,
+                                {});
   try {
-    formats::identify(file.path, file.bytes, size % 2 == 0);
-    for (const formats::Entry& entry : list_single_file(file, {.dtype = DType::kBF16})) {
-      if (entry.problem.empty()) read_corners(entry.source);
+    formats::format_of(file);
+    if (!format->sniff(file)) return 0;
+    formats::Listing listing("input");
+    for (const formats::ListedTensor& tensor : list_file(file, *format, listing).tensors) {
+      if (tensor.problem.empty()) read_corners(tensor.source);
     }
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kFile) std::abort();

@@ -5,34 +5,46 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
-#include <regex>
 
+#include "compare/pairing/regex.h"
+#include "core/advice.h"
 #include "core/fail.h"
 
 namespace tolera {
 namespace {
 
-// std::regex recurses for each character and each group or alternative, so a long name would overflow the stack.
+// The limit on steps holds for each place where a match may start, so the length of the name needs one too.
 size_t longest_name_for(std::string_view pattern) {
   const auto branches = std::count_if(pattern.begin(), pattern.end(), [](char c) { return c == '(' || c == '|'; });
   return 8192 / std::max<size_t>(branches, 4);
 }
 
-// The first '=' that is neither escaped nor part of a lookahead.
+// The first '=' that is neither escaped nor part of a lookahead or lookbehind.
 size_t find_separator(std::string_view rule) {
   for (size_t i = 0; i < rule.size(); ++i) {
-    if (rule[i] == '=' && !rule.substr(0, i).ends_with("(?")) return i;
+    const std::string_view before = rule.substr(0, i);
+    const bool looks_behind = before.ends_with("(?<") && !before.ends_with("\\(?<");
+    if (rule[i] == '=' && !before.ends_with("(?") && !looks_behind) return i;
     if (rule[i] == '\\') ++i;
   }
-  fail(ErrorKind::kValue, "--rename '{}' is not of the form REGEX=TEXT", rule);
+  fail(ErrorKind::kValue, "{} is not of the form REGEX=TEXT", advice::with_text("--rename", rule));
 }
 
-// Turns the \1 of sed and Python into the $1 of std::regex.
+// Turns the \1 of sed and Python into $1.
 std::string with_dollar_groups(std::string text) {
   for (size_t i = 0; i + 1 < text.size(); ++i) {
     if (text[i] == '\\' && std::isdigit(static_cast<unsigned char>(text[i + 1]))) text[i] = '$';
   }
   return text;
+}
+
+// Whether some name that starts with `prefix` matches: then a leading part of the glob matches the prefix.
+bool may_match_after(const std::string& glob, const std::string& prefix) {
+  if (glob.starts_with(prefix)) return true;
+  for (size_t length = 1; length <= glob.size(); ++length) {
+    if (fnmatch(glob.substr(0, length).c_str(), prefix.c_str(), 0) == 0) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -61,20 +73,32 @@ bool names_file(const std::vector<std::string>& globs, const std::string& path) 
 }
 
 struct Renamer::Rule {
-  std::regex pattern;
+  std::string spelled;  // as an option
+  Regex pattern;
   std::string replacement;
   size_t longest_name;
+
+  // Empty if the rule does not match.
+  std::optional<std::string> apply(const std::string& name) const {
+    constexpr size_t kShownBytes = 200;
+    try {
+      return pattern.replace(name, replacement);
+    } catch (const Error& error) {
+      fail(ErrorKind::kValue, "{} cannot be tried on '{}': {}", spelled, name.substr(0, kShownBytes), error.what());
+    }
+  }
 };
 
 Renamer::Renamer(const std::vector<std::string>& rules) {
   for (const std::string& rule : rules) {
     const size_t separator = find_separator(rule);
+    const std::string pattern = rule.substr(0, separator);
+    const std::string spelled = advice::with_text("--rename", rule);
     try {
-      const std::string pattern = rule.substr(0, separator);
       rules_.push_back(std::make_shared<Rule>(
-          Rule{std::regex(pattern), with_dollar_groups(rule.substr(separator + 1)), longest_name_for(pattern)}));
-    } catch (const std::regex_error& error) {
-      fail(ErrorKind::kValue, "--rename '{}' has a faulty regular expression: {}", rule, error.what());
+          Rule{spelled, Regex(pattern), with_dollar_groups(rule.substr(separator + 1)), longest_name_for(pattern)}));
+    } catch (const Error& error) {
+      fail(ErrorKind::kValue, "{} has a faulty regular expression: {}", spelled, error.what());
     }
   }
 }
@@ -82,26 +106,34 @@ Renamer::Renamer(const std::vector<std::string>& rules) {
 Name Renamer::operator()(Name name) const {
   for (const auto& rule : rules_) {
     if (name.key.size() > rule->longest_name) {
-      fail(ErrorKind::kValue, "this --rename takes names of up to {} bytes, but '{}...' has {}", rule->longest_name,
+      fail(ErrorKind::kValue, "{} takes names of up to {} bytes, but '{}...' has {}", rule->spelled, rule->longest_name,
            name.key.substr(0, 40), name.key.size());
     }
-    if (name.extension.empty() || std::regex_search(name.key, rule->pattern)) {
-      name.key = std::regex_replace(name.key, rule->pattern, rule->replacement);
-    } else if (std::regex_search(name.text(), rule->pattern)) {  // the rule spells out the extension
-      const std::string text = std::regex_replace(name.text(), rule->pattern, rule->replacement);
-      name.extension = std::filesystem::path(text).extension();
-      name.key = text.substr(0, text.size() - name.extension.size());
+    if (auto key = rule->apply(name.key)) {
+      name.key = std::move(*key);
+    } else if (name.extension.empty()) {
+      continue;
+    } else if (const auto text = rule->apply(name.text())) {  // the rule spells out the extension
+      name.extension = std::filesystem::path(*text).extension();
+      name.key = text->substr(0, text->size() - name.extension.size());
     }
   }
   return name;
 }
 
-bool is_left_out(const Name& name, const PairingOptions& options) {
-  const Name renamed = Renamer(options.rename)(name);
-  const auto matches = [&](const auto& globs) {
-    return matches_any_glob(globs, name) || matches_any_glob(globs, renamed);
-  };
-  return matches(options.skip) || (!options.only.empty() && !matches(options.only));
+NameFilter::NameFilter(const PairingOptions& options)
+    : renamer_(options.rename), only_(options.only), skip_(options.skip) {}
+
+bool NameFilter::matches(const std::vector<std::string>& globs, const Name& name) const {
+  return !globs.empty() && (matches_any_glob(globs, name) || matches_any_glob(globs, renamer_(name)));
+}
+
+bool NameFilter::wants_prefix(const std::string& prefix) const {
+  if (only_.empty()) return true;
+  const std::string renamed_prefix = renamer_({prefix}).key;
+  return std::any_of(only_.begin(), only_.end(), [&](const std::string& glob) {
+    return may_match_after(glob, prefix) || may_match_after(glob, renamed_prefix);
+  });
 }
 
 std::string prefix_rule(std::string_view from, std::string_view to) {

@@ -38,8 +38,25 @@ class Renamer {
   std::vector<std::shared_ptr<const Rule>> rules_;
 };
 
-// Whether `only` and `skip` leave this name out, whatever its partner is called.
-bool is_left_out(const Name& name, const PairingOptions& options);
+// What `only` and `skip` say of a name, before or after renaming and whatever its partner is called.
+class NameFilter {
+ public:
+  explicit NameFilter(const PairingOptions& options);
+
+  Name renamed(const Name& name) const { return renamer_(name); }
+  bool wants(const Name& name) const { return only_.empty() || matches(only_, name); }
+  bool skips(const Name& name) const { return matches(skip_, name); }
+  bool leaves_out(const Name& name) const { return skips(name) || !wants(name); }
+  // Whether `only` may take a name that starts so.
+  bool wants_prefix(const std::string& prefix) const;
+
+ private:
+  bool matches(const std::vector<std::string>& globs, const Name& name) const;
+
+  Renamer renamer_;
+  std::vector<std::string> only_;
+  std::vector<std::string> skip_;
+};
 
 // The rule that replaces one literal prefix by another.
 std::string prefix_rule(std::string_view from, std::string_view to);

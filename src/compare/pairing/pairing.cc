@@ -5,6 +5,7 @@
 
 #include "compare/pairing/names.h"
 #include "compare/pairing/rename_hint.h"
+#include "core/advice.h"
 #include "core/fail.h"
 
 namespace tolera {
@@ -66,7 +67,7 @@ class Slots {
   std::vector<std::string> idle_glob_hints() const {
     std::vector<std::string> hints;
     for (size_t i = 0; i < options_.only.size(); ++i) {
-      if (!only_matched_[i]) hints.push_back(fmt::format("--only '{}' matches no tensor", options_.only[i]));
+      if (!only_matched_[i]) hints.push_back(advice::with_text("--only", options_.only[i]) + " matches no tensor");
     }
     return hints;
   }
@@ -85,14 +86,14 @@ void refuse_clash(const Slot& slot, Side side) {
   if (!slot.rivals[side]) return;
   const TensorSource &first = *slot.tensors[side], &second = *slot.rivals[side];
   if (name_of(first).key != name_of(second).key) {
-    fail(ErrorKind::kValue, "--rename gives '{}' and '{}' of the {} side the same name, '{}'", first.name, second.name,
-         kSideNames[side], slot.name.key);
+    fail(ErrorKind::kValue, "{} gives '{}' and '{}' of the {} side the same name, '{}'", advice::name("--rename"),
+         first.name, second.name, kSideNames[side], slot.name.key);
   }
   if (first.name == second.name) {
     fail(ErrorKind::kValue, "the {} side has two tensors named '{}'", kSideNames[side], first.name);
   }
-  fail(ErrorKind::kFile, "'{}' and '{}' of the {} side both pair as '{}': leave one out with --skip", first.name,
-       second.name, kSideNames[side], slot.name.key);
+  fail(ErrorKind::kFile, "'{}' and '{}' of the {} side both pair as '{}': leave one out with {}", first.name,
+       second.name, kSideNames[side], slot.name.key, advice::name("--skip"));
 }
 
 std::string describe(const std::vector<std::string_view>& names) {
@@ -105,16 +106,16 @@ std::string describe(const std::vector<std::string_view>& names) {
 [[noreturn]] void refuse_no_pair(const std::vector<std::string_view> (&names)[2], const Pairing& pairing) {
   std::string message = "nothing to compare: ";
   if (pairing.pairs.empty() && pairing.skipped > 0) {
-    message += "--only and --skip leave no tensor";
+    message += fmt::format("{} and {} leave no tensor", advice::name("--only"), advice::name("--skip"));
   } else {
     message += fmt::format("actual has {}, and expected has {}", describe(names[kActual]), describe(names[kExpected]));
   }
   for (const std::string& hint : pairing.hints) message += "; " + hint;
   const auto nameless = [](const Pair& pair) { return pair.name.empty(); };
   if (pairing.pairs.size() > 2 && std::any_of(pairing.pairs.begin(), pairing.pairs.end(), nameless)) {
-    message += "; choose its partner with --only";
+    message += "; choose its partner with " + advice::name("--only");
   } else if (pairing.hints.empty() && !names[kActual].empty() && !names[kExpected].empty()) {
-    message += "; tensors pair by name, which --rename can change";
+    message += fmt::format("; tensors pair by name, which {} can change", advice::name("--rename"));
   }
   fail(ErrorKind::kValue, "{}", message);
 }

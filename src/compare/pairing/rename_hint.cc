@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "compare/pairing/names.h"
+#include "core/advice.h"
 #include "core/layout.h"
 
 namespace tolera {
@@ -69,12 +70,6 @@ int64_t pairs_after(const PrefixChange& change, const Names& actual, const Names
   return std::count_if(a.begin(), a.end(), [&](const std::string& name) { return e.count(name) != 0; });
 }
 
-std::string shell_quoted(std::string_view text) {
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
-  return quoted + '\'';
-}
-
 }  // namespace
 
 std::optional<std::string> rename_hint(const Names& actual, const Names& expected) {
@@ -94,7 +89,7 @@ std::optional<std::string> rename_hint(const Names& actual, const Names& expecte
     best = change;
   }
   if (2 * best_gain < std::min(std::ssize(only_actual), std::ssize(only_expected))) return std::nullopt;
-  return fmt::format("--rename {} would pair {}{} name{}", shell_quoted(prefix_rule(best.first, best.second)),
+  return fmt::format("{} would pair {}{} name{}", advice::with_text("--rename", prefix_rule(best.first, best.second)),
                      best_gain, pairs ? " more" : "", best_gain == 1 ? "" : "s");
 }
 

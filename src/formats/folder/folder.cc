@@ -4,12 +4,14 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/advice.h"
 #include "core/interruption.h"
 #include "formats/extensions.h"
 #include "formats/folder/folder_walk.h"
-#include "formats/folder/no_tensors.h"
+#include "formats/folder/other_files.h"
+#include "formats/folder/unread_files.h"
+#include "formats/format_table.h"
 #include "formats/refuse.h"
-#include "formats/shards/shards.h"
 
 namespace tolera::formats {
 namespace {
@@ -19,17 +21,22 @@ namespace fs = std::filesystem;
 struct FolderFile {
   std::string path;  // relative
   std::string stem;
-  Entries entries;
+  FileContents contents;
   std::string problem;
-  bool is_index = false;
+  std::vector<UnreadFile> unread;  // itself, or what lies in a hidden folder
+  bool has_parts = false;
   bool keeps_order = false;
 
-  bool has_named_tensors() const { return entries.size() > 1 || (!entries.empty() && !entries[0].source.name.empty()); }
+  bool has_tensors() const { return !contents.tensors.empty(); }
+  bool has_named_tensors() const {
+    return contents.tensors.size() > 1 || (has_tensors() && !contents.tensors[0].source.name.empty());
+  }
 };
 
 class Folder {
  public:
-  Folder(const fs::path& root, const OpenOptions& options) : root_(root), options_(options) {}
+  Folder(const fs::path& root, const OpenOptions& options, Unreadable& unreadable)
+      : root_(root), options_(options), unreadable_(unreadable) {}
 
   TensorSet list() && {
     for (FolderItem& item : walk_folder(root_)) {
@@ -37,102 +44,142 @@ class Folder {
       files_.push_back(read(std::move(item)));
     }
     std::erase_if(files_, [&](const FolderFile& file) {
-      return !shards_.empty() && !file.is_index && shards_.contains((root_ / file.path).lexically_normal().native());
+      return !parts_.empty() && !file.has_parts && parts_.contains((root_ / file.path).lexically_normal().native());
     });
-    drop_skipped_files();
-    const bool bare_names =
-        std::count_if(files_.begin(), files_.end(), std::mem_fn(&FolderFile::has_named_tensors)) == 1;
-    set_.keeps_order = has_one_ordered_file();
-    for (FolderFile& file : files_) add_tensors(file, bare_names);
+    pass_over_files();
+    std::erase_if(files_, [](const FolderFile& file) { return !file.has_tensors(); });
+    set_.keeps_order = files_.size() == 1 && files_[0].keeps_order;
+    const bool bare_names = uses_bare_names();
+    for (FolderFile& file : files_) {
+      add_tensors(file, bare_names);
+      add_other_contents(file, bare_names);
+    }
+    set_.check_unchanged = check_of(std::move(versions_));
     return std::move(set_);
   }
 
  private:
-  bool skips(std::string_view name) const { return options_.skip && options_.skip(name); }
-
-  bool has_one_ordered_file() const {
-    const auto has_tensors = [](const FolderFile& file) { return !file.entries.empty(); };
-    return std::count_if(files_.begin(), files_.end(), has_tensors) == 1 &&
-           std::find_if(files_.begin(), files_.end(), has_tensors)->keeps_order;
-  }
-
   FolderFile read(FolderItem item) {
     FolderFile file{.path = item.path, .stem = without_extension(item.path), .problem = std::move(item.problem)};
+    if (item.hidden) file.unread = unread_among_hidden(root_, file.path);
     if (item.hidden || !file.problem.empty()) return file;
     const fs::path path = root_ / file.path;
-    std::vector<fs::path> shards;
+    Listing listing(path.native());
     try {
-      const InputFile input = open_input(path, options_);
-      file.is_index = input.kind == FileKind::kShardIndex;
-      file.keeps_order = keeps_order(input.kind);
-      if (file.is_index) {
-        file.entries = list_sharded(input, options_, shards);
-      } else if (!is_known_to_hold_no_tensors(input, options_.dtype.has_value())) {
-        file.entries = list_single_file(input, options_);
-      }
+      const InputFile input = open_input(path, options_.dtype, options_.shape);
+      const Format& format = format_of(input);
+      const OtherFile kind = kind_of_other_file(input, format);
+      if (kind == OtherFile::kNone) file.contents = list_file(input, format, listing);
+      if (!file.has_tensors()) file.unread = unread_if_it_may_hold_numbers(file.path, input, kind, file.contents);
+      file.keeps_order = format.role != Format::Role::kSorted;
     } catch (const Error& error) {
       file.problem = error.what();
     }
-    for (const fs::path& shard : shards) shards_.insert(shard.lexically_normal().native());
+    file.has_parts = !listing.parts().empty();
+    for (const fs::path& part : listing.parts()) parts_.insert(part.lexically_normal().native());
     return file;
   }
 
   // A pattern that merely fits a checkpoint's path, as "model.*" does, is meant for its tensors.
-  bool is_dropped(const FolderFile& file, bool shares_its_stem) const {
-    const bool named_as_file = options_.skip_file && options_.skip_file(file.path);
-    if (file.has_named_tensors()) return named_as_file;
-    if (file.entries.empty()) return !file.problem.empty() && (named_as_file || skips(file.stem));
-    if (!file.entries[0].problem.empty()) return skips(file.path) || skips(file.stem);
+  bool is_skipped(const FolderFile& file, bool shares_its_stem) const {
+    if (file.has_named_tensors()) return options_.skip_file(file.path);
+    if (!file.has_tensors()) {
+      return !file.problem.empty() && (options_.skip_file(file.path) || options_.skip(file.stem));
+    }
+    if (!file.contents.tensors[0].problem.empty()) return options_.skip(file.path) || options_.skip(file.stem);
     // This settles a clash between "x.pt" and "x.npy". Otherwise pairing skips the tensor, and its partner with it.
-    return shares_its_stem && skips(file.path);
+    return shares_its_stem && options_.skip(file.path);
   }
 
-  void drop_skipped_files() {
+  // Of what cannot be opened, nothing tells whether it is one tensor, a checkpoint or a folder.
+  bool may_be_wanted(const FolderFile& file) const {
+    if (options_.wants(file.path) || options_.wants(file.stem)) return true;
+    if (lower_case(file.path).ends_with(".npy")) return false;
+    return options_.wants_prefix(file.stem + ":") || options_.wants_prefix(file.path + "/");
+  }
+
+  void pass_over_files() {
     std::unordered_map<std::string_view, int> files_with_stem;
-    for (const FolderFile& file : files_) files_with_stem[file.stem] += file.entries.empty() ? 0 : 1;
+    for (const FolderFile& file : files_) files_with_stem[file.stem] += file.has_tensors() ? 1 : 0;
     for (FolderFile& file : files_) {
-      if (is_dropped(file, files_with_stem[file.stem] > 1)) {
-        file.entries.clear();
+      if (is_skipped(file, files_with_stem[file.stem] > 1)) {
+        file.contents = {};
       } else if (!file.problem.empty()) {
-        refuse("{} (--skip {} leaves it out)", file.problem, quote(file.path));
+        has_unopened_file_ = true;
+        if (may_be_wanted(file)) unreadable_.add(file.path, file.problem);
       }
-      if (file.entries.empty()) set_.passed_over.push_back(file.path);
+      if (!file.has_tensors()) set_.passed_over.push_back(file.path);
+      std::move(file.unread.begin(), file.unread.end(), std::back_inserter(set_.unread_files));
     }
   }
 
+  // An unopened file may be a second checkpoint. Then the user's choice of names tells how they are spelled.
+  bool uses_bare_names() const {
+    const auto is_checkpoint = std::mem_fn(&FolderFile::has_named_tensors);
+    if (std::count_if(files_.begin(), files_.end(), is_checkpoint) != 1) return false;
+    if (!has_unopened_file_) return true;
+    const std::vector<ListedTensor>& tensors =
+        std::find_if(files_.begin(), files_.end(), is_checkpoint)->contents.tensors;
+    return std::any_of(tensors.begin(), tensors.end(),
+                       [&](const ListedTensor& tensor) { return options_.wants(tensor.source.name); });
+  }
+
   void add_tensors(FolderFile& file, bool bare_names) {
-    for (Entry& entry : std::exchange(file.entries, {})) {
-      TensorSource& source = entry.source;
-      if (source.name.empty()) {
+    for (ListedTensor& tensor : std::exchange(file.contents.tensors, {})) {
+      TensorSource& source = tensor.source;
+      const bool is_nameless = source.name.empty();
+      if (is_nameless) {
         source.name = file.path;
         source.pairing_name = file.stem;
       } else if (!bare_names) {
         source.name = file.stem + ":" + source.name;
       }
-      if (!entry.problem.empty()) {
-        if (skips(source.name)) continue;
-        refuse("{} (--skip {} leaves it out)", entry.problem, quote(source.name));
+      if (tensor.problem.empty()) {
+        claim_name(source.pairing_name.value_or(source.name), file);
+        set_.tensors.push_back(std::move(source));
+      } else if (!is_nameless) {
+        unreadable_.add(tensor, options_);
+      } else if (may_be_wanted(file)) {
+        unreadable_.add(file.path, tensor.problem);
       }
-      const auto [owner, is_new] = owners_.emplace(source.pairing_name.value_or(source.name), &file);
-      if (!is_new) {
-        refuse("{}: {} and {} both give the name {}; remove one or --skip it", root_.native(),
-               quote(owner->second->path), quote(file.path), quote(owner->first));
-      }
-      within(root_.native(), [&] { check_tensor_count(owners_.size()); });
-      set_.tensors.push_back(std::move(source));
     }
+  }
+
+  void claim_name(const std::string& name, const FolderFile& file) {
+    const auto [owner, is_new] = owners_.emplace(name, &file);
+    // Pairing leaves out both of two tensors that are not wanted.
+    if (!is_new && (options_.wants(name) || options_.wants(file.path) || options_.wants(owner->second->path))) {
+      refuse("{}: {} and {} both give the name {}; remove one, or give {}", root_.native(), quote(owner->second->path),
+             quote(file.path), quote(name), advice::with_text("--skip", file.path));
+    }
+    within(root_.native(), [&] { check_tensor_count(owners_.size()); });
+  }
+
+  void add_other_contents(FolderFile& file, bool bare_names) {
+    FileContents& contents = file.contents;
+    set_.can_hold_other_values |= contents.can_hold_other_values;
+    for (OtherValue& value : contents.other_values) {
+      if (!bare_names) value.name = file.stem + ":" + value.name;
+      set_.other_values.push_back(std::move(value));
+    }
+    std::move(contents.versions.begin(), contents.versions.end(), std::back_inserter(versions_));
   }
 
   const fs::path& root_;
   const OpenOptions& options_;
+  Unreadable& unreadable_;
   std::vector<FolderFile> files_;
-  std::unordered_set<std::string> shards_;
+  bool has_unopened_file_ = false;
+  std::unordered_set<std::string> parts_;
   std::unordered_map<std::string, const FolderFile*> owners_;
+  std::vector<std::shared_ptr<const FileVersion>> versions_;
   TensorSet set_;
 };
 
 }  // namespace
 
-TensorSet list_folder(const fs::path& root, const OpenOptions& options) { return Folder(root, options).list(); }
+TensorSet list_folder(const fs::path& root, const OpenOptions& options, Unreadable& unreadable) {
+  return Folder(root, options, unreadable).list();
+}
 
 }  // namespace tolera::formats

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <map>
 
+#include "formats/extensions.h"
 #include "formats/natural_order.h"
 #include "formats/refuse.h"
 
@@ -13,6 +14,11 @@ namespace tolera::formats {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Folders that interpreters, archivers and operating systems make.
+bool is_system_folder(std::string_view name) {
+  return is_among(name, "__pycache__ __MACOSX lost+found $RECYCLE.BIN @eaDir") || name == "System Volume Information";
+}
 
 class Walker {
  public:
@@ -58,8 +64,9 @@ class Walker {
 
     visits.in_progress = true;
     for (const auto& [name, is_folder] : children) {
-      if (!is_folder || name.starts_with('.')) {
-        items_.push_back({prefix + name, name.starts_with('.')});
+      const bool hidden = name.starts_with('.') || (is_folder && is_system_folder(name));
+      if (!is_folder || hidden) {
+        items_.push_back({prefix + name, hidden});
       } else if (const std::string problem = enter(folder / name, prefix + name + "/", depth + 1); !problem.empty()) {
         items_.push_back({prefix + name, false, fmt::format("{}: {}", (folder / name).native(), problem)});
       }

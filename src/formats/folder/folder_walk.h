@@ -10,7 +10,7 @@ namespace tolera::formats {
 
 struct FolderItem {
   std::string path;     // relative to the root
-  bool hidden = false;  // its name starts with a dot; such a folder is not entered
+  bool hidden = false;  // its name starts with a dot, or it is like __pycache__; such a folder is not entered
   std::string problem;  // for a folder that cannot be entered, the whole message
 };
 

@@ -2,11 +2,14 @@
 
 #include <charconv>
 
+#include "core/advice.h"
 #include "formats/limits.h"
 #include "formats/refuse.h"
 
 namespace tolera::formats {
 namespace {
+
+constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 struct Header {
   std::optional<std::string_view> descr;
@@ -103,6 +106,15 @@ constexpr std::pair<std::string_view, DType> kCodes[] = {
 
 }  // namespace
 
+bool is_npy(const InputFile& file) { return file.head.starts_with(kNpyMagic); }
+
+void list_npy(const InputFile& file, Listing& listing) {
+  const Bytes& bytes = *file.bytes;
+  const auto head = [&](int64_t count) { return bytes.head(count); };
+  StoredTensor tensor = locate_npy(head, bytes.size(), {bytes.reopener()}, file.dtype);
+  listing.add("", [&] { return std::move(tensor); });
+}
+
 DType numpy_dtype(std::string_view descr, std::optional<DType> told) {
   const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
   for (const auto& [known, dtype] : kCodes) {
@@ -111,12 +123,16 @@ DType numpy_dtype(std::string_view descr, std::optional<DType> told) {
   const std::string shown = quote(descr);
   if (code == "V2") {
     if (told == DType::kBF16) return *told;
-    refuse("its dtype {} is an untyped 2-byte void, which is how NumPy saves bfloat16; give --dtype bf16", shown);
+    refuse("its dtype {} is an untyped 2-byte void, which is how NumPy saves bfloat16; give {}", shown,
+           advice::with_word("--dtype", "bf16"));
   }
   if (code == "V1" || code == "f1") {
     if (told && size_of(*told) == 1) return *told;
-    if (code == "f1") refuse("its dtype {} is how NumPy saves float8_e5m2; give --dtype f8e5m2", shown);
-    refuse("its dtype {} is an untyped 1-byte void; give a one-byte --dtype, such as f8e4m3fn", shown);
+    if (code == "f1") {
+      refuse("its dtype {} is how NumPy saves float8_e5m2; give {}", shown, advice::with_word("--dtype", "f8e5m2"));
+    }
+    refuse("its dtype {} is an untyped 1-byte void; give a one-byte {}, such as f8e4m3fn", shown,
+           advice::name("--dtype"));
   }
   if (code == "f12" || code == "f16" || code == "c24" || code == "c32") {
     refuse("it has the long double dtype {}, whose layout depends on the machine; save it as float64", shown);

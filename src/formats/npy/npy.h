@@ -4,11 +4,13 @@
 #include <optional>
 #include <string_view>
 
-#include "formats/stored_tensor.h"
+#include "formats/input_file.h"
+#include "formats/listing.h"
 
 namespace tolera::formats {
 
-inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+bool is_npy(const InputFile& file);
+void list_npy(const InputFile& file, Listing& listing);
 
 // The dtype of a description such as "<f4". `told` is the user's, for the types that NumPy saves without their name.
 DType numpy_dtype(std::string_view descr, std::optional<DType> told);

@@ -32,8 +32,8 @@ struct PickleValue {
     kPersistentId,
   };
   Kind kind = Kind::kNone;
-  uint32_t size = 0;   // of text or bytes
-  int64_t number = 0;  // the value or its bits; where text or bytes start in the pickle; which node
+  uint32_t size = 0;   // of text, bytes or a huge integer
+  int64_t number = 0;  // the value or its bits; where those three start in the pickle; which node
 
   bool is_node() const { return kind >= Kind::kTuple; }
 };

@@ -18,46 +18,9 @@ bool makes_tensors(std::string_view global_name) {
   return makes_torch_tensors(global_name) || makes_arrays(global_name);
 }
 
-// For each node, whether it leads to a storage or to a function that makes tensors. Spreading the answer from child
-// to parent takes one pass, whatever cycles and sharing there are.
-std::vector<bool> find_holders(const Pickle& pickle) {
-  struct Link {
-    int32_t parent;
-    int32_t next;
-  };
-  const auto count = static_cast<int32_t>(pickle.nodes().size());
-  std::vector<int32_t> first_link(count, -1);
-  std::vector<Link> links;
-  std::vector<bool> holds(count);
-  std::vector<bool> inspected(count);
-  std::vector<int32_t> pending;
-  const auto mark = [&](int64_t node) {
-    if (!holds[node]) pending.push_back(static_cast<int32_t>(node));
-    holds[node] = true;
-  };
-
-  for (int32_t parent = 0; parent < count; ++parent) {
-    const auto link = [&](Value child) {
-      if (!child.is_node()) return;
-      links.push_back({parent, std::exchange(first_link[child.number], static_cast<int32_t>(links.size()))});
-      if (!inspected[child.number] && makes_tensors(pickle.global_name(child))) mark(child.number);
-      inspected[child.number] = true;
-    };
-    const PickleNode& node = pickle.nodes()[parent];
-    if (!is_array_without_numbers(pickle, node)) link(node.callee);
-    link(node.arguments);
-    link(node.state);
-    for (const Value item : node.items) link(item);
-  }
-  for (const Value id : pickle.persistent_ids()) {
-    if (!is_class_id(pickle, id)) mark(id.number);
-  }
-  while (!pending.empty()) {
-    const int32_t child = pending.back();
-    pending.pop_back();
-    for (int32_t link = first_link[child]; link >= 0; link = links[link].next) mark(links[link].parent);
-  }
-  return holds;
+bool makes_mappings(std::string_view global_name) {
+  return global_name == "collections.OrderedDict" || global_name == "collections.defaultdict" ||
+         global_name == "collections.Counter";
 }
 
 class Walker {
@@ -85,8 +48,7 @@ class Walker {
       descend([&] {
         for (int64_t i = 0; i < std::ssize(node.items); ++i) walk_entry({Kind::kInteger, 0, i}, node.items[i]);
       });
-    } else if (value.kind == Kind::kDict || callee == "collections.OrderedDict" ||
-               callee == "collections.defaultdict" || callee == "collections.Counter") {
+    } else if (value.kind == Kind::kDict || makes_mappings(callee)) {
       descend([&] { walk_mapping(node); });
     } else if (!holds(value)) {
       return;
@@ -213,12 +175,57 @@ class Walker {
 
 }  // namespace
 
+// Spreading the answer from child to parent takes one pass, whatever cycles and sharing there are.
+std::vector<bool> find_holders(const Pickle& pickle) {
+  struct Link {
+    int32_t parent;
+    int32_t next;
+  };
+  const auto count = static_cast<int32_t>(pickle.nodes().size());
+  std::vector<int32_t> first_link(count, -1);
+  std::vector<Link> links;
+  std::vector<bool> holds(count);
+  std::vector<bool> inspected(count);
+  std::vector<int32_t> pending;
+  const auto mark = [&](int64_t node) {
+    if (!holds[node]) pending.push_back(static_cast<int32_t>(node));
+    holds[node] = true;
+  };
+
+  for (int32_t parent = 0; parent < count; ++parent) {
+    const auto link = [&](Value child) {
+      if (!child.is_node()) return;
+      links.push_back({parent, std::exchange(first_link[child.number], static_cast<int32_t>(links.size()))});
+      if (!inspected[child.number] && makes_tensors(pickle.global_name(child))) mark(child.number);
+      inspected[child.number] = true;
+    };
+    const PickleNode& node = pickle.nodes()[parent];
+    if (!is_array_without_numbers(pickle, node)) link(node.callee);
+    link(node.arguments);
+    link(node.state);
+    for (const Value item : node.items) link(item);
+  }
+  for (const Value id : pickle.persistent_ids()) {
+    if (!is_class_id(pickle, id)) mark(id.number);
+  }
+  while (!pending.empty()) {
+    const int32_t child = pending.back();
+    pending.pop_back();
+    for (int32_t link = first_link[child]; link >= 0; link = links[link].next) mark(links[link].parent);
+  }
+  return holds;
+}
+
+bool is_mapping(const Pickle& pickle, PickleValue value) {
+  return value.kind == Kind::kDict || makes_mappings(pickle.callee_name(value));
+}
+
 bool holds_tensors(const Pickle& pickle) {
   return pickle.root().is_node() && find_holders(pickle)[pickle.root().number];
 }
 
-void for_each_pickled_tensor(const Pickle& pickle, const std::function<void(const PickledTensor&)>& visit) {
-  const std::vector<bool> holders = find_holders(pickle);
+void for_each_pickled_tensor(const Pickle& pickle, const std::vector<bool>& holders,
+                             const std::function<void(const PickledTensor&)>& visit) {
   const std::function<void(const PickledTensor&)> ignore = [](const PickledTensor&) {};
   Walker(pickle, holders, ignore).walk(pickle.root());
   Walker(pickle, holders, visit).walk(pickle.root());

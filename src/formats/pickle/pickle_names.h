@@ -15,10 +15,17 @@ struct PickledTensor {
   std::string_view obstacle;
 };
 
+// For each node, whether it leads to a storage or to a function that makes tensors.
+std::vector<bool> find_holders(const Pickle& pickle);
+
+// A dict, or one of its kin from `collections`.
+bool is_mapping(const Pickle& pickle, PickleValue value);
+
 // Whether a tensor or an array of numbers lies anywhere in the pickle.
 bool holds_tensors(const Pickle& pickle);
 
 // In the pickle's own order, once for each name. The limits are checked before the first visit.
-void for_each_pickled_tensor(const Pickle& pickle, const std::function<void(const PickledTensor&)>& visit);
+void for_each_pickled_tensor(const Pickle& pickle, const std::vector<bool>& holders,
+                             const std::function<void(const PickledTensor&)>& visit);
 
 }  // namespace tolera::formats

@@ -49,7 +49,8 @@ DType dtype_of_code(const Pickle& pickle, PickleValue code, std::optional<DType>
   refuse("its dtype {} is not supported", quote(name));
 }
 
-// Protocol 2 has no bytes, and spells each as the character of that number.
+}  // namespace
+
 std::string bytes_of_characters(std::string_view utf8) {
   std::string bytes;
   bytes.reserve(utf8.size());
@@ -65,8 +66,6 @@ std::string bytes_of_characters(std::string_view utf8) {
   }
   return bytes;
 }
-
-}  // namespace
 
 bool makes_arrays(std::string_view global_name) {
   return global_name.starts_with("numpy.") &&

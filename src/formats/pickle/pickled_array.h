@@ -9,6 +9,9 @@
 
 namespace tolera::formats {
 
+// Protocol 2 has no bytes, and spells each as the character of that number.
+std::string bytes_of_characters(std::string_view utf8);
+
 // Whether a global makes NumPy arrays.
 bool makes_arrays(std::string_view global_name);
 

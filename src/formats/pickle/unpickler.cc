@@ -148,7 +148,7 @@ class Unpickler {
 
   Value signed_integer(uint64_t size) {
     const std::string_view bytes = take(size);
-    if (size > 8) return {Kind::kHugeInteger};
+    if (size > 8) return {Kind::kHugeInteger, static_cast<uint32_t>(size), position_ - std::ssize(bytes)};
     const uint64_t unused = size == 0 ? 0 : 64 - 8 * size;
     return {Kind::kInteger, 0, static_cast<int64_t>(little_endian(bytes) << unused) >> unused};
   }

@@ -45,7 +45,7 @@ DType dtype_named(std::string_view name) {
   refuse("its dtype {} is not supported{}", quote(name), packed ? ": the values are packed below a byte" : "");
 }
 
-struct Record {
+struct HeaderRecord {
   std::string name;
   std::optional<std::string> dtype;
   std::optional<std::vector<int64_t>> shape;
@@ -57,7 +57,7 @@ struct Record {
 
 class HeaderParser {
  public:
-  std::deque<Record> parse(std::string_view json) {
+  std::deque<HeaderRecord> parse(std::string_view json) {
     for_each_json_value(json, "the safetensors header", [&](const JsonValue& value) { take(value); });
     close_record();
     return std::move(records_);
@@ -115,16 +115,17 @@ class HeaderParser {
     refuse("tensor {}: its entry in the header is damaged: {}", quote(record_->name), cause);
   }
 
-  std::deque<Record> records_;
-  Record* record_ = nullptr;
+  std::deque<HeaderRecord> records_;
+  HeaderRecord* record_ = nullptr;
   std::vector<int64_t>* numbers_ = nullptr;
   bool has_metadata_ = false;
 };
 
-void check_coverage(std::vector<const Record*> records, int64_t data_bytes) {
-  std::sort(records.begin(), records.end(), [](const Record* a, const Record* b) { return *a->offsets < *b->offsets; });
+void check_coverage(std::vector<const HeaderRecord*> records, int64_t data_bytes) {
+  std::sort(records.begin(), records.end(),
+            [](const HeaderRecord* a, const HeaderRecord* b) { return *a->offsets < *b->offsets; });
   int64_t covered = 0;
-  for (const Record* record : records) {
+  for (const HeaderRecord* record : records) {
     if (record->end() > data_bytes) {
       refuse("tensor {}: the file is truncated: the tensor ends at byte {} of the data, but there are {}",
              quote(record->name), record->end(), data_bytes);
@@ -146,33 +147,44 @@ std::string read_header(const Bytes& file) {
   return file.read(kLengthBytes, static_cast<int64_t>(length));
 }
 
-}  // namespace
-
-bool has_safetensors_header(const Bytes& file) {
+// A length and that much JSON, which raw data does not start with by chance.
+bool has_header(const Bytes& file) {
   const uint64_t length = little_endian(file.head(kLengthBytes));
   return length <= kMaxSafetensorsHeaderBytes && kLengthBytes + static_cast<int64_t>(length) <= file.size() &&
          is_json(read_header(file));
 }
 
-void list_safetensors(const Bytes& file, Listing& listing) {
+}  // namespace
+
+bool is_safetensors(const InputFile& file) {
+  const std::string_view head = file.head;
+  if (head.size() <= kLengthBytes || !starts_like_json_object(head.substr(kLengthBytes))) return false;
+  if (lower_case(file.path.extension().native()) == ".safetensors") return true;
+  // Text can have a brace in that place too, but no length has so many digits.
+  if (little_endian(head.substr(0, kLengthBytes)) >> 40 != 0) return false;
+  return has_header(*file.bytes) || (!file.dtype && head.substr(kLengthBytes).starts_with("{\""));
+}
+
+void list_safetensors(const InputFile& input, Listing& listing) {
+  const Bytes& file = *input.bytes;
   const std::string header = read_header(file);
   const int64_t data_at = kLengthBytes + std::ssize(header);
-  const std::deque<Record> records = HeaderParser().parse(header);
+  const std::deque<HeaderRecord> records = HeaderParser().parse(header);
 
-  std::vector<const Record*> order;
+  std::vector<const HeaderRecord*> order;
   order.reserve(records.size());
-  for (const Record& record : records) order.push_back(&record);
+  for (const HeaderRecord& record : records) order.push_back(&record);
   std::sort(order.begin(), order.end(),
-            [](const Record* a, const Record* b) { return natural_less(a->name, b->name); });
+            [](const HeaderRecord* a, const HeaderRecord* b) { return natural_less(a->name, b->name); });
   // A repeated name explains an overlap, so it is the better message.
-  const auto twice = std::adjacent_find(order.begin(), order.end(),
-                                        [](const Record* a, const Record* b) { return a->name == b->name; });
+  const auto twice = std::adjacent_find(
+      order.begin(), order.end(), [](const HeaderRecord* a, const HeaderRecord* b) { return a->name == b->name; });
   if (twice != order.end()) refuse("the name {} occurs twice", quote((*twice)->name));
   check_coverage(order, file.size() - data_at);
 
   const Reopen reopen = file.reopener();
   listing.reserve(order.size());
-  for (const Record* record : order) {
+  for (const HeaderRecord* record : order) {
     listing.add(record->name, [&] {
       const Layout layout(dtype_named(*record->dtype), *record->shape);
       const int64_t needed = dense_byte_count(layout.dtype, layout.shape);

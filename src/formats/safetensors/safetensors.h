@@ -1,13 +1,14 @@
 #pragma once
 
+#include "formats/input_file.h"
 #include "formats/listing.h"
 
 namespace tolera::formats {
 
-// Whether the file starts with a length and that much JSON, which raw data does not do by chance.
-bool has_safetensors_header(const Bytes& file);
+// With a dtype at hand, a file that only starts like safetensors is raw data.
+bool is_safetensors(const InputFile& file);
 
 // In natural order.
-void list_safetensors(const Bytes& file, Listing& listing);
+void list_safetensors(const InputFile& input, Listing& listing);
 
 }  // namespace tolera::formats

@@ -5,9 +5,12 @@
 #include <unordered_map>
 
 #include "core/log.h"
+#include "formats/extensions.h"
+#include "formats/format_table.h"
 #include "formats/json_values.h"
 #include "formats/limits.h"
 #include "formats/natural_order.h"
+#include "formats/raw/raw.h"
 #include "formats/refuse.h"
 
 namespace tolera::formats {
@@ -56,12 +59,17 @@ WeightMap read_weight_map(const Bytes& file) {
   return map;
 }
 
-Entries list_shard(const fs::path& path, const OpenOptions& options) {
+FileContents list_shard(const fs::path& path, std::optional<DType> dtype) {
   std::error_code error;
   if (fs::symlink_status(path, error).type() == fs::file_type::not_found) refuse("shard {} is missing", path.native());
-  const InputFile shard = open_input(path, {});
   // A dtype that is meant for other data must not turn a damaged shard into raw data.
-  return list_single_file(shard, shard.kind == FileKind::kOther ? OpenOptions{} : options);
+  InputFile shard = open_input(path, std::nullopt);
+  const Format& format = format_of(shard);
+  if (format.role == Format::Role::kRaw) within(path.native(), [&] { refuse_unrecognised(shard); });
+  if (format.list == list_shards) refuse("{}: it is a shard index, where a file of tensors is expected", path.native());
+  shard.dtype = dtype;
+  Listing listing(path.native());
+  return list_file(shard, format, listing);
 }
 
 class Checkpoint {
@@ -76,46 +84,47 @@ class Checkpoint {
     }
   }
 
-  void add_shard(size_t shard, Entries entries) {
-    entries_.resize(std::max(entries_.size(), map_.tensors.size()));
-    for (Entry& entry : entries) {
-      const auto position = positions_.find(entry.source.name);
+  void add_shard(size_t shard, std::vector<ListedTensor> tensors) {
+    tensors_.resize(std::max(tensors_.size(), map_.tensors.size()));
+    for (ListedTensor& tensor : tensors) {
+      const auto position = positions_.find(tensor.source.name);
       if (position == positions_.end()) {
-        add_unlisted(shard, std::move(entry));
+        add_unlisted(shard, std::move(tensor));
       } else if (map_.tensors[position->second].shard == shard) {
-        entries_[position->second] = std::move(entry);
+        tensors_[position->second] = std::move(tensor);
       }
     }
   }
 
-  Entries finish() && {
+  std::vector<ListedTensor> finish() && {
     for (size_t i = 0; i < map_.tensors.size(); ++i) {
-      if (entries_[i].source.open || !entries_[i].problem.empty()) continue;
+      if (tensors_[i].source.open || !tensors_[i].problem.empty()) continue;
       const WeightMap::Tensor& tensor = map_.tensors[i];
-      entries_[i] = {{.name = tensor.name},
+      tensors_[i] = {{.name = tensor.name},
                      fmt::format("{}: tensor {} is not in its shard {}; is the index stale?", index_,
                                  quote(tensor.name), map_.shards[tensor.shard])};
     }
     if (!unlisted_.empty()) {
       TOLERA_LOG(kWarn, "{}: the shards hold {} tensor(s) that the index lacks, such as {}; they are included", index_,
-                 unlisted_.size(), quote(entries_[map_.tensors.size()].source.name));
-      std::sort(entries_.begin(), entries_.end(),
-                [](const Entry& a, const Entry& b) { return natural_less(a.source.name, b.source.name); });
+                 unlisted_.size(), quote(tensors_[map_.tensors.size()].source.name));
+      std::sort(tensors_.begin(), tensors_.end(), [](const ListedTensor& a, const ListedTensor& b) {
+        return natural_less(a.source.name, b.source.name);
+      });
     }
-    return std::move(entries_);
+    return std::move(tensors_);
   }
 
  private:
   // Loaders that read whole shards see such a tensor, so leaving it out could hide a difference.
-  void add_unlisted(size_t shard, Entry entry) {
-    const auto [earlier, is_new] = unlisted_.emplace(entry.source.name, entries_.size());
+  void add_unlisted(size_t shard, ListedTensor tensor) {
+    const auto [earlier, is_new] = unlisted_.emplace(tensor.source.name, tensors_.size());
     if (is_new) {
-      check_tensor_count(entries_.size() + 1);
-      entries_.push_back(std::move(entry));
+      check_tensor_count(tensors_.size() + 1);
+      tensors_.push_back(std::move(tensor));
     } else {
-      entries_[earlier->second].problem =
+      tensors_[earlier->second].problem =
           fmt::format("{}: tensor {} lies in {} and in another shard, and the index does not say which counts", index_,
-                      quote(entry.source.name), map_.shards[shard]);
+                      quote(tensor.source.name), map_.shards[shard]);
     }
   }
 
@@ -123,22 +132,28 @@ class Checkpoint {
   WeightMap map_;
   std::unordered_map<std::string_view, size_t> positions_;
   std::unordered_map<std::string, size_t> unlisted_;
-  Entries entries_;
+  std::vector<ListedTensor> tensors_;
 };
 
 }  // namespace
 
-Entries list_sharded(const InputFile& index, const OpenOptions& options, std::vector<fs::path>& shards) {
-  return within(index.path.native(), [&] {
-    WeightMap map = read_weight_map(*index.bytes);
-    // Beside the index as it was named: in a Hugging Face cache, the target of that link lies elsewhere.
-    shards.clear();
-    for (const std::string& name : map.shards) shards.push_back(index.path.parent_path() / name);
-    Checkpoint checkpoint(index.path.native(), std::move(map));
-    for (size_t shard = 0; shard < shards.size(); ++shard)
-      checkpoint.add_shard(shard, list_shard(shards[shard], options));
-    return std::move(checkpoint).finish();
-  });
+bool is_shard_index(const InputFile& file) {
+  return is_named_like_index(file.path) ||
+         (starts_like_json_object(file.head) && file.head.find("\"weight_map\"") != std::string::npos);
+}
+
+void list_shards(const InputFile& index, Listing& listing) {
+  WeightMap map = read_weight_map(*index.bytes);
+  // Beside the index as it was named: in a Hugging Face cache, the target of that link lies elsewhere.
+  for (const std::string& name : map.shards) listing.add_part(index.path.parent_path() / name);
+  Checkpoint checkpoint(index.path.native(), std::move(map));
+  for (size_t shard = 0; shard < listing.parts().size(); ++shard) {
+    FileContents contents = list_shard(listing.parts()[shard], index.dtype);
+    checkpoint.add_shard(shard, std::move(contents.tensors));
+    if (contents.can_hold_other_values) listing.add_other_values(std::move(contents.other_values));
+    for (auto& version : contents.versions) listing.depend_on(std::move(version));
+  }
+  for (ListedTensor& tensor : std::move(checkpoint).finish()) listing.add_listed(std::move(tensor));
 }
 
 }  // namespace tolera::formats

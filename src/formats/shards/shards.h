@@ -1,13 +1,14 @@
 // A shard index and the files that it names, as one checkpoint.
 #pragma once
 
-#include <vector>
-
-#include "formats/single_file.h"
+#include "formats/input_file.h"
+#include "formats/listing.h"
 
 namespace tolera::formats {
 
-// In natural order. `shards` receives the index's files, even when one of them then fails.
-Entries list_sharded(const InputFile& index, const OpenOptions& options, std::vector<std::filesystem::path>& shards);
+bool is_shard_index(const InputFile& file);
+
+// In natural order.
+void list_shards(const InputFile& index, Listing& listing);
 
 }  // namespace tolera::formats

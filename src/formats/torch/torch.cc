@@ -6,6 +6,7 @@
 #include "core/layout.h"
 #include "formats/limits.h"
 #include "formats/pickle/pickle_names.h"
+#include "formats/pickle/pickle_values.h"
 #include "formats/refuse.h"
 #include "formats/torch/torch_tensor.h"
 #include "formats/zip/zip_data.h"
@@ -49,14 +50,16 @@ class ElementBudget {
 void list_pickled(const Pickle& pickle, const Storages& storages, std::optional<DType> told, Listing& listing) {
   PickledArrays arrays(pickle, told);
   ElementBudget budget(pickle, storages);
-  for_each_pickled_tensor(pickle, [&](const PickledTensor& tensor) {
+  const std::vector<bool> holders = find_holders(pickle);
+  for_each_pickled_tensor(pickle, holders, [&](const PickledTensor& tensor) {
+    if (!tensor.obstacle.empty()) return listing.add_closed_container(std::string(tensor.name), tensor.obstacle);
     listing.add(std::string(tensor.name), [&] {
-      if (!tensor.obstacle.empty()) refuse("{}", tensor.obstacle);
       StoredTensor stored = locate_tensor(pickle, tensor.value, storages, arrays);
       budget.spend(stored.layout);
       return stored;
     });
   });
+  listing.add_other_values(other_values_of(pickle, holders));
 }
 
 std::vector<StorageId> storage_ids(const Pickle& pickle) {
@@ -110,8 +113,6 @@ Pickle read_pickle(const Bytes& file, const ZipMember& member) {
   return pickle;
 }
 
-}  // namespace
-
 bool is_torch_zip(const std::vector<ZipMember>& members) {
   return std::any_of(members.begin(), members.end(), [](const ZipMember& member) {
     return record_name(member) == "data.pkl" || record_name(member) == "constants.pkl";
@@ -134,6 +135,7 @@ void list_torch_zip(const Bytes& file, const std::vector<ZipMember>& members, st
     const auto record = records.find(std::string("data/").append(key));
     if (record == records.end()) continue;
     storages[key] = {place_of_member(file, *record->second, tensors), record->second->size, big_endian};
+    storages[key].place.storage = record->second->offset;
   }
   list_pickled(pickle, storages, told, listing);
 }
@@ -174,7 +176,7 @@ void list_legacy_torch(const Bytes& file, std::optional<DType> told, Listing& li
     }
     offset += 8;
     file.require(offset, bytes);
-    storages[key] = {{reopen, offset}, bytes};
+    storages[key] = {{reopen, offset, offset}, bytes};
     offset += bytes;
   }
   if (offset < file.size()) {
@@ -182,6 +184,22 @@ void list_legacy_torch(const Bytes& file, std::optional<DType> told, Listing& li
            file.size() - offset);
   }
   list_pickled(pickle, storages, told, listing);
+}
+
+}  // namespace
+
+bool is_torch(const InputFile& file) {
+  if (!starts_like_zip(file.head)) return is_legacy_torch(file.head);
+  try {
+    return is_torch_zip(file.zip_members());
+  } catch (const Error&) {
+    return false;  // Listing it as npz reports the damage.
+  }
+}
+
+void list_torch(const InputFile& file, Listing& listing) {
+  if (starts_like_zip(file.head)) return list_torch_zip(*file.bytes, file.zip_members(), file.dtype, listing);
+  list_legacy_torch(*file.bytes, file.dtype, listing);
 }
 
 }  // namespace tolera::formats

@@ -11,11 +11,14 @@
 namespace tolera::formats {
 namespace {
 
+constexpr size_t kEndBytes = 22;
+constexpr size_t kZip64Bytes = 56 + 20;                               // its end record and the locator of that
+constexpr int64_t kTailBytes = kZip64Bytes + kEndBytes + UINT16_MAX;  // where an end record is looked for
+
 // libzip would read a directory of any length, and would take one of two archives in a row for the whole file.
-void check_end_record(const Bytes& file) {
-  constexpr size_t kEndBytes = 22;
-  constexpr size_t kZip64Bytes = 56 + 20;  // its end record and the locator of that
-  const int64_t tail_at = std::max<int64_t>(0, file.size() - (kZip64Bytes + kEndBytes + UINT16_MAX));
+// Returns where the last archive's directory starts.
+int64_t check_end_record(const Bytes& file) {
+  const int64_t tail_at = std::max<int64_t>(0, file.size() - kTailBytes);
   const std::string tail = file.read(tail_at, file.size() - tail_at);
   const auto field = [&](size_t at, size_t bytes) { return little_endian(std::string_view(tail).substr(at, bytes)); };
 
@@ -24,14 +27,29 @@ void check_end_record(const Bytes& file) {
   if (at + kEndBytes + field(at + 20, 2) != tail.size()) {
     refuse("the file is truncated, or extra data follows the zip archive");
   }
-  uint64_t directory_end = field(at + 12, 4) + field(at + 16, 4);
+  uint64_t directory_bytes = field(at + 12, 4);
+  uint64_t directory_at = field(at + 16, 4);
   if (at >= kZip64Bytes && tail.compare(at - kZip64Bytes, 4, "PK\6\6") == 0) {
     at -= kZip64Bytes;
     const uint64_t members = field(at + 32, 8);
     if (members > kMaxTensors) refuse("the zip archive claims {} members; the limit is {}", members, kMaxTensors);
-    directory_end = field(at + 40, 8) + field(at + 48, 8);
+    directory_bytes = field(at + 40, 8);
+    directory_at = field(at + 48, 8);
   }
-  if (directory_end != tail_at + at) refuse("the zip archive is damaged, or several were written to one file");
+  if (directory_at > tail_at + at || directory_bytes != tail_at + at - directory_at) {
+    refuse("the zip archive is damaged, or several were written to one file");
+  }
+  return static_cast<int64_t>(directory_at);
+}
+
+// Of several end records in the tail, libzip takes the one that it finds most consistent, while Python takes the last.
+// If it took an earlier one, that lies between the members and the last directory.
+void check_for_later_archive(const Bytes& file, const std::vector<ZipMember>& members, int64_t directory_at) {
+  int64_t gap_at = std::max<int64_t>(0, file.size() - kTailBytes);
+  for (const ZipMember& member : members) gap_at = std::max(gap_at, member.offset + member.packed_size);
+  if (gap_at < directory_at && file.read(gap_at, directory_at - gap_at).find("PK\5\6") != std::string::npos) {
+    refuse("several zip archives were written to one file; was np.savez called more than once on it?");
+  }
 }
 
 // Serves the file to libzip. libzip has no call that tells where a member's data starts, but reading shows it.
@@ -169,12 +187,13 @@ void check_placement(const Bytes& file, const std::vector<ZipMember>& members) {
 }  // namespace
 
 std::vector<ZipMember> read_zip_directory(const Bytes& file) {
-  check_end_record(file);
+  const int64_t directory_at = check_end_record(file);
   Archive archive(file);
   std::vector<ZipMember> members;
   members.reserve(archive.count());
   for (int64_t index = 0; index < archive.count(); ++index) members.push_back(archive.member(index));
   check_placement(file, members);
+  check_for_later_archive(file, members, directory_at);
   std::erase_if(members, [](const ZipMember& member) {
     return (member.name.ends_with('/') && member.size == 0) || member.name.starts_with("__MACOSX/") ||
            member.name.ends_with(".DS_Store");

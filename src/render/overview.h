@@ -12,7 +12,7 @@
 
 namespace tolera::render {
 
-struct Listing {
+struct Overview {
   struct Tensor {
     std::string name;
     DType dtype = DType::kF32;
@@ -26,7 +26,7 @@ struct Listing {
   std::vector<std::string> passed_over;
 };
 
-std::string listing_text(const Listing& listing, Painter paint);
-std::string listing_json(const Listing& listing);
+std::string overview_text(const Overview& overview, Painter paint);
+std::string overview_json(const Overview& overview);
 
 }  // namespace tolera::render

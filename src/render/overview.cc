@@ -1,4 +1,4 @@
-#include "render/listing.h"
+#include "render/overview.h"
 
 #include "core/layout.h"
 #include "core/text.h"
@@ -7,11 +7,11 @@
 
 namespace tolera::render {
 
-std::string listing_text(const Listing& listing, Painter paint) {
+std::string overview_text(const Overview& overview, Painter paint) {
   constexpr auto kRight = Table::Align::kRight;
   Table table({{"tensor"}, {"dtype"}, {"shape"}, {"min", kRight}, {"max", kRight}, {"NaN", kRight}, {"Inf", kRight}});
   int64_t elements = 0;
-  for (const Listing::Tensor& tensor : listing.tensors) {
+  for (const Overview::Tensor& tensor : overview.tensors) {
     const auto bound = [&](const std::optional<Number>& value) {
       return value ? value_text(*value, tensor.dtype) : "-";
     };
@@ -28,16 +28,16 @@ std::string listing_text(const Listing& listing, Painter paint) {
 
   std::string text;
   for (const std::string& line : table.lines(paint)) text += line + '\n';
-  text += fmt::format("\n{}, {}", count_text(std::ssize(listing.tensors), "tensor"), count_text(elements, "element"));
-  if (!listing.passed_over.empty()) text += "; " + passed_over_text(listing.passed_over);
+  text += fmt::format("\n{}, {}", count_text(std::ssize(overview.tensors), "tensor"), count_text(elements, "element"));
+  if (!overview.passed_over.empty()) text += "; " + passed_over_text(overview.passed_over);
   return text + '\n';
 }
 
-std::string listing_json(const Listing& listing) {
+std::string overview_json(const Overview& overview) {
   Json head;
   head["schema"] = kJsonSchema;
-  head["passed_over"] = listing.passed_over;
-  return dump_with_tensors(head, listing.tensors, [](const Listing::Tensor& tensor) {
+  head["passed_over"] = overview.passed_over;
+  return dump_with_tensors(head, overview.tensors, [](const Overview::Tensor& tensor) {
     Json json;
     json["name"] = tensor.name;
     json["dtype"] = name_of(tensor.dtype);

@@ -1,0 +1,16 @@
+// Caveats about what the two sides hold beside their tensors.
+#pragma once
+
+#include <vector>
+
+#include "core/tensor_set.h"
+#include "tolera/options.h"
+#include "tolera/report.h"
+
+namespace tolera {
+
+// Of the kinds "other_values" and "unread_file". After the first few of a kind, one more counts the rest.
+std::vector<Caveat> caveats_beside_tensors(const TensorSet& actual, const TensorSet& expected,
+                                           const PairingOptions& options);
+
+}  // namespace tolera

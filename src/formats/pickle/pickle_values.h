@@ -1,0 +1,15 @@
+// The values of a pickle that are no tensors, named as tensors are.
+#pragma once
+
+#include <vector>
+
+#include "core/tensor_set.h"
+#include "formats/pickle/pickle.h"
+
+namespace tolera::formats {
+
+// Dicts are taken apart. A list or an object without tensors is one value. `holders` comes from find_holders, and the
+// pickle must have passed for_each_pickled_tensor, whose limits also bound this walk.
+std::vector<OtherValue> other_values_of(const Pickle& pickle, const std::vector<bool>& holders);
+
+}  // namespace tolera::formats

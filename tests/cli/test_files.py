@@ -1,0 +1,310 @@
+"""Files as users leave them: written twice, among litter, partly unreadable, or with more in them than tensors."""
+
+import argparse
+import collections
+import io
+import json
+import os
+import pickle
+import shlex
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ONES = np.ones(4, np.float32)
+
+
+def write(path, content):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def checkpoint(path, content, protocol=2):
+    """The container of torch.save, with NumPy arrays for tensors."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("archive/data.pkl", pickle.dumps(content, protocol))
+    return path
+
+
+def npy(array):
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return buffer.getvalue()
+
+
+def zipped(name):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr(name, "<xml/>")
+    return buffer.getvalue()
+
+
+@pytest.fixture
+def folders(tolera):
+    for side in "ae":
+        write(f"{side}/x.npy", npy(ONES))
+
+
+def caveats(tolera, *arguments):
+    report = tolera.parse(tolera("diff", *arguments, "--json"))
+    assert report["ok"]
+    return [(caveat["kind"], caveat["text"]) for caveat in report["caveats"]]
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+@pytest.mark.parametrize(
+    "archives",
+    [
+        [{"w": ONES}, {"w": 2 * ONES}],
+        [{"w": ONES, "v": ONES}, {"u": ONES}],
+        [{"w": ONES}, {"w": np.arange(50_000)}],
+        [{"w": ONES}, {}],
+        [{}, {"w": ONES}],
+        [{"w": ONES}] * 3,
+    ],
+)
+def test_archives_in_a_row_are_refused(tolera, save, archives):
+    with open("twice.npz", "wb") as file:
+        for arrays in archives:
+            save(file, **arrays)
+    result = tolera("diff", "twice.npz", "twice.npz", "--dtype", "u8")
+    assert result.returncode == 2
+    assert "several" in result.stderr or "no tensors" in result.stderr
+
+
+def test_an_array_that_holds_an_archive_is_read(tolera):
+    data = {"zip": np.frombuffer(zipped("a"), np.uint8)}
+    assert tolera.report(data, data)["ok"]
+
+
+@pytest.mark.parametrize("name", ["ids.i32", "ids.INT32"])
+@pytest.mark.parametrize("option", [["--dtype", "f32"], []])
+def test_an_extension_that_states_a_dtype_wins(tolera, name, option):
+    write(f"a/{name}", np.int32([1, 2, 3]).tobytes())
+    write(f"e/{name}", np.int32([1, 2, 4]).tobytes())
+    for sides in (["a", "e"], [f"a/{name}", f"e/{name}"]):
+        (tensor,) = tolera.parse(tolera("diff", *sides, "--json", *option))["tensors"]
+        assert (tensor["actual"]["dtype"], tensor["mismatches"]) == ("i32", 1)
+
+
+def test_an_extension_does_not_turn_text_into_raw_data(tolera):
+    write("x.fp32", "1.0 2.0\n")
+    assert "needs --dtype" in tolera("show", "x.fp32").stderr
+    assert json.loads(tolera("show", "x.fp32", "--dtype", "u8", "--json").stdout)["tensors"][0]["dtype"] == "f32"
+
+
+def test_a_file_that_does_not_fit_its_extension_is_not_read_as_floats(tolera):
+    write("ids.i64", bytes(12))
+    assert "does not fit dtype i64" in tolera("show", "ids.i64", "--dtype", "f32").stderr
+    assert tolera("show", "ids.i64", "--dtype", "u8").returncode == 0
+
+
+def test_one_error_names_all_that_cannot_be_read_and_its_advice_works(tolera):
+    hidden = argparse.Namespace(t=ONES)
+    checkpoint("a.pt", {"w": ONES, "it's": hidden, "-x": hidden})
+    checkpoint("e.pt", {"w": ONES, "it's": hidden, "$HOME\n": hidden})
+    result = tolera("diff", "a.pt", "e.pt")
+    assert result.returncode == 2
+    skips = result.stderr[result.stderr.index("(--skip") + 1 : result.stderr.index(" leaves them all out")]
+    assert os.system(f"bash -c {shlex.quote(f'{shlex.quote(tolera.binary)} diff a.pt e.pt -q {skips}')}") == 0
+
+
+@pytest.mark.parametrize(
+    "glob, code",
+    [("state.*", 0), ("state.w", 0), ("*.w", 2), ("hyper*", 2), ("hyper.metric.total", 2), ("masked", 2), ("a.b", 2)],
+)
+def test_only_excuses_what_it_cannot_match(tolera, glob, code):
+    content = {"state": {"w": ONES}, "hyper": {"metric": argparse.Namespace(w=ONES)}, "masked": np.ma.array(ONES)}
+    path = checkpoint("a.pt", content | {"a": {"b": ONES}, "a.b": ONES})
+    assert tolera("diff", path, path, "--only", glob, "--only", "state.w").returncode == code
+    assert tolera("show", path, "--only", glob, "--only", "state.w").returncode == code
+
+
+@pytest.mark.usefixtures("folders")
+def test_only_excuses_the_files_that_it_cannot_match(tolera):
+    for side in "ae":
+        np.savez(f"{side}/model.npz", w=ONES)
+        write(f"{side}/cut.npy", npy(ONES)[:-1])
+        write(f"{side}/optimizer.pt", "")
+    for glob in ("x", "x.npy", "w", "model:*"):
+        report = tolera.parse(tolera("diff", "a", "e", "--only", glob, "--json"))
+        assert (len(report["tensors"]), report["passed_over"]) == (1, ["cut.npy", "optimizer.pt"])
+    for glob in ("cut", "*.npy", "optimizer:state.*", "*w"):
+        assert tolera("diff", "a", "e", "--only", "x", "--only", glob).returncode == 2
+    assert "--skip 'cut.npy' --skip 'optimizer.pt'" in tolera("diff", "a", "e").stderr
+
+
+ORDINARY = {
+    "latest": "global_step1000",
+    "latest_checkpointed_iteration.txt": "1000",
+    "checkpoint": 'model_checkpoint_path: "ckpt-1"\n',
+    "_SUCCESS": "",
+    "._SUCCESS.crc": b"crc\0\0\0\2\0",
+    "run.done": "",
+    "runs/events.out.tfevents.1700000000.host.123.0": b'\x18\0\0\0\0\0\0\0\xa3\x7fK"',
+    "__pycache__/dump.cpython-311.pyc": b"\xa7\r\r\n\0\0\0\0",
+    "__MACOSX/._x.npy": b"\0\5\x16\7\0\2",
+    "._x.npy": b"\0\5\x16\7\0\2",
+    ".DS_Store": b"\0\0\0\1Bud1",
+    ".git/objects/x.npy": npy(ONES),
+    "__init__.py": "",
+    "paper.pdf": b"%PDF-1.7\n\xe2\xe3\0\1",
+    "notes.docx": zipped("word/document.xml"),
+    "kernel.so": b"\x7fELF\2\1\1\0\0",
+    "desktop.ini": "[.ShellClassInfo]\r\n".encode("utf-16"),
+    "Thumbs.db": b"\xd0\xcf\x11\xe0\0\0",
+    "x.npy:Zone.Identifier": "[ZoneTransfer]\r\nZoneId=3",
+    "config.json": json.dumps({"suppress_tokens": list(range(99))}),
+    "params.json": '{"dim": 4096, "n_layers": 32}',
+    "vocab.json": '{"a": 0, "b": 1}',
+    "merges.txt": "1 2\n3 4\n",
+    "trainer_state.json": '{"log_history": [{"loss": 7.9, "step": 1}]}',
+    "README.md": "| 1 | 2 |\n",
+    "notes.txt": "Dumped on 2024-01-01 at 12:00:00 with seed 1, after the fix.\n",
+    "train.log": "step 1 loss 7.9\n",
+}
+
+
+@pytest.mark.usefixtures("folders")
+@pytest.mark.parametrize("option", [[], ["--dtype", "f32"]])
+def test_ordinary_files_neither_stop_a_folder_nor_raise_a_caveat(tolera, option):
+    for name, content in ORDINARY.items():
+        write(f"a/{name}", content)
+    checkpoint("a/training_args.bin", argparse.Namespace(seed=1))
+    assert caveats(tolera, "a", "e", *option) == []
+
+
+DUMPS = {
+    "out.txt": lambda x: f"1.5e-03 {x}\n",
+    "out.csv": lambda x: f"a;b\r\n0,5;{x}\r\n",
+    "loss.txt": lambda x: f"loss:{x}",
+    "windows.txt": lambda x: f"{x}\r\n".encode("utf-16"),
+    "tokens.json": lambda x: json.dumps({"ids": [5, x]}),
+    "late.txt": lambda x: "# a header\n" * 500 + f"{x}\n" * 3000,
+    "golden.h": lambda x: f"float g[] = {{{'0.5f, ' * 20}{x}}};\n",
+    "layer0": lambda x: f"tensor([{x}., nan])\n",
+    "memory.hex": lambda x: f"3f80000{x}\n",
+    "metrics.pkl": lambda x: pickle.dumps({"loss": x}),
+    ".w.npy": lambda x: npy(x * ONES),
+    ".w.bin": lambda x: (x * ONES).tobytes(),
+    ".old/w.npy": lambda x: npy(x * ONES),
+}
+
+
+@pytest.mark.usefixtures("folders")
+@pytest.mark.parametrize("name", DUMPS)
+def test_a_file_that_may_hold_numbers_is_a_caveat_unless_it_is_the_same(tolera, name):
+    start = f"'{name}' was passed over, but may hold numbers and "
+    write(f"a/{name}", DUMPS[name](1))
+    assert caveats(tolera, "a", "e") == [("unread_file", start + "is only in actual")]
+    write(f"e/{name}", DUMPS[name](1))
+    assert caveats(tolera, "a", "e") == []
+    write(f"e/{name}", DUMPS[name](2))
+    assert caveats(tolera, "a", "e") == [("unread_file", start + "differs")]
+    assert caveats(tolera, "a", "e", "--skip", name) == caveats(tolera, "a", "e", "--only", "x") == []
+
+
+@pytest.mark.usefixtures("folders")
+def test_a_checkpoint_without_tensors_counts_by_its_values(tolera):
+    checkpoint("a/scheduler.pt", {"lr": 0.5, "step": 1})
+    checkpoint("e/scheduler.pt", {"step": 1, "lr": 0.5}, protocol=4)
+    assert caveats(tolera, "a", "e") == []
+    checkpoint("e/scheduler.pt", {"lr": 0.5, "step": 2})
+    assert [kind for kind, _ in caveats(tolera, "a", "e")] == ["unread_file"]
+
+
+def value_caveats(tolera, actual, expected, *arguments):
+    sides = checkpoint("a.pt", {"w": ONES} | actual), checkpoint("e.pt", {"w": ONES} | expected, protocol=4)
+    found = caveats(tolera, *sides, *arguments)
+    assert all(kind == "other_values" for kind, _ in found)
+    return [text for _, text in found]
+
+
+@pytest.mark.parametrize(
+    "actual, expected",
+    [
+        (7.9, 2.1),
+        (2**53, 2**53 + 1),
+        (2**70, 2**70 + 1),
+        (np.float32(1), np.float32(2)),
+        (1j, 2j),
+        ([5, 1, 1], [5, 1]),
+        ([0] * 5000, [0] * 4999 + [1]),
+        ([1, 2], [2, 1]),
+        ("a", "b"),
+        (b"\xff", b"\xfe"),
+        (None, 0),
+        ({1}, {2}),
+        (np.array(["a"]), np.array(["b"])),
+        (collections.Counter("a"), collections.Counter("aa")),
+        (argparse.Namespace(lr=1), argparse.Namespace(lr=2)),
+    ],
+)
+def test_a_value_that_is_no_tensor_is_a_caveat_only_if_it_differs(tolera, actual, expected):
+    (text,) = value_caveats(tolera, {"v": actual}, {"v": expected})
+    assert text.startswith("'v' differs")
+    assert value_caveats(tolera, {"v": actual}, {"v": actual}) == []
+
+
+def test_equal_values_may_be_spelled_differently(tolera):
+    actual = {"a": 1, "b": np.float32(0.5), "c": (1, 2), "d": float("nan"), "e": [{"x": 1, "y": 2}]}
+    expected = {"e": [collections.OrderedDict(y=2, x=1)], "d": -float("nan"), "c": [1, 2], "b": 0.5, "a": 1.0}
+    assert value_caveats(tolera, actual, expected) == []
+
+
+def test_other_values_go_by_names_as_tensors_do(tolera):
+    actual, expected = {"m": {"loss": 7.9}, "l": [ONES, 1]}, {"loss": 2.1, "l": [ONES, 1]}
+    assert len(value_caveats(tolera, actual, expected)) == 2
+    assert value_caveats(tolera, actual, expected, "--allow-missing") == []
+    rename = ["--rename", r"^m\.="]
+    assert value_caveats(tolera, actual, expected, *rename) == [
+        "'m.loss' differs, but is no tensor and was not judged: 7.9 against 2.1"
+    ]
+    assert value_caveats(tolera, actual, expected, *rename, "--skip", "m.*") == []
+    assert value_caveats(tolera, actual, expected, "--only", "w") == []
+    assert caveats(tolera, checkpoint("a.pt", {"w": ONES, "epoch": 3}), tolera.save("e", {"w": ONES})) == []
+
+
+def test_other_values_are_bounded(tolera):
+    texts = value_caveats(tolera, {f"v{i}": 0 for i in range(500)}, {f"v{i}": 1 for i in range(500)})
+    assert (len(texts), texts[-1]) == (11, "the same goes for 490 more values")
+
+    def unfolding(leaf):
+        value = {"leaf": leaf}
+        value["cycle"] = value
+        for _ in range(60):
+            value = {"a": value, "b": value}
+        return value
+
+    assert value_caveats(tolera, unfolding(1), unfolding(2))
+
+
+@pytest.mark.parametrize("name", ["index.html", "page.j2"])
+@pytest.mark.parametrize("content", ["<!doctype html>\n<title>{{ title }}</title>", "{% extends 'base' %}", None])
+def test_a_page_never_replaces_another_page(tolera, name, content):
+    content = content or (tolera.root / "src/render/report.html").read_text()
+    write(name, content)
+    result = tolera.diff(ONES, ONES, "--html", name)
+    assert (result.returncode, "no earlier report" in result.stderr) == (2, True)
+    assert Path(name).read_text() == content
+
+
+@pytest.mark.parametrize("name", ["report.html", "report"])
+def test_a_page_replaces_an_empty_file_and_an_earlier_report(tolera, name):
+    write(name, "")
+    assert tolera.diff(ONES, ONES, "--html", name).stderr == ""
+    first = Path(name).read_text()
+    assert tolera.diff(ONES, -ONES, "--html", name).stderr == ""
+    assert Path(name).read_text() != first
+    assert sorted(os.listdir()) == ["actual.npy", "expected.npy", name]
+
+
+def test_a_note_that_is_named_like_a_page_is_kept(tolera):
+    for number, note in enumerate(["first", "second"], 1):
+        write("r.html", note)
+        result = tolera.diff(ONES, ONES, "--html", "r.html")
+        assert (result.returncode, f"r.html.~{number}~" in result.stderr) == (0, True)
+    assert [Path(f"r.html.~{number}~").read_text() for number in (1, 2)] == ["first", "second"]
