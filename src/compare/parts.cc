@@ -59,12 +59,9 @@ tally::Tally tally_box(const TensorReader& actual, const TensorReader& expected,
   if (tally.elements == 0) return tally;
 
   const Dims strides = dense_strides(shape);
-  const auto relocate = [&](tally::Sample& sample) {
+  tally.for_each_sample([&](tally::Sample& sample) {
     sample.position = offset_of(origin, strides) + offset_of(unravel(sample.position, extent), strides);
-  };
-  relocate(tally.max_gap.at);
-  relocate(tally.max_ratio.at);
-  for (tally::Sample& sample : tally.first) relocate(sample);
+  });
   return tally;
 }
 

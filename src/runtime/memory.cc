@@ -32,7 +32,7 @@ struct Block {
 };
 
 struct Registry {
-  struct Record {
+  struct Allocation {
     Block block;
     bool freed = false;
     bool queued = false;
@@ -40,10 +40,10 @@ struct Registry {
   };
 
   SpinLock mutex;
-  std::map<uintptr_t, Record> records;
+  std::map<uintptr_t, Allocation> records;
   std::deque<Block> quarantine;
 
-  Record* containing(const void* address) {
+  Allocation* containing(const void* address) {
     auto found = records.upper_bound(bits_of(address));
     if (found == records.begin()) return nullptr;
     --found;
@@ -102,13 +102,13 @@ void* allocate(Device& device, MemoryKind kind, size_t size, size_t padding) {
 
   const Block block{&device, kind, static_cast<std::byte*>(address), size, size + padding};
   const std::lock_guard lock(registry().mutex);
-  registry().records.emplace(bits_of(address), Registry::Record{block});
+  registry().records.emplace(bits_of(address), Registry::Allocation{block});
   return address;
 }
 
 void free_block(void* address, MemoryKind kind) {
   std::unique_lock lock(registry().mutex);
-  Registry::Record* const record = registry().containing(address);
+  Registry::Allocation* const record = registry().containing(address);
   if (record == nullptr) {
     fail(ErrorKind::kValue, "{} is no {} block: it was never allocated, or is already freed", address, noun_of(kind));
   }
@@ -134,7 +134,7 @@ std::optional<MemoryKind> check_access(std::string_view name, const void* base, 
     if (fits && recent.free_count == free_count) return recent.kind;
   }
   const std::lock_guard lock(registry().mutex);
-  Registry::Record* const record = registry().containing(base);
+  Registry::Allocation* const record = registry().containing(base);
   if (record == nullptr) return std::nullopt;
   const Block& block = record->block;
   if (record->freed) {

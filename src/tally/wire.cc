@@ -15,17 +15,6 @@ constexpr int kWordBytes = 8;
 // A long double has 64 digits on x86 and 113 on Arm. It goes as an exponent and a sum of this many doubles.
 constexpr int kDoublesPerReal = 3;
 
-template <class AnyTally, class Visit>
-void for_each_figure(AnyTally& tally, Visit&& visit) {
-  auto& [elements, nonfinite, mismatches, nonfinite_mismatches, actual_nan, actual_inf, expected_nan, expected_inf,
-         first, gap_sum, gap_squares, actual_squares, expected_squares, products, max_gap, max_ratio, max_steps,
-         max_excess, max_expected] = tally;
-  const auto visit_all = [&](auto&... figures) { (visit(figures), ...); };
-  visit_all(elements, nonfinite, mismatches, nonfinite_mismatches, actual_nan, actual_inf, expected_nan, expected_inf,
-            gap_sum, gap_squares, actual_squares, expected_squares, products, max_gap, max_ratio, max_steps, max_excess,
-            max_expected);
-}
-
 void require(bool condition, std::string_view problem) {
   if (!condition) fail(ErrorKind::kValue, "a partial result cannot be used: {}", problem);
 }
@@ -137,7 +126,7 @@ bool has_possible_counts(const Tally& tally) {
 
 std::string pack(const Tally& tally) {
   Writer writer;
-  for_each_figure(tally, [&](const auto& figure) { writer.write(figure); });
+  for_each_figure([&](const auto& figure) { writer.write(figure); }, tally);
   for (const Sample& sample : tally.first) writer.write(sample);
   return writer.take();
 }
@@ -146,7 +135,7 @@ Tally unpack(std::string_view bytes) {
   require(bytes.starts_with(kHeading), "it is not from tolera " TOLERA_VERSION ", which every worker must have");
   Reader reader(bytes.substr(kHeading.size()));
   Tally tally;
-  for_each_figure(tally, [&](auto& figure) { reader.read(figure); });
+  for_each_figure([&](auto& figure) { reader.read(figure); }, tally);
   require(has_possible_counts(tally), "its counts contradict each other");
   tally.first.resize(std::min<size_t>(tally.mismatches, Tally::kFirstMismatches));
   int64_t previous = -1;

@@ -25,6 +25,8 @@ function(tolera_cuda_test name)
     ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/src/cuda/library)
 endfunction()
 
+tolera_test(block_total SOURCES block_total_test.cc LIBRARIES tolera_core Threads::Threads)
+target_compile_options(block_total_test PRIVATE -Wno-unknown-pragmas)
 tolera_cuda_test(cuda SOURCES device.cc kernels_test.cc tally_test.cc LIBRARIES tolera_operator_tests tolera_compare)
 if(TOLERA_ACL)
   tolera_cuda_test(cuda_acl SOURCES acl_test.cc LIBRARIES tolera_acl)

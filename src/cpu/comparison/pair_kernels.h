@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "ops/exact_measures.h"
+#include "tally/totals.h"
 #include "tolera/criterion.h"
 
 namespace tolera::cpu {
@@ -18,28 +19,16 @@ struct SurveyLimits {
   Grid grid;
 };
 
-// The one pass over memory. Its sums and counts are final; for the maxima that f32 cannot settle it gives bounds.
-struct Survey {
-  double gap_sum = 0;
-  double gap_squares = 0;
-  double actual_squares = 0;
-  double expected_squares = 0;
-  double products = 0;
-  double max_expected = 0;
-  uint64_t max_steps = 0;  // 0 on the integer grid
-
+// The one pass over memory. Its sums are final; for the maxima that f32 cannot settle it gives bounds. It counts no
+// elements and no mismatches, and no steps on the integer grid.
+struct Survey : tally::Totals<double, uint64_t, tally::Unmeasured, tally::Unmeasured> {
   double gap_bound = 0;
   double excess_bound = 0;  // of gap - rtol * |expected|
   bool may_exceed_ratio = false;
 
-  // Only from the form that allows for NaN and Inf. In the other, such values make a sum non-finite.
-  int64_t nonfinite = 0;
+  // NaN and Inf are counted only by the form that allows for them. In the other, they make a sum non-finite.
   int64_t same_infinity = 0;
   int64_t both_nan = 0;
-  int64_t actual_nan = 0;
-  int64_t actual_inf = 0;
-  int64_t expected_nan = 0;
-  int64_t expected_inf = 0;
 };
 
 struct Surveyor {

@@ -16,6 +16,18 @@ HWY_INLINE double sum_of_lanes(V lanes) {
   return hn::GetLane(hn::SumOfLanes(hn::DFromV<V>(), lanes));
 }
 
+// Not HWY_INLINE: add_terms is compiled for no target, so these can melt into it only once it has melted into a loop.
+struct FusedLanes {
+  template <class V>
+  static void add(V& sum, const V& x) {
+    sum = hn::Add(sum, x);
+  }
+  template <class V>
+  static void add(V& sum, const V& x, const V& y) {
+    sum = hn::MulAdd(x, y, sum);
+  }
+};
+
 // The sums and bounds of a block, lane by lane.
 template <class T>
 class SurveyLanes {
@@ -24,16 +36,14 @@ class SurveyLanes {
 
   HWY_INLINE explicit SurveyLanes(const cpu::SurveyLimits& limits)
       : ratio_(ln::Splat<V>(limits.ratio < kExactRatio ? limits.ratio : limits.ratio * (1 - kMargin))),
-        rtol_(ln::Splat<V>(limits.rtol)) {}
+        rtol_(ln::Splat<V>(limits.rtol)) {
+    tally::for_each_sum([](V& sum) HWY_ATTR { sum = ln::Splat<V>(0); }, sums_);
+  }
 
   HWY_INLINE void add(V a, V e) {
     const V gap = hn::Abs(hn::Sub(a, e));
     const V size = hn::Abs(e);
-    gap_sum_ = hn::Add(gap_sum_, gap);
-    gap_squares_ = hn::MulAdd(gap, gap, gap_squares_);
-    actual_squares_ = hn::MulAdd(a, a, actual_squares_);
-    expected_squares_ = hn::MulAdd(e, e, expected_squares_);
-    products_ = hn::MulAdd(a, e, products_);
+    tally::add_terms<FusedLanes>(sums_, a, e, gap, size);
     max_gap_ = hn::Max(max_gap_, gap);
     max_far_gap_ = hn::Max(max_far_gap_, hn::NegMulAdd(ln::Splat<V>(kExactRatio), size, gap));
     // A fused multiply-add has the sign of the exact result, even when that underflows.
@@ -44,11 +54,7 @@ class SurveyLanes {
   }
 
   HWY_INLINE void write_to(cpu::Survey& survey) const {
-    survey.gap_sum = sum_of_lanes(gap_sum_);
-    survey.gap_squares = sum_of_lanes(gap_squares_);
-    survey.actual_squares = sum_of_lanes(actual_squares_);
-    survey.expected_squares = sum_of_lanes(expected_squares_);
-    survey.products = sum_of_lanes(products_);
+    tally::for_each_sum([](double& sum, const V& lanes) HWY_ATTR { sum = sum_of_lanes(lanes); }, survey, sums_);
     // Ties with a record are common in 16-bit data. They need no closer look if the largest gap is known to be exact.
     const double max_gap = largest_lane(max_gap_);
     survey.gap_bound = largest_lane(max_far_gap_) < max_gap * kExactRatio ? max_gap : max_gap * (1 + kMargin);
@@ -66,14 +72,10 @@ class SurveyLanes {
 
   V ratio_;
   V rtol_;
-  V gap_sum_ = ln::Splat<V>(0);
-  V gap_squares_ = gap_sum_;
-  V actual_squares_ = gap_sum_;
-  V expected_squares_ = gap_sum_;
-  V products_ = gap_sum_;
-  V max_gap_ = gap_sum_;
-  V max_far_gap_ = gap_sum_;
-  Bits<T> ratio_signs_ = bits_of(gap_sum_);
+  tally::Sums<V> sums_{};
+  V max_gap_ = ln::Splat<V>(0);
+  V max_far_gap_ = max_gap_;
+  Bits<T> ratio_signs_ = bits_of(max_gap_);
   Bits<T> least_slack_ = ratio_signs_;
 };
 

@@ -18,6 +18,7 @@ double rounded_down(long double value) {
   return nearest > value ? std::nextafter(nearest, Lane{-1}) : nearest;
 }
 
+// The squares bound every other sum.
 bool has_finite_sums(const Survey& survey) {
   return std::isfinite(survey.gap_squares + survey.actual_squares + survey.expected_squares);
 }
@@ -95,19 +96,8 @@ void Tallier::add_survey(const Survey& survey) {
   if (nonfinite_mismatches > 0 && criterion.kind == Criterion::Kind::kRounded) {
     nonfinite_mismatches = block_.count_nonfinite_mismatches();
   }
-  tally_.nonfinite += survey.nonfinite;
+  tally::merge_totals(tally_, survey);
   tally_.nonfinite_mismatches += nonfinite_mismatches;
-  tally_.actual_nan += survey.actual_nan;
-  tally_.actual_inf += survey.actual_inf;
-  tally_.expected_nan += survey.expected_nan;
-  tally_.expected_inf += survey.expected_inf;
-  tally_.gap_sum += survey.gap_sum;
-  tally_.gap_squares += survey.gap_squares;
-  tally_.actual_squares += survey.actual_squares;
-  tally_.expected_squares += survey.expected_squares;
-  tally_.products += survey.products;
-  tally_.max_expected = std::max<long double>(tally_.max_expected, survey.max_expected);
-  tally_.max_steps = std::max<long double>(tally_.max_steps, survey.max_steps);
 
   update_records(survey);
   if (!rules_out_finite_mismatch(survey) || (nonfinite_mismatches > 0 && tally_.wants_mismatch_at(block_position_))) {
@@ -166,12 +156,8 @@ void Tallier::add_one_by_one() {
     }
     const long double gap = exact_gap(a, e);
     const long double size = exact_size(e);
-    const long double a_imag = a.imag;
-    tally_.gap_sum += gap;
-    tally_.gap_squares += gap * gap;
-    tally_.actual_squares += real_part(a) * real_part(a) + a_imag * a_imag;
-    tally_.expected_squares += size * size;
-    tally_.products += real_part(a) * real_part(e) + a_imag * e.imag;
+    using Value = tally::ComplexOf<long double>;
+    tally::add_terms<tally::Unfused>(tally_, Value{real_part(a), a.imag}, Value{real_part(e), e.imag}, gap, size);
     tally_.max_expected = std::max(tally_.max_expected, size);
     offer(tally_.max_gap, gap, i);
     if (size != 0) offer(tally_.max_ratio, ops::exact_ratio(gap, size), i);

@@ -16,21 +16,21 @@ struct Bars {
   float ratio = -1;
   float excess = 0;
 
-  TOLERA_ELEMENT void raise(const PlainFigures& figures) {
+  TOLERA_ELEMENT void raise(const PlainTally& figures) {
     if (figures.max_gap.position != kNowhere) raise_to(gap, rounded_down(figures.max_gap.value));
     if (figures.max_ratio.position != kNowhere) raise_to(ratio, rounded_down(figures.max_ratio.value));
     raise_to(excess, rounded_down(figures.max_excess.value));
   }
 };
 
-struct PacketSurvey {
+struct FusedFloats {
+  TOLERA_ELEMENT static void add(float& sum, float x) { sum += x; }
+  TOLERA_ELEMENT static void add(float& sum, float x, float y) { sum = std::fma(x, y, sum); }
+};
+
+struct PacketSurvey : tally::Sums<float> {
   static constexpr uint32_t kSign = 0x80000000;
 
-  float gap_sum = 0;
-  float gap_squares = 0;
-  float actual_squares = 0;
-  float expected_squares = 0;
-  float products = 0;
   float gap_bound = 0;
   float max_actual = 0;
   float max_expected = 0;
@@ -44,11 +44,7 @@ struct PacketSurvey {
     const float difference = a - e;
     const float gap = std::fabs(difference);
     const float size = std::fabs(e);
-    gap_sum += gap;
-    gap_squares = std::fma(gap, gap, gap_squares);
-    actual_squares = std::fma(a, a, actual_squares);
-    expected_squares = std::fma(e, e, expected_squares);
-    products = std::fma(a, e, products);
+    tally::add_terms<FusedFloats>(*this, a, e, gap, size);
     max_actual = std::fmax(max_actual, std::fabs(a));
     max_expected = std::fmax(max_expected, size);
 
@@ -78,7 +74,7 @@ struct PacketSurvey {
 template <class A, class E>
 struct DenseTally {
   using Args = DenseTallyArgs;
-  using Total = PlainFigures;
+  using Total = PlainTally;
   using Coarser = std::conditional_t<std::is_same_v<A, float>, E, A>;
   static constexpr int kLength = kPacketLength<A, E>;
 
@@ -107,15 +103,15 @@ struct DenseTally {
            std::fmax(survey.max_actual, survey.max_expected) <= 65504;
   }
 
-  TOLERA_ELEMENT static void add_element(PlainFigures& figures, const Args& args, int64_t index) {
+  TOLERA_ELEMENT static void add_element(PlainTally& figures, const Args& args, int64_t index) {
     add_pair(figures, {{to_float(static_cast<const A*>(args.actual)[index])}},
              {{to_float(static_cast<const E*>(args.expected)[index])}}, index, args.rule);
   }
 
-  TOLERA_ELEMENT static PlainFigures fold(const Args& args, Thread thread) {
-    PlainFigures figures;
+  TOLERA_ELEMENT static PlainTally fold(const Args& args, Thread thread) {
+    PlainTally figures;
     Bars bars;
-    if (args.before != nullptr) bars.raise(*static_cast<const PlainFigures*>(args.before));
+    if (args.before != nullptr) bars.raise(*static_cast<const PlainTally*>(args.before));
     const bool rtol_is_zero = args.rule.criterion.rtol == 0;
     float max_expected = 0;
     uint32_t max_steps = 0;
@@ -129,11 +125,7 @@ struct DenseTally {
         raise_to(survey.max_steps, steps_apart(in.first[i], in.second[i]));
       }
       if (survey.has_sound_sums() && stays_on_grid(survey) && survey.is_unremarkable(bars, args.screen, rtol_is_zero)) {
-        figures.gap_sum += survey.gap_sum;
-        figures.gap_squares += survey.gap_squares;
-        figures.actual_squares += survey.actual_squares;
-        figures.expected_squares += survey.expected_squares;
-        figures.products += survey.products;
+        tally::merge_sums(figures, survey);
         raise_to(max_expected, survey.max_expected);
         raise_to(max_steps, survey.max_steps);
         return;
@@ -150,8 +142,8 @@ struct DenseTally {
     return figures;
   }
 
-  TOLERA_ELEMENT static void finish(const Args& args, int block, const PlainFigures& figures) {
-    static_cast<PlainFigures*>(args.totals)[block] = figures;
+  TOLERA_ELEMENT static void finish(const Args& args, int block, const PlainTally& figures) {
+    static_cast<PlainTally*>(args.totals)[block] = figures;
   }
 };
 

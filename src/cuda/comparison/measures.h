@@ -1,7 +1,7 @@
 // Adds one pair of elements to the figures, with the same roundings as the CPU's pass.
 #pragma once
 
-#include "cuda/comparison/figures.h"
+#include "cuda/comparison/device_tally.h"
 
 namespace tolera::cuda {
 
@@ -23,7 +23,7 @@ TOLERA_OUT_OF_LINE bool agrees(ops::Exact a, ops::Exact e, const Rule& rule) {
 
 // False, with nothing added, when both are finite.
 template <class Real>
-TOLERA_ELEMENT bool add_if_nonfinite(Figures<Real>& figures, const ops::Exact& a, const ops::Exact& e,
+TOLERA_ELEMENT bool add_if_nonfinite(DeviceTally<Real>& figures, const ops::Exact& a, const ops::Exact& e,
                                      const Rule& rule) {
   if (a.is_finite() && e.is_finite()) return false;
   const int differs = nonfinite_pair_agrees(a, e, rule) ? 0 : 1;
@@ -37,7 +37,7 @@ TOLERA_ELEMENT bool add_if_nonfinite(Figures<Real>& figures, const ops::Exact& a
   return true;
 }
 
-TOLERA_ELEMENT void add_pair(PlainFigures& figures, const ops::Exact& actual, const ops::Exact& expected,
+TOLERA_ELEMENT void add_pair(PlainTally& figures, const ops::Exact& actual, const ops::Exact& expected,
                              int64_t position, const Rule& rule) {
   if (add_if_nonfinite(figures, actual, expected, rule)) return;
   if (!is_plain(actual, rule.largest_plain) || !is_plain(expected, rule.largest_plain)) {
@@ -49,11 +49,7 @@ TOLERA_ELEMENT void add_pair(PlainFigures& figures, const ops::Exact& actual, co
   const double gap = std::fabs(a - e);
   const double size = std::fabs(e);
   const double rtol = std::fmin(rule.criterion.rtol, DBL_MAX);
-  figures.gap_sum += gap;
-  figures.gap_squares += gap * gap;
-  figures.actual_squares += a * a;
-  figures.expected_squares += e * e;
-  figures.products += a * e;
+  tally::add_terms<tally::Unfused>(figures, a, e, gap, size);
   figures.max_gap.merge({gap, position});
   if (size != 0) figures.max_ratio.merge({gap / size, position});
   raise_to(figures.max_expected, size);
@@ -67,7 +63,7 @@ TOLERA_ELEMENT void add_pair(PlainFigures& figures, const ops::Exact& actual, co
 }
 
 // The records only have to be in the right order: the host measures the winners again.
-TOLERA_ELEMENT void add_pair(WideFigures& figures, const ops::Exact& a, const ops::Exact& e, int64_t position,
+TOLERA_ELEMENT void add_pair(WideTally& figures, const ops::Exact& a, const ops::Exact& e, int64_t position,
                              const Rule& rule) {
   using ops::Magnitude;
   using ops::magnitude_of;
@@ -77,13 +73,9 @@ TOLERA_ELEMENT void add_pair(WideFigures& figures, const ops::Exact& a, const op
   const bool gap_is_plain = a.is_double() && e.is_double() && plain_gap < 0x1p53;
   const Magnitude gap = gap_is_plain ? magnitude_of({plain_gap}) : shortened(whole_gap);
   const Magnitude size = shortened(normalized(modulus(e.real, {e.imag})));
-  const Magnitude a_real = magnitude_of(a.real);
-  const Magnitude a_imag = magnitude_of({a.imag});
-  figures.gap_sum = figures.gap_sum + gap;
-  figures.gap_squares = figures.gap_squares + gap * gap;
-  figures.actual_squares = figures.actual_squares + (a_real * a_real + a_imag * a_imag);
-  figures.expected_squares = figures.expected_squares + size * size;
-  figures.products = figures.products + (a_real * magnitude_of(e.real) + a_imag * magnitude_of({e.imag}));
+  const tally::ComplexOf<Magnitude> actual{magnitude_of(a.real), magnitude_of({a.imag})};
+  const tally::ComplexOf<Magnitude> expected{magnitude_of(e.real), magnitude_of({e.imag})};
+  tally::add_terms<tally::Unfused>(figures, actual, expected, gap, size);
   figures.max_gap.merge({gap, position});
   if (size.mantissa.hi != 0) {
     // Ratios that overflow a double all tie, as in exact_ratio.

@@ -2,7 +2,7 @@
 
 #include "core/layout.h"
 #include "core/number.h"
-#include "cuda/comparison/figures.h"
+#include "cuda/comparison/device_tally.h"
 #include "cuda/gpu.h"
 #include "plan/plan.h"
 
@@ -57,6 +57,10 @@ Axes<3> axes_of(const View& actual, const View& expected) {
 long double real_of(double value) { return value; }
 long double real_of(ops::DoubleDouble value) { return static_cast<long double>(value.hi) + value.lo; }
 long double real_of(ops::Magnitude value) { return std::ldexp(real_of(value.mantissa), value.exponent); }
+template <class Real>
+long double real_of(const Best<Real>& best) {
+  return real_of(best.value);
+}
 
 ops::Exact exact_of(const Number& number) {
   return std::visit(
@@ -76,7 +80,7 @@ class Pass {
       : actual_(actual),
         expected_(expected),
         queue_(queue),
-        scratch_(borrow_scratch(queue.gpu, (kMostBlocks + 1) * sizeof(WideFigures))),
+        scratch_(borrow_scratch(queue.gpu, (kMostBlocks + 1) * sizeof(WideTally))),
         args_{axes_of(actual, expected), plain_access(actual.data, actual.dtype),
               plain_access(expected.data, expected.dtype), rule_for(criterion, actual.dtype, expected.dtype),
               scratch_.get()} {}
@@ -84,10 +88,10 @@ class Pass {
   tally::Tally run() const {
     if (!is_complex(actual_.dtype) && !is_complex(expected_.dtype)) {
       const Launch<DenseTallyArgs> dense = dense_kernel();
-      const PlainFigures plain = dense != nullptr ? fold_dense(dense) : fold<PlainFigures>(kernels_.plain_tally);
+      const PlainTally plain = dense != nullptr ? fold_dense(dense) : fold<PlainTally>(kernels_.plain_tally);
       if (!plain.incomplete) return tally_of(plain);
     }
-    const auto wide = fold<WideFigures>(kernels_.wide_tally);
+    const auto wide = fold<WideTally>(kernels_.wide_tally);
     tally::Tally tally = tally_of(wide);
     measure_again(wide.max_excess.position, tally);
     return tally;
@@ -122,8 +126,8 @@ class Pass {
   }
 
   // The figures so far lie just before those of the blocks.
-  PlainFigures fold_dense(Launch<DenseTallyArgs> launch) const {
-    auto* const so_far = static_cast<PlainFigures*>(scratch_.get());
+  PlainTally fold_dense(Launch<DenseTallyArgs> launch) const {
+    auto* const so_far = static_cast<PlainTally*>(scratch_.get());
     const int64_t elements = args_.axes.elements;
     DenseTallyArgs args{actual_.data, expected_.data, 0, 0, args_.rule, screen_for(args_.rule), nullptr, so_far + 1};
     for (; args.begin < elements; args.begin = args.end, args.before = so_far) {
@@ -134,7 +138,7 @@ class Pass {
           args.before == nullptr ? MergeArgs{args.totals, blocks, so_far} : MergeArgs{so_far, blocks + 1, so_far};
       check(kernels_.plain_tally.merge(merge, 1, queue_.stream), "launch a kernel");
     }
-    return fetch<PlainFigures>(so_far);
+    return fetch<PlainTally>(so_far);
   }
 
   Number number_at(const View& view, int64_t position) const {
@@ -150,31 +154,21 @@ class Pass {
     return {position, number_at(actual_, position), number_at(expected_, position)};
   }
 
+  static void convert(int64_t& count, int64_t found) { count = found; }
   template <class Real>
-  tally::Record record_of(const Best<Real>& best) const {
-    return best.position == kNowhere ? tally::Record() : tally::Record{real_of(best.value), sample_at(best.position)};
+  static void convert(long double& real, const Real& found) {
+    real = real_of(found);
+  }
+  template <class Real>
+  void convert(tally::Record& record, const Best<Real>& found) const {
+    if (found.position != kNowhere) record = {real_of(found), sample_at(found.position)};
   }
 
   template <class Real>
-  tally::Tally tally_of(const Figures<Real>& figures) const {
-    tally::Tally tally{.elements = args_.axes.elements,
-                       .nonfinite = figures.nonfinite,
-                       .mismatches = figures.mismatches,
-                       .nonfinite_mismatches = figures.nonfinite_mismatches,
-                       .actual_nan = figures.actual_nan,
-                       .actual_inf = figures.actual_inf,
-                       .expected_nan = figures.expected_nan,
-                       .expected_inf = figures.expected_inf,
-                       .gap_sum = real_of(figures.gap_sum),
-                       .gap_squares = real_of(figures.gap_squares),
-                       .actual_squares = real_of(figures.actual_squares),
-                       .expected_squares = real_of(figures.expected_squares),
-                       .products = real_of(figures.products),
-                       .max_gap = record_of(figures.max_gap),
-                       .max_ratio = record_of(figures.max_ratio),
-                       .max_steps = real_of(figures.max_steps),
-                       .max_excess = real_of(figures.max_excess.value),
-                       .max_expected = real_of(figures.max_expected)};
+  tally::Tally tally_of(const DeviceTally<Real>& figures) const {
+    tally::Tally tally;
+    tally::for_each_figure([this](auto& own, const auto& found) { this->convert(own, found); }, tally, figures);
+    tally.elements = args_.axes.elements;
     if (figures.mismatches == 0) return tally;
     const auto first = fold<FirstPositions>(kernels_.first_mismatches);
     for (const int64_t position : first.positions) {

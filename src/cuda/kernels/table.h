@@ -64,8 +64,8 @@ Kernels list_kernels() {
   add_variants<ReduceArgs>(kernels.reduce, Reductions::Variants(), Grid::template launch<GeneralReduce>);
   kernels.copy = Grid::template launch<GeneralCopy>;
   kernels.finish_count = Grid::template launch<FinishCount>;
-  kernels.plain_tally = pair_kernel<Grid, PlainFigures>();
-  kernels.wide_tally = pair_kernel<Grid, WideFigures>();
+  kernels.plain_tally = pair_kernel<Grid, PlainTally>();
+  kernels.wide_tally = pair_kernel<Grid, WideTally>();
   kernels.first_mismatches = pair_kernel<Grid, FirstPositions>();
   add_hot_set<Grid, float>(kernels);
   add_hot_set<Grid, F16>(kernels);

@@ -1,25 +1,14 @@
-// All the code that only a GPU runs, but for three conversions in kernels/packets.h.
-#include <cub/block/block_reduce.cuh>
-
+// With block_total.cuh, all the code that only a GPU runs, but for two conversions in kernels/packets.h.
 #include "cuda/kernels/table.h"
+#include "cuda/library/block_total.cuh"
 
 namespace tolera::cuda {
-
-struct Merge {
-  template <class Total>
-  __device__ Total operator()(Total a, const Total& b) const {
-    a.merge(b);
-    return a;
-  }
-};
 
 template <class K>
 __global__ void __launch_bounds__(kBlockThreads) run_kernel(const __grid_constant__ typename K::Args args) {
   const Thread thread{int64_t{blockIdx.x} * kBlockThreads + threadIdx.x, int64_t{gridDim.x} * kBlockThreads};
   if constexpr (Folds<K>) {
-    using Reduce = cub::BlockReduce<typename K::Total, kBlockThreads>;
-    __shared__ typename Reduce::TempStorage storage;
-    const typename K::Total total = Reduce(storage).Reduce(K::fold(args, thread), Merge());
+    const typename K::Total total = block_total(K::fold(args, thread));
     if (threadIdx.x == 0) K::finish(args, static_cast<int>(blockIdx.x), total);
   } else {
     K::run(args, thread);

@@ -25,51 +25,19 @@ TOLERA_ELEMENT void raise_to(T& largest, T value) {
   if (largest < value) largest = value;
 }
 
+// The kernels leave `elements` at 0. The excess has its place, so that the host can measure it again.
 template <class Real>
-struct Figures {
-  int64_t nonfinite = 0;
-  int64_t mismatches = 0;
-  int64_t nonfinite_mismatches = 0;
-  int64_t actual_nan = 0;
-  int64_t actual_inf = 0;
-  int64_t expected_nan = 0;
-  int64_t expected_inf = 0;
-  Real gap_sum{};
-  Real gap_squares{};
-  Real actual_squares{};
-  Real expected_squares{};
-  Real products{};
-  Best<Real> max_gap;
-  Best<Real> max_ratio;
-  Best<Real> max_excess;
-  Real max_expected{};
-  ops::DoubleDouble max_steps;
+struct DeviceTally : tally::Totals<Real, ops::DoubleDouble, Best<Real>, Best<Real>> {
   bool incomplete = false;  // a pair was left out, because Real cannot measure it
 
-  TOLERA_ELEMENT void merge(const Figures& other) {
-    nonfinite += other.nonfinite;
-    mismatches += other.mismatches;
-    nonfinite_mismatches += other.nonfinite_mismatches;
-    actual_nan += other.actual_nan;
-    actual_inf += other.actual_inf;
-    expected_nan += other.expected_nan;
-    expected_inf += other.expected_inf;
-    gap_sum = gap_sum + other.gap_sum;
-    gap_squares = gap_squares + other.gap_squares;
-    actual_squares = actual_squares + other.actual_squares;
-    expected_squares = expected_squares + other.expected_squares;
-    products = products + other.products;
-    max_gap.merge(other.max_gap);
-    max_ratio.merge(other.max_ratio);
-    max_excess.merge(other.max_excess);
-    raise_to(max_expected, other.max_expected);
-    raise_to(max_steps, other.max_steps);
+  TOLERA_ELEMENT void merge(const DeviceTally& other) {
+    tally::merge_totals(*this, other);
     incomplete = incomplete || other.incomplete;
   }
 };
 
-using PlainFigures = Figures<double>;
-using WideFigures = Figures<ops::Magnitude>;
+using PlainTally = DeviceTally<double>;
+using WideTally = DeviceTally<ops::Magnitude>;
 
 // The smallest positions, in order.
 struct FirstPositions {
