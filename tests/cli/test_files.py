@@ -162,6 +162,9 @@ ORDINARY = {
     "vocab.json": '{"a": 0, "b": 1}',
     "merges.txt": "1 2\n3 4\n",
     "trainer_state.json": '{"log_history": [{"loss": 7.9, "step": 1}]}',
+    "eval_results.json": '{"epoch": 1.0, "eval_loss": 0.7}',
+    "config_sentence_transformers.json": '{"max_length": 256}',
+    "flags.json": '{"cased": true, "fast": false}',
     "README.md": "| 1 | 2 |\n",
     "notes.txt": "Dumped on 2024-01-01 at 12:00:00 with seed 1, after the fix.\n",
     "train.log": "step 1 loss 7.9\n",
@@ -186,6 +189,7 @@ DUMPS = {
     "late.txt": lambda x: "# a header\n" * 500 + f"{x}\n" * 3000,
     "golden.h": lambda x: f"float g[] = {{{'0.5f, ' * 20}{x}}};\n",
     "layer0": lambda x: f"tensor([{x}., nan])\n",
+    "mask.txt": lambda x: f"[True False {x == 1}]\n",
     "memory.hex": lambda x: f"3f80000{x}\n",
     "metrics.pkl": lambda x: pickle.dumps({"loss": x}),
     ".w.npy": lambda x: npy(x * ONES),
@@ -266,6 +270,10 @@ def test_other_values_go_by_names_as_tensors_do(tolera):
     assert value_caveats(tolera, actual, expected, *rename, "--skip", "m.*") == []
     assert value_caveats(tolera, actual, expected, "--only", "w") == []
     assert caveats(tolera, checkpoint("a.pt", {"w": ONES, "epoch": 3}), tolera.save("e", {"w": ONES})) == []
+
+
+def test_a_rule_that_cannot_take_the_name_of_a_value_does_not_stop_the_run(tolera):
+    assert len(value_caveats(tolera, {"a" * 900: 1}, {"a" * 900: 2}, "--rename", "|".join("bcdefghijklm") + "=")) == 1
 
 
 def test_other_values_are_bounded(tolera):

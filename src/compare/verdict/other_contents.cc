@@ -46,6 +46,35 @@ Name name_of(const UnreadFile& file) {
   return {file.path.substr(0, file.path.size() - extension.size()), extension};
 }
 
+struct Choice {
+  std::string key;
+  bool wanted;
+  bool skipped;
+};
+
+// A rule is written for the names of tensors. One that is past its limits on another name must not stop the run.
+class Chooser {
+ public:
+  explicit Chooser(const PairingOptions& options)
+      : with_rules_(options), without_rules_({.only = options.only, .skip = options.skip}) {}
+
+  Choice operator()(const Name& name) const {
+    try {
+      return choose(with_rules_, name);
+    } catch (const Error&) {
+      return choose(without_rules_, name);
+    }
+  }
+
+ private:
+  static Choice choose(const NameFilter& filter, const Name& name) {
+    return {filter.renamed(name).text(), filter.wants(name), filter.skips(name)};
+  }
+
+  NameFilter with_rules_;
+  NameFilter without_rules_;
+};
+
 template <class Item>
 struct Partners {
   const Item* actual = nullptr;
@@ -60,24 +89,24 @@ struct Partners {
 // As with tensors, a glob takes the partner along. Items of one side that share a name pair in their order.
 template <class Item>
 std::vector<Partners<Item>> pair_items(const std::vector<Item>& actual, const std::vector<Item>& expected,
-                                       const NameFilter& filter) {
+                                       const Chooser& choose) {
   std::vector<Partners<Item>> pairs;
   std::unordered_map<std::string, std::vector<size_t>> positions;
   for (const bool is_actual : {true, false}) {
     std::unordered_map<std::string, size_t> seen;
     for (const Item& item : is_actual ? actual : expected) {
-      const Name name = name_of(item);
-      const std::string key = filter.renamed(name).text();
-      std::vector<size_t>& namesakes = positions[key];
-      const size_t turn = seen[key]++;
+      allow_interruption();
+      const Choice choice = choose(name_of(item));
+      std::vector<size_t>& namesakes = positions[choice.key];
+      const size_t turn = seen[choice.key]++;
       if (turn == namesakes.size()) {
         namesakes.push_back(pairs.size());
         pairs.emplace_back();
       }
       Partners<Item>& partners = pairs[namesakes[turn]];
       (is_actual ? partners.actual : partners.expected) = &item;
-      partners.wanted |= filter.wants(name);
-      partners.skipped |= filter.skips(name);
+      partners.wanted |= choice.wanted;
+      partners.skipped |= choice.skipped;
     }
   }
   std::erase_if(pairs, [](const Partners<Item>& partners) { return !partners.wanted || partners.skipped; });
@@ -89,12 +118,12 @@ std::string difference_text(const OtherValue& actual, const OtherValue& expected
   return fmt::format("{} against {}", actual.shown, expected.shown);
 }
 
-void add_value_caveats(const TensorSet& actual, const TensorSet& expected, const NameFilter& filter, bool allow_missing,
+void add_value_caveats(const TensorSet& actual, const TensorSet& expected, const Chooser& choose, bool allow_missing,
                        std::vector<Caveat>& caveats) {
   // A checkpoint against its export to safetensors is an ordinary pass.
   if (!actual.can_hold_other_values || !expected.can_hold_other_values) return;
   CaveatsOfKind found("other_values", caveats);
-  for (const Partners<OtherValue>& values : pair_items(actual.other_values, expected.other_values, filter)) {
+  for (const Partners<OtherValue>& values : pair_items(actual.other_values, expected.other_values, choose)) {
     const OtherValue& value = values.either();
     if (values.actual && values.expected) {
       if (values.actual->digest == values.expected->digest) continue;
@@ -126,14 +155,14 @@ std::string_view compare_files(const UnreadFile& actual, const UnreadFile& expec
   return {};
 }
 
-void add_file_caveats(const TensorSet& actual, const TensorSet& expected, const NameFilter& filter,
+void add_file_caveats(const TensorSet& actual, const TensorSet& expected, const Chooser& choose,
                       std::vector<Caveat>& caveats) {
   using Paths = std::unordered_set<std::string_view>;
   const Paths in_actual(actual.passed_over.begin(), actual.passed_over.end());
   const Paths in_expected(expected.passed_over.begin(), expected.passed_over.end());
   CaveatsOfKind found("unread_file", caveats);
   int64_t bytes_left = kMostBytesCompared;
-  for (const Partners<UnreadFile>& files : pair_items(actual.unread_files, expected.unread_files, filter)) {
+  for (const Partners<UnreadFile>& files : pair_items(actual.unread_files, expected.unread_files, choose)) {
     const std::string& path = files.either().path;
     std::string finding;
     if (files.actual && files.expected) {
@@ -156,9 +185,9 @@ std::vector<Caveat> caveats_beside_tensors(const TensorSet& actual, const Tensor
                                            const PairingOptions& options) {
   std::vector<Caveat> caveats;
   if (holds_only_tensors(actual) && holds_only_tensors(expected)) return caveats;
-  const NameFilter filter(options);
-  add_value_caveats(actual, expected, filter, options.allow_missing, caveats);
-  add_file_caveats(actual, expected, filter, caveats);
+  const Chooser choose(options);
+  add_value_caveats(actual, expected, choose, options.allow_missing, caveats);
+  add_file_caveats(actual, expected, choose, caveats);
   return caveats;
 }
 

@@ -22,7 +22,7 @@ bool is_hexadecimal(std::string_view word) {
 
 bool is_number(std::string_view word) {
   if (word.starts_with('+') || word.starts_with('-')) word.remove_prefix(1);
-  if (word == "true" || word == "false" || is_hexadecimal(word)) return true;
+  if (is_hexadecimal(word)) return true;
   double value = 0;
   const char* end = std::from_chars(word.data(), word.data() + word.size(), value).ptr;
   const std::string_view rest = word.substr(end - word.data());
@@ -51,6 +51,7 @@ double share_of_numbers(std::string_view text) {
 
   int words = 0;
   int numbers = 0;
+  int truths = 0;
   while (!rest.empty()) {
     const size_t length = std::min(rest.find_first_of(kSeparators), rest.size());
     const std::string_view word = without_label(rest.substr(0, length));
@@ -58,7 +59,10 @@ double share_of_numbers(std::string_view text) {
     if (word.empty()) continue;
     ++words;
     numbers += is_number(word) ? 1 : 0;
+    truths += word == "true" || word == "false" ? 1 : 0;
   }
+  // A mask is mostly such words. Settings have a name for each.
+  if (2 * truths > words) numbers += truths;
   return words == 0 ? 0 : static_cast<double>(numbers) / words;
 }
 

@@ -24,7 +24,10 @@ constexpr std::string_view kCodeExtensions = ".c .h .cc .cpp .hpp .cu .cuh .html
 constexpr std::string_view kNeverDataWords =
     "config configuration tokenizer vocab vocabulary merges readme license requirements args version iteration";
 constexpr std::string_view kSeldomDataWords = "params hparams settings options info meta metadata index log modules";
-constexpr std::string_view kSeldomDataNames = "trainer_state.json added_tokens.json";
+constexpr std::string_view kSeldomDataNames =
+    "trainer_state.json all_results.json train_results.json eval_results.json added_tokens.json encoder.json dict.txt";
+constexpr std::string_view kSeldomDataStarts[] = {"config", "tokenizer", "vocab"};
+constexpr std::string_view kNeverDataExtensions = ".svg .tiktoken .vocab .bpe .md5 .sha1 .sha256 .sha512 .lock";
 // Folders that belong to a tool. They are large, and nobody dumps tensors there.
 constexpr std::string_view kToolFolders =
     ".git .hg .svn .dvc .cache .huggingface .venv .tox .idea .vscode .ipynb_checkpoints .mypy_cache .pytest_cache "
@@ -36,13 +39,19 @@ std::string last_word_of(const fs::path& path) {
   return stem.substr(stem.find_last_of("._- ") + 1);
 }
 
+bool is_seldom_data(const fs::path& path) {
+  const std::string name = lower_case(path.filename().native());
+  const std::string extension = lower_case(path.extension().native());
+  const auto starts_name = [&](std::string_view start) { return name.starts_with(start); };
+  return is_among(extension, kSettingsExtensions) || is_among(extension, kCodeExtensions) ||
+         is_among(last_word_of(path), kSeldomDataWords) || is_among(name, kSeldomDataNames) ||
+         std::any_of(std::begin(kSeldomDataStarts), std::end(kSeldomDataStarts), starts_name);
+}
+
 bool is_text_dump(const InputFile& file) {
   const std::string extension = lower_case(file.path.extension().native());
-  if (is_among(extension, ".svg .tiktoken .vocab .md5 .sha1 .sha256 .sha512 .lock")) return false;
-  const bool is_named_otherwise = is_among(extension, kSettingsExtensions) || is_among(extension, kCodeExtensions) ||
-                                  is_among(last_word_of(file.path), kSeldomDataWords) ||
-                                  is_among(lower_case(file.path.filename().native()), kSeldomDataNames);
-  const double share = is_named_otherwise ? kShareInOtherText : kShareInDataFile;
+  if (is_among(extension, kNeverDataExtensions)) return false;
+  const double share = is_seldom_data(file.path) ? kShareInOtherText : kShareInDataFile;
   // The numbers may follow a long header.
   const auto sample_bytes = std::ssize(file.head);
   const std::string tail = file.bytes->read(file.bytes->size() - sample_bytes, sample_bytes);
