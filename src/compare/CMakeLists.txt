@@ -6,14 +6,27 @@ tolera_layer(compare
     sets.cc
     summary.cc
     tensor.cc
-    diagnosis/arrangement_patterns.cc
+    diagnosis/axis_signatures.cc
     diagnosis/diagnose.cc
+    diagnosis/evidence.cc
+    diagnosis/grain.cc
+    diagnosis/kinds/constant.cc
+    diagnosis/kinds/nonfinite.cc
+    diagnosis/kinds/offset.cc
+    diagnosis/kinds/periodic.cc
+    diagnosis/kinds/permuted.cc
+    diagnosis/kinds/region.cc
+    diagnosis/kinds/rounded.cc
+    diagnosis/kinds/scaled.cc
+    diagnosis/kinds/shifted.cc
     diagnosis/map_builder.cc
-    diagnosis/mismatch_patterns.cc
+    diagnosis/move_trial.cc
+    diagnosis/place.cc
+    diagnosis/sample.cc
     diagnosis/second_look.cc
     diagnosis/spread.cc
     diagnosis/suspect.cc
-    diagnosis/value_patterns.cc
+    diagnosis/value_fit.cc
     pairing/names.cc
     pairing/pairing.cc
     pairing/regex.cc

@@ -7,9 +7,6 @@
 
 namespace tolera::diagnosis {
 
-// A pattern is reported only if scattered noise would produce it less often than this.
-inline constexpr double kChanceLimit = 1e-5;
-
 struct Suspect {
   const TensorReader& actual;
   const TensorReader& expected;

@@ -1,0 +1,25 @@
+// What every kind of pattern starts from, and what it hands back.
+#pragma once
+
+#include "compare/diagnosis/grain.h"
+#include "compare/diagnosis/second_look.h"
+
+namespace tolera::diagnosis {
+
+// A pair of one shape that has mismatches.
+struct Case {
+  const Suspect& suspect;
+  const Findings& findings;
+  std::vector<Element> listed;  // the first and the worst mismatches, each once
+  Sample sample;
+  Pairs finite;  // of the sample
+  Grain dtypes;
+};
+
+// A pattern that accounts for the whole tensor.
+struct Cause {
+  Pattern pattern;
+  double share_left;  // of the squared error, once it is undone
+};
+
+}  // namespace tolera::diagnosis

@@ -1,0 +1,53 @@
+#include <algorithm>
+
+#include "compare/diagnosis/kinds/kinds.h"
+#include "compare/diagnosis/place.h"
+#include "core/text.h"
+
+namespace tolera::diagnosis {
+namespace {
+
+// Some elements of a faulty lane agree by luck.
+constexpr double kLeastFill = 0.25;
+
+int64_t slots_of(const Spread::Axis& axis) { return axis.period == 0 ? 1 : (axis.last - axis.first) / axis.period + 1; }
+
+std::optional<Pattern> period_along(const Case& known, int number) {
+  const TensorReport& report = known.suspect.report;
+  const Spread::Axis& axis = known.findings.axes[number];
+  const int64_t size = known.suspect.shape()[number];
+  // Any two indices have a period; they show one only if it leaves room for no third.
+  const bool repeats = slots_of(axis) > 2 || (axis.first < axis.period && axis.last + axis.period >= size);
+  if (axis.period < 2 || !repeats) return {};
+  const int64_t part = report.elements / size * ceil_div(size, axis.period);
+  if (chance_of_falling_in(static_cast<double>(part), report) * axis.period * axis.period > kChanceLimit) return {};
+  const std::string indices = slots_of(axis) == 2
+                                  ? fmt::format("{} and {}", axis.first, axis.last)
+                                  : fmt::format("{} to {} in steps of {}", axis.first, axis.last, axis.period);
+  return Pattern{Pattern::Periodic{number, axis.period, axis.first % axis.period},
+                 fmt::format("along axis {}, only the indices {} mismatch", number, indices)};
+}
+
+}  // namespace
+
+std::vector<Pattern> find_periodic(const Case& known) {
+  const std::vector<Spread::Axis>& axes = known.findings.axes;
+  double lattice = 1;
+  for (const Spread::Axis& axis : axes) lattice *= static_cast<double>(slots_of(axis));
+  if (known.suspect.report.mismatches < kLeastFill * lattice) return {};
+
+  std::vector<Pattern> patterns;
+  for (int number = 0; number < std::ssize(axes); ++number) {
+    if (const std::optional<Pattern> pattern = period_along(known, number)) patterns.push_back(*pattern);
+  }
+  const auto is_on_lattice = [&](const Dims& index) {
+    const auto is_in_step = [](int64_t i, const Spread::Axis& axis) {
+      return axis.period < 2 || (i - axis.first) % axis.period == 0;
+    };
+    return std::equal(index.begin(), index.end(), axes.begin(), is_in_step);
+  };
+  if (patterns.empty() || !stands_out(known, is_on_lattice)) return {};
+  return patterns;
+}
+
+}  // namespace tolera::diagnosis

@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <cmath>
+
+#include "compare/diagnosis/kinds/kinds.h"
+#include "compare/diagnosis/value_fit.h"
+#include "core/dtypes.h"
+#include "core/text.h"
+
+namespace tolera::diagnosis {
+namespace {
+
+// Noise before the cast may tip a value over a tie. Noise of more than this share of a step would be a cause itself.
+constexpr double kMostNoiseInSteps = 0.125;
+// What passing through f32 on the way does to a value.
+constexpr double kDoubleRounding = 0x1p-23;
+// Every result is rounded to its own dtype. That is only worth saying if nothing came before but arithmetic in f32.
+constexpr double kMostNoiseBeforeStoring = 32 * kDoubleRounding;
+// Formats with the same digits differ only in a few tiny values, so a later one must be better by more than luck.
+constexpr double kClearlyLess = 0.5;
+
+double typical_size(const std::vector<double>& values) {
+  long double sum = 0;
+  for (const double value : values) sum += std::fabs(value);
+  return static_cast<double>(sum / std::ssize(values));
+}
+
+// The cast that leaves the least error. Of equals, the one to the narrowest dtype.
+std::optional<ValueModel> closest_cast(const Case& known) {
+  std::optional<ValueModel> best;
+  long double least_residual = INFINITY;
+  for (const DType dtype : ((kFloat8s | kFloats) - DType::kF8E8M0 - DType::kF64).members()) {
+    const double step = std::ldexp(1.0, -float_format(dtype).mantissa_bits);
+    for (const bool truncates : {false, true}) {
+      const ValueModel model{.dtype = dtype, .truncates = truncates};
+      const ValueModel noisy{.dtype = dtype, .truncates = truncates, .noise_rtol = kMostNoiseInSteps * step};
+      // The few listed mismatches rule out most casts, at a fraction of the sample's cost.
+      if (!clears_the_mismatches(known, noisy)) continue;
+      long double residual = 0;
+      for (const Undoing& element : undo(model, known.finite)) residual += element.after * element.after;
+      if (residual >= kClearlyLess * least_residual) continue;
+      best = model;
+      least_residual = residual;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::optional<Cause> find_rounded(const Case& known) {
+  if (!suits_a_value_model(known)) return {};
+  const std::optional<ValueModel> cast = closest_cast(known);
+  if (!cast) return {};
+  // A cast predicts its own rounding, so none is set aside.
+  const double left = share_left(undo(*cast, known.finite));
+  if (left >= kMostShareLeft) return {};
+  const Criterion& own = known.suspect.report.criterion;
+  double most_noise = std::ldexp(kMostNoiseInSteps, -float_format(*cast->dtype).mantissa_bits);
+  if (!cast->truncates && cast->dtype == real_dtype(known.suspect.actual.layout().dtype)) {
+    most_noise = std::min(most_noise, kMostNoiseBeforeStoring);
+  }
+  // Under the criterion of rounding, a value that was tipped over is the very complaint.
+  const double least_noise = own.kind == Criterion::Kind::kRounded ? 0 : kDoubleRounding;
+  ValueModel model = *cast;
+  model.noise_rtol = std::min(std::max(own.rtol, least_noise), most_noise);
+  if (!model_explains(known, model, {})) return {};
+
+  model.noise_atol = std::min(own.atol, most_noise * typical_size(known.finite.expected));
+  // Later steps may round again in a finer dtype.
+  const double later_noise = known.dtypes.epsilon() <= most_noise ? known.dtypes.epsilon() : 0;
+  const Criterion within{
+      .rtol = std::max(model.noise_rtol, later_noise), .atol = model.noise_atol, .equal_nan = own.equal_nan};
+  if (!model_holds_everywhere(known, model, within)) return {};
+  const std::string text =
+      fmt::format("actual is expected {} to {}", model.truncates ? "truncated" : "rounded", *model.dtype);
+  return Cause{{Pattern::Rounded{*model.dtype, model.truncates}, text}, left};
+}
+
+}  // namespace tolera::diagnosis

@@ -1,0 +1,180 @@
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "compare/diagnosis/adapted_readers.h"
+#include "compare/diagnosis/kinds/kinds.h"
+#include "compare/diagnosis/move_trial.h"
+#include "core/text.h"
+
+namespace tolera::diagnosis {
+namespace {
+
+// A warp, or a vector of bytes. Even a short axis is tried up to the second limit.
+constexpr int64_t kLargestShift = 32;
+constexpr int64_t kLargestShiftOfShortAxis = 3;
+constexpr int kScatteredProbes = 16;
+// Fewer elements than this may repeat by luck in data of a few values, and too few are seen to tell that.
+constexpr int64_t kLeastOverlap = 4;
+// An axis this short may hold colours, which are much alike, and whose usual fault is the reverse order.
+constexpr int64_t kMostColours = 4;
+// Probes are few, so misfits within this factor count as equal, and the shorter shift goes first.
+constexpr double kEqualMisfits = 2;
+
+struct Shift {
+  int axis;
+  int64_t by;
+  double misfit = 0;  // the mean gap of the probes
+};
+
+// The listed mismatches, and some indices at random.
+std::vector<Dims> choose_probes(const Case& known) {
+  std::vector<Dims> probes = indices_of(known.listed);
+  std::minstd_rand random;
+  for (int i = 0; i < kScatteredProbes; ++i) {
+    probes.push_back(known.suspect.shape());
+    for (int64_t& size : probes.back()) size = static_cast<int64_t>(random()) % size;
+  }
+  return probes;
+}
+
+class ShiftSearch {
+ public:
+  explicit ShiftSearch(const Case& known)
+      : known_(known), shape_(known.suspect.shape()), probes_(choose_probes(known)), trial_(known.suspect) {}
+
+  std::optional<Cause> run() {
+    for (const Shift& shift : likely_shifts()) {
+      if (!trial_.has_tries_left()) break;
+      if (is_another_order(shift)) continue;
+      if (const auto outcome = confirm(shift)) {
+        return Cause{{Pattern::Shifted{shift.axis, shift.by}, text_for(shift) + std::string(outcome->proviso)},
+                     outcome->share_left};
+      }
+    }
+    return {};
+  }
+
+ private:
+  // Best first: on smooth data, the neighbours of the right shift also pass a loose tolerance.
+  std::vector<Shift> likely_shifts() {
+    std::vector<Shift> shifts;
+    double least_misfit = INFINITY;
+    for (int64_t distance = 1; distance <= kLargestShift; ++distance) {
+      for (int axis = shape_.size() - 1; axis >= 0; --axis) {
+        if (distance > std::max(shape_[axis] / 2, std::min(shape_[axis] - 1, kLargestShiftOfShortAxis))) continue;
+        if (known_.suspect.report.elements / shape_[axis] * (shape_[axis] - distance) < kLeastOverlap) continue;
+        guesses_ += 2;
+        // A shift that only pushes the mismatches over the edge explains nothing.
+        const Spread::Axis& spread = known_.findings.axes[axis];
+        if (spread.last < distance || spread.first >= shape_[axis] - distance) continue;
+        for (const int64_t by : {distance, -distance}) {
+          const std::optional<double> misfit = misfit_of(axis, 1, by);
+          if (!misfit) continue;
+          shifts.push_back({axis, by, *misfit});
+          least_misfit = std::min(least_misfit, *misfit);
+        }
+      }
+    }
+    const auto rank = [&](const Shift& shift) { return std::max(shift.misfit, kEqualMisfits * least_misfit); };
+    std::stable_sort(shifts.begin(), shifts.end(), [&](const Shift& a, const Shift& b) { return rank(a) < rank(b); });
+    return shifts;
+  }
+
+  // Of the guess that expected[i] is actual[direction * i + by] along the axis. None if a probe refutes it.
+  std::optional<double> misfit_of(int axis, int direction, int64_t by) {
+    double sum = 0;
+    int count = 0;
+    const auto agrees_at = [&](const Dims& index) {
+      Dims moved = index;
+      moved[axis] = direction * index[axis] + by;
+      if (std::min(index[axis], moved[axis]) < 0 || std::max(index[axis], moved[axis]) >= shape_[axis]) return true;
+      const std::optional<double> gap = trial_.probe(moved, index);
+      sum += gap.value_or(0);
+      ++count;
+      return gap.has_value();
+    };
+    // A mismatch must be put right both as an element of expected and as one of actual.
+    for (const Dims& index : probes_) {
+      Dims source = index;
+      source[axis] = direction * (index[axis] - by);
+      if (!agrees_at(index) || !agrees_at(source)) return {};
+    }
+    return sum / std::max(count, 1);
+  }
+
+  // Any reordering of a short axis, such as BGR for RGB, puts some slice where a long shift would.
+  bool is_another_order(const Shift& shift) {
+    const int64_t size = shape_[shift.axis];
+    const int64_t distance = std::abs(shift.by);
+    if (2 * distance > size && holds_a_slice_of_expected(shift.axis, end_of(shift.axis, distance, shift.by < 0)))
+      return true;
+    if (size == 2 || size > kMostColours) return false;
+    const std::optional<double> reversed = misfit_of(shift.axis, -1, size - 1);
+    return reversed && *reversed <= shift.misfit;
+  }
+
+  bool holds_a_slice_of_expected(int axis, const Box& vacated) {
+    if (is_filler(vacated)) return false;
+    for (int64_t own = vacated.origin[axis]; own < vacated.origin[axis] + vacated.extent[axis]; ++own) {
+      for (int64_t other = 0; other < shape_[axis]; ++other) {
+        const auto agrees_at = [&](Dims in_actual) {
+          Dims in_expected = in_actual;
+          in_actual[axis] = own;
+          in_expected[axis] = other;
+          return trial_.probe(in_actual, in_expected).has_value();
+        };
+        if (std::all_of(probes_.begin(), probes_.end(), agrees_at)) return true;
+      }
+    }
+    return false;
+  }
+
+  bool is_filler(const Box& box) const {
+    const SlicedReader part(known_.suspect.actual, box);
+    const std::vector<double> values = Sample(part, part, {}).pairs().actual;
+    const auto is_like_first = [&](double x) { return x == values[0] || (std::isnan(x) && std::isnan(values[0])); };
+    return std::all_of(values.begin(), values.end(), is_like_first);
+  }
+
+  // The first or the last `length` indices of an axis.
+  Box end_of(int axis, int64_t length, bool last) const {
+    Box box{Dims::filled(shape_.size(), 0), shape_};
+    box.origin[axis] = last ? shape_[axis] - length : 0;
+    box.extent[axis] = length;
+    return box;
+  }
+
+  std::optional<MoveTrial::Outcome> confirm(const Shift& shift) {
+    const int64_t overlap = shape_[shift.axis] - std::abs(shift.by);
+    const Box in_expected = end_of(shift.axis, overlap, shift.by < 0);
+    const SlicedReader undone(known_.suspect.actual, end_of(shift.axis, overlap, shift.by > 0));
+    const SlicedReader expected(known_.suspect.expected, in_expected);
+    const SlicedReader unmoved(known_.suspect.actual, in_expected);
+    std::vector<Dims> near = indices_of(known_.listed);
+    for (Dims& index : near) index[shift.axis] -= in_expected.origin[shift.axis];
+    return trial_.confirm({undone, expected, &unmoved}, near, guesses_);
+  }
+
+  std::string text_for(const Shift& shift) {
+    const int64_t distance = std::abs(shift.by);
+    if (2 * distance == shape_[shift.axis] && misfit_of(shift.axis, 1, -shift.by) && confirm({shift.axis, -shift.by})) {
+      return fmt::format("the halves of axis {0} are swapped: roll(actual, {1}, axis={0}) agrees", shift.axis,
+                         distance);
+    }
+    return fmt::format("shifted along axis {}: actual[i {} {}] agrees with expected[i]", shift.axis,
+                       shift.by > 0 ? '+' : '-', distance);
+  }
+
+  const Case& known_;
+  const Dims& shape_;
+  std::vector<Dims> probes_;
+  MoveTrial trial_;
+  int guesses_ = 0;
+};
+
+}  // namespace
+
+std::optional<Cause> find_shifted(const Case& known) { return ShiftSearch(known).run(); }
+
+}  // namespace tolera::diagnosis

@@ -1,0 +1,103 @@
+#include "compare/diagnosis/move_trial.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "compare/diagnosis/evidence.h"
+
+namespace tolera::diagnosis {
+namespace {
+
+constexpr int kMostSamples = 12;
+constexpr int kMostFullPasses = 6;
+// A probe is computed in doubles, which round 64-bit integers.
+constexpr double kProbeRounding = 0x1p-51;
+
+// A move that leaves half of the largest error anywhere has not taken nearly all of the error away.
+double most_gap_for(const TensorReport& report) {
+  if (!report.figures.max_abs || report.nonfinite_mismatches > 0) return INFINITY;
+  return to_double(report.figures.max_abs->value) / 2;
+}
+
+// A mask of zeros and infinities can be moved too, so NaN and Inf stand in as values beyond all the others.
+void replace_nonfinite(std::initializer_list<std::vector<double>*> arrays) {
+  double largest = 0;
+  for (const std::vector<double>* values : arrays) {
+    for (const double value : *values) largest = std::isfinite(value) ? std::max(largest, std::fabs(value)) : largest;
+  }
+  const double unit = largest == 0 ? 1 : std::min(largest, 0x1p1020);
+  for (std::vector<double>* values : arrays) {
+    for (double& value : *values) {
+      if (!std::isfinite(value)) value = std::isnan(value) ? 4 * unit : std::copysign(2 * unit, value);
+    }
+  }
+}
+
+std::vector<Undoing> undoings_of(const Pairs& undone, const std::vector<double>& unmoved) {
+  std::vector<Undoing> elements;
+  elements.reserve(undone.size());
+  for (int64_t i = 0; i < undone.size(); ++i) {
+    const long double expected = undone.expected[i];
+    elements.push_back({undone.expected[i], std::fabs(unmoved[i] - expected), std::fabs(undone.actual[i] - expected)});
+  }
+  return elements;
+}
+
+}  // namespace
+
+MoveTrial::MoveTrial(const Suspect& suspect)
+    : suspect_(suspect),
+      dtypes_(Grain::of_dtypes(suspect)),
+      tolerance_(allowing_for_rounding(suspect)),
+      most_gap_(most_gap_for(suspect.report)) {}
+
+bool MoveTrial::has_tries_left() const { return samples_ < kMostSamples && full_passes_ < kMostFullPasses; }
+
+std::complex<double> MoveTrial::value_at(const TensorReader& reader, const Dims& index) {
+  const View element = reader.read({index, Dims::filled(index.size(), 1)}, scratch_);
+  return complex_of(load_number(element.dtype, element.data));
+}
+
+std::optional<double> MoveTrial::probe(const Dims& in_actual, const Dims& in_expected) {
+  const std::complex<double> actual = value_at(suspect_.actual, in_actual);
+  const std::complex<double> expected = value_at(suspect_.expected, in_expected);
+  const auto is_nan = [](std::complex<double> value) { return std::isnan(value.real()) || std::isnan(value.imag()); };
+  if (actual == expected || (tolerance_.equal_nan && is_nan(actual) && is_nan(expected))) return 0;
+  const double size = std::abs(expected);
+  const double gap = std::abs(actual - expected);
+  if (!std::isfinite(gap) || gap > tolerance_.atol + (tolerance_.rtol + kProbeRounding) * size) return {};
+  const double beyond_rounding = std::max(gap - dtypes_.step_at(size), 0.0);
+  if (beyond_rounding > most_gap_) return {};
+  return beyond_rounding;
+}
+
+std::optional<MoveTrial::Outcome> MoveTrial::confirm(const Move& move, const std::vector<Dims>& near,
+                                                     double rival_guesses) {
+  ++samples_;
+  const Sample sample(move.undone, move.expected, near);
+  Pairs undone = sample.pairs();
+  // Where the shapes differ, unrelated values show how large the error would be.
+  std::vector<double> unmoved = move.unmoved != nullptr ? sample.values_of(*move.unmoved) : undone.actual;
+  if (move.unmoved == nullptr) std::rotate(unmoved.begin(), unmoved.begin() + undone.size() / 2, unmoved.end());
+  replace_nonfinite({&undone.actual, &undone.expected, &unmoved});
+  const std::vector<Undoing> elements = undoings_of(undone, unmoved);
+
+  // Shapes that differ are evidence enough: the values only have to agree better than unrelated ones.
+  const Liberties taken{.rival_guesses = rival_guesses, .moves_values = true};
+  const bool is_plausible = move.unmoved != nullptr
+                                ? explains(elements, undone, dtypes_, taken)
+                                : share_left(elements, dtypes_) == 0 || clears_the_error(elements, dtypes_);
+  if (!is_plausible) return {};
+
+  ++full_passes_;
+  const auto agree = [&](const Criterion& criterion) {
+    return agree_everywhere(move.undone, move.expected, criterion, suspect_.progress);
+  };
+  const Criterion& own = suspect_.report.criterion;
+  if (agree(own)) return Outcome{share_left(elements), ""};
+  const bool is_looser = own.rtol < tolerance_.rtol || own.atol < tolerance_.atol;
+  if (is_looser && agree(tolerance_)) return Outcome{share_left(elements), ", but for rounding"};
+  return {};
+}
+
+}  // namespace tolera::diagnosis

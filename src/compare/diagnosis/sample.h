@@ -1,0 +1,46 @@
+// A few thousand elements of a failing pair, to which guesses are fitted and on which they are weighed.
+#pragma once
+
+#include <complex>
+#include <vector>
+
+#include "compare/diagnosis/suspect.h"
+#include "core/number.h"
+
+namespace tolera::diagnosis {
+
+// Pairs of values, NaN and Inf included. A complex element gives two pairs.
+struct Pairs {
+  std::vector<double> actual;
+  std::vector<double> expected;
+
+  int64_t size() const { return std::ssize(actual); }
+  Pairs finite() const;
+};
+
+// Boxes that are spread over two tensors of one shape, and do not overlap. As sparse data may have nothing in those,
+// they include the box at, or nearest to, each index of `near`.
+class Sample {
+ public:
+  Sample(const TensorReader& actual, const TensorReader& expected, const std::vector<Dims>& near);
+
+  const Pairs& pairs() const { return pairs_; }
+  // The values of another tensor of that shape, and the index of each pair, in the order of pairs().
+  std::vector<double> values_of(const TensorReader& reader) const;
+  std::vector<Dims> indices() const;
+
+ private:
+  std::vector<Box> boxes_;
+  bool with_imag_;
+  Pairs pairs_;
+};
+
+inline std::complex<double> complex_of(const Number& number) {
+  const auto* const complex = std::get_if<std::complex<double>>(&number);
+  return complex != nullptr ? *complex : to_double(number);
+}
+
+std::vector<Dims> indices_of(const std::vector<Element>& elements);
+Pairs pairs_of(const std::vector<Element>& elements);
+
+}  // namespace tolera::diagnosis

@@ -1,0 +1,122 @@
+#include "compare/diagnosis/value_fit.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "compare/diagnosis/adapted_readers.h"
+#include "core/text.h"
+#include "cpu/kernels.h"
+
+namespace tolera::diagnosis {
+namespace {
+
+// One to fit a number to, and two to try it on.
+constexpr int64_t kLeastMismatches = 3;
+// The worst mismatches are also those with the most noise, so it is enough that their error is halved.
+constexpr double kMostShareLeftOfMismatches = 0.25;
+// A rounder number is preferred within this many standard errors of an estimate.
+constexpr double kStandardErrors = 6;
+// Integers take no rounding but that of the model's own arithmetic.
+constexpr double kLeastEpsilon = 0x1p-50;
+
+// The number with the fewest digits within `margin` of an estimate: 2 rather than 1.99999993.
+double roundest_near(double estimate, double margin) {
+  for (int digits = 1; digits < 17; ++digits) {
+    const std::string text = fmt::format("{:.{}e}", estimate, digits - 1);
+    double rounded = estimate;
+    std::from_chars(text.data(), text.data() + text.size(), rounded);
+    if (std::fabs(rounded - estimate) <= margin) return rounded;
+  }
+  return estimate;
+}
+
+double epsilon_of(const Case& known) { return known.dtypes.epsilon() > 0 ? known.dtypes.epsilon() : kLeastEpsilon; }
+
+// The user's tolerance, carried through the model, and at least the rounding that storing its result takes.
+Criterion tolerance_for(const Case& known, const ValueModel& model) {
+  Criterion within = allowing_for_rounding(known.suspect);
+  const double own_atol = known.suspect.report.criterion.atol * std::fabs(model.factor);
+  within.rtol = std::max(within.rtol, epsilon_of(known));
+  within.atol = std::max(within.atol, own_atol) + within.rtol * std::fabs(model.offset);
+  return within;
+}
+
+}  // namespace
+
+bool suits_a_value_model(const Case& known) {
+  const Suspect& suspect = known.suspect;
+  return suspect.report.mismatches >= kLeastMismatches && known.finite.size() > 0 &&
+         is_complex(suspect.actual.layout().dtype) == is_complex(suspect.expected.layout().dtype);
+}
+
+std::vector<Undoing> undo(const ValueModel& model, const Pairs& pairs) {
+  const int64_t padded = ceil_div(pairs.size(), cpu::kMaxGranule) * cpu::kMaxGranule;
+  Pairs lanes = pairs;
+  lanes.actual.resize(padded);
+  lanes.expected.resize(padded);
+  std::vector<double> predicted(padded);
+  cpu::pair_kernels().predict(model, lanes.actual.data(), lanes.expected.data(), padded, predicted.data());
+
+  std::vector<Undoing> elements;
+  elements.reserve(pairs.size());
+  for (int64_t i = 0; i < pairs.size(); ++i) {
+    const long double actual = pairs.actual[i];
+    long double before = std::fabs(actual - pairs.expected[i]);
+    // A tiny factor or a narrow dtype takes anything to nearly zero, so it must also beat the guess of zero.
+    if (model.offset == 0) before = std::min(before, std::fabs(actual));
+    const double guess = std::isfinite(predicted[i]) ? predicted[i] : std::numeric_limits<double>::max();
+    elements.push_back({pairs.actual[i], before, std::fabs(actual - guess)});
+  }
+  return elements;
+}
+
+bool clears_the_mismatches(const Case& known, const ValueModel& model) {
+  return share_left(undo(model, pairs_of(known.listed).finite()), known.dtypes) < kMostShareLeftOfMismatches;
+}
+
+bool model_explains(const Case& known, const ValueModel& model, const Liberties& taken) {
+  return clears_the_mismatches(known, model) && explains(undo(model, known.finite), known.finite, known.dtypes, taken);
+}
+
+bool model_holds_everywhere(const Case& known, const ValueModel& model, const Criterion& within) {
+  const Suspect& suspect = known.suspect;
+  if (is_complex(suspect.actual.layout().dtype)) {
+    return agree_everywhere(PartsReader(suspect.actual), PartsReader(suspect.expected), within, suspect.progress,
+                            model);
+  }
+  return agree_everywhere(suspect.actual, suspect.expected, within, suspect.progress, model);
+}
+
+std::optional<FittedNumber> confirm_estimate(const Case& known, double ValueModel::*parameter, long double estimate,
+                                             long double weight) {
+  const auto nearest = static_cast<double>(estimate);
+  if (!std::isfinite(nearest) || nearest == 0) return {};
+  ValueModel model;
+  model.*parameter = nearest;
+  if (!model_explains(known, model, {.fitted_numbers = 1})) return {};
+
+  long double residual = 0;
+  long double error = 0;
+  for (const Undoing& element : undo(model, known.finite)) residual += element.after * element.after;
+  for (const Undoing& element : undo({}, known.finite)) error += element.after * element.after;
+  const auto standard_error = static_cast<double>(std::sqrt(residual / known.finite.size() / weight));
+  // Arithmetic in f32 rounds the constant itself, which biases every element alike.
+  const double bias = std::fabs(nearest) * std::min(epsilon_of(known), 0x1p-23);
+  // A few large values can carry their own rounding into the estimate, which the standard error does not show.
+  const double candidates[] = {roundest_near(nearest, kStandardErrors * standard_error + bias), nearest,
+                               roundest_near(nearest, std::fabs(nearest) * epsilon_of(known))};
+  for (const double& candidate : candidates) {
+    const bool was_tried = std::find(candidates, &candidate, candidate) != &candidate;
+    if (was_tried || candidate == ValueModel{}.*parameter) continue;
+    model.*parameter = candidate;
+    Criterion within = tolerance_for(known, model);
+    // Small values would show up the least doubt in an offset.
+    if (model.offset != 0) within.atol += standard_error * kStandardErrors / 2;
+    if (model_holds_everywhere(known, model, within))
+      return FittedNumber{candidate, static_cast<double>(residual / error)};
+  }
+  return {};
+}
+
+}  // namespace tolera::diagnosis
