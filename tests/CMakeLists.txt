@@ -49,3 +49,14 @@ endif()
 if(TOLERA_SANITIZE)
   add_subdirectory(fuzz)
 endif()
+
+# Lane code must compile under flags that allow SVE, such as -mcpu=native on Graviton 3 and 4. The headers that it
+# needs are the same for every processor, so the host's will do.
+find_program(TOLERA_ARM_COMPILER aarch64-linux-gnu-g++)
+if(TOLERA_ARM_COMPILER)
+  add_test(NAME arm_sve_flags COMMAND_EXPAND_LISTS
+    COMMAND ${TOLERA_ARM_COMPILER} -std=c++20 -fsyntax-only -march=armv8.5-a+sve2
+            "-I$<JOIN:$<TARGET_PROPERTY:tolera_core,INCLUDE_DIRECTORIES>,;-I>"
+            "-idirafter$<JOIN:$<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>,;-idirafter>"
+            ${PROJECT_SOURCE_DIR}/src/cpu/comparison/pair_kernels.cc)
+endif()

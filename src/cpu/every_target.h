@@ -18,6 +18,9 @@
 #if HWY_ARCH_X86
 #define HWY_DISABLED_TARGETS ((HWY_AVX3 - 1) | HWY_SSE4 | HWY_SSSE3)
 #else
+// NEON, even where the flags allow SVE: its vectors have no size, so lane code could not keep them in structs or
+// arrays.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 #define HWY_COMPILE_ONLY_STATIC
 #endif
 #define TOLERA_LANES HWY_NAMESPACE
