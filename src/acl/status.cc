@@ -46,6 +46,8 @@ int status_of(Fault fault, Codes codes) {
       return ACL_ERROR_RT_INVALID_HANDLE;
     case Fault::kOutOfMemory:
       return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    case Fault::kInherited:
+      return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
     default:
       return ACL_ERROR_RT_AICORE_EXCEPTION;
   }

@@ -19,6 +19,12 @@
 #define TOLERA_ELEMENT TOLERA_HOST_DEVICE inline __attribute__((always_inline))
 // For long functions that many kernels share: a copy in each would only lengthen the build.
 #define TOLERA_OUT_OF_LINE TOLERA_HOST_DEVICE inline __attribute__((noinline))
+// For element math that is short on a CPU, but long on a GPU and off its hot paths.
+#ifdef __CUDACC__
+#define TOLERA_OUT_OF_LINE_ON_GPU TOLERA_OUT_OF_LINE
+#else
+#define TOLERA_OUT_OF_LINE_ON_GPU TOLERA_ELEMENT
+#endif
 
 namespace tolera {
 

@@ -18,8 +18,9 @@ inline constexpr Status kOutOfMemory = 2;
 inline constexpr Status kUnavailable = 100;
 inline constexpr Status kNotReady = 600;
 
-using StreamHandle = void*;  // a cudaStream_t
-using EventHandle = void*;   // a cudaEvent_t
+using StreamHandle = void*;   // a cudaStream_t
+using EventHandle = void*;    // a cudaEvent_t
+using ContextHandle = void*;  // a CUcontext
 
 template <class Args>
 using Launch = Status (*)(const Args& args, int blocks, StreamHandle stream);
@@ -64,15 +65,21 @@ struct Location {
   int gpu = 0;
 };
 
-// Calls act on the thread's current GPU.
+// Calls act on the thread's current GPU. On a thread that has none, nearly all of them take GPU 0 and make a context
+// there, which costs hundreds of MiB: use OnGpu.
 class Driver {
  public:
   virtual const Kernels& kernels() const = 0;
   virtual const char* describe(Status status) const = 0;
 
   virtual Status count_gpus(int* count) const = 0;
-  virtual Status get_gpu(int* gpu) const = 0;
+  // A compute capability is written as in sm_75.
+  virtual int oldest_capability() const = 0;
+  virtual Status get_capability(int gpu, int* capability) const = 0;
   virtual Status set_gpu(int gpu) const = 0;
+  // Null where the thread has none. Neither makes a context.
+  virtual Status get_context(ContextHandle* context) const = 0;
+  virtual Status set_context(ContextHandle context) const = 0;
   virtual Status get_name(int gpu, char* name, size_t room) const = 0;
 
   virtual Status memory_info(size_t* free, size_t* total) const = 0;

@@ -1,7 +1,9 @@
 // The GPUs, through libtolera_cuda.so, which is loaded when one is first asked for.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/fail.h"
@@ -23,15 +25,19 @@ class Failure : public Error {
 const Driver& driver();
 int gpu_count();
 std::string gpu_name(int gpu);
+// Why no work can be done on a GPU that may well exist: CUDA is missing, or the GPU is too old.
+std::optional<std::string> why_unavailable(int gpu);
 
+// With its number, and whether the process can go on using CUDA.
+std::string describe(Status status);
 // `action` completes "could not ...".
 void check(Status status, std::string_view action);
-// For destructors.
-void log_failure(Status status, std::string_view action) noexcept;
+// For destructors: makes the call on this GPU, and only logs a failure.
+void clean_up(int gpu, std::string_view action, const std::function<Status()>& call) noexcept;
 // Of a query: whether the work is done.
 bool is_ready(Status status, std::string_view action);
 
-// While it lives, this GPU is the thread's current one.
+// While it lives, this GPU is the thread's current one. Afterwards the thread has the context that it had, or none.
 class OnGpu {
  public:
   explicit OnGpu(int gpu);
@@ -40,8 +46,7 @@ class OnGpu {
   OnGpu& operator=(const OnGpu&) = delete;
 
  private:
-  int gpu_;
-  int previous_ = 0;
+  ContextHandle previous_ = nullptr;
 };
 
 // Where work goes. A null stream is CUDA's legacy stream.

@@ -33,7 +33,7 @@ TOLERA_ELEMENT DoubleDouble operator*(DoubleDouble a, DoubleDouble b) {
   return exact_sum(product, std::fma(a.hi, b.hi, -product) + (a.hi * b.lo + a.lo * b.hi));
 }
 
-TOLERA_ELEMENT DoubleDouble scale(DoubleDouble a, int exponent) {
+TOLERA_OUT_OF_LINE_ON_GPU DoubleDouble scale(DoubleDouble a, int exponent) {
   return {std::ldexp(a.hi, exponent), std::ldexp(a.lo, exponent)};
 }
 

@@ -12,7 +12,7 @@ namespace tolera::ops {
 using Grid = std::optional<DType>;
 
 // Negative for a negative value.
-TOLERA_ELEMENT DoubleDouble signed_steps(DoubleDouble value, Grid grid) {
+TOLERA_OUT_OF_LINE_ON_GPU DoubleDouble signed_steps(DoubleDouble value, Grid grid) {
   if (!grid) return {std::rint(value.hi), value.lo};
   auto bits = bit_cast<uint64_t>(std::fabs(value.hi));
   // A wide integer must not be taken for the tie that its nearest double may be.

@@ -30,7 +30,7 @@ struct Context {
 
 // The mutex guards every Context as well. Nobody waits for a stream while holding it.
 struct State {
-  SpinLock mutex;
+  ProcessLock mutex;
   std::set<void*> contexts;
   std::map<int, void*> default_contexts;
   int stream_count = 0;

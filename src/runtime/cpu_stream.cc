@@ -8,7 +8,7 @@
 
 #include "cpu/operators/backend.h"
 #include "runtime/cpu_device.h"
-#include "runtime/spin_lock.h"
+#include "runtime/fork.h"
 
 namespace tolera::runtime {
 namespace {
@@ -28,30 +28,34 @@ class CpuMarker : public Marker {
   void reach() {
     const std::lock_guard lock(mutex_);
     time_ = Clock::now();
+    reached_ = true;
     changed_.notify_all();
   }
 
   bool reached() const override {
-    const std::lock_guard lock(mutex_);
-    return time_.has_value();
+    if (!reached_ && origin_.is_inherited()) refuse_inherited("the work before this event");
+    return reached_;
   }
 
   bool wait(Timeout timeout) const override {
+    if (reached()) return true;
     std::unique_lock lock(mutex_);
-    const auto has_time = [this] { return time_.has_value(); };
+    const auto has_time = [this] { return reached_.load(); };
     if (timeout) return changed_.wait_for(lock, *timeout, has_time);
     changed_.wait(lock, has_time);
     return true;
   }
 
   double milliseconds_since(const Marker& start) const override {
-    return std::chrono::duration<double, std::milli>(*time_ - *static_cast<const CpuMarker&>(start).time_).count();
+    return std::chrono::duration<double, std::milli>(time_ - static_cast<const CpuMarker&>(start).time_).count();
   }
 
  private:
   mutable std::mutex mutex_;
   mutable std::condition_variable changed_;
-  std::optional<Clock::time_point> time_;
+  Clock::time_point time_;
+  std::atomic<bool> reached_ = false;
+  const Origin origin_;
 };
 
 struct Reach {
@@ -74,6 +78,7 @@ struct Queue {
   alignas(64) std::atomic<uint64_t> done_count = 0;
   std::atomic<bool> abandoned = false;
   int label = 0;
+  Origin worker_origin;
 
   alignas(64) SpinLock mutex;
   std::vector<Task> pending;
@@ -151,7 +156,7 @@ struct Queue {
 
 // The queues whose workers have started and not yet ended.
 struct LiveQueues {
-  std::mutex mutex;
+  ProcessLock mutex;
   std::vector<std::weak_ptr<Queue>> queues;
 };
 
@@ -165,6 +170,11 @@ class CpuStream : public Stream {
   explicit CpuStream(int label) { queue_->label = label; }
 
   ~CpuStream() override {
+    if (lost_worker()) {
+      // It cannot be joined or detached: its handle may name another thread by now.
+      new (&worker_) std::thread;
+      return;
+    }
     {
       const std::lock_guard lock(queue_->mutex);
       queue_->closing = true;
@@ -176,7 +186,10 @@ class CpuStream : public Stream {
   void enqueue(Launch launch) override { push(std::move(launch)); }
   void enqueue(const Copy& copy) override { push(copy); }
   void enqueue(const Fill& fill) override { push(fill); }
-  void wait_for(std::shared_ptr<const Marker> marker) override { push(Await{std::move(marker)}); }
+  void wait_for(std::shared_ptr<const Marker> marker) override {
+    // Asked here, so that the caller learns of a marker that a fork has left unreachable.
+    if (!marker->reached() || lost_worker()) push(Await{std::move(marker)});
+  }
 
   std::shared_ptr<const Marker> mark() override {
     auto marker = std::make_shared<CpuMarker>();
@@ -185,11 +198,13 @@ class CpuStream : public Stream {
   }
 
   bool idle() const override {
+    if (lost_worker()) return require_idle();
     const std::lock_guard lock(queue_->mutex);
     return queue_->is_idle();
   }
 
   bool drain(Timeout timeout) override {
+    if (lost_worker()) return require_idle();
     std::unique_lock lock(queue_->mutex);
     if (queue_->is_idle()) return true;
     // This marker needs no room, or a full queue would outlast the timeout; polling adds only one.
@@ -200,6 +215,7 @@ class CpuStream : public Stream {
   }
 
   std::optional<std::string> take_failure() override {
+    if (lost_worker()) return std::nullopt;  // it is the parent's to report
     const std::lock_guard lock(queue_->mutex);
     return std::exchange(queue_->failure, std::nullopt);
   }
@@ -207,18 +223,27 @@ class CpuStream : public Stream {
   void abandon() override { queue_->abandoned = true; }
 
  private:
+  // In a forked child. The queue's lock may then be taken for good, but nothing writes to the queue any more.
+  bool lost_worker() const { return started_ && queue_->worker_origin.is_inherited(); }
+  bool require_idle() const {
+    if (!queue_->is_idle()) refuse_inherited("the work on this stream");
+    return true;
+  }
+
   // Started late, because most default streams are never used.
   void start_worker() {
     const std::lock_guard lock(live_queues().mutex);
     if (started_) return;
     std::erase_if(live_queues().queues, [](const std::weak_ptr<Queue>& queue) { return queue.expired(); });
     live_queues().queues.push_back(queue_);
+    queue_->worker_origin = Origin();
     worker_ = std::thread([queue = queue_] { queue->work(); });
     started_ = true;
   }
 
   void push(Task&& task) {
     if (!started_) start_worker();
+    if (lost_worker()) refuse_inherited("this stream");
     std::unique_lock lock(queue_->mutex);
     while (queue_->pending.size() >= kQueueCapacity) queue_->has_room.wait(lock);
     queue_->append(lock, std::move(task));
@@ -237,7 +262,7 @@ void hold_on_cpu_streams(const std::shared_ptr<const void>& object) {
   const std::lock_guard list_lock(live_queues().mutex);
   for (const std::weak_ptr<Queue>& weak : live_queues().queues) {
     const std::shared_ptr<Queue> queue = weak.lock();
-    if (!queue) continue;
+    if (!queue || queue->worker_origin.is_inherited()) continue;
     // Freeing never waits for room.
     std::unique_lock lock(queue->mutex);
     if (!queue->is_idle()) queue->append(lock, Hold{object});

@@ -39,7 +39,7 @@ class CudaDevice : public Device {
   bool retire(void* /*address*/, size_t size, MemoryKind /*kind*/) override { return size <= kLargestRetired; }
 
   void release(void* address, size_t /*size*/, MemoryKind kind) override {
-    cuda::log_failure(driver().release(address, kind == MemoryKind::kPinned), "free memory");
+    cuda::clean_up(gpu_, "free memory", [&] { return driver().release(address, kind == MemoryKind::kPinned); });
   }
 
   void hold_for_queued_work(std::shared_ptr<const void> object) override { hold_on_cuda_streams(object); }

@@ -29,7 +29,7 @@ bool poll(std::chrono::milliseconds timeout, const IsDone& is_done) {
 
 class CudaMarker : public Marker {
  public:
-  CudaMarker(const cuda::Queue& queue, bool timed) : gpu_(queue.gpu) {
+  CudaMarker(const cuda::Queue& queue, bool timed) : gpu_(queue.gpu), event_(nullptr, {queue.gpu}) {
     const OnGpu current(gpu_);
     cuda::EventHandle event = nullptr;
     check(driver().create_event(&event, timed), "create an event");
@@ -38,8 +38,8 @@ class CudaMarker : public Marker {
   }
 
   cuda::EventHandle event() const { return event_.get(); }
-  bool is_pending() const { return driver().query_event(event()) == cuda::kNotReady; }
-  bool reached() const override { return cuda::is_ready(driver().query_event(event()), "reach an event"); }
+  bool is_pending() const { return query() == cuda::kNotReady; }
+  bool reached() const override { return cuda::is_ready(query(), "reach an event"); }
 
   bool wait(Timeout timeout) const override {
     const OnGpu current(gpu_);
@@ -49,6 +49,7 @@ class CudaMarker : public Marker {
   }
 
   double milliseconds_since(const Marker& start) const override {
+    const OnGpu current(gpu_);
     float milliseconds = 0;
     check(driver().elapsed(&milliseconds, static_cast<const CudaMarker&>(start).event(), event()), "time two events");
     return milliseconds;
@@ -56,10 +57,16 @@ class CudaMarker : public Marker {
 
  private:
   struct Destroy {
+    int gpu;
     void operator()(cuda::EventHandle event) const {
-      cuda::log_failure(driver().destroy_event(event), "destroy an event");
+      cuda::clean_up(gpu, "destroy an event", [event] { return driver().destroy_event(event); });
     }
   };
+
+  cuda::Status query() const {
+    const OnGpu current(gpu_);
+    return driver().query_event(event());
+  }
 
   int gpu_;
   std::unique_ptr<void, Destroy> event_;
@@ -88,13 +95,14 @@ class CudaStream : public Stream {
 
   // It waits even if the stream was abandoned: CUDA cannot drop queued work, whose memory must outlast it.
   ~CudaStream() override {
-    cuda::log_failure(driver().synchronize_stream(queue_.stream), "finish queued work");
+    cuda::clean_up(queue_.gpu, "finish queued work", [this] { return driver().synchronize_stream(queue_.stream); });
     const std::lock_guard lock(live_streams().mutex);
     live_streams().streams.erase(this);
-    cuda::log_failure(driver().destroy_stream(queue_.stream), "destroy a stream");
+    cuda::clean_up(queue_.gpu, "destroy a stream", [this] { return driver().destroy_stream(queue_.stream); });
   }
 
   void enqueue(Launch launch) override {
+    const OnGpu current(queue_.gpu);
     const std::lock_guard lock(mutex_);
     Held held;
     for (int slot = 0; slot < kMaxTensors; ++slot) {
@@ -144,7 +152,10 @@ class CudaStream : public Stream {
   std::shared_ptr<const Marker> mark() override { return std::make_shared<CudaMarker>(queue_, true); }
 
   // A stream that has failed has no more work to do; the failure is told when it is drained.
-  bool idle() const override { return driver().query_stream(queue_.stream) != cuda::kNotReady; }
+  bool idle() const override {
+    const OnGpu current(queue_.gpu);
+    return driver().query_stream(queue_.stream) != cuda::kNotReady;
+  }
 
   bool drain(Timeout timeout) override {
     const OnGpu current(queue_.gpu);
@@ -153,7 +164,7 @@ class CudaStream : public Stream {
         timeout ? driver().query_stream(queue_.stream) : driver().synchronize_stream(queue_.stream);
     const std::lock_guard lock(mutex_);
     if (status != cuda::kSuccess && status != cuda::kNotReady && !failure_) {
-      failure_ = fmt::format("{} (CUDA error {})", driver().describe(status), status);
+      failure_ = "CUDA: " + cuda::describe(status);
     }
     drop_finished();
     return true;

@@ -5,7 +5,7 @@
 
 namespace tolera::runtime {
 
-enum class Fault { kNoSuchDevice, kNoContext, kOtherContext, kStaleHandle, kOutOfMemory, kQueuedWork };
+enum class Fault { kNoSuchDevice, kNoContext, kOtherContext, kStaleHandle, kOutOfMemory, kQueuedWork, kInherited };
 
 class FaultError : public Error {
  public:

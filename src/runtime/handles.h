@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "runtime/fault.h"
-#include "runtime/spin_lock.h"
+#include "runtime/fork.h"
 
 namespace tolera::runtime {
 
@@ -78,7 +78,7 @@ class Handles {
   };
   struct Table {
     const uint64_t kind = ++handle_kind_count;
-    SpinLock mutex;
+    ProcessLock mutex;
     std::vector<Slot> slots;
     std::vector<uint32_t> vacant;
   };

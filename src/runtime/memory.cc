@@ -9,7 +9,7 @@
 
 #include "core/log.h"
 #include "runtime/fault.h"
-#include "runtime/spin_lock.h"
+#include "runtime/fork.h"
 
 namespace tolera::runtime {
 namespace {
@@ -39,7 +39,7 @@ struct Registry {
     bool reported = false;
   };
 
-  SpinLock mutex;
+  ProcessLock mutex;
   std::map<uintptr_t, Allocation> records;
   std::deque<Block> quarantine;
 

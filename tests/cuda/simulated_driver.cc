@@ -1,5 +1,6 @@
 // Work runs as late as CUDA would let it, when someone waits for it or has asked twice, so that a missing wait shows.
 // Fresh and freed memory is scrambled, and a write past the end of a block aborts.
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -57,15 +58,31 @@ struct Machine {
   std::map<StreamHandle, std::shared_ptr<Stream>> streams;
   std::shared_ptr<Stream> legacy[kGpus] = {std::make_shared<Stream>(Stream{0}), std::make_shared<Stream>(Stream{1})};
   int64_t bytes_to_host = 0;
+  std::atomic<int> with_context = 0;  // a bit for each GPU
+  Status fault = kSuccess;
 };
 
 Machine& machine = *new Machine;
-thread_local int current_gpu = 0;
+thread_local int* current_context = nullptr;
+int contexts[kGpus] = {0, 1};  // each holds its GPU
 using Lock = std::lock_guard<std::recursive_mutex>;
+
+// As in CUDA, a thread that has chosen no GPU gets GPU 0, and any use of a GPU makes its context.
+int current_gpu() {
+  if (current_context == nullptr) current_context = &contexts[0];
+  machine.with_context |= 1 << *current_context;
+  return *current_context;
+}
+
+int setting(const char* name, int otherwise) {
+  const char* const text = std::getenv(name);
+  return text == nullptr ? otherwise : std::atoi(text);
+}
 
 // The handles 0 and 1 both name the legacy stream.
 std::shared_ptr<Stream> stream_of(StreamHandle handle) {
-  return reinterpret_cast<uintptr_t>(handle) <= 1 ? machine.legacy[current_gpu] : machine.streams.at(handle);
+  const int gpu = current_gpu();
+  return reinterpret_cast<uintptr_t>(handle) <= 1 ? machine.legacy[gpu] : machine.streams.at(handle);
 }
 
 Location location_of(const void* address) {
@@ -78,7 +95,7 @@ Location location_of(const void* address) {
 Status enqueue(StreamHandle handle, std::function<void()> work) {
   const Lock lock(machine.mutex);
   Stream& stream = *stream_of(handle);
-  if (stream.gpu != current_gpu) return kInvalidHandle;
+  if (stream.gpu != current_gpu()) return kInvalidHandle;
   stream.work.push_back(std::move(work));
   ++stream.queued;
   stream.was_queried = false;
@@ -101,9 +118,23 @@ class SimulatedDriver final : public Driver {
   const Kernels& kernels() const override { return kernels_; }
   const char* describe(Status status) const override { return status == kOutOfMemory ? "out of memory" : "refused"; }
 
-  Status count_gpus(int* count) const override { return give(count, kGpus); }
-  Status get_gpu(int* gpu) const override { return give(gpu, current_gpu); }
-  Status set_gpu(int gpu) const override { return give(&current_gpu, gpu); }
+  Status count_gpus(int* count) const override {
+    *count = kGpus;
+    return setting("SIMULATED_DRIVER_STATUS", kSuccess);
+  }
+  int oldest_capability() const override { return 75; }
+  Status get_capability(int gpu, int* capability) const override {
+    return give(capability, gpu == 1 ? setting("SIMULATED_CAPABILITY_OF_GPU_1", 75) : 90);
+  }
+  Status set_gpu(int gpu) const override {
+    current_context = &contexts[gpu];
+    current_gpu();
+    return kSuccess;
+  }
+  Status get_context(ContextHandle* context) const override { return give(context, current_context); }
+  Status set_context(ContextHandle context) const override {
+    return give(&current_context, static_cast<int*>(context));
+  }
   Status get_name(int /*gpu*/, char* name, size_t room) const override {
     std::snprintf(name, room, "simulated");
     return kSuccess;
@@ -116,11 +147,12 @@ class SimulatedDriver final : public Driver {
     auto* const start = static_cast<char*>(std::aligned_alloc(kGuardBytes, (size / kGuardBytes + 2) * kGuardBytes));
     std::memset(start, kScrambled, size + kGuardBytes);
     const Lock lock(machine.mutex);
-    machine.blocks[start] = {size, {pinned ? Location::Kind::kShared : Location::Kind::kDevice, current_gpu}};
+    machine.blocks[start] = {size, {pinned ? Location::Kind::kShared : Location::Kind::kDevice, current_gpu()}};
     return give(address, start);
   }
 
   Status release(void* address, bool /*pinned*/) const override {
+    current_gpu();
     const Lock lock(machine.mutex);
     auto* const start = static_cast<char*>(address);
     const auto block = machine.blocks.extract(start);
@@ -159,7 +191,7 @@ class SimulatedDriver final : public Driver {
   }
 
   Status create_stream(StreamHandle* handle) const override {
-    const auto stream = std::make_shared<Stream>(Stream{current_gpu});
+    const auto stream = std::make_shared<Stream>(Stream{current_gpu()});
     const Lock lock(machine.mutex);
     machine.streams[stream.get()] = stream;
     return give(handle, stream.get());
@@ -181,7 +213,7 @@ class SimulatedDriver final : public Driver {
   Status synchronize_stream(StreamHandle handle) const override {
     const Lock lock(machine.mutex);
     stream_of(handle)->run_until(stream_of(handle)->queued);
-    return kSuccess;
+    return machine.fault;
   }
 
   Status wait_for_event(StreamHandle stream, EventHandle handle) const override {
@@ -220,7 +252,10 @@ class SimulatedDriver final : public Driver {
   }
 
  private:
-  static Event& event_of(EventHandle handle) { return *static_cast<Event*>(handle); }
+  static Event& event_of(EventHandle handle) {
+    current_gpu();
+    return *static_cast<Event*>(handle);
+  }
 
   Kernels kernels_ = simulated_kernels();
 };
@@ -243,12 +278,21 @@ const Driver* tolera_cuda_driver(const char* /*version*/) {
 // For tests in Python.
 extern "C" __attribute__((visibility("default"))) void* simulated_allocate(int gpu, size_t size) {
   void* address = nullptr;
-  const int previous = std::exchange(tolera::cuda::current_gpu, gpu);
+  int* const previous = std::exchange(tolera::cuda::current_context, &tolera::cuda::contexts[gpu]);
   tolera_cuda_driver("")->allocate(&address, size, false);
-  tolera::cuda::current_gpu = previous;
+  tolera::cuda::current_context = previous;
   return address;
 }
 
 extern "C" __attribute__((visibility("default"))) int64_t simulated_bytes_to_host() {
   return tolera::cuda::machine.bytes_to_host;
+}
+
+extern "C" __attribute__((visibility("default"))) int simulated_gpus_with_context() {
+  return tolera::cuda::machine.with_context;
+}
+
+// From now on, every wait for a stream fails.
+extern "C" __attribute__((visibility("default"))) void simulated_fault(int status) {
+  tolera::cuda::machine.fault = status;
 }

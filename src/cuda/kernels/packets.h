@@ -21,12 +21,17 @@ TOLERA_ELEMENT float to_float(T value) {
 // As convert<T>, likewise. A NaN may lose its sign.
 template <class T>
 TOLERA_ELEMENT T from_float(float value) {
+  // The instruction for bf16 would need a second PTX, since sm_75 lacks it.
+  if constexpr (std::is_same_v<T, BF16>) {
+    constexpr uint16_t kNaN = 0x7fc0;
+    const auto bits = bit_cast<uint32_t>(value);
+    const uint32_t to_nearest_even = 0x7fff + (bits >> 16 & 1);
+    return {value != value ? kNaN : static_cast<uint16_t>((bits + to_nearest_even) >> 16)};
+  }
 #ifdef __CUDA_ARCH__
-  if constexpr (kIsSmallFloat<T>) {
-    static_assert(sizeof(T) == 2);
+  if constexpr (std::is_same_v<T, F16>) {
     T result;
-    if constexpr (std::is_same_v<T, F16>) asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result.bits) : "f"(value));
-    if constexpr (std::is_same_v<T, BF16>) asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(result.bits) : "f"(value));
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result.bits) : "f"(value));
     return result;
   }
 #endif

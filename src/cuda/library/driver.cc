@@ -1,6 +1,8 @@
 #include "cuda/driver.h"
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 
 #include <cstdio>
 
@@ -16,14 +18,42 @@ static_assert(kSuccess == cudaSuccess && kOutOfMemory == cudaErrorMemoryAllocati
 cudaStream_t as_stream(StreamHandle stream) { return static_cast<cudaStream_t>(stream); }
 cudaEvent_t as_event(EventHandle event) { return static_cast<cudaEvent_t>(event); }
 
+// The runtime has no calls for contexts. It has loaded the driver by the time that these are needed.
+template <class Function>
+Function* driver_function(const char* name) {
+  void* const library = dlopen("libcuda.so.1", RTLD_LAZY);
+  return library == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(library, name));
+}
+
 class CudaDriver final : public Driver {
  public:
   const Kernels& kernels() const override { return kernels_; }
   const char* describe(Status status) const override { return cudaGetErrorString(static_cast<cudaError_t>(status)); }
 
   Status count_gpus(int* count) const override { return cudaGetDeviceCount(count); }
-  Status get_gpu(int* gpu) const override { return cudaGetDevice(gpu); }
+  int oldest_capability() const override { return TOLERA_OLDEST_CAPABILITY; }
+  Status get_capability(int gpu, int* capability) const override {
+    int major = 0;
+    int minor = 0;
+    Status status = cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, gpu);
+    if (status == kSuccess) status = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, gpu);
+    *capability = 10 * major + minor;
+    return status;
+  }
   Status set_gpu(int gpu) const override { return cudaSetDevice(gpu); }
+  Status get_context(ContextHandle* context) const override {
+    static auto* const get = driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
+    if (get == nullptr) return cudaErrorInsufficientDriver;
+    CUcontext current = nullptr;
+    const Status status = get(&current);
+    *context = current;
+    return status;
+  }
+  Status set_context(ContextHandle context) const override {
+    static auto* const set = driver_function<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent");
+    if (set == nullptr) return cudaErrorInsufficientDriver;
+    return set(static_cast<CUcontext>(context));
+  }
   Status get_name(int gpu, char* name, size_t room) const override {
     cudaDeviceProp properties{};
     const Status status = cudaGetDeviceProperties(&properties, gpu);
