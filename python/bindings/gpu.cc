@@ -2,16 +2,17 @@
 
 #include "core/layout.h"
 #include "cuda/operators/backend.h"
+#include "values.h"
 
 namespace tolera::python {
 namespace {
 
-nb::object helper(const char* name) { return nb::module_::import_("tolera._cuda").attr(name); }
+nb::object helper(const char* name) { return python_function("tolera._cuda", name); }
 
 }  // namespace
 
 cuda::Queue queue_of(nb::handle object, int gpu) {
-  return {gpu, reinterpret_cast<void*>(nb::cast<uintptr_t>(helper("stream_of")(object)))};
+  return {gpu, reinterpret_cast<void*>(nb::cast<uintptr_t>(call_python(helper("stream_of"), object)))};
 }
 
 std::optional<GpuCall> GpuCall::gather(std::span<Tensor* const> tensors) {
@@ -57,7 +58,13 @@ nb::object GpuCall::finish_result(const View& view) const {
   const std::vector<size_t> shape(view.shape.begin(), view.shape.end());
   const nb::ndarray<nb::array_api> array(result_.get(), shape.size(), shape.data(), owner, view.strides.data(),
                                          dlpack_dtype(view.dtype), nb::device::cuda::value, queue_.gpu);
-  return helper("as_kind_of")(like_, nb::cast(array, nb::rv_policy::reference));
+  nb::object result = call_python(helper("as_kind_of"), like_, nb::cast(array, nb::rv_policy::reference),
+                                  nb::int_(size_of(view.dtype)));
+  if (!result.is_none()) return result;
+  NewTensor on_host(view, {});
+  queue_.copy(on_host.data(), result_.get(), element_count(view.shape) * size_of(view.dtype));
+  queue_.synchronize();
+  return on_host.finish();
 }
 
 void GpuCall::run(const plan::Plan& plan, std::span<void* const> addresses, const View& out) const {

@@ -21,7 +21,7 @@ class GpuCall {
   void replace_by_copy(View& view);
   // Gives a view without gaps its memory.
   void allocate_result(View& view);
-  // The same kind of array as the first tensor that was on the GPU.
+  // The same kind of array as the first tensor that was on the GPU, or NumPy's if that kind would narrow it.
   nb::object finish_result(const View& view) const;
 
   // Done on return, with `out` brought back if it came from the CPU. It does not touch Python.

@@ -1,6 +1,9 @@
 // A long call lets other Python threads run, and stops at Ctrl-C.
 #pragma once
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <chrono>
 #include <limits>
@@ -9,6 +12,7 @@
 #include "compare/scan.h"
 #include "core/fail.h"
 #include "core/interruption.h"
+#include "interpreter_exit.h"
 #include "module.h"
 
 namespace tolera::python {
@@ -18,14 +22,12 @@ class SignalWatch {
  public:
   void poll() {
     if (!interrupted_ && std::this_thread::get_id() == owner_ && Clock::now() >= due_) {
-      const nb::gil_scoped_acquire gil;
-      if (PyErr_CheckSignals() != 0) {
-        raised_ = std::make_exception_ptr(nb::python_error());
-        interrupted_ = true;
-      }
+      // Python runs handlers only there. Any other thread could be ended while it waits for the GIL.
+      const bool is_main_thread = syscall(SYS_gettid) == getpid();
+      if (is_main_thread) run_handlers();
       due_ = Clock::now() + kInterval;
     }
-    if (interrupted_) fail(ErrorKind::kCancelled, "interrupted");
+    if (interrupted_ || process_is_exiting()) fail(ErrorKind::kCancelled, "interrupted");
   }
 
   void rethrow_if_raised() const {
@@ -35,6 +37,13 @@ class SignalWatch {
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds kInterval{50};
+
+  void run_handlers() {
+    const nb::gil_scoped_acquire gil;
+    if (!gil || PyErr_CheckSignals() == 0) return;
+    raised_ = std::make_exception_ptr(nb::python_error());
+    interrupted_ = true;
+  }
 
   std::thread::id owner_ = std::this_thread::get_id();
   Clock::time_point due_ = Clock::now() + kInterval;
@@ -53,7 +62,7 @@ void long_call(int64_t elements, const Work& work) {
   if (elements < kFewElements) return work(Progress());
   SignalWatch watch;
   try {
-    const nb::gil_scoped_release release;
+    const WithoutGil released;
     const Progress poll = [&](int64_t /*elements*/) { watch.poll(); };
     const Interruptible interruptible(poll);
     work(poll);

@@ -28,6 +28,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate_error);
   module.attr("version") = TOLERA_VERSION;
+  watch_interpreter_exit();
   bind_tensors(module);
   bind_operators(module);
   bind_closeness(module);

@@ -85,7 +85,8 @@ void take_numpy(nb::object object, std::string_view name, Use use, Tensor& tenso
   const bool swapped = !PyArray_ISNOTSWAPPED(array);
   if (swapped || !PyArray_ISALIGNED(array) || !has_whole_strides(array, size)) {
     if (use == Use::kWrite) fail(ErrorKind::kValue, "{} must be aligned and in this machine's byte order", name);
-    object = checked(swapped ? PyArray_Byteswap(array, 0) : PyArray_NewCopy(array, NPY_KEEPORDER));
+    object = checked(swapped ? call_c_api(PyArray_Byteswap, array, npy_bool{0})
+                             : call_c_api(PyArray_NewCopy, array, NPY_KEEPORDER));
     array = as_array(object);
   }
   view.data = PyArray_DATA(array);
@@ -96,14 +97,24 @@ void take_numpy(nb::object object, std::string_view name, Use use, Tensor& tenso
   tensor.array = std::move(object);
 }
 
-void take_dlpack(nb::handle object, nb::handle capsule, std::string_view name, Tensor& tensor) {
-  auto& given = tensor.dlpack;
-  if (!nb::try_cast(capsule, given, false)) fail(ErrorKind::kType, "{} gave no usable DLPack capsule", name);
+void open_capsule(nb::handle capsule, std::string_view name, Use use, Tensor& tensor) {
+  if (use != Use::kWrite) {
+    if (!nb::try_cast(capsule, tensor.dlpack, false)) fail(ErrorKind::kType, "{} gave no usable DLPack capsule", name);
+    return;
+  }
+  nb::ndarray<> writable;
+  if (!nb::try_cast(capsule, writable, false)) fail(ErrorKind::kValue, "{} is read-only", name);
+  tensor.dlpack = nb::ndarray<nb::ro>(writable);
+}
+
+bool is_on_gpu(const nb::ndarray<nb::ro>& given) {
+  return given.device_type() == nb::device::cuda::value || given.device_type() == nb::device::cuda_managed::value;
+}
+
+void view_dlpack(std::string_view name, Tensor& tensor) {
+  const auto& given = tensor.dlpack;
   const int device = given.device_type();
-  if (device == nb::device::cuda::value || device == nb::device::cuda_managed::value) {
-    tensor.queue = queue_of(object, given.device_id());
-    tensor.producer = object;
-  } else if (device != nb::device::cpu::value && device != nb::device::cuda_host::value) {
+  if (!tensor.queue && device != nb::device::cpu::value && device != nb::device::cuda_host::value) {
     fail(ErrorKind::kType, "{} is on a device of DLPack type {}; move it to the CPU first", name, device);
   }
   const auto* const spelling = std::find_if(std::begin(kSpellings), std::end(kSpellings), [&](const Spelling& each) {
@@ -119,6 +130,23 @@ void take_dlpack(nb::handle object, nb::handle capsule, std::string_view name, T
   if (given.data() == nullptr && element_count(tensor.view.shape) != 0) {
     fail(ErrorKind::kValue, "{} has shape {}, but no memory", name, tensor.view.shape);
   }
+}
+
+// For a tensor on a GPU that cannot be used.
+Tensor import_host_copy(nb::handle object, std::string_view name, Use use, const std::string& problem) {
+  if (use == Use::kWrite) {
+    throw cuda::Failure(cuda::kUnavailable, fmt::format("{}. So {} must be on the CPU", problem, name));
+  }
+  const nb::object memory =
+      call_python(python_function("tolera._cuda", "export_host_copy"), object, python_text(name), python_text(problem));
+  Tensor copy;
+  if (PyArray_Check(memory.ptr())) {
+    take_numpy(memory, name, use, copy);
+  } else {
+    open_capsule(memory, name, use, copy);
+    view_dlpack(name, copy);
+  }
+  return copy;
 }
 
 class ConjugateReader final : public TensorReader {
@@ -158,10 +186,22 @@ Tensor import_from_any_device(nb::handle object, std::string_view name, Use use)
     take_numpy(nb::borrow(object), name, use, tensor);
     return tensor;
   }
-  const nb::object exported = export_array(object, python_text(name), use == Use::kWrite, use == Use::kCompare);
+  const nb::object exported = call_python(export_array, object, python_text(name), nb::bool_(use == Use::kWrite),
+                                          nb::bool_(use == Use::kCompare));
   const nb::object memory = exported[0];
   tensor.conjugated = nb::cast<bool>(exported[1]);
-  PyArray_Check(memory.ptr()) ? take_numpy(memory, name, use, tensor) : take_dlpack(object, memory, name, tensor);
+  if (PyArray_Check(memory.ptr())) {
+    take_numpy(memory, name, use, tensor);
+    return tensor;
+  }
+  open_capsule(memory, name, use, tensor);
+  if (is_on_gpu(tensor.dlpack)) {
+    const int gpu = tensor.dlpack.device_id();
+    if (const auto problem = cuda::why_unavailable(gpu)) return import_host_copy(object, name, use, *problem);
+    tensor.queue = queue_of(object, gpu);
+    tensor.producer = object;
+  }
+  view_dlpack(name, tensor);
   return tensor;
 }
 
@@ -177,11 +217,12 @@ TensorSource source_of(std::string name, const Tensor& tensor) {
 bool is_numpy_scalar(nb::handle object) { return PyArray_IsScalar(object.ptr(), Generic); }
 
 NewTensor::NewTensor(const Layout& layout, nb::handle like) : dtype_(layout.dtype), wrap_(nb::none()) {
-  if (like.is_valid() && !PyArray_Check(like.ptr())) wrap_ = wrapper_for(like);
+  if (like.is_valid() && !PyArray_Check(like.ptr())) wrap_ = call_python(wrapper_for, like);
   const Spelling& spelling = kSpellings[static_cast<int>(dtype_)];
-  auto* const descriptor = spelling.name != nullptr && wrap_.is_none()
-                               ? reinterpret_cast<PyArray_Descr*>(extension_dtype(spelling.name).release().ptr())
-                               : PyArray_DescrFromType(spelling.numpy_type);
+  auto* const descriptor =
+      spelling.name != nullptr && wrap_.is_none()
+          ? reinterpret_cast<PyArray_Descr*>(call_python(extension_dtype, nb::str(spelling.name)).release().ptr())
+          : PyArray_DescrFromType(spelling.numpy_type);
   Dims strides = layout.strides;
   for (int64_t& stride : strides) stride *= size_of(dtype_);
   array_ = checked(PyArray_NewFromDescr(&PyArray_Type, descriptor, layout.shape.size(), layout.shape.data(),
@@ -192,7 +233,7 @@ NewTensor::NewTensor(const Layout& layout, nb::handle like) : dtype_(layout.dtyp
 nb::object NewTensor::finish() {
   if (wrap_.is_none()) return checked(PyArray_Return(as_array(array_.release())));
   const char* const name = kSpellings[static_cast<int>(dtype_)].name;
-  return name != nullptr ? wrap_(array_, name) : wrap_(array_);
+  return name != nullptr ? call_python(wrap_, array_, nb::str(name)) : call_python(wrap_, array_);
 }
 
 void bind_tensors(nb::module_& /*module*/) {

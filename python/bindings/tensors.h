@@ -30,7 +30,7 @@ enum class Use {
 // Copies only what no View can describe: swapped bytes, and elements that are not aligned.
 Tensor import_tensor(nb::handle object, std::string_view name, Use use = Use::kRead);
 
-// The same, for callers that can also work on a GPU.
+// The same, for callers that can also work on a GPU. Where CUDA is not available, the producer copies it to the host.
 Tensor import_from_any_device(nb::handle object, std::string_view name, Use use = Use::kRead);
 
 nb::dlpack::dtype dlpack_dtype(DType dtype);

@@ -41,7 +41,7 @@ double real_from(nb::handle object, std::string_view name) {
   const auto scalar = scalar_from(object, name);
   if (scalar && is_complex(scalar->dtype)) refuse(name, "a real number", object);
   if (scalar) return to_double(scalar->value);
-  const double value = PyFloat_AsDouble(object.ptr());
+  const double value = call_c_api(PyFloat_AsDouble, object.ptr());
   if (PyErr_Occurred() == nullptr) return value;
   PyErr_Clear();
   refuse(name, "a real number", object);
@@ -54,7 +54,7 @@ bool flag_from(nb::handle object, std::string_view name) {
 }
 
 int64_t integer_from(nb::handle object, std::string_view name) {
-  const nb::object integer = nb::steal(PyNumber_Index(object.ptr()));
+  const nb::object integer = nb::steal(call_c_api(PyNumber_Index, object.ptr()));
   PyErr_Clear();
   if (!integer.is_valid() || PyBool_Check(object.ptr())) refuse(name, "an integer", object);
   int64_t value = 0;
@@ -76,7 +76,7 @@ Dims dims_from(nb::handle object, std::string_view name) {
 }
 
 DType dtype_from(nb::handle object, std::string_view name) {
-  return parse_dtype(text_from(nb::module_::import_("tolera._arrays").attr("dtype_name")(object), name));
+  return parse_dtype(text_from(call_python(python_function("tolera._arrays", "dtype_name"), object), name));
 }
 
 std::string text_from(nb::handle object, std::string_view name) {
@@ -106,6 +106,10 @@ nb::tuple python_tuple(const Dims& dims) {
 nb::object checked(PyObject* result) {
   if (result == nullptr) throw nb::python_error();
   return nb::steal(result);
+}
+
+nb::object python_function(const char* module, const char* function) {
+  return checked(call_c_api(PyImport_ImportModule, module)).attr(function);
 }
 
 }  // namespace tolera::python

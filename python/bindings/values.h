@@ -8,6 +8,7 @@
 
 #include "core/dtypes.h"
 #include "core/fail.h"
+#include "interpreter_exit.h"
 #include "module.h"
 #include "tolera/dims.h"
 #include "tolera/scalar.h"
@@ -36,5 +37,15 @@ nb::tuple python_tuple(const Dims& dims);
 
 // Takes over a new reference from Python's C interface, where null means that an exception is set.
 nb::object checked(PyObject* result);
+
+// In place of `function(arguments...)`, which would abort the process if Python exits meanwhile.
+template <class... Objects>
+nb::object call_python(nb::handle function, const Objects&... arguments) {
+  PyObject* const pointers[] = {arguments.ptr()...};
+  return checked(call_c_api(PyObject_Vectorcall, function.ptr(), pointers, sizeof...(arguments), nullptr));
+}
+
+// Likewise: `module.function`.
+nb::object python_function(const char* module, const char* function);
 
 }  // namespace tolera::python

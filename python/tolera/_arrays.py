@@ -3,13 +3,18 @@
 No framework is imported here: one that the caller has not loaded cannot have made the argument.
 """
 
-import cmath
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Number
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from tolera._kinds import Kind, is_instance, kind_of, refuse_mask
+from tolera._labels import columns_of, is_one_tensor, refuse_promoted_integers
+from tolera._lists import items_of, map_items, stack
 
 Tensor: TypeAlias = Any
 """An array of NumPy, PyTorch or JAX."""
@@ -18,98 +23,137 @@ TensorLike: TypeAlias = Any
 DTypeLike: TypeAlias = Any
 """A name such as "bf16" or "float32", or a dtype of NumPy, PyTorch or JAX."""
 
-_PYTHON_NUMBERS = {bool, int, float, complex}
+_PLAIN_SCALARS = (float, np.number)
 _DLPACK_CUDA_DEVICES = (2, 13)  # device memory and managed memory
 _DLPACK_LEGACY_STREAM = 1
+DLPACK_VERSION = (1, 1)
+EXPORT_ERRORS = (BufferError, RuntimeError, TypeError, ValueError)
 
 
-def is_instance(value: object, module: str, name: str) -> bool:
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+@dataclass
+class Refused:
+    """In place of a tensor that cannot be compared. That is an error only if it is not skipped."""
 
-
-def is_list(value: object) -> bool:
-    return isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray | memoryview)
+    error: Exception
 
 
 def export(value: Any, name: str, writable: bool, may_be_conjugated: bool) -> tuple[object, bool]:
     """A NumPy array or a DLPack capsule with the memory of `value`, and whether it holds the conjugates."""
     if is_instance(value, "torch", "Tensor"):
         return _export_torch(value, name, writable, may_be_conjugated)
-    _refuse_masks(value, name)
+    if isinstance(value, _PLAIN_SCALARS) and not writable:
+        return np.asarray(value), False
+    refuse_mask(value, name)
     if isinstance(value, np.ndarray):
         return value, False
     if writable:
-        raise TypeError(f"{name} must be an array of NumPy or PyTorch, not {type(value).__name__}")
+        return _export_output(value, name), False
+    if isinstance(value, Refused):
+        raise value.error
+    kind = kind_of(value)
+    if kind is Kind.MAPPING:
+        raise TypeError(f"{name} is a {type(value).__name__}; only compare and assert_close take mappings")
     if value is None or isinstance(value, str | bytes):
         raise TypeError(f"{name} must be a tensor or a number, not {type(value).__name__}")
+    if kind is Kind.LIST:
+        return _export_list(value, name), False
+    refusal = None
+    if kind is Kind.OTHER and hasattr(value, "__dlpack__"):
+        try:
+            return _export_dlpack(value), False
+        except EXPORT_ERRORS as error:
+            refusal = error  # Such as of a JAX array that is spread over several devices, which NumPy can still gather.
+    return _read_by_numpy(value, name, refusal), False
+
+
+def _export_dlpack(value: Any, **newer_options: object) -> object:
+    # Asked for no stream, some producers on a GPU wait for nothing.
+    on_gpu = hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] in _DLPACK_CUDA_DEVICES
+    options = {"stream": _DLPACK_LEGACY_STREAM} if on_gpu else {}
+    try:
+        # Only a capsule with a version can say that its memory is read-only.
+        return value.__dlpack__(max_version=DLPACK_VERSION, **options, **newer_options)
+    except (BufferError, TypeError) as error:
+        if type(error) not in (BufferError, TypeError):
+            raise  # an error of the producer's own, and so not about the keywords
+        return value.__dlpack__(**options)
+
+
+def _export_output(value: Any, name: str) -> object:
+    # JAX's arrays have a __setitem__ only to refuse it.
+    assignable = hasattr(type(value), "__setitem__") and not is_instance(value, "jax", "Array")
+    if not (is_instance(value, "cupy", "ndarray") or (assignable and hasattr(type(value), "__dlpack__"))):
+        raise TypeError(f"{name} must be an array of NumPy or PyTorch, or one like CuPy's, not {type(value).__name__}")
+    try:
+        return _export_dlpack(value, copy=False)
+    except EXPORT_ERRORS as error:
+        raise ValueError(f"{name} cannot be written: {error}") from error
+
+
+def _read_by_numpy(value: Any, name: str, dlpack_refusal: Exception | None = None) -> NDArray[Any]:
     if is_instance(value, "dask.array", "Array"):
         from tolera._dask_blocks import checked
 
         value = checked(value, name)
-    if hasattr(value, "__dlpack__"):
-        try:
-            return _export_dlpack(value), False
-        except (BufferError, RuntimeError, TypeError, ValueError):
-            pass  # Such as a JAX array that is spread over several devices, which NumPy can still gather.
+    if kind_of(value) is Kind.TABLE and not is_one_tensor(value) and (columns := columns_of(value)):
+        return stack([_read_by_numpy(column, f"{name} column {label!r}") for label, column in columns.items()], name).T
     try:
-        array = np.asanyarray(value)
+        array: NDArray[Any] = np.asanyarray(value)
     except (RuntimeError, TypeError, ValueError) as error:
         kind = ValueError if isinstance(error, ValueError) else TypeError
         raise kind(f"{name} cannot be read as a tensor: {error}") from error
-    _refuse_masks(array, name)
+    refuse_mask(array, name)
+    if array.dtype == object and dlpack_refusal is not None:
+        raise TypeError(f"{name} cannot be read as a tensor: {dlpack_refusal}") from dlpack_refusal
+    _refuse_objects(value, array, name)
+    refuse_promoted_integers(value, array, name)
+    return array
+
+
+def _refuse_objects(value: object, array: NDArray[Any], name: str) -> None:
     if array.dtype == object:
         raise TypeError(f"{name} is a {type(value).__name__} that NumPy cannot read as numbers of one dtype")
-    if is_list(value) and array.dtype.kind in "fcV":
-        _refuse_rounding(value, array, name)
-    return array, False
 
 
-def _export_dlpack(value: Any) -> object:
-    # Asked for no stream, some producers on a GPU wait for nothing.
-    on_gpu = hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] in _DLPACK_CUDA_DEVICES
-    return value.__dlpack__(stream=_DLPACK_LEGACY_STREAM) if on_gpu else value.__dlpack__()
+def _export_list(items: Any, name: str) -> object:
+    dtypes = {item.dtype if is_instance(item, "torch", "Tensor") else None for item in items_of(items, name)}
+    if len(dtypes) == 1 and None not in dtypes:
+        # PyTorch keeps the dtypes that NumPy lacks.
+        try:
+            stacked = map_items(items, lambda item: _plain_torch(item, name), sys.modules["torch"].stack)
+        except RuntimeError as error:
+            raise ValueError(f"{name} cannot be read as a tensor: {error}") from error
+        return _export_torch(stacked, name, False, False)[0]
+    array = stack(map_items(items, lambda item: _item_for_numpy(item, name)), name)
+    _refuse_objects(items, array, name)
+    return array
 
 
-def _refuse_rounding(items: Any, array: NDArray[Any], name: str) -> None:
-    """NumPy gives all items of a list one dtype, which could make two different lists the same."""
-    if not is_list(items):
-        items = np.asarray(items)
-        if items.dtype == array.dtype:
-            return
-        items = items.ravel().tolist()
-    elif not set(map(type, items)) <= _PYTHON_NUMBERS:
-        for index, item in enumerate(items):
-            _refuse_rounding(item, array[index, ...], name)
-        return
-    for given, stored in zip(items, array.ravel().tolist(), strict=True):
-        if given != stored and not cmath.isnan(given):
-            raise ValueError(f"{name} holds {given}, which NumPy would round beside its other numbers")
+def _item_for_numpy(item: Any, name: str) -> object:
+    if isinstance(item, np.ndarray | np.generic | Number | str | bytes | None):
+        return item
+    if is_instance(item, "torch", "Tensor"):
+        tensor = _plain_torch(item, name)
+        numpy_lacks_it = tensor.is_floating_point() and not hasattr(np, str(tensor.dtype).removeprefix("torch."))
+        return (tensor.float() if numpy_lacks_it else tensor).numpy()
+    if hasattr(type(item), "__dlpack__") and not hasattr(type(item), "__array__"):
+        from tolera import _core  # not earlier: it imports this module while it loads
+
+        return _core.to_numpy(item, f"an item of {name}")
+    return _read_by_numpy(item, f"an item of {name}")
 
 
-def _refuse_masks(value: Any, name: str, depth: int = 0) -> None:
-    if is_instance(value, "dask.array", "Array"):
-        value = value._meta  # of the kind of its blocks
-    if is_instance(value, "numpy.ma", "MaskedArray") or is_instance(value, "torch.masked", "MaskedTensor"):
-        verb = "holds" if depth else "is"
-        raise TypeError(f"{name} {verb} a masked array; fill or select its values first, so that no mask is lost")
-    if is_list(value) and not set(map(type, value)) <= _PYTHON_NUMBERS:
-        if depth == 64:
-            raise ValueError(f"{name} is nested more than 64 deep")
-        for item in value:
-            _refuse_masks(item, name, depth + 1)
+def _plain_torch(tensor: Any, name: str) -> Any:
+    """On the CPU, without a gradient or a lazy sign."""
+    _refuse_unreadable_torch(tensor, f"an item of {name}")
+    if tensor.is_meta:
+        raise TypeError(f"{name} holds a meta tensor, which has no values")
+    return tensor.detach().resolve_conj().resolve_neg().cpu()
 
 
 def _export_torch(tensor: Any, name: str, writable: bool, may_be_conjugated: bool) -> tuple[object, bool]:
     torch = sys.modules["torch"]
-    if type(tensor) is not torch.Tensor:
-        _refuse_masks(tensor, name)
-        if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
-            raise TypeError(f"{name} is a {type(tensor).__name__}, which wraps its values; pass a plain tensor")
-    if tensor.layout is not torch.strided or tensor.is_nested or tensor.is_quantized:
-        kind = "nested" if tensor.is_nested else "quantized" if tensor.is_quantized else "sparse or opaque"
-        raise TypeError(f"{name} is a {kind} tensor; make it a plain dense one first")
-    if _outgrows_storage(tensor):
-        raise ValueError(f"{name} has shape {list(tensor.shape)}, but its storage was freed or shrunk")
+    _refuse_unreadable_torch(tensor, name)
     # DLPack has no place for PyTorch's lazy conjugation and negation, and would drop them.
     conjugated, negated = tensor.is_conj(), tensor.is_neg()
     if writable:
@@ -126,6 +170,19 @@ def _export_torch(tensor: Any, name: str, writable: bool, may_be_conjugated: boo
         return torch.utils.dlpack.to_dlpack(tensor), conjugated and may_be_conjugated
     except (BufferError, RuntimeError, ValueError) as error:
         raise TypeError(f"{name} ({tensor.dtype} on {tensor.device}) cannot be read: {error}") from error
+
+
+def _refuse_unreadable_torch(tensor: Any, name: str) -> None:
+    torch = sys.modules["torch"]
+    if type(tensor) is not torch.Tensor:
+        refuse_mask(tensor, name)
+        if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+            raise TypeError(f"{name} is a {type(tensor).__name__}, which wraps its values; pass a plain tensor")
+    if tensor.layout is not torch.strided or tensor.is_nested or tensor.is_quantized:
+        kind = "nested" if tensor.is_nested else "quantized" if tensor.is_quantized else "sparse or opaque"
+        raise TypeError(f"{name} is a {kind} tensor; make it a plain dense one first")
+    if _outgrows_storage(tensor):
+        raise ValueError(f"{name} has shape {list(tensor.shape)}, but its storage was freed or shrunk")
 
 
 def _outgrows_storage(tensor: Any) -> bool:

@@ -1,66 +1,108 @@
-"""Nested mappings and sequences as flat lists of named tensors."""
+"""Nested mappings, sequences and tables as flat lists of named tensors."""
 
-from collections.abc import Mapping, Sequence
-from numbers import Integral, Number
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from tolera._arrays import is_list
+from tolera._arrays import Refused
+from tolera._grouping import MAX_DEPTH, goes_by_columns, goes_by_items, is_integer_tensor, unpromoted
+from tolera._kinds import Kind, kind_of
+from tolera._labels import columns_of, is_same_text, label_difference, misaligned
 
 Leaves: TypeAlias = list[tuple[str, Any]]
 
-_MAX_DEPTH = 100
+_OTHER = Kind.OTHER  # looking up a member of an enum would show in the time of a small call
+_NO_TENSORS = (str, bytes, type(None))
+_OTHER_SIDE = {"actual": "expected", "expected": "actual"}
 
 
 def flatten(actual: object, expected: object) -> tuple[Leaves, Leaves]:
     """Names are keys and indices joined by dots, as `tolera diff` names the tensors of a PyTorch file."""
-    if hasattr(actual, "dtype") and hasattr(expected, "dtype"):
+    if _are_plain_tensors(actual, expected):
         return [("", actual)], [("", expected)]
-    actual_leaves: Leaves = []
-    expected_leaves: Leaves = []
-    _collect(actual, expected, (), actual_leaves, "actual")
-    _collect(expected, actual, (), expected_leaves, "expected")
-    return actual_leaves, expected_leaves
+    first, second = _Side("actual"), _Side("expected")
+    first.collect(actual, expected, ())
+    second.collect(expected, actual, ())
+    first.check_strays(second)
+    return first.leaves, second.leaves
 
 
-def _collect(value: object, partner: object, path: tuple[str, ...], leaves: Leaves, side: str) -> None:
-    """`partner` stands at the same place on the other side; it is None if nothing does."""
-    if len(path) > _MAX_DEPTH:
-        raise ValueError(f"{side} is nested more than {_MAX_DEPTH} deep, or contains itself")
-    if isinstance(value, Mapping):
-        for key, item in value.items():
-            other = partner.get(key) if isinstance(partner, Mapping) else None
-            _collect(item, other, (*path, str(key)), leaves, side)
-    elif isinstance(value, Sequence) and _is_container(value, partner):
-        others = partner if isinstance(partner, Sequence) and is_list(partner) else ()
-        for index, item in enumerate(value):
-            _collect(item, others[index] if index < len(others) else None, (*path, str(index)), leaves, side)
-    elif not path or not (value is None or _is_same_text(value, partner)):
-        leaves.append((".".join(path), value))
+def _are_plain_tensors(value: object, partner: object) -> bool:
+    """The common case, which must be told quickly."""
+    if type(value) is type(partner) is np.ndarray:
+        return True
+    return kind_of(value) is kind_of(partner) is _OTHER and not isinstance(value, _NO_TENSORS)
 
 
-def _is_same_text(value: object, partner: object) -> bool:
+@dataclass
+class _Side:
+    name: str
+    leaves: Leaves = field(default_factory=list)
+    # The places in `leaves` of labelled values that faced nothing. A rule for renaming may yet pair them.
+    strays: list[int] = field(default_factory=list)
+
+    def collect(self, value: Any, partner: Any, path: tuple[str, ...]) -> None:
+        """`partner` stands at the same place on the other side; it is None if nothing does."""
+        if len(path) > MAX_DEPTH:
+            raise ValueError(f"{self.name} is nested more than {MAX_DEPTH} deep, or contains itself")
+        if _are_plain_tensors(value, partner):
+            self.leaves.append((".".join(path), value))
+            return
+        children = _children(value, partner)
+        if children is None:
+            self._add(value, partner, path)
+            return
+        others = _children(partner, value) or {}
+        in_table = Kind.TABLE in (kind_of(value), kind_of(partner))
+        for key, child in children.items():
+            other = others.get(key)
+            if not (in_table and is_same_text(child, other)):
+                self.collect(child, other, (*path, str(key)))
+
+    def _add(self, value: object, partner: object, path: tuple[str, ...]) -> None:
+        if path and (value is None or _is_same_string(value, partner)):
+            return
+        if kind_of(value) in (Kind.TABLE, Kind.LABELLED):
+            if kind_of(partner) is Kind.MAPPING or partner is None:
+                self.strays.append(len(self.leaves))
+            value = self._refusal(value, partner, path) or value
+        if kind_of(value) in (Kind.TABLE, Kind.LIST) and is_integer_tensor(partner):
+            value = unpromoted(value)
+        self.leaves.append((".".join(path), value))
+
+    def _refusal(self, value: object, partner: object, path: tuple[str, ...]) -> Refused | None:
+        own_name = f"{self.name} {'.'.join(path)!r}" if path else self.name
+        difference = label_difference(value, partner, (own_name, _OTHER_SIDE[self.name]))
+        return Refused(misaligned(difference)) if difference else None
+
+    def check_strays(self, other: "_Side") -> None:
+        """Refuses each whose labels fit none of those that it could be paired with."""
+        for place in self.strays:
+            name, value = self.leaves[place]
+            refusal = None
+            for candidate in (other.leaves[index][1] for index in other.strays):
+                if np.shape(candidate) == np.shape(value):
+                    refusal = self._refusal(value, candidate, (name,) if name else ())
+                    if refusal is None:
+                        break
+            self.leaves[place] = name, refusal or value
+
+
+def _is_same_string(value: object, partner: object) -> bool:
     return isinstance(value, str | bytes) and isinstance(partner, str | bytes) and value == partner
 
 
-def _is_container(value: object, partner: object) -> bool:
-    """A list is one tensor if it faces an array, or if it and its partner are both regular lists of numbers."""
-    if not is_list(value) or hasattr(partner, "dtype"):
-        return False
-    return _shape_of_numbers(value) is None or (is_list(partner) and _shape_of_numbers(partner) is None)
-
-
-def _shape_of_numbers(items: Any, depth: int = 0) -> tuple[int, ...] | None:
-    kinds = set(map(type, items))
-    if all(issubclass(kind, Number | np.generic) and not issubclass(kind, str | bytes) for kind in kinds):
-        # A tuple such as (loss, step) is a record: its integers must not get the tolerance of its floats.
-        is_record = isinstance(items, tuple) and len({issubclass(kind, Integral) for kind in kinds}) > 1
-        return None if is_record else (len(items),)
-    shape = None
-    for item in items:
-        own = _shape_of_numbers(item, depth + 1) if is_list(item) and depth < _MAX_DEPTH else None
-        if own is None or shape not in (None, own):
-            return None
-        shape = own
-    return (len(items), *(shape or ()))
+def _children(value: Any, partner: Any) -> dict[Any, Any] | None:
+    """None for what is one tensor."""
+    kind = kind_of(value)
+    if kind is Kind.MAPPING:
+        # Its methods may be hidden by keys of the same name.
+        return {key: value[key] for key in (value if hasattr(type(value), "__iter__") else type(value).keys(value))}
+    if kind is Kind.TABLE:
+        return columns_of(value) if goes_by_columns(value, partner) else None
+    if kind is Kind.LIST and kind_of(partner) is Kind.TABLE and goes_by_columns(partner, value):
+        return {name: [row[i] for row in value] for i, name in enumerate(columns_of(partner))}
+    if kind is Kind.LIST:
+        return dict(enumerate(value)) if goes_by_items(value, partner) else None
+    return None

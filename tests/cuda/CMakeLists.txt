@@ -30,6 +30,7 @@ target_compile_options(block_total_test PRIVATE -Wno-unknown-pragmas)
 tolera_cuda_test(cuda SOURCES device.cc kernels_test.cc tally_test.cc LIBRARIES tolera_operator_tests tolera_compare)
 if(TOLERA_ACL)
   tolera_cuda_test(cuda_acl SOURCES acl_test.cc LIBRARIES tolera_acl)
+  tolera_cuda_test(cuda_contexts SOURCES contexts_test.cc LIBRARIES tolera_acl)
 endif()
 
 if(TARGET tolera_cuda_library AND TOLERA_ACL)
@@ -44,7 +45,8 @@ endif()
 
 if(TOLERA_PYTHON)
   set(pytest ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider)
-  add_test(NAME cuda_python.simulated COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_python.py)
+  add_test(NAME cuda_python.simulated COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_python.py
+                                              ${CMAKE_CURRENT_SOURCE_DIR}/test_first_contact.py)
   set_tests_properties(cuda_python.simulated PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python
     ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:tolera_cuda_simulated>)
 endif()

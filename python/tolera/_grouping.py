@@ -1,0 +1,110 @@
+"""Whether a list or a table is one tensor or several, so that no integer gets the tolerance of a float."""
+
+import re
+from numbers import Integral, Number
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tolera._arrays import export
+from tolera._kinds import Kind, is_list, kind_of
+from tolera._labels import columns_of, is_one_tensor
+from tolera._lists import LARGE_INTEGER, integer_dtype, is_rounded, items_of
+
+MAX_DEPTH = 100
+
+_INTEGER_DTYPE = re.compile(r"^(\w+\.)?u?int\d", re.IGNORECASE)  # as in torch.int32 and UInt8
+
+
+def goes_by_columns(table: Any, partner: Any) -> bool:
+    """A table is one tensor if it faces one, or a table with the same columns, as long as no integer is promoted."""
+    kind = kind_of(partner)
+    if kind is Kind.TABLE:
+        return not (is_one_tensor(table) and is_one_tensor(partner) and list(table.columns) == list(partner.columns))
+    if kind is Kind.LIST:
+        numbers = _numbers_in(partner)
+        return numbers is not None and numbers.shape == table.shape and _would_blur([numbers])
+    return kind is Kind.MAPPING or (partner is None and not is_one_tensor(table))
+
+
+def goes_by_items(items: Any, partner: Any) -> bool:
+    """A list is one tensor if it faces one, or if it and its partner are regular lists of numbers.
+
+    But integers that both sides hold as such must not get the tolerance of the floats beside them.
+    """
+    if _is_tensor(partner):
+        return False
+    found = [_numbers_in(side) for side in (items, partner) if is_list(side)]
+    regular = [numbers for numbers in found if numbers is not None and not numbers.is_record]
+    return len(regular) < len(found) or _would_blur(regular)
+
+
+def _is_tensor(value: object) -> bool:
+    kind = kind_of(value)
+    is_array = kind is Kind.OTHER and (hasattr(type(value), "__array__") or hasattr(value, "dtype"))
+    return is_array or kind in (Kind.TABLE, Kind.LABELLED)
+
+
+class _Numbers(NamedTuple):
+    shape: tuple[int, ...]
+    integers: list[int]
+    has_floats: bool
+    is_record: bool  # it is or holds a tuple of both, such as (loss, step)
+
+    def promotes_integers(self) -> bool:
+        return bool(self.integers) and (self.has_floats or not integer_dtype(min(self.integers), max(self.integers)))
+
+
+def _would_blur(lists: list[_Numbers]) -> bool:
+    """Integers that would even be rounded are left for `stack` to refuse."""
+    promoted = [integer for numbers in lists if numbers.promotes_integers() for integer in numbers.integers]
+    return any(abs(integer) >= LARGE_INTEGER for integer in promoted) and not any(map(is_rounded, promoted))
+
+
+def _numbers_in(items: Any, depth: int = 0) -> _Numbers | None:
+    """None unless it is a regular list of numbers."""
+    kinds = set(map(type, items))
+    if kinds == {float}:
+        return _Numbers((len(items),), [], True, False)
+    if all(issubclass(kind, Number | np.generic) and not issubclass(kind, str | bytes) for kind in kinds):
+        whole = {kind for kind in kinds if issubclass(kind, Integral) and not issubclass(kind, np.timedelta64)}
+        integers = list(items) if kinds == {int} else [int(item) for item in items if type(item) in whole]
+        has_floats = bool(kinds - whole - {np.bool_})
+        return _Numbers((len(items),), integers, has_floats, isinstance(items, tuple) and has_floats and bool(whole))
+    rows: list[_Numbers] = []
+    for item in items:
+        row = _numbers_in(item, depth + 1) if is_list(item) and depth < MAX_DEPTH else None
+        if row is None or (rows and row.shape != rows[0].shape):
+            return None
+        rows.append(row)
+    return _Numbers(
+        (len(rows), *rows[0].shape),
+        [integer for row in rows for integer in row.integers],
+        any(row.has_floats for row in rows),
+        any(row.is_record for row in rows),
+    )
+
+
+def is_integer_tensor(value: Any) -> bool:
+    if kind_of(value) is Kind.TABLE:
+        return all(map(is_integer_tensor, columns_of(value).values()))
+    return _is_tensor(value) and bool(_INTEGER_DTYPE.search(str(getattr(value, "dtype", getattr(value, "type", "")))))
+
+
+def unpromoted(value: Any) -> object:
+    """A list or a table as integers, if large ones would be promoted by floats that are themselves whole."""
+    try:
+        array = export(value, "", False, False)[0]
+    except (TypeError, ValueError):
+        return value  # to be refused under its name, unless it is skipped
+    if not isinstance(array, np.ndarray) or array.dtype.kind != "f" or array.size == 0:
+        return value
+    if not LARGE_INTEGER <= np.abs(array).max() < 2**63 or (array != np.trunc(array)).any():
+        return value
+    parts = items_of(value, "") if is_list(value) else columns_of(value).values()
+    has_integers = any(int in map(type, part) if is_list(part) else _is_integer(part) for part in parts)
+    return array.astype(np.int64) if has_integers else value
+
+
+def _is_integer(item: object) -> bool:
+    return isinstance(item, int) or is_integer_tensor(item)
