@@ -120,7 +120,8 @@ TEST(FalseLeads, AChannelWithLargerValuesOrSomewhatMoreNoiseIsNoPlace) {
   for (int seed = 0; seed < kSeeds; ++seed) {
     EXPECT_EQ(patterns(one, 1000, 2e-3), Texts{});
     EXPECT_EQ(patterns(every_16th, 1000, 2e-3), Texts{});
-    EXPECT_EQ(patterns(one, 1, 3e-5), Texts{});
+    EXPECT_EQ(patterns(one, 1, 2e-4), Texts{});
+    EXPECT_EQ(patterns(every_16th, 1, 3e-5), Texts{});
   }
   EXPECT_EQ(patterns(one, 1000, 100), Texts{"all mismatches lie in [:, 7]"});
   EXPECT_EQ(patterns(one, 1, 0.1), Texts{"all mismatches lie in [:, 7]"});

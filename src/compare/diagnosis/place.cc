@@ -18,9 +18,10 @@ constexpr double kLeastGrossError = 0.25;  // relative
 // A factor or an offset takes this share of the squared error away, in enough elements for that to be no luck.
 constexpr double kLeastLean = 0.75;
 constexpr int64_t kLeastElementsToLean = 8;
-// The relative error, in epsilons, that a right result may have in one channel. In f32 and wider, the order of a long
-// sum and cancellation show; narrower results are summed in f32.
+// The relative error, in epsilons, that a part of a right result may have. In f32 and wider the order of a long sum
+// shows; narrower results are summed in f32. A single channel may also cancel, as where a norm has a tiny variance.
 constexpr double kEpsilonsOfWideNoise = 512;
+constexpr double kEpsilonsOfCancellation = 4096;
 constexpr double kWidestNarrowEpsilon = 0x1p-11;
 // The noise of small values is measured on at least this many.
 constexpr int64_t kLeastComparable = 16;
@@ -131,15 +132,26 @@ long double noise_like(const std::vector<Pair>& inside, std::vector<Pair>& outsi
 
 bool is_narrow(const Grain& dtypes) { return dtypes.epsilon() > kWidestNarrowEpsilon; }
 
+// Whether the mismatches have only one index, or two that are apart, along some axis.
+bool is_a_channel_or_two(const Case& known) {
+  for (int number = 0; number < known.suspect.shape().size(); ++number) {
+    const Spread::Axis& axis = known.findings.axes[number];
+    if (known.suspect.shape()[number] > 1 && axis.period != 1 && axis.last - axis.first == axis.period) return true;
+  }
+  return false;
+}
+
 // Whether rounding alone could give errors like those inside, or hide them outside.
-bool may_be_rounding(const Moments& inside, const std::vector<Pair>& outside, const Grain& dtypes) {
+bool may_be_rounding(const Case& known, const Moments& inside, const std::vector<Pair>& outside) {
+  const Grain& dtypes = known.dtypes;
   const double typical = median_size(outside);
   const long double if_relative = inside.error() / inside.size() * typical;
   if (typical > 0 && std::min(inside.error(), if_relative) < dtypes.step_at(typical) / 4) return true;
   // Where all else is identical, the least difference has a cause of its own.
   if (moments_of(outside).error_squares == 0) return false;
   if (is_narrow(dtypes)) return inside.error() < dtypes.epsilon() * inside.size();
-  return inside.error() < kEpsilonsOfWideNoise * dtypes.epsilon() * std::max<long double>(inside.size(), typical);
+  const double epsilons = is_a_channel_or_two(known) ? kEpsilonsOfCancellation : kEpsilonsOfWideNoise;
+  return inside.error() < epsilons * dtypes.epsilon() * std::max<long double>(inside.size(), typical);
 }
 
 }  // namespace
@@ -178,7 +190,7 @@ bool stands_out(const Case& known, const std::function<bool(const Dims& index)>&
   }
 
   const bool is_gross = inside.error() >= kLeastGrossError * inside.size();
-  if (!is_gross && may_be_rounding(inside, outside, known.dtypes)) return false;
+  if (!is_gross && may_be_rounding(known, inside, outside)) return false;
   const long double noise = noise_like(pairs, outside);
   if (is_gross || inside.leans()) return inside.error() >= kLeastContrast * noise;
   return inside.error() >= (is_narrow(known.dtypes) ? kLeastContrastOfNarrowNoise : kLeastContrastOfWideNoise) * noise;

@@ -34,7 +34,7 @@ std::optional<ValueModel> closest_cast(const Case& known) {
       const ValueModel model{.dtype = dtype, .truncates = truncates};
       const ValueModel noisy{.dtype = dtype, .truncates = truncates, .noise_rtol = kMostNoiseInSteps * step};
       // The few listed mismatches rule out most casts, at a fraction of the sample's cost.
-      if (!clears_the_mismatches(known, noisy)) continue;
+      if (least_residual == 0 || !clears_the_mismatches(known, noisy)) continue;
       long double residual = 0;
       for (const Undoing& element : undo(model, known.finite)) residual += element.after * element.after;
       if (residual >= kClearlyLess * least_residual) continue;
