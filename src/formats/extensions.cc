@@ -7,6 +7,14 @@
 #include "formats/format_table.h"
 
 namespace tolera::formats {
+namespace {
+
+bool belongs_to_a_format(std::string_view extension) {
+  const auto claims = [&](const Format& format) { return is_among(extension, format.extensions); };
+  return std::any_of(all_formats().begin(), all_formats().end(), claims);
+}
+
+}  // namespace
 
 bool is_among(std::string_view word, std::string_view words) {
   while (!words.empty()) {
@@ -19,15 +27,13 @@ bool is_among(std::string_view word, std::string_view words) {
 
 std::optional<DType> dtype_of_extension(const std::filesystem::path& path) {
   std::string extension = lower_case(path.extension().native());
-  if (extension.empty()) return std::nullopt;
+  if (extension.empty() || belongs_to_a_format(extension)) return std::nullopt;
   if (is_among(extension, ".fp16 .fp32 .fp64")) extension.erase(2, 1);
   return dtype_named(extension.substr(1));
 }
 
 bool is_named_like_tensors(const std::filesystem::path& path) {
-  const std::string extension = lower_case(path.extension().native());
-  const auto claims = [&](const Format& format) { return is_among(extension, format.extensions); };
-  return std::any_of(all_formats().begin(), all_formats().end(), claims) || dtype_of_extension(path);
+  return belongs_to_a_format(lower_case(path.extension().native())) || dtype_of_extension(path);
 }
 
 bool is_named_like_index(const std::filesystem::path& path) {

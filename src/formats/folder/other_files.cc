@@ -75,6 +75,7 @@ bool is_pickle_without_tensors(const InputFile& file) {
 }  // namespace
 
 OtherFile kind_of_other_file(const InputFile& file, const Format& format) {
+  if (format.is_typed() && !starts_like_zip(file.head)) return OtherFile::kNone;
   const std::string name = lower_case(file.path.filename().native());
   const std::string extension = lower_case(file.path.extension().native());
   if (starts_like_zip(file.head) && is_among(extension, kZippedDocumentExtensions)) return OtherFile::kLitter;
