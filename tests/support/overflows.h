@@ -20,18 +20,18 @@ inline std::vector<OverflowCase> overflow_cases() {
   using enum DType;
   struct Top {
     DType dtype;
+    bool tie_overflows;
     Real largest;
     Real tie;  // halfway to the next value that a wider exponent would have
-    bool tie_overflows;
     Real beyond;
   };
-  const Top tops[] = {{kF32, 0x1.fffffep127L, 0x1.ffffffp127L, true, kInf},
-                      {kBF16, 0x1.fep127L, 0x1.ffp127L, true, kInf},
-                      {kF16, 65504, 65520, true, kInf},
-                      {kF8E5M2, 57344, 61440, true, kInf},
-                      {kF8E5M2FNUZ, 57344, 61440, true, kNaN},
-                      {kF8E4M3FNUZ, 240, 248, true, kNaN},
-                      {kF8E4M3FN, 448, 464, false, kNaN}};
+  const Top tops[] = {{kF32, true, 0x1.fffffep127L, 0x1.ffffffp127L, kInf},
+                      {kBF16, true, 0x1.fep127L, 0x1.ffp127L, kInf},
+                      {kF16, true, 65504, 65520, kInf},
+                      {kF8E5M2, true, 57344, 61440, kInf},
+                      {kF8E5M2FNUZ, true, 57344, 61440, kNaN},
+                      {kF8E4M3FNUZ, true, 240, 248, kNaN},
+                      {kF8E4M3FN, false, 448, 464, kNaN}};
   std::vector<OverflowCase> cases = {{kBF16, kF32, -kInf, -0x1.fffffep127L, true},
                                      {kF16, kBF16, kInf, 65536, true},
                                      {kF16, kI32, kInf, 65520, true},
