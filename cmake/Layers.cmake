@@ -28,11 +28,12 @@ endfunction()
 
 # A folder under src/ as the static library tolera_NAME. USES lists the layers below it; LIBRARIES stay private to it.
 function(tolera_layer name)
-  cmake_parse_arguments(layer "" "" "SOURCES;USES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(layer "" "" "SOURCES;USES;LIBRARIES;ALONE" ${ARGN})
   add_library(tolera_${name} STATIC ${layer_SOURCES})
   tolera_check_includes(tolera_${name} ${name} ${layer_USES})
   list(TRANSFORM layer_USES PREPEND tolera_)
   tolera_compile_options(tolera_${name})
+  tolera_unity(tolera_${name} ${layer_ALONE})
   target_include_directories(tolera_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(tolera_${name} PUBLIC ${layer_USES} PRIVATE ${layer_LIBRARIES})
   # With sanitizers, optimising pays only here. It would make the kernels ten times as slow to compile.

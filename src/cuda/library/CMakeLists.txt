@@ -20,8 +20,11 @@ add_custom_command(OUTPUT kernels.o
           "-I$<JOIN:$<TARGET_PROPERTY:tolera_core,INCLUDE_DIRECTORIES>,;-I>"
           -MD -MF kernels.d -c ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu -o kernels.o
   DEPENDS kernels.cu DEPFILE kernels.d COMMENT "Building CUDA object kernels.o" COMMAND_EXPAND_LISTS VERBATIM)
+# The longest job of the build. As a target of its own it waits for no other, and so starts first.
+add_custom_target(tolera_cuda_kernels DEPENDS kernels.o)
 
 add_library(tolera_cuda_library MODULE driver.cc ${CMAKE_CURRENT_BINARY_DIR}/kernels.o)
+add_dependencies(tolera_cuda_library tolera_cuda_kernels)
 tolera_compile_options(tolera_cuda_library)
 target_compile_definitions(tolera_cuda_library PRIVATE TOLERA_OLDEST_CAPABILITY=${oldest})
 # With CUDA's runtime linked in, a machine needs only the driver.
