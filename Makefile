@@ -10,6 +10,8 @@ JOBS ?= $(shell nproc)
 BUILD := cmake --build --preset develop --parallel $(JOBS)
 VENV := build/venv
 PEERS_VENV ?= build/peers-venv
+# It takes gigabytes, so it is kept from one checkout to the next.
+FRAMEWORKS_VENV ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tolera/frameworks
 PYTHON_FILES = $(shell git grep -lE --untracked '^\#!.*python' -- ':!*.py' ':!*.md') $(shell git ls-files -co --exclude-standard '*.py' '*.pyi')
 
 .PHONY: gpu-bundle bench bench-peers lint-python wheel demo dist generate test test-tsan lint format configure lint-tools
@@ -80,6 +82,18 @@ bench-peers: configure
 	tools/python-environment $(PEERS_VENV) peers
 	$(BUILD) --target operators_bench calls_bench tolera_cli tolera_python
 	PYTHONPATH=build/develop/python $(PEERS_VENV)/bin/python bench/peers/run.py $(PARTS:%=--part %)
+
+.PHONY: bench-verdicts test-models frameworks
+
+bench-verdicts: frameworks
+	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/run.py
+
+test-models: frameworks
+	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/check_models.py
+
+frameworks: configure
+	tools/python-environment $(FRAMEWORKS_VENV) frameworks
+	$(BUILD) --target tolera_python
 
 gpu-bundle: configure
 	$(BUILD) --target gpu-bundle

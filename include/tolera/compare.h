@@ -17,11 +17,6 @@ namespace tolera {
 // A report of one nameless tensor. The dtypes may differ; different shapes are a failure and never broadcast.
 TOLERA_API Report compare(const View& actual, const View& expected, const CompareOptions& options = {});
 
-struct NamedView {
-  std::string name;
-  View view;
-};
-
 // Pairs the tensors by name and lists them in the order of `actual`. Finding no pair at all is an error.
 TOLERA_API Report compare(const std::vector<NamedView>& actual, const std::vector<NamedView>& expected,
                           const CompareOptions& options = {}, const PairingOptions& pairing = {},

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <iostream>
 #include <ostream>
 #include <utility>
 
@@ -26,6 +27,8 @@ class IsCloseToMatcher {
     if (explanation == nullptr) options.diagnose = false;
     const Report report = compare(View(actual), View(expected_), options);
     if (explanation != nullptr) *explanation << '\n' << render_text(report);
+    // GoogleTest shows no explanation of a match.
+    if (report.ok) std::cerr << render_caveats(report);
     return report.ok;
   }
 

@@ -1,15 +1,47 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
+#include <type_traits>
+#include <utility>
 #include <vector>
+
+#include "tolera/view.h"
 
 namespace tolera {
 
-// How two tensors are judged. Choose at most one of: tolerances, `exact`, `max_ulp` and `rounded`.
-// With none of them the tolerances come from the coarser floating dtype of the pair.
+struct NamedView {
+  std::string name;
+  View view;
+};
+
+// A baseline or a mask: one view, named views, or a file or folder. Views are borrowed.
+struct Tensors {
+  std::vector<NamedView> views;
+  std::filesystem::path path;
+
+  Tensors() = default;
+  Tensors(std::vector<NamedView> views) : views(std::move(views)) {}
+  Tensors(std::filesystem::path path) : path(std::move(path)) {}
+  Tensors(const std::string& path) : path(path) {}
+  Tensors(const char* path) : path(path) {}
+  Tensors(const View& view) : views{{"", view}} {}
+  template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
+  Tensors(const std::vector<T>& values) : Tensors(View(values)) {}
+};
+
+// A tolerance for the tensors whose names match a glob.
+struct GlobTolerance {
+  std::string glob;
+  double value = 0;
+};
+
+// How two tensors are judged; docs/verdict.md helps to choose. Give at most one of: `rtol` and `atol`, `exact`,
+// `max_ulp`, `rounded`, `noise` or `baseline`, and `max_rel_l2`. With none of them the tolerances come from the coarser
+// floating dtype of the pair.
 struct CompareOptions {
   std::optional<double> rtol;  // giving only one tolerance sets the other to 0
   std::optional<double> atol;
@@ -23,6 +55,26 @@ struct CompareOptions {
   std::optional<double> max_mismatch_percent;
 
   bool diagnose = true;  // take a second look at failing tensors
+  bool strict = false;   // any caveat is a failure
+
+  bool noise = false;                  // expected is the truth, and actual's error must look like rounding
+  std::optional<Tensors> baseline{};   // the same, and actual may be about as wrong as this trusted run
+  std::optional<DType> computed_in{};  // actual and the baseline were computed in it, and then widened
+  std::optional<double> slack{};       // multiplies the limits of `noise` and `baseline`
+  std::optional<double> max_rel_l2{};
+
+  // Matching tensors get these tolerances, whatever judges the others. The most specific glob wins.
+  std::vector<GlobTolerance> rtol_for{};
+  std::vector<GlobTolerance> atol_for{};
+
+  // Only positions where it is not zero count, in each tensor whose leading axes it fits. In a file, "FILE:NAME".
+  std::optional<Tensors> mask{};
+
+  std::vector<std::string> logits{};  // globs of tensors whose last axis is a distribution before softmax
+  std::optional<double> max_kl{};     // with either of these two, they are judged as distributions
+  std::optional<double> min_top1_percent{};
+
+  Dims shape{};  // if not empty, flat views with as many elements are seen in this shape
 };
 
 // Which tensors of two collections meet.

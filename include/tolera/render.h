@@ -17,6 +17,9 @@ struct TextStyle {
 // A verdict, a table of the tensors and an explanation of each failure.
 TOLERA_API std::string render_text(const Report& report, const TextStyle& style = {});
 
+// A line for each caveat, or for the first few of many. Empty if there are none.
+TOLERA_API std::string render_caveats(const Report& report);
+
 // Follows docs/report.schema.json.
 TOLERA_API std::string render_json(const Report& report);
 

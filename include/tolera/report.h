@@ -37,6 +37,8 @@ struct Figures {
   std::optional<double> rel_l2;
   std::optional<double> cosine;
   std::optional<double> passing_atol;  // the smallest atol with which these positions pass at this rtol, rounded up
+  std::optional<double> sqnr_db{};
+  std::optional<double> expected_rms{};  // the size of the data
 };
 
 // A cause of the mismatches that has been checked against the data.
@@ -108,6 +110,50 @@ struct Diagnosis {
   Histogram histogram;
 };
 
+// Something that makes a pass prove less than it seems to.
+struct Caveat {
+  std::string kind;  // text, so that a new kind breaks no switch; docs/report.md lists them
+  std::string text;
+  std::optional<std::string> tensor;
+};
+
+// What decides whether a tensor passes: its Criterion, element by element, or figures of the whole tensor.
+enum class Judge { kElements, kNoise, kRelL2, kLogits };
+
+// A figure of a whole tensor, held against its limit.
+struct Gate {
+  std::string name;  // the figure's key in the JSON report, such as "block" or "mean_kl"
+  double value = 0;
+  double limit = 0;
+  bool ok = true;
+  std::string text;  // for people
+};
+
+// The error in units of the noise that rounding causes; docs/verdict.md defines them.
+struct NoiseFigures {
+  double whole = 0;
+  double block = 0;
+  double element = 0;
+  std::optional<double> bias;  // only below f32
+  double floor = 0;            // about the smallest rel_l2 that would fail
+  bool has_baseline = false;   // one was given, and could be trusted
+  DType precision = DType::kF32;
+  double typical_row = 0;  // the geometric mean over rows of actual's error against the baseline's
+  int64_t rows = 0;
+};
+
+struct LogitFigures {
+  double mean_kl = 0;  // KL(expected, actual) over the rows, in nats
+  double max_kl = 0;
+  double top1 = 1;  // the share of rows with the same top entry
+};
+
+// The relative errors of a failing tensor's rows, from a sample that includes the row of `max_abs`.
+struct RowErrors {
+  double median = 0;
+  double worst = 0;
+};
+
 struct TensorReport {
   enum class Status { kClose, kDifferent, kShape, kOnlyActual, kOnlyExpected };
   struct Side {
@@ -130,14 +176,20 @@ struct TensorReport {
   Figures figures;
   std::vector<Element> first;  // the first ten mismatches
   Diagnosis diagnosis;
+
+  // With another judge than kElements, `criterion` only picks the mismatches that a failure shows.
+  Judge judge = Judge::kElements;
+  std::vector<Gate> gates{};
+  std::optional<NoiseFigures> noise{};
+  std::optional<LogitFigures> logits{};
+  std::optional<int64_t> masked{};  // positions that the mask left out; `elements` counts the others
+  std::optional<RowErrors> row_errors{};
+  bool passes_as_noise = false;   // it fails the default tolerances, but would pass under `noise`
+  std::vector<Caveat> caveats{};  // also among the report's
 };
 
-// Something that makes a pass prove less than it seems to.
-struct Caveat {
-  std::string kind;  // text, so that a new kind breaks no switch; docs/report.md lists them
-  std::string text;
-  std::optional<std::string> tensor;
-};
+// What is known of the order in which the tensors were computed.
+enum class Order { kExecution, kBlocks, kNone };
 
 struct Report {
   bool ok = true;
@@ -147,6 +199,7 @@ struct Report {
   int64_t skipped = 0;                    // names left out by `only` and `skip`
   std::vector<TensorReport> tensors;
   std::vector<Caveat> caveats{};
+  Order order = Order::kExecution;
 };
 
 }  // namespace tolera

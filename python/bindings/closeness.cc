@@ -79,7 +79,7 @@ bool all_close(nb::handle a, nb::handle b, nb::handle rtol, nb::handle atol, nb:
   actual.narrow_beside(expected);
   expected.narrow_beside(actual);
   broadcast({&actual.view(), &expected.view()});
-  const Criterion criterion = criterion_for(options, actual.view().dtype, expected.view().dtype);
+  const Criterion criterion = rule_for(options, actual.view().dtype, expected.view().dtype).criterion;
   bool close = false;
   const auto gpu = GpuCall::gather(std::array{&actual.tensor(), &expected.tensor()});
   long_call(element_count(actual.view().shape), [&](const Progress& progress) {

@@ -6,6 +6,7 @@
 #include "compare/sets.h"
 #include "core/layout.h"
 #include "long_call.h"
+#include "render/templates.h"
 #include "tolera/render.h"
 #include "values.h"
 
@@ -35,11 +36,26 @@ TensorSet import_side(const nb::list& leaves, std::string_view side, Sides& side
   return set;
 }
 
+void add_further(const nb::dict& keywords, Sides& sides) {
+  const CompareOptions& options = sides.options.compare;
+  if (!options.baseline && !options.mask) return;
+  long_call(kUnknownElements, [&](const Progress& /*progress*/) { sides.further = api::open_further(sides.options); });
+  if (options.baseline && options.baseline->path.empty()) {
+    sides.further.baseline = import_side(nb::cast<nb::list>(keywords["baseline"]), "baseline", sides);
+  }
+  if (options.mask && options.mask->path.empty()) {
+    const nb::object mask = keywords["mask"][0][1];
+    sides.memory.push_back(import_from_any_device(mask, "mask", Use::kCompare));
+    sides.further.mask = TensorSet{{source_of("", sides.memory.back())}};
+  }
+}
+
 Sides sides_in_memory(const nb::list& actual, const nb::list& expected, const nb::dict& keywords) {
   Sides sides{.options = options_from(keywords)};
   if (sides.options.dtype || sides.options.shape) fail(ErrorKind::kType, "only diff takes dtype and shape");
   sides.actual = import_side(actual, "actual", sides);
   sides.expected = import_side(expected, "expected", sides);
+  add_further(keywords, sides);
   return sides;
 }
 
@@ -48,6 +64,7 @@ Sides sides_in_files(const nb::bytes& actual, const nb::bytes& expected, const n
   long_call(sides.elements, [&](const Progress& /*progress*/) {
     std::tie(sides.actual, sides.expected) = api::open_sides(actual.c_str(), expected.c_str(), sides.options);
   });
+  add_further(keywords, sides);
   return sides;
 }
 
@@ -56,7 +73,7 @@ Report compare_sides(const Sides& sides) {
   long_call(sides.elements, [&](const Progress& progress) {
     const ProgressCallback poll = [&](int64_t /*done*/, int64_t /*total*/) { progress(0); };
     report = compare_sets(sides.actual, sides.expected, sides.options.compare, sides.options.pairing,
-                          progress ? poll : nullptr);
+                          progress ? poll : nullptr, sides.further);
   });
   return report;
 }
@@ -66,6 +83,8 @@ Report compare_sides(const Sides& sides) {
 void bind_comparisons(nb::module_& module) {
   nb::class_<Report>(module, "Report")
       .def_ro("ok", &Report::ok)
+      .def_prop_ro("is_model", render::is_model)
+      .def("caveats", [](const Report& report) { return python_text(render_caveats(report)); })
       .def("text", [](const Report& report, bool all) { return python_text(render_text(report, {.all = all})); })
       .def("json", [](const Report& report) { return python_text(render_json(report)); })
       .def("html", [](const Report& report) { return python_text(render_html(report)); });
@@ -73,6 +92,9 @@ void bind_comparisons(nb::module_& module) {
       .def_static("in_memory", sides_in_memory)
       .def_static("in_files", sides_in_files)
       .def("compare", compare_sides);
+
+  module.def("needs_whole_tensors",
+             [](const nb::dict& keywords) { return needs_whole_tensors(options_from(keywords).compare); });
 }
 
 }  // namespace tolera::python

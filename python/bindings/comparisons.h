@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tensor_set.h"
+#include "compare/comparison.h"
 #include "options.h"
 #include "tensors.h"
 
@@ -10,6 +10,7 @@ namespace tolera::python {
 struct Sides {
   TensorSet actual;
   TensorSet expected;
+  FurtherSets further;
   DiffOptions options;
   std::vector<Tensor> memory;  // which the sets borrow
   int64_t elements = 0;        // roughly how much work they are

@@ -1,5 +1,6 @@
 #include "module.h"
 
+#include "core/advice.h"
 #include "cuda/gpu.h"
 #include "values.h"
 
@@ -27,6 +28,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   // Test runners and notebooks keep reports alive until the interpreter is gone.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate_error);
+  tolera::advice::spell_for_python();
   module.attr("version") = TOLERA_VERSION;
   watch_interpreter_exit();
   bind_tensors(module);

@@ -40,10 +40,10 @@ nb::bytes tally_blocks(nb::handle actual, nb::handle expected, nb::handle origin
   const Tensor blocks[] = {import_tensor(actual, "a block of actual"), import_tensor(expected, "a block of expected")};
   const Dims start = dims_from(origin, "origin");
   const Dims whole = dims_from(shape, "shape");
-  const CompareOptions options = options_from(keywords).compare;
+  const Rule rule = rule_for(options_from(keywords).compare, blocks[0].view.dtype, blocks[1].view.dtype);
   Tally tally;
   long_call(kUnknownElements, [&](const Progress& progress) {
-    tally = tally_box(ViewReader(blocks[0].view), ViewReader(blocks[1].view), start, whole, options, progress);
+    tally = tally_box(ViewReader(blocks[0].view), ViewReader(blocks[1].view), start, whole, rule.criterion, progress);
   });
   return packed(tally);
 }
@@ -87,8 +87,23 @@ class Parts {
   nb::object name(size_t number) const { return python_text(parts_.pairs().at(number).name); }
 
   nb::tuple layouts(size_t number) const {
-    const auto [actual, expected] = parts_.sources(number);
-    return nb::make_tuple(python_layout(actual.dtype, actual.shape), python_layout(expected.dtype, expected.shape));
+    const Subject own = parts_.subject(number);
+    return nb::make_tuple(python_layout(own.actual.dtype, own.actual.shape),
+                          python_layout(own.expected.dtype, own.expected.shape));
+  }
+
+  // The keywords that give a block the criterion of its pair, whose name it does not know.
+  nb::dict block_keywords(size_t number) const {
+    const Criterion criterion = parts_.subject(number).rule.criterion;
+    nb::dict keywords;
+    keywords["equal_nan"] = criterion.equal_nan;
+    keywords["rounded"] = criterion.kind == Criterion::Kind::kRounded;
+    if (criterion.kind == Criterion::Kind::kUlp) keywords["max_ulp"] = criterion.max_ulp;
+    if (criterion.kind == Criterion::Kind::kTolerance) {
+      keywords["rtol"] = criterion.rtol;
+      keywords["atol"] = criterion.atol;
+    }
+    return keywords;
   }
 
   nb::bytes tally(size_t number, nb::handle origin, nb::handle extent) const {
@@ -98,10 +113,10 @@ class Parts {
     return packed(tally);
   }
 
-  bool conclude(size_t number, const nb::list& tallies, bool diagnose) {
+  bool conclude(size_t number, const nb::list& tallies, bool has_values) {
     const Tally total = merged(tallies);
     bool ok = false;
-    long_call(kUnknownElements, [&](const Progress& poll) { ok = parts_.conclude(number, total, diagnose, poll); });
+    long_call(kUnknownElements, [&](const Progress& poll) { ok = parts_.conclude(number, total, has_values, poll); });
     return ok;
   }
 
@@ -129,6 +144,7 @@ void bind_parts(nb::module_& module) {
       .def("chosen", &Parts::chosen)
       .def("name", &Parts::name)
       .def("layouts", &Parts::layouts)
+      .def("block_keywords", &Parts::block_keywords)
       .def("tally", &Parts::tally)
       .def("conclude", &Parts::conclude)
       .def("diagnose", &Parts::diagnose)

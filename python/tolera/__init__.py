@@ -3,11 +3,12 @@
 from tolera import _core, ops
 from tolera._closeness import allclose, data_compare, equal, isclose, sqrt
 from tolera._compare import assert_close, compare, diff
-from tolera._report import Report, TensorReport
+from tolera._report import Report, TensorReport, WeakPassWarning
 
 __all__ = [
     "Report",
     "TensorReport",
+    "WeakPassWarning",
     "allclose",
     "assert_close",
     "compare",

@@ -3,17 +3,18 @@
 import os
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 from tolera import _core
 from tolera._arrays import DTypeLike
-from tolera._report import Report
-from tolera._trees import flatten
+from tolera._report import Report, WeakPassWarning
+from tolera._trees import Leaves, flatten
 
 __unittest = True  # unittest then leaves this module's frames out of a failure
 
 _Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+_Tolerance: TypeAlias = float | Mapping[str, float] | None
 
 
 class Options(TypedDict, total=False):
@@ -28,14 +29,24 @@ class Options(TypedDict, total=False):
     skip: str | Sequence[str] | None
     allow_missing: bool
     diagnose: bool
+    strict: bool
+    noise: bool
+    baseline: Any
+    computed_in: DTypeLike
+    slack: float | None
+    max_rel_l2: float | None
+    mask: Any
+    logits: str | Sequence[str] | None
+    max_kl: float | None
+    min_top1: str | float | None
 
 
 def compare(
     actual: Any,
     expected: Any,
     *,
-    rtol: float | None = None,
-    atol: float | None = None,
+    rtol: _Tolerance = None,
+    atol: _Tolerance = None,
     equal_nan: bool = False,
     **options: Unpack[Options],
 ) -> Report:
@@ -45,9 +56,19 @@ def compare(
 
     Args:
         rtol, atol: Values agree when |actual - expected| <= atol + rtol * |expected|. By default both suit the
-            coarser floating dtype of each pair. Giving only one sets the other to 0.
+            coarser floating dtype of each pair. Giving only one sets the other to 0. A mapping from globs to
+            tolerances is for the matching tensors only.
+        noise: Instead of tolerances: `expected` is the truth, and the error must look like rounding.
+        baseline: The same, but the error may be about that of this trusted run at the precision of `actual`.
+        computed_in: The dtype that `actual` and the baseline were computed in, if they were widened afterwards.
+        slack: Multiplies the limits of `noise` and `baseline`.
+        max_rel_l2: Instead: norm(actual - expected) may be at most this share of norm(expected).
+        mask: Only positions where it is not zero count, in each tensor whose leading axes it fits.
+        logits: Globs of tensors whose last axis is a distribution before softmax.
+        max_kl, min_top1: Judge those by their mean KL divergence, and by the share of rows with the same top entry.
+        strict: A pass with a caveat is a failure.
         equal_nan: NaN agrees with NaN.
-        exact: Instead of tolerances: the values must be equal.
+        exact: Instead: the values must be equal.
         max_ulp: Instead: at most this many representable values apart, in the coarser dtype.
         rounded: Instead: `actual` must be exactly `expected` rounded to nearest in the dtype of `actual`.
         max_mismatch: Outliers allowed per tensor, as a count or as a share such as "0.1%". A mismatch that involves
@@ -64,8 +85,8 @@ def assert_close(
     actual: Any,
     expected: Any,
     *,
-    rtol: float | None = None,
-    atol: float | None = None,
+    rtol: _Tolerance = None,
+    atol: _Tolerance = None,
     equal_nan: bool = False,
     check_dtype: bool = False,
     check_device: Literal[False] = False,
@@ -76,6 +97,8 @@ def assert_close(
 ) -> None:
     """Like `compare`, but raises an AssertionError whose text is the report, and whose `report` is the Report.
 
+    A pass with caveats issues one WeakPassWarning.
+
     Args:
         check_dtype: Paired tensors must also have the same dtype.
         check_device, check_layout, check_stride: Never checked; False is accepted so that PyTorch's calls carry over.
@@ -85,7 +108,10 @@ def assert_close(
     if check_device or check_layout or check_stride:
         raise ValueError("check_device, check_layout and check_stride may only be False: only values are compared")
     found = _compare(actual, expected, {"rtol": rtol, "atol": atol, "equal_nan": equal_nan, **options})
-    if found.ok and (options.get("only") or options.get("allow_missing")):
+    if found.ok and (caveats := found.caveats()):
+        warnings.warn(caveats.rstrip("\n"), WeakPassWarning, stacklevel=2)
+    has_globs = isinstance(rtol, Mapping) or isinstance(atol, Mapping) or options.get("only")
+    if found.ok and (has_globs or options.get("allow_missing")):
         # Nobody reads the report of a pass, which would say that a slip in a name left tensors unchecked.
         for hint in Report(found).to_dict()["hints"]:
             warnings.warn(hint, stacklevel=2)
@@ -105,8 +131,8 @@ def diff(
     actual_path: _Path,
     expected_path: _Path,
     *,
-    rtol: float | None = None,
-    atol: float | None = None,
+    rtol: _Tolerance = None,
+    atol: _Tolerance = None,
     equal_nan: bool = False,
     dtype: DTypeLike = None,
     shape: int | Sequence[int] | None = None,
@@ -123,10 +149,11 @@ def diff(
     """
     keywords = {"rtol": rtol, "atol": atol, "equal_nan": equal_nan, "dtype": dtype, "shape": shape, **options}
     paths = _existing(actual_path, "actual_path"), _existing(expected_path, "expected_path")
-    if client is None:
-        return Report(_core.Sides.in_files(*paths, keywords).compare())
-    if not hasattr(client, "nthreads"):
+    if client is not None and not hasattr(client, "nthreads"):
         raise TypeError(f"client must be a Dask client, not {type(client).__name__}")
+    _prepare_further(keywords, None)
+    if client is None or _core.needs_whole_tensors(keywords):
+        return Report(_core.Sides.in_files(*paths, keywords).compare())
     from tolera._cluster import diff_on_cluster
 
     return Report(diff_on_cluster(*paths, keywords, client))
@@ -134,12 +161,28 @@ def diff(
 
 def _compare(actual: object, expected: object, keywords: dict[str, Any]) -> _core.Report:
     actual_leaves, expected_leaves = flatten(actual, expected)
+    further = _prepare_further(keywords, expected) if "baseline" in keywords or "mask" in keywords else []
     dask_array = getattr(sys.modules.get("dask.array"), "Array", None)
-    if dask_array is not None and any(isinstance(leaf, dask_array) for _, leaf in actual_leaves + expected_leaves):
-        from tolera._dask_arrays import compare_by_blocks
+    if dask_array and any(isinstance(leaf, dask_array) for _, leaf in actual_leaves + expected_leaves + further):
+        from tolera._dask_arrays import compare_by_blocks, compare_fetched
 
-        return compare_by_blocks(actual_leaves, expected_leaves, keywords)
+        compare_lazy = compare_fetched if _core.needs_whole_tensors(keywords) else compare_by_blocks
+        return compare_lazy(actual_leaves, expected_leaves, keywords)
     return _core.Sides.in_memory(actual_leaves, expected_leaves, keywords).compare()
+
+
+def _prepare_further(keywords: dict[str, Any], expected: object) -> Leaves:
+    """Turns the baseline and the mask into what the extension takes, a path as bytes or leaves. Returns the leaves."""
+    leaves: Leaves = []
+    for key in ("baseline", "mask"):
+        value = keywords.get(key)
+        if isinstance(value, str | bytes | os.PathLike):
+            keywords[key] = _encoded(value, key)
+        elif value is not None:
+            partner = value if expected is None else expected
+            keywords[key] = [("", value)] if key == "mask" else flatten(value, partner)[0]
+            leaves += keywords[key]
+    return leaves
 
 
 def _dtype_faults(report: Report) -> list[str]:
@@ -154,8 +197,13 @@ def _dtype_faults(report: Report) -> list[str]:
 def _existing(path: _Path, name: str) -> bytes:
     if not isinstance(path, str | bytes | os.PathLike):
         raise TypeError(f"{name} must be a path, not {type(path).__name__}; compare takes tensors")
+    encoded = _encoded(path, name)
+    os.stat(path)  # for FileNotFoundError and its kin
+    return encoded
+
+
+def _encoded(path: _Path, name: str) -> bytes:
     encoded = os.fsencode(path)
     if b"\0" in encoded:
         raise ValueError(f"{name} holds a null character")
-    os.stat(path)  # for FileNotFoundError and its kin
     return encoded

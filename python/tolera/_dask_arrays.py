@@ -1,11 +1,13 @@
 """`compare` on Dask arrays. Each pair of blocks is tallied where it lies, and only the tallies travel."""
 
 import math
+import mmap
 import os
 import shutil
 import tempfile
+from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import IO, Any
 
 import dask
 import dask.array as da
@@ -19,6 +21,7 @@ from tolera._trees import Leaves
 
 _MERGED_AT_ONCE = 64
 _FETCHED_AT_ONCE = 256 << 20  # in bytes; a larger tensor goes to a temporary file
+_LEAST_SPILLED = 1 << 20  # each mapping of a file holds a descriptor
 
 
 def compare_by_blocks(actual: Leaves, expected: Leaves, keywords: dict[str, Any]) -> _core.Report:
@@ -31,19 +34,56 @@ def compare_by_blocks(actual: Leaves, expected: Leaves, keywords: dict[str, Any]
     shapes = {pair: [shape for _, shape in parts.layouts(pair)] for pair in tensors}
     tallied = {pair: first for pair, (first, second) in shapes.items() if first == second}
 
-    remote = {pair: _lazy_tally(*tensors[pair], shape, keywords) for pair, shape in tallied.items() if pair in lazy}
+    remote = {
+        pair: _lazy_tally(*tensors[pair], shape, parts.block_keywords(pair))
+        for pair, shape in tallied.items()
+        if pair in lazy
+    }
     tallies = {pair: [tally] for pair, tally in zip(remote, dask.compute(*remote.values()), strict=True)}
     for pair, shape in tallied.items():
         if pair not in lazy:
             tallies[pair] = [parts.tally(pair, (0,) * len(shape), shape)]
 
     for pair, (first, second) in shapes.items():
-        # A stand-in holds no values, so it must not be diagnosed.
-        passes = parts.conclude(pair, tallies.get(pair, []), pair not in lazy)
-        wanted = keywords.get("diagnose") in (None, True) and sorted(first) == sorted(second)
-        if pair in lazy and not passes and wanted:
+        is_settled = parts.conclude(pair, tallies.get(pair, []), pair not in lazy)
+        wanted = (keywords.get("diagnose") in (None, True) or keywords.get("strict")) and sorted(first) == sorted(
+            second
+        )
+        if pair in lazy and not is_settled and wanted:
             _diagnose(parts, pair, tallies.get(pair, []), tensors[pair])
     return parts.report()
+
+
+def compare_fetched(actual: Leaves, expected: Leaves, keywords: dict[str, Any]) -> _core.Report:
+    """For options that need whole tensors. What does not fit a budget of memory goes to one temporary file."""
+    pairing = {key: keywords.get(key) for key in ("rename", "only", "skip")}
+    in_memory = _FETCHED_AT_ONCE
+
+    def chosen(leaves: Leaves, side: int) -> list[int]:
+        sides = (leaves, expected) if side == 0 else (actual, leaves)
+        return _core.Parts(_core.Sides.in_memory(*map(_stand_ins, sides), pairing)).chosen()[side]
+
+    with tempfile.TemporaryFile() as file:
+
+        def fetched(leaves: Leaves, places: Iterable[int], side: str) -> Leaves:
+            nonlocal in_memory
+            result = _stand_ins(leaves)
+            for place in places:
+                name, leaf = leaves[place]
+                if isinstance(leaf, da.Array):
+                    array = _ready(name, leaf, side)
+                    in_memory -= array.nbytes
+                    fits = in_memory >= 0 or array.nbytes < _LEAST_SPILLED
+                    result[place] = name, array.compute() if fits else _spilled(array, file)
+            return result
+
+        keywords = dict(keywords)
+        if isinstance(baseline := keywords.get("baseline"), list):
+            keywords["baseline"] = fetched(baseline, chosen(baseline, 0), "baseline")
+        if isinstance(mask := keywords.get("mask"), list):
+            keywords["mask"] = fetched(mask, [0], "mask")
+        both = fetched(actual, chosen(actual, 0), "actual"), fetched(expected, chosen(expected, 1), "expected")
+        return _core.Sides.in_memory(*both, keywords).compare()
 
 
 def _stand_ins(leaves: Leaves) -> Leaves:
@@ -117,9 +157,16 @@ def _fetched(array: Any) -> Any:
     if array.nbytes <= _FETCHED_AT_ONCE:
         return array.compute()
     with tempfile.TemporaryFile() as file:
-        # Claimed now, because a full disk under a mapping would end the process.
-        os.posix_fallocate(file.fileno(), 0, array.nbytes)
-        values: NDArray[Any] = np.memmap(file, array.dtype.newbyteorder("="), "r+", shape=array.shape)
+        return _spilled(array, file)
+
+
+def _spilled(array: Any, file: IO[bytes]) -> NDArray[Any]:
+    """Appends the array to the file, and maps it from there."""
+    pages = math.ceil(os.fstat(file.fileno()).st_size / mmap.ALLOCATIONGRANULARITY)
+    offset = pages * mmap.ALLOCATIONGRANULARITY
+    # Claimed now, because a full disk under a mapping would end the process.
+    os.posix_fallocate(file.fileno(), offset, array.nbytes)
+    values: NDArray[Any] = np.memmap(file, array.dtype.newbyteorder("="), "r+", offset, array.shape)
     boxes, blocks = slices_from_chunks(array.chunks), list(array.to_delayed().flat)
     step = max(1, _FETCHED_AT_ONCE // (math.prod(array.chunksize) * array.itemsize))
     for i in range(0, len(blocks), step):

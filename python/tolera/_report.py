@@ -9,6 +9,10 @@ from typing import Any, Literal
 from tolera import _core
 
 
+class WeakPassWarning(UserWarning):
+    """`assert_close` has passed, but that proves less than it seems to."""
+
+
 class Record(dict[str, Any]):
     """An object of the JSON report, whose keys are also attributes."""
 
@@ -27,7 +31,7 @@ class TensorReport(Record):
     ok: bool
     actual: Record | None
     expected: Record | None
-    criterion: Literal["tolerance", "ulp", "rounded"]
+    criterion: Literal["tolerance", "ulp", "rounded", "noise", "rel_l2", "logits"]
     rtol: float | None
     atol: float | None
     warnings: list[str]
@@ -44,6 +48,12 @@ class TensorReport(Record):
     first: list[Record]
     worst: list[Record]
     patterns: list[Record]
+    sqnr_db: float | None
+    masked: int | None
+    noise: Record | None
+    noise_floor: float | None
+    logits: Record | None
+    gates: list[Record]
 
     def __bool__(self) -> bool:
         return self.ok
@@ -67,6 +77,7 @@ class _Rendered:
     full_text: str
     document: str
     page: str
+    is_model: bool = False  # the default serves pickles that were made without it
 
     def text(self, everything: bool) -> str:
         return self.full_text if everything else self.brief_text
@@ -86,7 +97,7 @@ class Report:
 
     @property
     def ok(self) -> bool:
-        """Whether every tensor passes."""
+        """Whether every tensor passes and, under `strict`, there is no caveat."""
         return self._source.ok
 
     @cached_property
@@ -99,6 +110,11 @@ class Report:
         """The name of the failing tensor at which the error first grows sharply, if there is one."""
         name: str | None = self.to_dict()["first_jump"]
         return name
+
+    @cached_property
+    def caveats(self) -> list[Record]:
+        """What makes a pass prove less than it seems to. Each has a `kind`, a `text` and perhaps a `tensor`."""
+        return [Record(caveat) for caveat in self.to_dict().get("caveats", [])]
 
     def to_dict(self) -> dict[str, Any]:
         """What `tolera diff --json` prints, parsed."""
@@ -121,7 +137,7 @@ class Report:
         return self.ok
 
     def __str__(self) -> str:
-        return self.to_text()
+        return self.to_text(brief=self._source.is_model)
 
     def __repr__(self) -> str:
         return self.to_text(brief=True)
@@ -133,4 +149,5 @@ class Report:
 
     def __reduce__(self) -> tuple[type["Report"], tuple[_Rendered]]:
         source = self._source
-        return Report, (_Rendered(source.ok, source.text(False), source.text(True), source.json(), source.html()),)
+        texts = source.text(False), source.text(True), source.json(), source.html()
+        return Report, (_Rendered(source.ok, *texts, source.is_model),)

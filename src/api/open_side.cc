@@ -2,6 +2,8 @@
 
 #include "compare/pairing/names.h"
 #include "compare/verdict/criteria.h"
+#include "core/fail.h"
+#include "core/layout.h"
 #include "formats/open.h"
 
 namespace tolera::api {
@@ -12,11 +14,40 @@ OpenOptions open_options(const DiffOptions& options) {
   check_options(options.compare);
   const auto filter = std::make_shared<const NameFilter>(options.pairing);
   return {.dtype = options.dtype,
-          .shape = options.shape,
+          .shape = options.shape || options.compare.shape.empty() ? options.shape : options.compare.shape,
           .skip = [filter](std::string_view name) { return filter->skips({std::string(name)}); },
           .skip_file = [globs = options.pairing.skip](const std::string& path) { return names_file(globs, path); },
           .wants = [filter](std::string_view name) { return filter->wants({std::string(name)}); },
           .wants_prefix = [filter](std::string_view prefix) { return filter->wants_prefix(std::string(prefix)); }};
+}
+
+bool exists(const std::string& path) {
+  std::error_code reported_on_opening;
+  return std::filesystem::exists(path, reported_on_opening);
+}
+
+// Both the path and the name may have colons of their own.
+TensorSet open_mask(const std::string& text) {
+  size_t colon = exists(text) ? text.npos : text.find(':');
+  while (colon != text.npos && !exists(text.substr(0, colon))) colon = text.find(':', colon + 1);
+  if (colon == text.npos) return open_side(text, {});
+
+  const std::string path = text.substr(0, colon);
+  const std::string name = text.substr(colon + 1);
+  TensorSet set = open_side(path, {.pairing = {.only = {name}}});
+  std::erase_if(set.tensors, [&](const TensorSource& tensor) { return !matches_glob(name, name_of(tensor)); });
+  if (set.tensors.empty()) fail(ErrorKind::kFile, "{}: it has no tensor '{}' to take as the mask", path, name);
+  return set;
+}
+
+View in_shape(const View& flat, const Dims& shape, const std::string& label) {
+  const std::optional<int64_t> bytes = checked_byte_count(flat.dtype, shape);
+  if (!bytes || element_count(shape) != flat.shape[0]) {
+    fail(ErrorKind::kValue, "compare: {} has {} elements, which do not fill the shape {}", label, flat.shape[0], shape);
+  }
+  Dims strides = dense_strides(shape);
+  for (int64_t& stride : strides) stride *= flat.strides[0];
+  return {flat.data, flat.dtype, shape, strides};
 }
 
 }  // namespace
@@ -28,6 +59,38 @@ TensorSet open_side(const std::filesystem::path& path, const DiffOptions& option
 std::pair<TensorSet, TensorSet> open_sides(const std::filesystem::path& actual, const std::filesystem::path& expected,
                                            const DiffOptions& options) {
   return open_both(actual, expected, open_options(options));
+}
+
+TensorSet set_of(const std::vector<NamedView>& views, std::string_view side, const Dims& shape) {
+  TensorSet set;
+  for (const NamedView& named : views) {
+    const auto label = [&] {
+      return named.name.empty() ? std::string(side) : fmt::format("{} '{}'", side, named.name);
+    };
+    if (const auto problem = layout_problem(named.view)) fail(ErrorKind::kValue, "compare: {} {}", label(), *problem);
+    if (!named.view.data && element_count(named.view.shape) > 0) {
+      fail(ErrorKind::kNull, "compare: {} has elements, but its data is null", label());
+    }
+    const bool takes_shape = !shape.empty() && named.view.shape.size() == 1;
+    set.tensors.push_back(source_of(named.name, takes_shape ? in_shape(named.view, shape, label()) : named.view));
+  }
+  return set;
+}
+
+FurtherSets open_further(const DiffOptions& options) {
+  FurtherSets further;
+  if (const std::optional<Tensors>& baseline = options.compare.baseline) {
+    further.baseline = baseline->path.empty() ? set_of(baseline->views, "baseline", options.compare.shape)
+                                              : open_side(baseline->path, options);
+  }
+  if (const std::optional<Tensors>& mask = options.compare.mask) {
+    // A flat mask may also be one of rows.
+    const bool is_of_elements = mask->views.size() == 1 && checked_byte_count(DType::kU8, options.compare.shape) &&
+                                mask->views[0].view.shape == Dims{element_count(options.compare.shape)};
+    further.mask = mask->path.empty() ? set_of(mask->views, "mask", is_of_elements ? options.compare.shape : Dims())
+                                      : open_mask(mask->path);
+  }
+  return further;
 }
 
 }  // namespace tolera::api

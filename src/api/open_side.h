@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/tensor_set.h"
+#include "compare/comparison.h"
 #include "tolera/compare.h"
 
 namespace tolera::api {
@@ -13,5 +13,11 @@ TensorSet open_side(const std::filesystem::path& path, const DiffOptions& option
 // Both sides, with one error for all that cannot be read.
 std::pair<TensorSet, TensorSet> open_sides(const std::filesystem::path& actual, const std::filesystem::path& expected,
                                            const DiffOptions& options);
+
+// `side` names the views in errors. Flat ones are seen in `shape`, unless that is empty.
+TensorSet set_of(const std::vector<NamedView>& views, std::string_view side, const Dims& shape);
+
+// The baseline and the mask, where the options give a path or views for them.
+FurtherSets open_further(const DiffOptions& options);
 
 }  // namespace tolera::api

@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "api/show.h"
 #include "cli/output.h"
 #include "cli/progress_bar.h"
@@ -10,6 +12,7 @@
 #include "cpu/target.h"
 #include "cpu/threads.h"
 #include "render/operators.h"
+#include "render/remarks.h"
 #include "runtime/devices.h"
 #include "tolera/render.h"
 
@@ -26,11 +29,26 @@ Report diff_with_progress(DiffArguments arguments) {
   return diff(arguments.actual, arguments.expected, arguments.options);
 }
 
+// Neither a mistyped --only nor a pass that proves little may go by in silence.
+void print_doubts(const Report& report) {
+  if (!std::all_of(report.tensors.begin(), report.tensors.end(), [](const auto& tensor) { return tensor.ok; })) return;
+  for (const std::string& hint : report.hints) print_error(hint);
+  for (const render::Remark& caveat : render::caveat_remarks(report, false)) print_error("caveat: " + caveat.text);
+}
+
+std::vector<std::filesystem::path> inputs_of(const DiffArguments& arguments) {
+  std::vector<std::filesystem::path> inputs{arguments.actual, arguments.expected};
+  for (const std::optional<Tensors>& further : {arguments.options.compare.baseline, arguments.options.compare.mask}) {
+    if (further) inputs.push_back(further->path);
+  }
+  return inputs;
+}
+
 }  // namespace
 
 ExitCode run_diff(const DiffArguments& arguments) {
   std::optional<ReportFile> page;
-  if (arguments.html) page = ReportFile(*arguments.html, {arguments.actual, arguments.expected});
+  if (arguments.html) page = ReportFile(*arguments.html, inputs_of(arguments));
   const Report report = diff_with_progress(arguments);
   ExitCode code = report.ok ? kSuccess : kDifferent;
 
@@ -45,10 +63,8 @@ ExitCode run_diff(const DiffArguments& arguments) {
     print(render_json(report));
   } else if (!arguments.quiet) {
     print(render_text(report, {.color = wants_color(STDOUT_FILENO), .all = arguments.all}));
-  } else if (report.ok) {
-    // A mistyped --only must not pass in silence.
-    for (const std::string& hint : report.hints) print_error(hint);
   }
+  if (arguments.quiet && !arguments.json) print_doubts(report);
   return code;
 }
 

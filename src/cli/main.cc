@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/signals.h"
 #include "cli/values.h"
+#include "core/advice.h"
 #include "core/fail.h"
 #include "core/log.h"
 #include "cpu/target.h"
@@ -31,22 +32,68 @@ void add_path(CLI::App& app, Text name, Text help, std::string& path) {
   app.add_option(name, path, help)->type_name("")->required();
 }
 
+// A plain value may be given once, and one with a glob any number of times.
+void add_tolerance(CLI::App& app, Text name, Text value_name, Text help, std::optional<double>& for_all,
+                   std::vector<GlobTolerance>& by_glob) {
+  const auto take = [name, &for_all, &by_glob](const std::vector<std::string>& texts) {
+    for (Text text : texts) {
+      const size_t separator = text.rfind('=');
+      if (separator != text.npos) {
+        by_glob.push_back({text.substr(0, separator), parse_tolerance(name, text.substr(separator + 1))});
+        continue;
+      }
+      if (for_all) fail(ErrorKind::kValue, "{} is given twice without a glob", name);
+      for_all = parse_tolerance(name, text);
+    }
+  };
+  app.add_option_function<std::vector<std::string>>(name, take, help)->type_name(value_name)->allow_extra_args(false);
+}
+
+void add_number(CLI::App& app, Text name, Text help, std::optional<double>& number) {
+  add_value(app, name, "X", help, [name, &number](Text text) { number = parse_tolerance(name, text); });
+}
+
+void add_tensors(CLI::App& app, Text name, Text value_name, Text help, std::optional<Tensors>& tensors) {
+  add_value(app, name, value_name, help, [name, &tensors](Text text) {
+    if (text.empty()) fail(ErrorKind::kValue, "{} takes a file, not ''", name);
+    tensors = text;
+  });
+}
+
+void add_noise(CLI::App& app, CompareOptions& options) {
+  app.option_defaults()->group("Rounding or bug? (EXPECTED is the truth, and no tolerance is needed)");
+  app.add_flag("--noise", options.noise, "The error must look like rounding in ACTUAL's dtype");
+  add_tensors(app, "--baseline", "FILE", "The same, but it may be about that of this trusted run", options.baseline);
+  add_value(app, "--computed-in", "T", "ACTUAL and the baseline were computed in T, and then widened",
+            [&](Text text) { options.computed_in = parse_dtype(text); });
+  add_number(app, "--slack", "Multiplies the limits", options.slack);
+}
+
 void add_criteria(CLI::App& app, CompareOptions& options) {
-  app.option_defaults()->group("When values agree (by default, within a tolerance that suits the coarser dtype)");
-  auto* rtol = add_value(app, "--rtol", "R", "|actual - expected| <= atol + rtol * |expected|",
-                         [&](Text text) { options.rtol = parse_tolerance("--rtol", text); });
-  auto* atol = add_value(app, "--atol", "A", "Giving only one of the two sets the other to 0",
-                         [&](Text text) { options.atol = parse_tolerance("--atol", text); });
-  auto* exact = app.add_flag("--exact", options.exact, "Zero tolerance");
-  auto* max_ulp = add_value(app, "--max-ulp", "N", "At most N representable values apart, in the coarser dtype",
-                            [&](Text text) { options.max_ulp = parse_count("--max-ulp", text, 0, UINT64_MAX); });
-  auto* rounded = app.add_flag("--rounded", options.rounded, "ACTUAL is exactly EXPECTED rounded to ACTUAL's dtype");
-  exact->excludes(rtol, atol);
-  max_ulp->excludes(rtol, atol, exact);
-  rounded->excludes(rtol, atol, exact, max_ulp);
+  app.option_defaults()->group("Other criteria (by default, a tolerance that suits the coarser dtype)");
+  add_tolerance(app, "--rtol", "R", "|actual - expected| <= atol + rtol * |expected|", options.rtol, options.rtol_for);
+  add_tolerance(app, "--atol", "A", "One of the two sets the other to 0; GLOB=A is for matching tensors", options.atol,
+                options.atol_for);
+  app.add_flag("--exact", options.exact, "Zero tolerance");
+  add_value(app, "--max-ulp", "N", "At most N representable values apart, in the coarser dtype",
+            [&](Text text) { options.max_ulp = parse_count("--max-ulp", text, 0, UINT64_MAX); });
+  app.add_flag("--rounded", options.rounded, "ACTUAL is exactly EXPECTED rounded to ACTUAL's dtype");
+  add_number(app, "--max-rel-l2", "norm(actual - expected) <= X * norm(expected)", options.max_rel_l2);
+
+  app.option_defaults()->group("What counts");
   app.add_flag("--equal-nan", options.equal_nan, "NaN agrees with NaN");
   add_value(app, "--max-mismatch", "N|P%", "Outliers allowed per tensor; NaN and Inf are never excused",
             [&](Text text) { parse_max_mismatch(text, options); });
+  add_tensors(app, "--mask", "FILE[:NAME]", "Only positions where this is not zero", options.mask);
+  app.add_flag("--strict", options.strict, "A pass with a caveat is a failure");
+}
+
+void add_logits(CLI::App& app, CompareOptions& options) {
+  app.option_defaults()->group("Logits");
+  add_list(app, "--logits", "GLOB", "The last axis of these is a distribution before softmax", options.logits);
+  add_number(app, "--max-kl", "Judge them by their mean KL(expected, actual), in nats", options.max_kl);
+  add_value(app, "--min-top1", "P%", "Judge them by the share of rows with the same top entry",
+            [&](Text text) { options.min_top1_percent = parse_percent("--min-top1", text); });
 }
 
 void add_selection(CLI::App& app, PairingOptions& options) {
@@ -76,7 +123,9 @@ CLI::App* add_diff(CLI::App& root, DiffArguments& arguments) {
            arguments.actual);
   add_path(app, "EXPECTED", "The reference, in any of these formats", arguments.expected);
   DiffOptions& options = arguments.options;
+  add_noise(app, options.compare);
   add_criteria(app, options.compare);
+  add_logits(app, options.compare);
   add_selection(app, options.pairing);
   add_list(app, "--rename", "REGEX=TEXT", "Rewrite names on both sides before pairing", options.pairing.rename);
   app.add_flag("--allow-missing", options.pairing.allow_missing, "A name on one side only is no failure");
@@ -100,7 +149,7 @@ CLI::App* add_show(CLI::App& root, ShowArguments& arguments) {
   return &app;
 }
 
-// CLI11 would repeat under each criterion all the others that it excludes.
+// CLI11 would add "REQUIRED" and "..." to the names of values.
 class BriefHelp : public CLI::Formatter {
  public:
   std::string make_option_opts(const CLI::Option* option) const override {
@@ -173,6 +222,7 @@ ExitCode run(int argc, char** argv) {
 }  // namespace tolera::cli
 
 int main(int argc, char** argv) {
+  tolera::advice::spell_for_command();
   std::set_terminate(tolera::cli::end_in_trouble);
   tolera::cli::install_signal_handlers();
   try {

@@ -54,6 +54,12 @@ Dims parse_shape(std::string_view text) {
   return shape;
 }
 
+double parse_percent(std::string_view option, std::string_view text) {
+  const auto value = text.ends_with('%') ? number_in<double>(text.substr(0, text.size() - 1)) : std::nullopt;
+  if (value >= 0.0 && value <= 100.0) return *value;
+  fail(ErrorKind::kValue, "{} takes a share from 0% to 100%, such as 99%, not '{}'", option, text);
+}
+
 void parse_max_mismatch(std::string_view text, CompareOptions& options) {
   if (text.ends_with('%')) {
     options.max_mismatch_percent = number_in<double>(text.substr(0, text.size() - 1));

@@ -1,9 +1,12 @@
 tolera_layer(compare
   SOURCES
+    comparison.cc
+    failure.cc
     parts.cc
     scan.cc
     schedule.cc
     sets.cc
+    subject.cc
     summary.cc
     tensor.cc
     diagnosis/axis_signatures.cc
@@ -31,8 +34,20 @@ tolera_layer(compare
     pairing/pairing.cc
     pairing/regex.cc
     pairing/rename_hint.cc
+    verdict/baseline.cc
+    verdict/caveats.cc
     verdict/criteria.cc
     verdict/figures.cc
+    verdict/first_jump.cc
+    verdict/judge.cc
+    verdict/logits.cc
+    verdict/mask.cc
+    verdict/noise.cc
+    verdict/noise_model.cc
+    verdict/noise_scores.cc
+    verdict/order.cc
     verdict/other_contents.cc
+    verdict/rows.cc
+    verdict/standing_out.cc
   USES cpu cuda
   LIBRARIES PCRE2::8BIT)

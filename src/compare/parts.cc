@@ -1,16 +1,14 @@
 #include "compare/parts.h"
 
 #include "compare/diagnosis/adapted_readers.h"
-#include "compare/sets.h"
 #include "compare/tensor.h"
+#include "compare/verdict/caveats.h"
 #include "core/fail.h"
 #include "core/float_mode.h"
 #include "core/layout.h"
 
 namespace tolera {
 namespace {
-
-bool has_both_sides(const Pair& pair) { return pair.actual != nullptr && pair.expected != nullptr; }
 
 void require_inside(const Box& box, const Dims& shape) {
   bool inside = box.origin.size() == shape.size() && box.extent.size() == shape.size();
@@ -49,12 +47,11 @@ std::vector<Box> boxes_of(const Dims& shape, int64_t budget) {
 }
 
 tally::Tally tally_box(const TensorReader& actual, const TensorReader& expected, const Dims& origin, const Dims& shape,
-                       const CompareOptions& options, const Progress& progress) {
+                       const Criterion& criterion, const Progress& progress) {
   const IeeeFloatMode ieee;
   const Dims& extent = actual.layout().shape;
   require_one_shape(extent, expected.layout().shape);
   require_inside({origin, extent}, shape);
-  const Criterion criterion = criterion_for(options, actual.layout().dtype, expected.layout().dtype);
   tally::Tally tally = tally_pair(actual, expected, criterion, progress);
   if (tally.elements == 0) return tally;
 
@@ -65,61 +62,57 @@ tally::Tally tally_box(const TensorReader& actual, const TensorReader& expected,
   return tally;
 }
 
-ComparisonInParts::ComparisonInParts(const TensorSet& actual, const TensorSet& expected, const CompareOptions& options,
+ComparisonInParts::ComparisonInParts(const TensorSet& actual, const TensorSet& expected, CompareOptions options,
                                      PairingOptions pairing_options)
-    : actual_(actual), expected_(expected), options_(options), pairing_options_(std::move(pairing_options)) {
-  check_options(options_);
-  pairing_ = pair_tensors(actual_, expected_, pairing_options_);
-  reports_.resize(pairing_.pairs.size());
-}
-
-std::pair<TensorSource, TensorSource> ComparisonInParts::sources(size_t number) const {
-  const Pair& pair = pairing_.pairs.at(number);
-  if (!has_both_sides(pair)) fail(ErrorKind::kValue, "'{}' is on one side only", pair.name);
-  return sources_of(pair);
+    : options_(std::move(options)),
+      pairing_options_(std::move(pairing_options)),
+      comparison_(actual, expected, none_, options_, pairing_options_),
+      reports_(pairs().size()) {
+  if (needs_whole_tensors(options_)) fail(ErrorKind::kValue, "these options cannot be applied to parts of a tensor");
 }
 
 tally::Tally ComparisonInParts::tally(size_t number, const Box& box, const Progress& progress) const {
-  const auto [actual, expected] = sources(number);
-  require_one_shape(actual.shape, expected.shape);
-  const auto whole_actual = actual.open(actual.shape);
-  const auto whole_expected = expected.open(expected.shape);
-  return tally_box(diagnosis::SlicedReader(*whole_actual, box), diagnosis::SlicedReader(*whole_expected, box),
-                   box.origin, actual.shape, options_, progress);
+  const Subject own = subject(number);
+  require_one_shape(own.actual.shape, own.expected.shape);
+  OpenSubject open(own, progress);
+  const diagnosis::SlicedReader actual(open.actual(), box);
+  const diagnosis::SlicedReader expected(open.expected(), box);
+  return tally_box(actual, expected, box.origin, own.actual.shape, own.rule.criterion, progress);
 }
 
-bool ComparisonInParts::conclude(size_t number, const tally::Tally& total, bool diagnose, const Progress& progress) {
-  return conclude_from(number, sources(number), total, diagnose, progress);
+bool ComparisonInParts::conclude(size_t number, const tally::Tally& total, bool has_values, const Progress& progress) {
+  Subject own = subject(number);
+  if (!has_values) own.actual.open = own.expected.open = nullptr;
+  return conclude_from(number, own, total, progress);
 }
 
 bool ComparisonInParts::conclude(size_t number, const tally::Tally& total, const View& actual, const View& expected,
                                  const Progress& progress) {
-  const auto stand_ins = sources(number);
-  return conclude_from(number, {with_values(stand_ins.first, actual), with_values(stand_ins.second, expected)}, total,
-                       true, progress);
+  Subject own = subject(number);
+  own.actual = with_values(own.actual, actual);
+  own.expected = with_values(own.expected, expected);
+  return conclude_from(number, own, total, progress);
 }
 
-bool ComparisonInParts::conclude_from(size_t number, const std::pair<TensorSource, TensorSource>& sources,
-                                      const tally::Tally& total, bool diagnose, const Progress& progress) {
-  const auto& [actual, expected] = sources;
+bool ComparisonInParts::conclude_from(size_t number, const Subject& subject, const tally::Tally& total,
+                                      const Progress& progress) {
   std::optional<tally::Tally> tally;
-  if (actual.shape == expected.shape) {
-    require_cover(total, actual);
+  if (subject.actual.shape == subject.expected.shape) {
+    require_cover(total, subject.actual);
     tally = total;
   }
-  CompareOptions options = options_;
-  options.diagnose &= diagnose;
-  return reports_[number].emplace(report_tensor(actual, expected, options, tally, progress)).ok;
+  reports_[number] = report_tensor(subject, options_, tally, progress);
+  return reports_[number]->ok && !may_be_biased(total, subject.rule);
 }
 
 Report ComparisonInParts::report() const {
   std::vector<TensorReport> compared(reports_.size());
   for (size_t i = 0; i < reports_.size(); ++i) {
-    if (!has_both_sides(pairing_.pairs[i])) continue;
-    if (!reports_[i]) fail(ErrorKind::kValue, "'{}' has not been compared", pairing_.pairs[i].name);
+    if (!comparison_.has_both_sides(i)) continue;
+    if (!reports_[i]) fail(ErrorKind::kValue, "'{}' has not been compared", pairs()[i].name);
     compared[i] = *reports_[i];
   }
-  return report_sets(actual_, expected_, pairing_, options_, pairing_options_, std::move(compared));
+  return comparison_.report(std::move(compared));
 }
 
 }  // namespace tolera

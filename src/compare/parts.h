@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "compare/pairing/pairing.h"
+#include "compare/comparison.h"
 #include "compare/scan.h"
 #include "tally/tally.h"
 #include "tolera/report.h"
@@ -16,39 +16,40 @@ std::vector<Box> boxes_of(const Dims& shape, int64_t budget);
 
 // The readers hold the box that starts at `origin` of tensors of this shape. Positions count in the whole tensors.
 tally::Tally tally_box(const TensorReader& actual, const TensorReader& expected, const Dims& origin, const Dims& shape,
-                       const CompareOptions& options, const Progress& progress = {});
+                       const Criterion& criterion, const Progress& progress = {});
 
-// The pairs of two sets, numbered alike in every process. It borrows the sets.
+// The pairs of two sets, numbered alike in every process. It borrows the sets. Options that need whole tensors are
+// refused.
 class ComparisonInParts {
  public:
-  ComparisonInParts(const TensorSet& actual, const TensorSet& expected, const CompareOptions& options,
+  ComparisonInParts(const TensorSet& actual, const TensorSet& expected, CompareOptions options,
                     PairingOptions pairing_options = {});
+  ComparisonInParts(const ComparisonInParts&) = delete;
 
-  const std::vector<Pair>& pairs() const { return pairing_.pairs; }
+  const std::vector<Pair>& pairs() const { return comparison_.pairs(); }
 
   // This and the next three take the number of a pair that has both sides.
-  std::pair<TensorSource, TensorSource> sources(size_t number) const;
+  Subject subject(size_t number) const { return comparison_.subject(number); }
   tally::Tally tally(size_t number, const Box& box, const Progress& progress = {}) const;
-  // Returns whether the pair passes. `total` must cover it, unless the shapes differ.
-  bool conclude(size_t number, const tally::Tally& total, bool diagnose, const Progress& progress = {});
-  // The same, with diagnosis, where the sets hold only stand-ins for these values.
+  // `total` must cover the pair, unless the shapes differ. Without `has_values` the sets hold only stand-ins.
+  // Returns whether it passes so plainly that its values would add nothing to the report.
+  bool conclude(size_t number, const tally::Tally& total, bool has_values, const Progress& progress = {});
+  // The same, given the values of stand-ins.
   bool conclude(size_t number, const tally::Tally& total, const View& actual, const View& expected,
                 const Progress& progress = {});
 
-  void add_hint(std::string hint) { pairing_.hints.push_back(std::move(hint)); }
+  void add_hint(std::string hint) { comparison_.add_hint(std::move(hint)); }
 
   // Every pair that has both sides must be concluded.
   Report report() const;
 
  private:
-  bool conclude_from(size_t number, const std::pair<TensorSource, TensorSource>& sources, const tally::Tally& total,
-                     bool diagnose, const Progress& progress);
+  bool conclude_from(size_t number, const Subject& subject, const tally::Tally& total, const Progress& progress);
 
-  const TensorSet& actual_;
-  const TensorSet& expected_;
   CompareOptions options_;
   PairingOptions pairing_options_;
-  Pairing pairing_;
+  FurtherSets none_;
+  Comparison comparison_;
   std::vector<std::optional<TensorReport>> reports_;
 };
 

@@ -3,49 +3,114 @@
 #include <algorithm>
 
 #include "compare/diagnosis/diagnose.h"
+#include "compare/failure.h"
+#include "compare/verdict/caveats.h"
 #include "compare/verdict/figures.h"
+#include "compare/verdict/logits.h"
+#include "core/dtypes.h"
+#include "core/fail.h"
 #include "core/float_mode.h"
+#include "core/layout.h"
+#include "core/number.h"
 #include "cpu/comparison/tallier.h"
 #include "cuda/comparison/tally.h"
 
 namespace tolera {
 namespace {
 
-// Opens a source when it is first needed, and only once.
-class LazyReader {
- public:
-  explicit LazyReader(const TensorSource& source) : source_(source) {}
-  const TensorSource& source() const { return source_; }
-  const TensorReader& get() {
-    if (!reader_) reader_ = source_.open(source_.shape);
-    return *reader_;
-  }
+TensorReport blank_report(const Subject& subject) {
+  return {.name = subject.actual.name,
+          .actual = {{subject.actual.dtype, subject.actual.shape}},
+          .expected = {{subject.expected.dtype, subject.expected.shape}},
+          .criterion = subject.rule.criterion,
+          .judge = subject.rule.judge};
+}
 
- private:
-  const TensorSource& source_;
-  std::unique_ptr<TensorReader> reader_;
-};
-
-TensorReport conclude(LazyReader& actual, LazyReader& expected, const CompareOptions& options,
-                      const std::optional<tally::Tally>& tally, const Progress& progress) {
-  TensorReport report{.name = actual.source().name,
-                      .actual = {{actual.source().dtype, actual.source().shape}},
-                      .expected = {{expected.source().dtype, expected.source().shape}},
-                      .criterion = criterion_for(options, actual.source().dtype, expected.source().dtype)};
-  report.ok =
-      tally && tally->nonfinite_mismatches == 0 && tally->mismatches <= allowed_mismatches(options, tally->elements);
-  using Status = TensorReport::Status;
-  report.status = report.ok ? Status::kClose : tally ? Status::kDifferent : Status::kShape;
-  if (tally) record_figures(*tally, report);
-  if (report.ok) report.warnings = warnings_for(*tally, report.criterion);
-  if (!report.ok && options.diagnose &&
-      std::is_permutation(actual.source().shape.begin(), actual.source().shape.end(), expected.source().shape.begin(),
-                          expected.source().shape.end())) {
-    const Progress chance_to_cancel = [&](int64_t /*elements*/) { progress(0); };
-    report.diagnosis =
-        diagnosis::diagnose({actual.get(), expected.get(), report, progress ? chance_to_cancel : nullptr});
+TensorReport report_shapes(OpenSubject& open, const CompareOptions& options) {
+  TensorReport report = blank_report(open.subject());
+  report.ok = false;
+  report.status = TensorReport::Status::kShape;
+  const Dims& actual = report.actual->shape;
+  const Dims& expected = report.expected->shape;
+  const bool may_be_permuted = std::is_permutation(actual.begin(), actual.end(), expected.begin(), expected.end());
+  if (options.diagnose && may_be_permuted && open.has_values()) {
+    report.diagnosis = diagnosis::diagnose({open.actual(), open.expected(), report, open.chance_to_cancel()});
   }
   return report;
+}
+
+// The zeros in place of what the mask leaves out add to no sum, but they were counted, and may have won a tie.
+void discount_masked(OpenSubject& open, int64_t masked, tally::Tally& tally) {
+  tally.elements -= masked;
+  if (tally.max_gap.value != 0) return;
+  const Dims& shape = open.subject().expected.shape;
+  const Box first{open.subject().mask->first_kept_of(shape), Dims::filled(shape.size(), 1)};
+  const auto value_in = [&](const TensorReader& reader) {
+    Scratch scratch;
+    return load_number(reader.layout().dtype, reader.read(first, scratch).data);
+  };
+  tally.max_gap.at = {offset_of(first.origin, dense_strides(shape)), value_in(open.actual()),
+                      value_in(open.expected())};
+}
+
+std::optional<LogitFigures> logits_of(OpenSubject& open, const CompareOptions& options) {
+  const RowSources sources = open.rows();
+  if (sources.parts() == 1) return measure_logits(sources, options.equal_nan);
+  fail(ErrorKind::kType, "'{}' is complex, and so cannot be logits", open.subject().actual.name);
+}
+
+void qualify_pass(OpenSubject& open, const CompareOptions& options, const tally::Tally& tally, const Noise* noise,
+                  TensorReport& report) {
+  const Rule& rule = open.subject().rule;
+  report.warnings = warnings_for(tally, rule.judge == Judge::kElements ? rule.criterion : Criterion());
+  add_caveats_of_figures(tally, rule, options, report);
+  if (noise != nullptr) add_caveats_of_baseline(*noise, report);
+  if (report.caveats.empty() && open.has_values() && may_be_biased(tally, rule)) {
+    add_caveat_of_bias(open.rows(), *rule.precision, report);
+  }
+}
+
+TensorReport report_values(OpenSubject& open, const CompareOptions& options, tally::Tally tally) {
+  const Subject& subject = open.subject();
+  const Rule& rule = subject.rule;
+  TensorReport report = blank_report(subject);
+  if (subject.mask != nullptr) report.masked = subject.mask->left_out_of(subject.expected.shape);
+  if (report.masked > 0) discount_masked(open, *report.masked, tally);
+  record_figures(tally, report);
+  if (rule.is_logits) report.logits = logits_of(open, options);
+  const NoiseQuestion question{rule.precision.value_or(DType::kF64), static_cast<double>(tally.max_expected),
+                               options.equal_nan, options.slack.value_or(1), subject.company.is_deep()};
+  std::optional<Noise> measured;
+  if (rule.judge == Judge::kNoise && tally.elements > 0) measured = measure_noise(open.rows_with_baseline(), question);
+  const Noise* const noise = measured ? &*measured : nullptr;
+
+  judge(rule, options, subject.company, noise, report);
+  if (rule.judge != Judge::kElements) {
+    // The first pass found only NaN and Inf, which such a judge sees in its own way.
+    if (report.ok) report.nonfinite_mismatches = 0;
+    report.mismatches = report.nonfinite_mismatches;
+    report.first.clear();
+  }
+  if (report.ok) {
+    qualify_pass(open, options, tally, noise, report);
+  } else {
+    look_into_failure(open, options, question, noise, report);
+  }
+
+  const std::string fault = noise != nullptr ? noise->baseline_fault + subject.baseline_fault : "";
+  if (!fault.empty()) report.caveats.push_back({"baseline", "the baseline was not used: " + fault, report.name});
+  return report;
+}
+
+tally::Tally first_pass(OpenSubject& open, const Progress& progress) {
+  const Subject& subject = open.subject();
+  if (!subject.actual.on_gpu || !subject.expected.on_gpu || subject.mask != nullptr) {
+    const TensorReader& actual = open.actual();
+    return tally_pair(actual, open.expected(), subject.rule.criterion, progress);
+  }
+  tally::Tally tally = cuda::tally_pair(*subject.actual.on_gpu, *subject.expected.on_gpu, subject.rule.criterion);
+  if (progress) progress(tally.elements);
+  return tally;
 }
 
 }  // namespace
@@ -68,29 +133,26 @@ tally::Tally tally_pair(const TensorReader& actual, const TensorReader& expected
   return total;
 }
 
+TensorReport compare_tensor(const Subject& subject, const CompareOptions& options, const Progress& progress) {
+  const IeeeFloatMode ieee;
+  OpenSubject open(subject, progress);
+  if (subject.actual.shape != subject.expected.shape) return report_shapes(open, options);
+  return report_values(open, options, first_pass(open, progress));
+}
+
 TensorReport compare_tensor(const TensorSource& actual, const TensorSource& expected, const CompareOptions& options,
                             const Progress& progress) {
   const IeeeFloatMode ieee;
   check_options(options);
-  LazyReader actual_reader(actual);
-  LazyReader expected_reader(expected);
-  std::optional<tally::Tally> tally;
-  if (actual.shape == expected.shape && actual.on_gpu && expected.on_gpu) {
-    tally = cuda::tally_pair(*actual.on_gpu, *expected.on_gpu, criterion_for(options, actual.dtype, expected.dtype));
-    if (progress) progress(tally->elements);
-  } else if (actual.shape == expected.shape) {
-    const TensorReader& first = actual_reader.get();
-    tally = tally_pair(first, expected_reader.get(), criterion_for(options, actual.dtype, expected.dtype), progress);
-  }
-  return conclude(actual_reader, expected_reader, options, tally, progress);
+  const Name names[] = {name_of(actual)};
+  return compare_tensor({actual, expected, rule_for(options, actual.dtype, expected.dtype, names)}, options, progress);
 }
 
-TensorReport report_tensor(const TensorSource& actual, const TensorSource& expected, const CompareOptions& options,
+TensorReport report_tensor(const Subject& subject, const CompareOptions& options,
                            const std::optional<tally::Tally>& tally, const Progress& progress) {
   const IeeeFloatMode ieee;
-  LazyReader actual_reader(actual);
-  LazyReader expected_reader(expected);
-  return conclude(actual_reader, expected_reader, options, tally, progress);
+  OpenSubject open(subject, progress);
+  return tally ? report_values(open, options, *tally) : report_shapes(open, options);
 }
 
 }  // namespace tolera

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compare/scan.h"
-#include "compare/verdict/criteria.h"
+#include "compare/subject.h"
 #include "tally/tally.h"
 
 namespace tolera {
@@ -11,13 +11,16 @@ namespace tolera {
 tally::Tally tally_pair(const TensorReader& actual, const TensorReader& expected, const Criterion& criterion,
                         const Progress& progress = {});
 
-// The report has the name of `actual`. Only the first pass counts as progress; a second look reports 0 elements.
+// Only the first pass counts as progress; any other reports 0 elements.
+TensorReport compare_tensor(const Subject& subject, const CompareOptions& options, const Progress& progress = {});
+
+// For a pair that stands alone, with no baseline and no mask. The report has the name of `actual`.
 TensorReport compare_tensor(const TensorSource& actual, const TensorSource& expected, const CompareOptions& options,
                             const Progress& progress = {});
 
-// The same, given the tally of a first pass that was made elsewhere: on another device, or in parts by other machines.
-// The tensors are opened only for diagnosis. Without a tally the shapes must differ.
-TensorReport report_tensor(const TensorSource& actual, const TensorSource& expected, const CompareOptions& options,
+// The same, given the tally of a first pass that was made in parts, by other machines. Without a tally the shapes
+// must differ. Of stand-ins, the report leaves out what only their values could tell.
+TensorReport report_tensor(const Subject& subject, const CompareOptions& options,
                            const std::optional<tally::Tally>& tally, const Progress& progress = {});
 
 }  // namespace tolera

@@ -8,6 +8,7 @@ namespace tolera::advice {
 namespace {
 
 bool for_python = false;
+bool for_command = false;
 
 bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7f'; }
 
@@ -43,8 +44,12 @@ std::string shell_quoted(std::string_view text) {
 
 void spell_for_python() { for_python = true; }
 
-std::string name(std::string_view option) {
-  if (!for_python) return std::string(option);
+void spell_for_command() { for_command = true; }
+
+std::string name(std::string_view option) { return for_python ? given(option) : std::string(option); }
+
+std::string given(std::string_view option) {
+  if (for_command) return std::string(option);
   std::string keyword(option.substr(2));
   std::replace(keyword.begin(), keyword.end(), '-', '_');
   return keyword;
@@ -75,5 +80,6 @@ std::string with_texts(std::string_view option, std::span<const std::string> tex
   }
   return as_list ? fmt::format("{}=[{}]", name(option), spelled) : spelled;
 }
+std::string for_everything() { return for_python ? "to_text()" : "--all"; }
 
 }  // namespace tolera::advice

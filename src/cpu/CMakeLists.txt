@@ -7,6 +7,8 @@ tolera_layer(cpu
     target.cc
     threads.cc
     vector_conversions.cc
+    comparison/logit_kernels.cc
+    comparison/noise_kernels.cc
     comparison/pair_block.cc
     comparison/pair_kernels.cc
     comparison/tallier.cc
@@ -22,6 +24,7 @@ tolera_layer(cpu
 # Unoptimised, a kernel has thousands of inlined locals, and guarding each would take most of its time.
 if(TOLERA_SANITIZE)
   set_source_files_properties(
-    comparison/pair_kernels.cc operators/math_kernels.cc operators/truth_kernels.cc vector_conversions.cc
+    comparison/logit_kernels.cc comparison/noise_kernels.cc comparison/pair_kernels.cc
+    operators/math_kernels.cc operators/truth_kernels.cc vector_conversions.cc
     PROPERTIES COMPILE_OPTIONS "-mllvm;-asan-stack=0;-fno-sanitize-address-use-after-scope")
 endif()

@@ -2,9 +2,11 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
+#include "core/advice.h"
 #include "core/dtypes.h"
 #include "core/layout.h"
 #include "core/number.h"
@@ -13,6 +15,9 @@
 
 namespace tolera::render {
 namespace {
+
+// In units of the data's root mean square. A larger one would let zeros pass for a third of normal values.
+constexpr double kLargestUsefulAtol = 0.5;
 
 // long double holds every 64-bit integer, so that neighbours are 1 apart and not 0.
 std::complex<long double> widen(const Number& number) {
@@ -57,17 +62,40 @@ std::string nonfinite_text(const TensorReport::Side& side) {
 }
 
 std::string remedy_text(const TensorReport& tensor) {
-  if (tensor.nonfinite_mismatches > 0) {
+  if (tensor.nonfinite_mismatches > 0 && tensor.judge != Judge::kLogits) {
     const bool nan_on_both = tensor.actual->nan > 0 && tensor.actual->nan == tensor.expected->nan;
+    const std::string on_nan = fmt::format(" (NaN equals NaN only with {})", advice::flag("--equal-nan"));
     return fmt::format("no tolerance is enough: NaN or Inf is involved at {}{}",
                        count_text(tensor.nonfinite_mismatches, "position"),
-                       nan_on_both && !tensor.criterion.equal_nan ? " (NaN equals NaN only with --equal-nan)" : "");
+                       nan_on_both && !tensor.criterion.equal_nan ? on_nan : "");
   }
+  if (tensor.judge != Judge::kElements) return "";
   if (tensor.criterion.kind == Criterion::Kind::kUlp && tensor.figures.max_ulp) {
     return fmt::format("needs {} ulp", to_string(*tensor.figures.max_ulp));
   }
   if (!tensor.figures.passing_atol) return "";
-  return fmt::format("needs rtol {}, atol {}", tensor.criterion.rtol, rounded_up(*tensor.figures.passing_atol));
+  const double atol = *tensor.figures.passing_atol;
+  if (atol >= kLargestUsefulAtol * tensor.figures.expected_rms.value_or(INFINITY)) {
+    return "no tolerance is of use: it would have to be about as large as the data";
+  }
+  return fmt::format("needs rtol {}, atol {}", tensor.criterion.rtol, rounded_up(atol));
+}
+
+std::string mismatch_sentence(const TensorReport& tensor) {
+  const bool one = tensor.mismatches == 1;
+  const char* verb = one ? "differs" : "differ";
+  if (tensor.judge == Judge::kNoise || tensor.judge == Judge::kRelL2) verb = one ? "stands out" : "stand out";
+  return fmt::format("{} of {} {}", count_text(tensor.mismatches), count_text(tensor.elements, "element"), verb);
+}
+
+// What has failed, the most telling first.
+std::vector<std::string> findings_of(const TensorReport& tensor) {
+  std::vector<std::string> findings;
+  for (const Gate& gate : tensor.gates) {
+    if (!gate.ok) findings.push_back(gate.text);
+  }
+  if (findings.empty()) return {fmt::format("{} ({})", mismatch_sentence(tensor), criterion_text(tensor))};
+  return findings;
 }
 
 }  // namespace
@@ -81,10 +109,8 @@ Explanation explain(const TensorReport& tensor) {
     result.headline = fmt::format("the shape is {}, but {} was expected", actual.shape, expected.shape);
     return result;
   }
-  result.headline =
-      fmt::format("{} of {} {} ({})", count_text(tensor.mismatches), count_text(tensor.elements, "element"),
-                  tensor.mismatches == 1 ? "differs" : "differ", criterion_text(tensor.criterion));
-
+  const std::vector<std::string> findings = findings_of(tensor);
+  result.headline = findings.front();
   const bool diagnosed = !tensor.diagnosis.worst.empty();
   result.elements_label = diagnosed ? "worst" : "first";
   for (const Element& element : diagnosed ? tensor.diagnosis.worst : tensor.first) {
@@ -94,10 +120,13 @@ Explanation explain(const TensorReport& tensor) {
   const auto remark = [&](const char* label, std::string text) {
     if (!text.empty()) result.remarks.push_back({label, std::move(text)});
   };
+  for (size_t i = 1; i < findings.size(); ++i) remark(i == 1 ? "also" : "", findings[i]);
+  for (const Caveat& caveat : tensor.caveats) remark("note", printable(caveat.text));
   remark("error", figures_text(tensor.figures));
   if (actual.nan > 0 || actual.inf > 0 || expected.nan > 0 || expected.inf > 0) {
     remark("special", fmt::format("actual has {}, expected has {}", nonfinite_text(actual), nonfinite_text(expected)));
   }
+  if (tensor.passes_as_noise) remark("noise", fmt::format("this is rounding: {} passes it", advice::flag("--noise")));
   remark("to pass", remedy_text(tensor));
   return result;
 }

@@ -1,8 +1,13 @@
 // Fills report.html with its data. Text is worded here, so that the page agrees with the terminal and loses no digit.
+#include <algorithm>
+#include <unordered_set>
+
 #include "core/layout.h"
 #include "core/number.h"
 #include "render/explanation.h"
 #include "render/json.h"
+#include "render/remarks.h"
+#include "render/templates.h"
 #include "render/terminal.h"
 #include "report_html.h"
 #include "tolera/render.h"
@@ -12,6 +17,20 @@ namespace render {
 namespace {
 
 constexpr std::string_view kDataMarker = "{\"filled in by\": \"html.cc\"}";
+
+// A map takes up to 25 KB of the page.
+constexpr size_t kMostMaps = 40;
+
+// The suspect and the worst of the others.
+std::unordered_set<const TensorReport*> tensors_with_maps(const Report& report) {
+  TensorList mapped;
+  for (const TensorReport& tensor : report.tensors) {
+    if (!tensor.diagnosis.map.cells.empty()) mapped.push_back(&tensor);
+  }
+  std::stable_sort(mapped.begin(), mapped.end(), is_worse);
+  std::stable_partition(mapped.begin(), mapped.end(), [&](auto* tensor) { return tensor->name == report.first_jump; });
+  return {mapped.begin(), mapped.begin() + std::min(mapped.size(), kMostMaps)};
+}
 
 Json remarks_json(const std::vector<Remark>& remarks) {
   Json list = Json::array();
@@ -50,7 +69,7 @@ Json map_json(const TensorReport& tensor) {
   return json;
 }
 
-Json explanation_json(const TensorReport& tensor) {
+Json explanation_json(const TensorReport& tensor, bool has_map) {
   const Explanation explanation = explain(tensor);
   const Histogram& histogram = tensor.diagnosis.histogram;
   Json json;
@@ -59,7 +78,7 @@ Json explanation_json(const TensorReport& tensor) {
   json["elementsLabel"] = explanation.elements_label;
   json["elements"] = explanation.elements;
   json["remarks"] = remarks_json(explanation.remarks);
-  json["map"] = map_json(tensor);
+  json["map"] = has_map ? map_json(tensor) : Json();
   json["histogram"] = {{"zeros", histogram.zeros},
                        {"firstExponent", histogram.first_exponent},
                        {"counts", histogram.counts},
@@ -67,7 +86,7 @@ Json explanation_json(const TensorReport& tensor) {
   return json;
 }
 
-Json tensor_json(const TensorReport& tensor) {
+Json tensor_json(const TensorReport& tensor, bool has_map) {
   const bool paired = tensor.actual && tensor.expected;
   Json json;
   json["name"] = name_text(tensor.name);
@@ -79,8 +98,12 @@ Json tensor_json(const TensorReport& tensor) {
   json["maxAbs"] = figure_json(tensor.figures.max_abs);
   json["maxRel"] = figure_json(tensor.figures.max_rel);
   json["relL2"] = figure_json(tensor.figures.rel_l2);
-  json["criterion"] = was_compared(tensor) ? criterion_text(tensor.criterion) : "";
-  if (paired && !tensor.ok) json["explanation"] = explanation_json(tensor);
+  json["criterion"] = was_compared(tensor) ? criterion_text(tensor) : "";
+  json["noise"] = figure_json(tensor.noise ? std::optional<Number>(tensor.noise->whole) : std::nullopt);
+  const Templated place = template_of(tensor.name);
+  json["module"] = name_text(place.text);
+  json["layer"] = place.number;
+  if (paired && !tensor.ok) json["explanation"] = explanation_json(tensor, has_map);
   return json;
 }
 
@@ -95,12 +118,16 @@ std::string render_html(const Report& report, std::string_view title) {
   head["ok"] = report.ok;
   head["verdict"] = verdict_text(report);
   head["firstJump"] = report.first_jump ? Json(name_text(*report.first_jump)) : Json();
-  head["remarks"] = remarks_json(remarks_on(report));
+  head["start"] = remarks_json(start_remark(report));
+  head["remarks"] = remarks_json(remarks_on(report, false));
+  head["isModel"] = is_model(report);
+  const auto mapped = tensors_with_maps(report);
+  const auto to_json = [&](const TensorReport& tensor) { return tensor_json(tensor, mapped.contains(&tensor)); };
 
   const size_t marker = kReportHtml.find(kDataMarker);
   std::string page(kReportHtml.substr(0, marker));
   // Without a literal '<', no name can end the script element or open a comment in it.
-  for (const char c : dump_with_tensors(head, report.tensors, tensor_json)) {
+  for (const char c : dump_with_tensors(head, report.tensors, to_json)) {
     if (c == '<') {
       page += "\\u003c";
     } else {

@@ -60,14 +60,50 @@ struct PatternKeys {
   Json operator()(const Pattern::Nonfinite& /*p*/) const { return {{"kind", "nonfinite"}}; }
 };
 
-void add_criterion(Json& json, const Criterion& criterion) {
+void add_criterion(Json& json, const TensorReport& tensor) {
   constexpr const char* kKinds[] = {"tolerance", "ulp", "rounded"};
-  const bool tolerance = criterion.kind == Criterion::Kind::kTolerance;
-  json["criterion"] = kKinds[static_cast<int>(criterion.kind)];
+  constexpr const char* kJudges[] = {"", "noise", "rel_l2", "logits"};
+  const Criterion& criterion = tensor.criterion;
+  const bool by_elements = tensor.judge == Judge::kElements;
+  const bool tolerance = by_elements && criterion.kind == Criterion::Kind::kTolerance;
+  json["criterion"] = by_elements ? kKinds[static_cast<int>(criterion.kind)] : kJudges[static_cast<int>(tensor.judge)];
   json["rtol"] = tolerance ? real_json(criterion.rtol) : Json();
   json["atol"] = tolerance ? real_json(criterion.atol) : Json();
   json["allowed_ulp"] = criterion.kind == Criterion::Kind::kUlp ? Json(criterion.max_ulp) : Json();
   json["equal_nan"] = criterion.equal_nan;
+}
+
+Json noise_json(const NoiseFigures& noise) {
+  return {{"whole", real_json(noise.whole)},
+          {"block", real_json(noise.block)},
+          {"element", real_json(noise.element)},
+          {"bias", json_of(noise.bias)}};
+}
+
+Json logits_json(const LogitFigures& logits) {
+  return {{"mean_kl", real_json(logits.mean_kl)}, {"max_kl", real_json(logits.max_kl)}, {"top1", logits.top1}};
+}
+
+void add_judgement(Json& json, const TensorReport& tensor) {
+  json["sqnr_db"] = json_of(tensor.figures.sqnr_db);
+  json["masked"] = json_of(tensor.masked);
+  json["noise"] = tensor.noise ? noise_json(*tensor.noise) : Json();
+  json["noise_floor"] = tensor.noise ? real_json(tensor.noise->floor) : Json();
+  json["logits"] = tensor.logits ? logits_json(*tensor.logits) : Json();
+  json["gates"] = Json::array();
+  for (const Gate& gate : tensor.gates) {
+    json["gates"].push_back(
+        {{"figure", gate.name}, {"value", real_json(gate.value)}, {"limit", real_json(gate.limit)}, {"ok", gate.ok}});
+  }
+}
+
+Json caveats_json(const std::vector<Caveat>& caveats) {
+  Json list = Json::array();
+  for (const Caveat& caveat : caveats) {
+    list.push_back({{"kind", caveat.kind}, {"text", caveat.text}});
+    if (caveat.tensor) list.back()["tensor"] = *caveat.tensor;
+  }
+  return list;
 }
 
 void add_figures(Json& json, const Figures& figures) {
@@ -89,7 +125,7 @@ Json tensor_json(const TensorReport& tensor) {
   json["ok"] = tensor.ok;
   json["actual"] = side_json(tensor.actual);
   json["expected"] = side_json(tensor.expected);
-  add_criterion(json, tensor.criterion);
+  add_criterion(json, tensor);
   json["warnings"] = Json::array();
   for (const Warning warning : tensor.warnings) json["warnings"].push_back(warning_text(warning));
   // A count of 0 where nothing was compared would read as agreement.
@@ -104,6 +140,7 @@ Json tensor_json(const TensorReport& tensor) {
   for (const Pattern& pattern : tensor.diagnosis.patterns) {
     json["patterns"].emplace_back(std::visit(PatternKeys{}, pattern.kind))["text"] = pattern.text;
   }
+  add_judgement(json, tensor);
   return json;
 }
 
@@ -138,6 +175,9 @@ std::string render_json(const Report& report) {
   head["passed_over"] = report.passed_over;
   head["skipped"] = report.skipped;
   head["hints"] = report.hints;
+  head["caveats"] = render::caveats_json(report.caveats);
+  constexpr const char* kOrders[] = {"execution", "blocks", "none"};
+  head["order"] = kOrders[static_cast<int>(report.order)];
   return render::dump_with_tensors(head, report.tensors, render::tensor_json);
 }
 

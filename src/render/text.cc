@@ -3,9 +3,11 @@
 
 #include <algorithm>
 
+#include "core/advice.h"
 #include "render/character_map.h"
 #include "render/explanation.h"
-#include "render/terminal.h"
+#include "render/remarks.h"
+#include "render/tables.h"
 #include "tolera/render.h"
 
 namespace tolera {
@@ -13,137 +15,141 @@ namespace render {
 namespace {
 
 using Status = TensorReport::Status;
-using Tensors = std::vector<const TensorReport*>;
 
 // What is shown unless the style asks for all.
-constexpr size_t kFailingRows = 100;
 constexpr size_t kUnpairedRows = 20;
 constexpr size_t kPassingRows = 12;
 constexpr size_t kFoldedPassingRows = 3;
 constexpr size_t kExplanations = 25;
 constexpr size_t kElements = 5;
+constexpr size_t kScreenLines = 50;
 
-constexpr int kScreenLines = 50;
+// A model's report, or one with more failures than fit a screen, is a summary.
+constexpr size_t kSummaryLines = 80;
+constexpr size_t kWorstRows = 5;
+constexpr size_t kSummaryUnpairedRows = 2;
 
 template <class Predicate>
-Tensors select(const Report& report, Predicate wanted) {
-  Tensors tensors;
+TensorList select(const Report& report, Predicate wanted) {
+  TensorList tensors;
   for (const TensorReport& tensor : report.tensors) {
     if (wanted(tensor)) tensors.push_back(&tensor);
   }
   return tensors;
 }
 
+std::string remark_lines(const std::vector<Remark>& remarks, Painter paint) {
+  std::string text;
+  for (const Remark& remark : remarks)
+    text += fmt::format("{} {}\n", paint(Ink::kWarning, remark.label + ':'), remark.text);
+  return text;
+}
+
+size_t line_count(std::string_view text) { return std::count(text.begin(), text.end(), '\n'); }
+
 class TextReport {
  public:
   TextReport(const Report& report, const TextStyle& style)
-      : report_(report),
-        all_(style.all),
-        paint_{style.color},
-        criteria_vary_(!shared_criterion(report) &&
-                       std::any_of(report.tensors.begin(), report.tensors.end(), was_compared)),
-        failing_(select(report, [](const TensorReport& t) { return !t.ok && t.actual && t.expected; })) {}
+      : report_(report), all_(style.all), paint_{style.color}, failing_(select(report, [](const TensorReport& t) {
+          return !t.ok && t.actual && t.expected;
+        })) {}
 
   std::string render() {
-    write_verdict();
-    write_table();
-    write_remarks();
-    write_explanations();
-    if (std::count(text_.begin(), text_.end(), '\n') > kScreenLines) {  // the top has scrolled away
-      write_remarks();
-      text_ += '\n';
-      write_verdict();
+    const bool is_summary = !all_ && !failing_.empty() && (is_model(report_) || failing_.size() > kScreenLines);
+    if (is_summary) {
+      write_summary();
+    } else {
+      write_list();
     }
     return std::move(text_);
   }
 
  private:
-  size_t shown(const Tensors& tensors, size_t limit) const {
-    return all_ ? tensors.size() : std::min(tensors.size(), limit);
+  void write_list() {
+    std::vector<Remark> remarks = start_remark(report_);
+    for (Remark& remark : remarks_on(report_, all_)) remarks.push_back(std::move(remark));
+    text_ += verdict_line();
+    write_table();
+    write_paragraph(remark_lines(remarks, paint_));
+    write_explanations();
+    if (line_count(text_) <= kScreenLines) return;
+    // The top has scrolled away.
+    write_paragraph(remark_lines(remarks, paint_));
+    write_paragraph(verdict_line());
   }
 
-  void write_verdict() {
-    text_ += report_.ok ? paint_(Ink::kGood, "PASS") : paint_(Ink::kBad, "FAIL");
-    text_ += fmt::format("  {}\n", paint_(Ink::kBold, verdict_text(report_)));
+  void write_summary() {
+    TensorList worst = failing_;
+    std::stable_sort(worst.begin(), worst.end(), is_worse);
+    const std::string start = remark_lines(start_remark(report_), paint_);
+    text_ += verdict_line();
+    write_paragraph(start);
+    write_explanation(*suspect_first(worst).front());
+
+    TensorTable table(report_, false);
+    table.add(worst, kWorstRows, "that differ, none worse");
+    table.add(with(Status::kOnlyActual), kSummaryUnpairedRows, "only in actual");
+    table.add(with(Status::kOnlyExpected), kSummaryUnpairedRows, "only in expected");
+    write_paragraph(table.lines(paint_));
+
+    std::vector<Remark> remarks = remarks_on(report_, false);
+    remarks.push_back({"note", advice::for_everything() + " lists and explains every tensor"});
+    const std::string ending = remark_lines(remarks, paint_) + start + '\n' + verdict_line();
+    const size_t used = line_count(text_) + line_count(ending) + 2;
+    const TensorList paired = select(report_, [](const TensorReport& t) { return t.actual && t.expected; });
+    if (used + 3 <= kSummaryLines) write_paragraph(family_table(paired, kSummaryLines - used, paint_));
+    write_paragraph(ending);
   }
 
-  std::vector<Table::Cell> row_of(const TensorReport& tensor) const {
-    const bool paired = tensor.actual && tensor.expected;
-    std::vector<Table::Cell> row{{!tensor.ok ? "FAIL"
-                                  : paired   ? "ok"
-                                             : "-",
-                                  tensor.ok ? Ink::kGood : Ink::kBad},
-                                 {name_text(tensor.name), tensor.ok ? Ink::kPlain : Ink::kBold},
-                                 {dtype_text(tensor)},
-                                 {shape_text(tensor)},
-                                 {mismatch_text(tensor)}};
-    if (!was_compared(tensor)) return row;
-    row.push_back({figure_text(tensor.figures.max_abs)});
-    row.push_back({figure_text(tensor.figures.max_rel)});
-    row.push_back({figure_text(tensor.figures.rel_l2)});
-    if (criteria_vary_) row.push_back({criterion_text(tensor.criterion), Ink::kDim});
-    return row;
+  std::string verdict_line() const {
+    const std::string word = report_.ok ? paint_(Ink::kGood, "PASS") : paint_(Ink::kBad, "FAIL");
+    return fmt::format("{}  {}\n", word, paint_(Ink::kBold, verdict_text(report_)));
   }
 
-  void add_rows(Table& table, const Tensors& tensors, size_t limit, std::string_view rest) const {
-    const size_t count = shown(tensors, limit);
-    for (size_t i = 0; i < count; ++i) table.add(row_of(*tensors[i]));
-    if (count == tensors.size()) return;
-    table.add({{}, {fmt::format("... and {} more {}", count_text(tensors.size() - count), rest), Ink::kDim}});
+  TensorList with(Status status) const {
+    return select(report_, [&](const TensorReport& tensor) { return tensor.status == status; });
   }
+
+  TensorList suspect_first(TensorList tensors) const {
+    std::stable_partition(tensors.begin(), tensors.end(), [&](auto* t) { return t->name == report_.first_jump; });
+    return tensors;
+  }
+
+  size_t limit(size_t rows) const { return all_ ? SIZE_MAX : rows; }
 
   void write_table() {
-    constexpr auto kRight = Table::Align::kRight;
-    std::vector<Table::Column> columns{{},
-                                       {"tensor"},
-                                       {"dtype"},
-                                       {"shape"},
-                                       {"mismatches", kRight},
-                                       {"max abs", kRight},
-                                       {"max rel", kRight},
-                                       {"rel L2", kRight}};
-    if (criteria_vary_) columns.push_back({"criterion"});
-    Table table(std::move(columns));
-    const auto with = [&](Status status) {
-      return select(report_, [&](const TensorReport& tensor) { return tensor.status == status; });
-    };
-    add_rows(table, failing_, kFailingRows, "that differ");
-    add_rows(table, with(Status::kOnlyActual), kUnpairedRows, "only in actual");
-    add_rows(table, with(Status::kOnlyExpected), kUnpairedRows, "only in expected");
-    Tensors passing = with(Status::kClose);
-    const bool fold = !all_ && passing.size() > kPassingRows;
-    if (fold) {
-      std::stable_sort(passing.begin(), passing.end(), [](const TensorReport* a, const TensorReport* b) {
-        return a->figures.rel_l2 > b->figures.rel_l2;
-      });
-    }
-    add_rows(table, passing, fold ? kFoldedPassingRows : kPassingRows, "that agree, none with a larger rel L2");
+    const bool has_figures = std::any_of(report_.tensors.begin(), report_.tensors.end(), was_compared);
+    TensorTable table(report_, has_figures && !shared_criterion(report_));
+    table.add(failing_, SIZE_MAX, "");
+    table.add(with(Status::kOnlyActual), limit(kUnpairedRows), "only in actual");
+    table.add(with(Status::kOnlyExpected), limit(kUnpairedRows), "only in expected");
 
-    text_ += '\n';
-    for (const std::string& line : table.lines(paint_)) text_ += line + '\n';
-  }
-
-  void write_remarks() {
-    const std::vector<Remark> remarks = remarks_on(report_);
-    if (!remarks.empty()) text_ += '\n';
-    for (const Remark& remark : remarks) {
-      text_ += fmt::format("{} {}\n", paint_(Ink::kWarning, remark.label + ':'), remark.text);
-    }
+    TensorList passing = with(Status::kClose);
+    const bool fold = passing.size() > limit(kPassingRows);
+    if (fold) std::stable_sort(passing.begin(), passing.end(), is_worse);
+    table.add(passing, fold ? kFoldedPassingRows : SIZE_MAX, "that agree, none with a larger rel L2");
+    write_paragraph(table.lines(paint_));
   }
 
   void write_explanations() {
-    const size_t count = shown(failing_, kExplanations);
-    int64_t unexplained = 0;
-    for (size_t i = 0; i < failing_.size(); ++i) {
-      if (i < count || failing_[i]->name == report_.first_jump) {
-        write_explanation(*failing_[i]);
-      } else {
-        ++unexplained;
-      }
-    }
-    if (unexplained == 0) return;
-    const std::string rest = count_text(unexplained, "more failure");
-    text_ += fmt::format("\n{}\n", paint_(Ink::kDim, fmt::format("... and {}, which --all explains", rest)));
+    const TensorList ordered = suspect_first(failing_);
+    const bool suspect_is_late = !ordered.empty() && std::find(failing_.begin(), failing_.end(), ordered.front()) >=
+                                                         failing_.begin() + std::min(failing_.size(), kExplanations);
+    const size_t count = std::min(ordered.size(), limit(kExplanations + (suspect_is_late ? 1 : 0)));
+    for (size_t i = 0; i < count; ++i) write_explanation(*ordered[i]);
+    if (count == ordered.size()) return;
+    const std::string rest = count_text(static_cast<int64_t>(ordered.size() - count), "more failure");
+    write_paragraph(paint_(Ink::kDim, fmt::format("... and {}, which {} explains", rest, advice::for_everything())) +
+                    '\n');
+  }
+
+  void write_paragraph(const std::string& lines) {
+    if (!lines.empty()) text_ += '\n' + lines;
+  }
+
+  void write_paragraph(const std::vector<std::string>& lines) {
+    text_ += '\n';
+    for (const std::string& line : lines) text_ += line + '\n';
   }
 
   void write_explanation(const TensorReport& tensor) {
@@ -177,8 +183,7 @@ class TextReport {
   const Report& report_;
   bool all_;
   Painter paint_;
-  bool criteria_vary_;
-  Tensors failing_;
+  TensorList failing_;
   std::string text_;
 };
 
@@ -187,6 +192,10 @@ class TextReport {
 
 std::string render_text(const Report& report, const TextStyle& style) {
   return render::TextReport(report, style).render();
+}
+
+std::string render_caveats(const Report& report) {
+  return render::remark_lines(render::caveat_remarks(report, false), {});
 }
 
 }  // namespace tolera

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/advice.h"
 #include "core/dtypes.h"
 #include "core/text.h"
 #include "render/terminal.h"
@@ -28,14 +29,6 @@ std::string percent_text(int64_t part, int64_t whole) {
   if (percent < 0.01) return "<0.01%";
   if (percent > 99.9 && part < whole) return ">99.9%";
   return fmt::format("{:.{}g}%", percent, percent < 10 ? 2 : 3);
-}
-
-// "a, b, c and 5 more"
-std::string some_of(const std::vector<std::string>& names) {
-  constexpr size_t kShown = 3;
-  std::string text;
-  for (size_t i = 0; i < std::min(names.size(), kShown); ++i) text += (i == 0 ? "" : ", ") + name_text(names[i]);
-  return names.size() > kShown ? fmt::format("{} and {} more", text, count_text(names.size() - kShown)) : text;
 }
 
 std::string_view form(int64_t count, std::string_view one, std::string_view many) { return count == 1 ? one : many; }
@@ -70,6 +63,13 @@ std::string value_text(const Number& value, DType dtype) {
 
 std::string name_text(std::string_view name) { return name.empty() ? "(unnamed)" : printable(name); }
 
+std::string some_of(const std::vector<std::string>& names) {
+  constexpr size_t kShown = 3;
+  std::string text;
+  for (size_t i = 0; i < std::min(names.size(), kShown); ++i) text += (i == 0 ? "" : ", ") + name_text(names[i]);
+  return names.size() > kShown ? fmt::format("{} and {} more", text, count_text(names.size() - kShown)) : text;
+}
+
 bool was_compared(const TensorReport& tensor) {
   return tensor.status == Status::kClose || tensor.status == Status::kDifferent;
 }
@@ -90,8 +90,15 @@ std::string mismatch_text(const TensorReport& tensor) {
   return fmt::format("{} ({})", count_text(tensor.mismatches), percent_text(tensor.mismatches, tensor.elements));
 }
 
-std::string criterion_text(const Criterion& criterion) {
+std::string criterion_text(const TensorReport& tensor) {
+  const Criterion& criterion = tensor.criterion;
   const std::string nan = criterion.equal_nan ? ", NaN equals NaN" : "";
+  if (tensor.judge == Judge::kLogits) return "as distributions" + nan;
+  if (tensor.judge == Judge::kRelL2) return fmt::format("rel L2 at most {}{}", tensor.gates.front().limit, nan);
+  if (tensor.judge == Judge::kNoise) {
+    if (tensor.noise && tensor.noise->has_baseline) return "by the baseline's noise" + nan;
+    return fmt::format("by the noise of {}{}", tensor.noise ? tensor.noise->precision : tensor.actual->dtype, nan);
+  }
   if (criterion.kind == Criterion::Kind::kUlp) return fmt::format("within {} ulp{}", criterion.max_ulp, nan);
   if (criterion.kind == Criterion::Kind::kRounded) return "correctly rounded" + nan;
   if (criterion.rtol == 0 && criterion.atol == 0) return "exact" + nan;
@@ -112,7 +119,7 @@ std::optional<std::string> shared_criterion(const Report& report) {
   std::optional<std::string> shared;
   for (const TensorReport& tensor : report.tensors) {
     if (!was_compared(tensor)) continue;
-    std::string text = criterion_text(tensor.criterion);
+    std::string text = criterion_text(tensor);
     if (shared && *shared != text) return std::nullopt;
     shared = std::move(text);
   }
@@ -131,7 +138,8 @@ std::string verdict_text(const Report& report) {
   const auto one_sided = [&](std::string_view noun) {
     return fmt::format("{} {} on one side only", count_text(unpaired, noun), form(unpaired, "is", "are"));
   };
-  const bool fails_only_for_missing = !report.ok && failed == 0;
+  const bool all_ok = std::all_of(report.tensors.begin(), report.tensors.end(), [](const auto& own) { return own.ok; });
+  const bool fails_only_for_missing = !all_ok && failed == 0;
   std::string text;
   if (fails_only_for_missing) {
     text = fmt::format("{}; the other {}", one_sided("tensor"), pairs == 1 ? "agrees" : count_text(pairs) + " agree");
@@ -145,25 +153,10 @@ std::string verdict_text(const Report& report) {
   }
   if (const auto criterion = shared_criterion(report)) text += fmt::format(" ({})", *criterion);
   if (excused) text += fmt::format(", with {} allowed", count_text(excused, "outlier"));
-  return unpaired && !fails_only_for_missing ? text + "; " + one_sided("other") : text;
-}
-
-std::vector<Remark> remarks_on(const Report& report) {
-  std::vector<Remark> remarks;
-  if (report.first_jump) remarks.push_back({"start here", "the error first jumps at " + name_text(*report.first_jump)});
-  for (const Warning warning : {Warning::kZerosWouldPass, Warning::kAllZero, Warning::kAllNaN}) {
-    std::vector<std::string> names;
-    for (const TensorReport& tensor : report.tensors) {
-      if (std::count(tensor.warnings.begin(), tensor.warnings.end(), warning)) names.push_back(tensor.name);
-    }
-    if (names.empty()) continue;
-    const std::string where = report.tensors.size() == 1 ? "" : " in " + some_of(names);
-    remarks.push_back({"warning", std::string(warning_text(warning)) + where});
-  }
-  for (const std::string& hint : report.hints) remarks.push_back({"hint", printable(hint)});
-  if (report.skipped) remarks.push_back({"note", count_text(report.skipped, "tensor") + " left out as asked"});
-  if (!report.passed_over.empty()) remarks.push_back({"note", passed_over_text(report.passed_over)});
-  return remarks;
+  if (unpaired && !fails_only_for_missing) text += "; " + one_sided("other");
+  if (!all_ok || report.caveats.empty()) return text;
+  text += fmt::format(", but with {}", count_text(std::ssize(report.caveats), "caveat"));
+  return report.ok ? text : fmt::format("{}, which {} does not allow", text, advice::flag("--strict"));
 }
 
 }  // namespace tolera::render

@@ -20,6 +20,8 @@ std::string figure_text(const std::optional<Maximum>& figure);
 // The fewest digits that single out a value of `dtype`.
 std::string value_text(const Number& value, DType dtype);
 std::string name_text(std::string_view name);
+// "a, b, c and 5 more"
+std::string some_of(const std::vector<std::string>& names);
 
 // Both sides exist and have one shape, so that there are figures.
 bool was_compared(const TensorReport& tensor);
@@ -30,7 +32,7 @@ std::string shape_text(const TensorReport& tensor);
 // "2,313 (0.9%)", or why nothing was compared.
 std::string mismatch_text(const TensorReport& tensor);
 // "rtol 0.001, atol 1e-05"
-std::string criterion_text(const Criterion& criterion);
+std::string criterion_text(const TensorReport& tensor);
 std::string_view warning_text(Warning warning);
 std::string passed_over_text(const std::vector<std::string>& files);
 
@@ -43,7 +45,4 @@ struct Remark {
   std::string label;
   std::string text;
 };
-// On the whole run: the first jump, warnings, hints and what was left out.
-std::vector<Remark> remarks_on(const Report& report);
-
 }  // namespace tolera::render

@@ -22,6 +22,7 @@ const seen = {
   verdict: all("h1")[0].textContent, rows: names(), byError: sortBy("max abs"), reversed: sortBy("max abs"),
   bars: all("#chart rect").length, heatMaps: all(".heat-map").length, histograms: all(".histogram").length,
   causes: all(".causes li").map(item => item.textContent), images: all("img").length,
+  cells: all("#grid .cell").length, suspects: all(".suspect-label").map(label => label.textContent),
   brokenShapes: all("svg *").filter(shape => [...shape.attributes].some(a => /NaN|Infinity/.test(a.value))).length,
 };
 Object.assign(all("#filter")[0], {value: "TAIL"}).dispatchEvent(new Event("input"));

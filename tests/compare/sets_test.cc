@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "compare/pairing/pairing.h"
+#include "compare/verdict/first_jump.h"
 #include "cpu/threads.h"
 #include "support/errors.h"
 
@@ -170,9 +171,9 @@ std::string first_jump(const std::vector<Layer>& layers) {
 }
 
 TEST(FirstJump, IsTheFirstSharpRiseAboveRounding) {
-  EXPECT_EQ(first_jump({{0.01}, {0.02}, {0.001}, {0.04}, {0.081}, {1}}), "4");
+  EXPECT_EQ(first_jump({{0.01}, {0.02}, {0.001}, {0.04}, {0.081}, {1}}), "5");
   EXPECT_EQ(first_jump({{0, false}, {0x1p-10}, {0x1p-8}}), "2");
-  EXPECT_EQ(first_jump({{0, false}, {0.5, false}, {0.9}}), "none");
+  EXPECT_EQ(first_jump({{0, false}, {0.5, false}, {0.9}}), "2");
   EXPECT_EQ(first_jump({{1}, {1}}), "none");
 }
 

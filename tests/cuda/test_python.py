@@ -110,3 +110,11 @@ def test_what_only_the_cpu_does_is_refused():
 def test_too_large_a_result_is_a_memory_error():
     with pytest.raises(MemoryError, match="could not allocate 8796093022208 bytes on GPU 0"):
         tolera.ops.expand(on_gpu([1.0]), [1 << 40])
+
+
+def test_options_that_need_whole_tensors_fetch_them(expected):
+    half = expected.astype(np.float16)
+    spoiled = np.where(np.arange(300)[:, None] == 7, 0, half)
+    for mask, passes in ((np.arange(300) != 7, True), (np.arange(300) != 8, False)):
+        options = {"baseline": on_gpu(half), "mask": on_gpu(mask), "logits": "*"}
+        assert tolera.compare(on_gpu(spoiled), on_gpu(expected), **options).ok == passes

@@ -1,7 +1,18 @@
 # frameworks/ needs PyTorch, JAX and Dask, and is run by .ci/check-python.
-foreach(topic closeness compare exit inputs ops process)
+foreach(topic caveats closeness compare criteria exit inputs noise ops process)
   add_test(NAME python.${topic} COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider
                                         ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   set_tests_properties(python.${topic} PROPERTIES
     ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;TOLERA=$<TARGET_FILE:tolera_cli>")
 endforeach()
+
+# The loops behind these have a form for each SIMD target.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  foreach(simd baseline avx2)
+    add_test(NAME python.verdicts.${simd}
+             COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider -k "not correct_kernels"
+                     ${CMAKE_CURRENT_SOURCE_DIR}/test_criteria.py ${CMAKE_CURRENT_SOURCE_DIR}/test_noise.py)
+    set_tests_properties(python.verdicts.${simd} PROPERTIES
+                         ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;TOLERA_SIMD=${simd}")
+  endforeach()
+endif()

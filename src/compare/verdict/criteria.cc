@@ -1,9 +1,11 @@
 #include "compare/verdict/criteria.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <utility>
 
+#include "core/advice.h"
 #include "core/dtypes.h"
 #include "core/fail.h"
 
@@ -28,48 +30,142 @@ std::pair<double, double> default_tolerances(std::optional<DType> coarser) {
   }
 }
 
-}  // namespace
-
-void check_options(const CompareOptions& options) {
-  for (const auto& [name, value] : {std::pair("rtol", options.rtol), std::pair("atol", options.atol)}) {
-    // The sign bit, because a thread that flushes subnormals takes a tiny negative number for 0.
-    if (value && (std::isnan(*value) || (std::signbit(*value) && std::bit_cast<uint64_t>(*value) << 1 != 0))) {
-      fail(ErrorKind::kValue, "{} is {}; a tolerance must be at least 0", name, *value);
-    }
-  }
-  const char* chosen = nullptr;
-  for (const auto& [name, given] :
-       {std::pair(options.rtol ? "rtol" : "atol", options.rtol || options.atol), std::pair("exact", options.exact),
-        std::pair("max_ulp", options.max_ulp.has_value()), std::pair("rounded", options.rounded)}) {
-    if (given && chosen != nullptr)
-      fail(ErrorKind::kValue, "{} and {} are different criteria: choose one", chosen, name);
-    if (given) chosen = name;
-  }
-  if (options.max_mismatch && options.max_mismatch_percent) {
-    fail(ErrorKind::kValue, "give max_mismatch as a count or as a percentage, not both");
-  }
-  if (options.max_mismatch.value_or(0) < 0) {
-    fail(ErrorKind::kValue, "max_mismatch is {}; it must be at least 0", *options.max_mismatch);
-  }
-  if (const double percent = options.max_mismatch_percent.value_or(0); !(percent >= 0 && percent <= 100)) {
-    fail(ErrorKind::kValue, "max_mismatch is {}%; it must be from 0% to 100%", percent);
+void require_not_negative(std::string_view option, std::optional<double> value) {
+  // The sign bit, because a thread that flushes subnormals takes a tiny negative number for 0.
+  if (value && (std::isnan(*value) || (std::signbit(*value) && std::bit_cast<uint64_t>(*value) << 1 != 0))) {
+    fail(ErrorKind::kValue, "{} is {}; a tolerance must be at least 0", advice::given(option), *value);
   }
 }
 
-Criterion criterion_for(const CompareOptions& options, DType actual, DType expected) {
-  Criterion criterion{.equal_nan = options.equal_nan};
-  if (options.max_ulp) {
-    criterion.kind = Criterion::Kind::kUlp;
-    criterion.max_ulp = *options.max_ulp;
-  } else if (options.rounded) {
-    criterion.kind = Criterion::Kind::kRounded;
-  } else if (options.exact || options.rtol || options.atol) {
-    criterion.rtol = std::fabs(options.rtol.value_or(0));
-    criterion.atol = std::fabs(options.atol.value_or(0));
-  } else {
-    std::tie(criterion.rtol, criterion.atol) = default_tolerances(coarser_float(actual, expected));
+void require_percent(std::string_view option, std::optional<double> percent) {
+  if (!percent || (*percent >= 0 && *percent <= 100)) return;
+  fail(ErrorKind::kValue, "{} is {}%; it must be from 0% to 100%", advice::given(option), *percent);
+}
+
+void check_ranges(const CompareOptions& options) {
+  require_not_negative("--rtol", options.rtol);
+  require_not_negative("--atol", options.atol);
+  for (const GlobTolerance& each : options.rtol_for) require_not_negative("--rtol", each.value);
+  for (const GlobTolerance& each : options.atol_for) require_not_negative("--atol", each.value);
+  require_not_negative("--max-rel-l2", options.max_rel_l2);
+  require_not_negative("--max-kl", options.max_kl);
+  require_percent("--max-mismatch", options.max_mismatch_percent);
+  require_percent("--min-top1", options.min_top1_percent);
+  if (options.max_mismatch.value_or(0) < 0) {
+    fail(ErrorKind::kValue, "{} is {}; it must be at least 0", advice::given("--max-mismatch"), *options.max_mismatch);
   }
-  return criterion;
+  if (options.slack && !(*options.slack > 0 && std::isfinite(*options.slack))) {
+    fail(ErrorKind::kValue, "{} is {}; it must be finite and more than 0", advice::given("--slack"), *options.slack);
+  }
+  if (options.computed_in && is_integral(*options.computed_in)) {
+    fail(ErrorKind::kValue, "{} takes a floating dtype, not {}", advice::given("--computed-in"), *options.computed_in);
+  }
+}
+
+struct Given {
+  std::string_view option;
+  bool is_given;
+};
+
+void refuse_both(Given first, Given second, std::string_view why) {
+  if (!first.is_given || !second.is_given) return;
+  fail(ErrorKind::kValue, "{} and {} {}", advice::given(first.option), advice::given(second.option), why);
+}
+
+void check_combinations(const CompareOptions& options) {
+  const Given max_ulp{"--max-ulp", options.max_ulp.has_value()};
+  const Given rounded{"--rounded", options.rounded};
+  const Given noise{options.baseline ? "--baseline" : "--noise", options.noise || options.baseline};
+  const Given max_rel_l2{"--max-rel-l2", options.max_rel_l2.has_value()};
+  const Given tolerances{options.rtol ? "--rtol" : "--atol", options.rtol || options.atol};
+  const Given criteria[] = {tolerances, {"--exact", options.exact}, max_ulp, rounded, noise, max_rel_l2};
+  for (size_t i = 0; i < std::size(criteria); ++i) {
+    for (size_t j = 0; j < i; ++j) refuse_both(criteria[j], criteria[i], "are different criteria: choose one");
+  }
+
+  if (options.max_mismatch && options.max_mismatch_percent) {
+    fail(ErrorKind::kValue, "give max_mismatch as a count or as a percentage, not both");
+  }
+  const Given max_mismatch{"--max-mismatch", options.max_mismatch || options.max_mismatch_percent};
+  for (const Given whole : {noise, max_rel_l2}) {
+    refuse_both(max_mismatch, whole, "do not go together: the one counts elements, the other judges whole tensors");
+  }
+  for (const Given steps : {max_ulp, rounded}) {
+    refuse_both(steps, {"--computed-in", options.computed_in.has_value()},
+                "do not go together: steps are counted in the stored dtypes");
+  }
+
+  if (options.slack && !noise.is_given) {
+    fail(ErrorKind::kValue, "{} needs {} or {}", advice::given("--slack"), advice::given("--noise"),
+         advice::given("--baseline"));
+  }
+  if ((options.max_kl || options.min_top1_percent) && options.logits.empty()) {
+    fail(ErrorKind::kValue, "{} needs {}, to say which tensors are logits",
+         advice::given(options.max_kl ? "--max-kl" : "--min-top1"), advice::given("--logits"));
+  }
+}
+
+// The glob with the most plain characters is the most specific. Of equals, the last counts.
+std::optional<double> tolerance_for(const std::vector<GlobTolerance>& tolerances, std::span<const Name> names) {
+  std::optional<double> chosen;
+  ptrdiff_t most_plain = -1;
+  for (const GlobTolerance& each : tolerances) {
+    const auto plain = std::count_if(each.glob.begin(), each.glob.end(), [](char c) { return c != '*' && c != '?'; });
+    if (plain < most_plain || !matches_any_name(each.glob, names)) continue;
+    most_plain = plain;
+    chosen = each.value;
+  }
+  return chosen;
+}
+
+}  // namespace
+
+void check_options(const CompareOptions& options) {
+  check_ranges(options);
+  check_combinations(options);
+}
+
+bool needs_whole_tensors(const CompareOptions& options) {
+  return options.noise || options.baseline || options.mask || !options.logits.empty();
+}
+
+Rule rule_for(const CompareOptions& options, DType actual, DType expected, std::span<const Name> names) {
+  Rule rule{.criterion = {.equal_nan = options.equal_nan}};
+  if (!is_integral(actual)) rule.precision = coarser_float(actual, options.computed_in.value_or(actual));
+  const auto matches = [&](const std::string& glob) { return matches_any_name(glob, names); };
+  rule.is_logits = std::any_of(options.logits.begin(), options.logits.end(), matches);
+  const auto by_whole = [&](Judge judge) {
+    rule.judge = judge;
+    rule.criterion.atol = INFINITY;
+  };
+
+  const std::optional<double> own_rtol = tolerance_for(options.rtol_for, names);
+  const std::optional<double> own_atol = tolerance_for(options.atol_for, names);
+  if (rule.is_logits && (options.max_kl || options.min_top1_percent)) {
+    by_whole(Judge::kLogits);
+  } else if (own_rtol || own_atol || options.rtol || options.atol || options.exact) {
+    rule.criterion.rtol = std::fabs(own_rtol.value_or(options.rtol.value_or(0)));
+    rule.criterion.atol = std::fabs(own_atol.value_or(options.atol.value_or(0)));
+  } else if (options.max_ulp) {
+    rule.criterion.kind = Criterion::Kind::kUlp;
+    rule.criterion.max_ulp = *options.max_ulp;
+  } else if (options.rounded) {
+    rule.criterion.kind = Criterion::Kind::kRounded;
+  } else if (options.max_rel_l2) {
+    by_whole(Judge::kRelL2);
+  } else if (options.noise || options.baseline) {
+    // Integers have no rounding, and so stay with zero tolerance.
+    if (!is_integral(actual) && !is_integral(expected)) by_whole(Judge::kNoise);
+  } else {
+    rule.is_default = true;
+    rule.criterion = default_criterion(coarser_float(rule.precision.value_or(actual), expected), options.equal_nan);
+  }
+  return rule;
+}
+
+Criterion default_criterion(std::optional<DType> coarser, bool equal_nan) {
+  const auto [rtol, atol] = default_tolerances(coarser);
+  return {.rtol = rtol, .atol = atol, .equal_nan = equal_nan};
 }
 
 int64_t allowed_mismatches(const CompareOptions& options, int64_t elements) {
@@ -78,5 +174,13 @@ int64_t allowed_mismatches(const CompareOptions& options, int64_t elements) {
   return static_cast<int64_t>(
       std::min<long double>(*options.max_mismatch_percent * (1 + 0x1p-52L) * elements / 100, elements));
 }
+
+bool matches_any_name(const std::string& glob, std::span<const Name> names) {
+  return std::any_of(names.begin(), names.end(), [&](const Name& name) { return matches_glob(glob, name); });
+}
+
+double epsilon_of(DType dtype) { return std::ldexp(1.0, -float_format(dtype).mantissa_bits); }
+
+double order_allowance_of(DType dtype) { return epsilon_of(dtype) > epsilon_of(DType::kF32) ? 1 : 32; }
 
 }  // namespace tolera

@@ -54,6 +54,10 @@ void record_figures(const tally::Tally& tally, TensorReport& report) {
     const long double cosine = tally.products / std::sqrt(tally.actual_squares * tally.expected_squares);
     figures.cosine = static_cast<double>(std::clamp(cosine, -1.0L, 1.0L));
   }
+  if (tally.expected_squares > 0) {
+    figures.sqnr_db = static_cast<double>(10 * std::log10(tally.expected_squares / tally.gap_squares));
+  }
+  figures.expected_rms = static_cast<double>(std::sqrt(tally.expected_squares / finite));
   figures.passing_atol = rounded_up(tally.max_excess);
 }
 

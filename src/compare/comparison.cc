@@ -1,0 +1,189 @@
+#include "compare/comparison.h"
+
+#include <algorithm>
+
+#include "compare/verdict/caveats.h"
+#include "compare/verdict/first_jump.h"
+#include "compare/verdict/other_contents.h"
+#include "core/advice.h"
+#include "core/fail.h"
+#include "core/layout.h"
+
+namespace tolera {
+namespace {
+
+// Raw data that was given no shape takes its partner's.
+TensorSource shaped(const TensorSource& tensor, const TensorSource& partner, const std::string& name) {
+  TensorSource result = tensor;
+  result.name = name;
+  if (!tensor.shapeless || partner.shapeless) return result;
+  if (element_count(tensor.shape) != element_count(partner.shape)) {
+    fail(ErrorKind::kFile, "the raw data{} holds {} values of {}, but its partner's shape {} needs {}: check {}",
+         name.empty() ? "" : fmt::format(" of '{}'", name), element_count(tensor.shape), tensor.dtype, partner.shape,
+         element_count(partner.shape), advice::name("--dtype"));
+  }
+  result.shape = partner.shape;
+  result.shapeless = false;
+  return result;
+}
+
+std::vector<std::string> union_of(std::vector<std::string> a, const std::vector<std::string>& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  std::sort(a.begin(), a.end());
+  a.erase(std::unique(a.begin(), a.end()), a.end());
+  return a;
+}
+
+std::vector<Name> names_of(const Pair& pair) {
+  std::vector<Name> names{{pair.name}};
+  for (const TensorSource* side : {pair.actual, pair.expected}) {
+    if (side != nullptr) names.push_back(name_of(*side));
+  }
+  return names;
+}
+
+std::optional<std::string> noise_hint(std::span<const TensorReport> tensors) {
+  const auto count = [&](auto is_counted) { return std::count_if(tensors.begin(), tensors.end(), is_counted); };
+  const auto failing = count([](const TensorReport& tensor) { return !tensor.ok; });
+  const auto rounding = count([](const TensorReport& tensor) { return tensor.passes_as_noise; });
+  if (rounding == 0) return std::nullopt;
+  const std::string option = advice::flag("--noise");
+  if (rounding == failing) return fmt::format("the errors are only rounding: {} would pass", option);
+  return fmt::format("{} would pass {} of the {} that fail; where rounding piles up, as in a model, give {}", option,
+                     rounding, failing, advice::name("--baseline"));
+}
+
+}  // namespace
+
+Comparison::Comparison(const TensorSet& actual, const TensorSet& expected, const FurtherSets& further,
+                       const CompareOptions& options, const PairingOptions& pairing_options)
+    : actual_(actual), expected_(expected), further_(further), options_(options), pairing_options_(pairing_options) {
+  check_options(options);
+  pairing_ = pair_tensors(actual, expected, pairing_options);
+  sequence_ = sequence_of(pairs(), actual, expected);
+  for (size_t number = 0; number < pairs().size(); ++number) paired_ += has_both_sides(number) ? 1 : 0;
+  check_globs();
+  if (further.baseline) pair_baseline();
+  if (further.mask) load_mask();
+}
+
+bool Comparison::has_both_sides(size_t number) const {
+  return pairs().at(number).actual != nullptr && pairs()[number].expected != nullptr;
+}
+
+void Comparison::check_globs() {
+  const auto matches_none = [&](const std::string& glob) {
+    return std::none_of(pairs().begin(), pairs().end(), [&](const Pair& pair) {
+      return pair.actual != nullptr && pair.expected != nullptr && matches_any_name(glob, names_of(pair));
+    });
+  };
+  for (const std::string& glob : options_.logits) {
+    if (matches_none(glob)) fail(ErrorKind::kValue, "{} matches no tensor", advice::with_text("--logits", glob));
+  }
+  const auto check = [&](std::string_view option, const std::vector<GlobTolerance>& tolerances) {
+    for (const GlobTolerance& each : tolerances) {
+      if (matches_none(each.glob))
+        add_hint(fmt::format("the glob '{}' of {} matches no tensor", each.glob, advice::name(option)));
+    }
+  };
+  check("--rtol", options_.rtol_for);
+  check("--atol", options_.atol_for);
+}
+
+void Comparison::pair_baseline() {
+  baselines_.resize(expected_.tensors.size());
+  try {
+    for (const Pair& pair : pair_tensors(*further_.baseline, expected_, pairing_options_).pairs) {
+      if (pair.expected != nullptr) baselines_[pair.expected - expected_.tensors.data()] = pair.actual;
+    }
+  } catch (const Error& error) {
+    fail(error.kind(), "with {} as the actual side: {}", advice::name("--baseline"), error.what());
+  }
+}
+
+void Comparison::load_mask() {
+  const std::vector<TensorSource>& tensors = further_.mask->tensors;
+  if (tensors.size() != 1) {
+    fail(ErrorKind::kValue, "{} must be one tensor, not {}; choose one of a file as FILE:NAME", advice::name("--mask"),
+         tensors.size());
+  }
+  mask_.emplace(tensors.front());
+  std::optional<Dims> some_shape;
+  for (size_t number = 0; number < pairs().size(); ++number) {
+    if (!has_both_sides(number)) continue;
+    const Subject own = subject(number);
+    if (own.mask != nullptr) return;
+    if (!some_shape) some_shape = own.expected.shape;
+  }
+  fail(ErrorKind::kValue, "{} has the shape {}, which fits the leading axes of no tensor; the first has {}",
+       advice::name("--mask"), mask_->shape(), *some_shape);
+}
+
+Subject Comparison::subject(size_t number) const {
+  const Pair& pair = pairs().at(number);
+  if (!has_both_sides(number)) fail(ErrorKind::kValue, "'{}' is on one side only", pair.name);
+  Subject subject{.actual = shaped(*pair.actual, *pair.expected, pair.name),
+                  .expected = shaped(*pair.expected, *pair.actual, pair.name),
+                  .rule = rule_for(options_, pair.actual->dtype, pair.expected->dtype, names_of(pair)),
+                  .company = {paired_}};
+  if (mask_ && mask_->fits(subject.expected.shape)) subject.mask = &*mask_;
+  if (further_.baseline && subject.rule.judge == Judge::kNoise) add_baseline(pair, subject);
+  return subject;
+}
+
+void Comparison::add_baseline(const Pair& pair, Subject& subject) const {
+  const TensorSource* const stored = baselines_[pair.expected - expected_.tensors.data()];
+  if (stored == nullptr) {
+    subject.baseline_fault = "it lacks this tensor";
+    return;
+  }
+  TensorSource baseline = shaped(*stored, subject.expected, pair.name);
+  if (baseline.shape == subject.expected.shape) {
+    subject.baseline = std::move(baseline);
+  } else {
+    subject.baseline_fault = fmt::format("its shape is {}", baseline.shape);
+  }
+}
+
+TensorReport Comparison::unpaired_report(const Pair& pair) const {
+  const TensorSource& tensor = pair.actual ? *pair.actual : *pair.expected;
+  const Rule rule = rule_for(options_, tensor.dtype, tensor.dtype, names_of(pair));
+  TensorReport report{.name = pair.name,
+                      .status = pair.actual ? TensorReport::Status::kOnlyActual : TensorReport::Status::kOnlyExpected,
+                      .ok = pairing_options_.allow_missing,
+                      .criterion = rule.criterion,
+                      .judge = rule.judge};
+  (pair.actual ? report.actual : report.expected) = TensorReport::Side{tensor.dtype, tensor.shape};
+  return report;
+}
+
+Report Comparison::report(std::vector<TensorReport> compared) const {
+  actual_.check_unchanged();
+  expected_.check_unchanged();
+  if (further_.baseline) further_.baseline->check_unchanged();
+  if (further_.mask) further_.mask->check_unchanged();
+
+  Report report{.passed_over = union_of(actual_.passed_over, expected_.passed_over),
+                .hints = pairing_.hints,
+                .skipped = pairing_.skipped,
+                .tensors = std::move(compared),
+                .order = sequence_.order};
+  for (size_t number = 0; number < pairs().size(); ++number) {
+    if (!has_both_sides(number)) report.tensors[number] = unpaired_report(pairs()[number]);
+  }
+  report.first_jump = find_first_jump(report.tensors, sequence_);
+  if (auto hint = noise_hint(report.tensors)) report.hints.push_back(std::move(*hint));
+
+  report.caveats = add_caveats_of_run(report.tensors);
+  for (Caveat& caveat : caveats_beside_tensors(actual_, expected_, pairing_options_)) {
+    report.caveats.push_back(std::move(caveat));
+  }
+  for (const TensorReport& tensor : report.tensors) {
+    report.caveats.insert(report.caveats.end(), tensor.caveats.begin(), tensor.caveats.end());
+    report.ok &= tensor.ok;
+  }
+  report.ok &= !options_.strict || report.caveats.empty();
+  return report;
+}
+
+}  // namespace tolera

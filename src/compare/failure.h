@@ -1,0 +1,13 @@
+// What the report says of a tensor after it has failed.
+#pragma once
+
+#include "compare/subject.h"
+
+namespace tolera {
+
+// Picks the mismatches under a judge of whole tensors, and takes the second look if the options ask for one.
+// `noise` is null under any other judge than kNoise.
+void look_into_failure(OpenSubject& open, const CompareOptions& options, const NoiseQuestion& question,
+                       const Noise* noise, TensorReport& report);
+
+}  // namespace tolera

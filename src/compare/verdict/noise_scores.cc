@@ -1,0 +1,184 @@
+#include "compare/verdict/noise_scores.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace tolera {
+namespace {
+
+// Added to the size of a block, so that a few unlucky elements do not fail a small one.
+constexpr double kBlockPadding = 8;
+constexpr int64_t kTileColumns = 16;
+
+// Scores one chunk of rows, a band at a time.
+class Scorer {
+ public:
+  Scorer(const NoiseModel& model, const ScoreLimits& limits, bool equal_nan, int64_t columns)
+      : model_(model),
+        equal_nan_(equal_nan),
+        limits_(limits),
+        buffer_(model.precision),
+        band_squares_(column_array(columns)),
+        band_counts_(band_squares_),
+        total_{.column_squares = band_squares_, .column_counts = band_squares_} {}
+
+  void add(int64_t row, const cpu::RowValues& values) {
+    if (!buffer_.load(values)) {
+      for (int64_t i = 0; i < values.size; ++i) {
+        total_.specials.merge(Specials::at(values, i, model_.precision, equal_nan_));
+      }
+    }
+    const NoiseRowBuffer::Summary own = buffer_.summarize();
+    if (own.sums.count == 0) return;
+    const cpu::RowLevel level = model_.level_of(row, own.level);
+    const cpu::RowScores scores = cpu::noise_kernels().score(
+        buffer_.row(), level, model_.columns_from(0), limits_.elements, {band_squares_.data(), band_counts_.data()});
+    total_.merge({.count = scores.count,
+                  .against_row = scores.against_row,
+                  .largest = scores.largest,
+                  .largest_of_baseline = scores.largest_of_baseline,
+                  .standing_out = scores.standing_out,
+                  .baseline_faults = scores.baseline_faults});
+    total_.lean.add(scores);
+    total_.worst.offer(scores.squares, scores.count, "row", row, 0);
+    if (!own.is_all_fill) add_data(own.sums, level, scores.gap_to_baseline);
+  }
+
+  void end_band(int64_t first_row) {
+    for (size_t left = 0; left < band_squares_.size(); left += kTileColumns) {
+      double squares = 0;
+      double count = 0;
+      for (size_t i = left; i < std::min(left + kTileColumns, band_squares_.size()); ++i) {
+        squares += band_squares_[i];
+        count += band_counts_[i];
+        total_.column_squares[i] += std::exchange(band_squares_[i], 0);
+        total_.column_counts[i] += std::exchange(band_counts_[i], 0);
+      }
+      total_.worst.offer(squares, count, "16 x 16 tile", first_row, static_cast<int64_t>(left));
+    }
+  }
+
+  Scores take() { return std::move(total_); }
+
+ private:
+  void add_data(const cpu::RowSums& sums, const cpu::RowLevel& level, double gap_to_baseline) {
+    total_.truth += sums.truth;
+    total_.noise += level.noise * level.noise * sums.count;
+    total_.rounding += sums.rounding;
+    total_.baseline_error += sums.baseline_error;
+    total_.gap_to_baseline += gap_to_baseline;
+
+    const double free = kFreeRoundings * sums.rounding;
+    const bool is_shared = 16 * gap_to_baseline < sums.baseline_error;
+    const double most_error = (is_shared ? limits_.shared_error : limits_.baseline_error) * level.size;
+    if (sums.baseline_error > std::max(most_error * most_error * sums.count, free)) ++total_.baseline_faults;
+    if (sums.truth == 0) return;
+    const double error = sums.error * limits_.elements.error_scale * limits_.elements.error_scale;
+    total_.log_ratios += std::log((error + free) / (sums.baseline_error + free)) / 2;
+    ++total_.rows;
+  }
+
+  const NoiseModel& model_;
+  bool equal_nan_;
+  ScoreLimits limits_;
+  NoiseRowBuffer buffer_;
+  std::vector<double> band_squares_;
+  std::vector<double> band_counts_;
+  Scores total_;
+};
+
+}  // namespace
+
+Specials Specials::at(const cpu::RowValues& row, int64_t i, const cpu::Precision& precision, bool equal_nan) {
+  if (row.kept != nullptr && row.kept[i] == 0) return {};
+  const double actual = row.actual[i];
+  const double truth = row.expected[i];
+  const double stored = std::fabs(truth) >= precision.overflows_at ? truth * INFINITY : truth;
+  const double baseline = row.baseline != nullptr ? row.baseline[i] : stored;
+  Specials found{.baseline_nan = std::isnan(baseline) != std::isnan(truth),
+                 .baseline_inf = std::isinf(baseline) && baseline != stored};
+  const bool both_finite = std::isfinite(actual) && std::isfinite(truth);
+  const bool both_nan = std::isnan(actual) && std::isnan(truth);
+  if (both_finite || actual == stored || (both_nan && equal_nan)) return found;
+  ++(actual == baseline && std::isinf(actual) && std::isfinite(truth) ? found.excused_by_baseline : found.mismatches);
+  return found;
+}
+
+void Specials::merge(const Specials& other) {
+  mismatches += other.mismatches;
+  excused_by_baseline += other.excused_by_baseline;
+  baseline_nan += other.baseline_nan;
+  baseline_inf += other.baseline_inf;
+}
+
+void WorstBlock::offer(double squares, double count, const char* block_kind, int64_t first_row, int64_t first_column) {
+  merge({std::sqrt(squares / (count + kBlockPadding)), block_kind, first_row, first_column});
+}
+
+void WorstBlock::merge(const WorstBlock& other) {
+  if (other.score > score) *this = other;
+}
+
+void Lean::add(const cpu::RowScores& row) {
+  merge({1, row.full_lean, row.full_lean * row.full_lean, row.lean, row.lean * row.lean, row.lean * row.full_lean,
+         row.baseline_lean, row.baseline_lean * row.baseline_lean});
+}
+
+void Lean::merge(const Lean& other) {
+  for (const auto sum : {&Lean::rows, &Lean::full, &Lean::full_squares, &Lean::actual, &Lean::actual_squares,
+                         &Lean::actual_times_full, &Lean::baseline, &Lean::baseline_squares}) {
+    this->*sum += other.*sum;
+  }
+}
+
+double Lean::of_baseline() const {
+  return (std::fabs(baseline) - kStandardErrors * std::sqrt(baseline_squares)) / full;
+}
+
+double Lean::beyond_baseline(double count) const {
+  const double mean = actual / full;
+  const double scatter = actual_squares - 2 * mean * actual_times_full + mean * mean * full_squares;
+  const double variance = std::max(scatter * rows / std::max(rows - 1, 1.0), baseline_squares);
+  const double standard_error = std::max(std::sqrt(variance) / full, 1 / std::sqrt(count));
+  return (std::fabs(actual) - std::fabs(baseline)) / full - kStandardErrors * standard_error;
+}
+
+void Scores::merge(const Scores& other) {
+  for (const auto sum : {&Scores::count, &Scores::against_row, &Scores::standing_out, &Scores::truth, &Scores::noise,
+                         &Scores::rounding, &Scores::baseline_error, &Scores::gap_to_baseline, &Scores::baseline_faults,
+                         &Scores::rows, &Scores::log_ratios}) {
+    this->*sum += other.*sum;
+  }
+  largest = std::max(largest, other.largest);
+  largest_of_baseline = std::max(largest_of_baseline, other.largest_of_baseline);
+  lean.merge(other.lean);
+  specials.merge(other.specials);
+  worst.merge(other.worst);
+  for (size_t i = 0; i < other.column_squares.size(); ++i) {
+    column_squares[i] += other.column_squares[i];
+    column_counts[i] += other.column_counts[i];
+  }
+}
+
+Scores score_rows(const RowSources& sources, const NoiseModel& model, const ScoreLimits& limits, bool equal_nan) {
+  const RowChunks chunks(sources, model.grid);
+  std::vector<Scores> parts(chunks.count());
+  chunks.share([&](int64_t chunk, int64_t first_row, int64_t end_row, RowReader& reader) {
+    Scorer scorer(model, limits, equal_nan, model.grid.width() * sources.parts());
+    for (int64_t band = first_row; band < end_row; band += RowChunks::kBandRows) {
+      const int64_t band_end = std::min(band + RowChunks::kBandRows, end_row);
+      for (int64_t row = band; row < band_end; ++row) scorer.add(row, reader.read(model.grid.at(row)));
+      scorer.end_band(band);
+    }
+    parts[chunk] = scorer.take();
+  });
+  Scores& total = parts[0];
+  for (size_t chunk = 1; chunk < parts.size(); ++chunk) total.merge(parts[chunk]);
+  for (int64_t column = 0; column < std::ssize(total.column_squares); ++column) {
+    total.worst.offer(total.column_squares[column], total.column_counts[column], "column", 0, column);
+  }
+  return std::move(total);
+}
+
+}  // namespace tolera

@@ -1,0 +1,83 @@
+// Reads the tensors of a comparison side by side, as rows of doubles, whatever their dtypes and strides.
+#pragma once
+
+#include <vector>
+
+#include "compare/scan.h"
+#include "cpu/comparison/noise_kernels.h"
+
+namespace tolera {
+
+// Tensors of one shape.
+struct RowSources {
+  const TensorReader& actual;
+  const TensorReader& expected;
+  const TensorReader* baseline = nullptr;
+  const TensorReader* mask = nullptr;
+  Progress progress;  // only a chance to cancel
+
+  const Dims& shape() const { return expected.layout().shape; }
+  // If either side is complex, each element becomes its two parts.
+  int parts() const;
+};
+
+// A stretch of elements in row-major order.
+struct Stretch {
+  int64_t begin = 0;
+  int64_t size = 0;
+};
+
+// Cuts a tensor into rows. A very long row is cut further, and each of its pieces counts as a row.
+class RowGrid {
+ public:
+  // Rows along the last axis. The tensor is not empty.
+  static RowGrid along_last_axis(const Dims& shape);
+  // The same, but with further axes joined to the last until a row is long enough to tell its own noise.
+  static RowGrid for_statistics(const Dims& shape);
+
+  int64_t count() const { return count_; }
+  int64_t width() const { return width_; }
+  int64_t pieces_per_row() const { return pieces_; }
+  Stretch at(int64_t row) const;
+  int64_t row_of(int64_t position) const { return position / length_ * pieces_ + position % length_ / width_; }
+
+  // At most `rows` rows, spread over the tensor and cut to about `elements` in all.
+  std::vector<Stretch> sample(int64_t rows, int64_t elements) const;
+
+ private:
+  RowGrid(int64_t elements, int64_t length);
+
+  int64_t length_;
+  int64_t pieces_;
+  int64_t width_;
+  int64_t count_;
+};
+
+// For one thread. What it returns is valid until its next call.
+class RowReader {
+ public:
+  // It reads ahead, but not past `end`.
+  explicit RowReader(const RowSources& sources, int64_t end = 0);
+
+  cpu::RowValues read(const Stretch& stretch);
+  cpu::RowValues read(const Box& box);
+
+ private:
+  template <class Fill>
+  void load(int64_t elements, const Fill& fill);
+  void copy(const TensorReader& reader, const Box& box, double* out);
+
+  const RowSources& sources_;
+  int parts_;
+  int64_t end_;
+  int64_t batch_;
+  Stretch loaded_;
+  cpu::RowValues values_;
+  Scratch buffers_[4];
+  Scratch stored_;
+};
+
+// The part of a row from `offset` on.
+cpu::RowValues slice(const cpu::RowValues& row, int64_t offset, int64_t size);
+
+}  // namespace tolera

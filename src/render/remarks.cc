@@ -1,0 +1,130 @@
+#include "render/remarks.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/dtypes.h"
+#include "render/terminal.h"
+
+namespace tolera::render {
+namespace {
+
+constexpr size_t kShownOfOneKind = 4;
+
+std::vector<Remark> shortened(std::vector<Remark> remarks, bool all) {
+  if (all || remarks.size() <= kShownOfOneKind) return remarks;
+  const size_t rest = remarks.size() - (kShownOfOneKind - 1);
+  remarks.resize(kShownOfOneKind);
+  remarks.back().text = fmt::format("... and {} more", count_text(static_cast<int64_t>(rest)));
+  return remarks;
+}
+
+std::string prefix_for(std::string_view name) { return name.empty() ? "" : name_text(name) + ": "; }
+
+std::vector<Remark> logit_remarks(const Report& report) {
+  std::vector<Remark> remarks;
+  for (const TensorReport& tensor : report.tensors) {
+    if (!tensor.logits) continue;
+    remarks.push_back({"logits", fmt::format("{}mean KL {:.3g}, largest {:.3g}, same top entry in {:.4g}% of the rows",
+                                             prefix_for(tensor.name), tensor.logits->mean_kl, tensor.logits->max_kl,
+                                             100 * tensor.logits->top1)});
+  }
+  return remarks;
+}
+
+std::string share_text(double share) {
+  if (share < 1e-4) return fmt::format("{:.0e} of the values", share);
+  return share < 0.095 ? fmt::format("{:.1g}%", 100 * share) : fmt::format("{:.0f}%", 100 * share);
+}
+
+std::vector<Remark> floor_remark(const Report& report) {
+  std::vector<const TensorReport*> judged;
+  for (const TensorReport& tensor : report.tensors) {
+    if (tensor.noise && tensor.noise->floor > 0) judged.push_back(&tensor);
+  }
+  if (judged.empty()) return {};
+  std::stable_sort(judged.begin(), judged.end(), [](auto* a, auto* b) { return a->noise->floor < b->noise->floor; });
+  const NoiseFigures& typical = *judged[judged.size() / 2]->noise;
+  const TensorReport& blindest = *judged.back();
+  std::string text = fmt::format("an error under about {} would not show", share_text(typical.floor));
+  if (blindest.noise->floor > 2 * typical.floor) {
+    text += fmt::format(" ({} in {})", share_text(blindest.noise->floor), name_text(blindest.name));
+  }
+  const DType precision = real_dtype(typical.precision);
+  if (precision != DType::kF64) text += fmt::format("; run in {} to see it", precision == DType::kF32 ? "f64" : "f32");
+  return {{"floor", text}};
+}
+
+std::vector<Remark> warning_remarks(const Report& report) {
+  std::vector<Remark> remarks;
+  for (const Warning warning : {Warning::kZerosWouldPass, Warning::kAllZero, Warning::kAllNaN}) {
+    std::vector<std::string> names;
+    for (const TensorReport& tensor : report.tensors) {
+      const bool has_it = std::count(tensor.warnings.begin(), tensor.warnings.end(), warning) > 0;
+      // A caveat says the same, and more.
+      if (has_it && tensor.caveats.empty()) names.push_back(tensor.name);
+    }
+    if (names.empty()) continue;
+    const std::string where = report.tensors.size() == 1 ? "" : " in " + some_of(names);
+    remarks.push_back({"warning", std::string(warning_text(warning)) + where});
+  }
+  return remarks;
+}
+
+std::vector<Remark> notes_on(const Report& report) {
+  int64_t masked_tensors = 0;
+  int64_t masked = 0;
+  for (const TensorReport& tensor : report.tensors) {
+    masked_tensors += tensor.masked ? 1 : 0;
+    masked += tensor.masked.value_or(0);
+  }
+  std::vector<Remark> notes;
+  if (masked_tensors > 0) {
+    notes.push_back(
+        {"note", fmt::format("the mask fits {} of {}, and leaves out {}", count_text(masked_tensors),
+                             count_text(std::ssize(report.tensors), "tensor"), count_text(masked, "position"))});
+  }
+  if (report.skipped) notes.push_back({"note", count_text(report.skipped, "tensor") + " left out as asked"});
+  if (!report.passed_over.empty()) notes.push_back({"note", passed_over_text(report.passed_over)});
+  return notes;
+}
+
+}  // namespace
+
+std::vector<Remark> start_remark(const Report& report) {
+  if (!report.first_jump) return {};
+  const auto by_noise = [](const TensorReport& tensor) { return tensor.judge == Judge::kNoise; };
+  const bool is_first_failure = std::any_of(report.tensors.begin(), report.tensors.end(), by_noise);
+  const std::string name = name_text(*report.first_jump);
+  if (report.order == Order::kBlocks) {
+    return {{"start here", fmt::format("the error first {} in the block of {}; the order within it is unknown",
+                                       is_first_failure ? "exceeds the noise" : "jumps", name)}};
+  }
+  return {
+      {"start here", fmt::format("the error first {} at {}", is_first_failure ? "exceeds the noise" : "jumps", name)}};
+}
+
+std::vector<Remark> caveat_remarks(const Report& report, bool all) {
+  std::vector<Remark> remarks;
+  remarks.reserve(report.caveats.size());
+  for (const Caveat& caveat : report.caveats) {
+    remarks.push_back({"caveat", prefix_for(caveat.tensor.value_or("")) + printable(caveat.text)});
+  }
+  return shortened(std::move(remarks), all);
+}
+
+std::vector<Remark> remarks_on(const Report& report, bool all) {
+  std::vector<Remark> hints;
+  hints.reserve(report.hints.size());
+  for (const std::string& hint : report.hints) hints.push_back({"hint", printable(hint)});
+  std::vector<Remark> remarks;
+  for (const std::vector<Remark>& group :
+       {shortened(logit_remarks(report), all), floor_remark(report), caveat_remarks(report, all),
+        warning_remarks(report), shortened(hints, all), notes_on(report)}) {
+    remarks.insert(remarks.end(), group.begin(), group.end());
+  }
+  return remarks;
+}
+
+}  // namespace tolera::render

@@ -1,0 +1,17 @@
+// What the terminal and the page say of a whole run, beside the verdict.
+#pragma once
+
+#include "render/wording.h"
+
+namespace tolera::render {
+
+// Empty if the report names no such tensor.
+std::vector<Remark> start_remark(const Report& report);
+
+// Without `all`, only the first few of many.
+std::vector<Remark> caveat_remarks(const Report& report, bool all);
+
+// Logits, the floor, caveats, warnings, hints and what was left out.
+std::vector<Remark> remarks_on(const Report& report, bool all);
+
+}  // namespace tolera::render

@@ -1,0 +1,214 @@
+"""The verdict that needs no tolerance: noise, baseline, computed_in and slack."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from kernel_corpus import BF16, BUGS, cases, truncated
+from ml_dtypes import float8_e4m3fn, float8_e5m2
+
+import tolera
+
+
+@pytest.fixture
+def truth():
+    return np.random.default_rng(0).standard_normal((64, 200))
+
+
+def noisy(truth, size, seed, dtype=BF16):
+    return (truth + size * np.random.default_rng(seed).standard_normal(truth.shape)).astype(dtype)
+
+
+def failed_gates(actual, truth, **options):
+    return [gate.figure for gate in tolera.compare(actual, truth, **options).tensors[0].gates if not gate.ok]
+
+
+def test_correct_kernels_pass_and_bugs_fail():
+    failed, total = Counter(), Counter()
+    for case in cases([0]):
+        rules = {"baseline": case.baseline} | ({} if "acc16" in case.name else {"noise": True})
+        for rule, value in rules.items():
+            key = rule, BUGS.get(case.cause, "correct")
+            total[key] += 1
+            failed[key] += not tolera.compare(case.actual, case.truth, diagnose=False, **{rule: value})
+    # One seed of `make bench-verdicts`, with room for its smaller sample.
+    for rule in ("baseline", "noise"):
+        assert failed[rule, "correct"] == 0
+        for kind, least in (("logic", 0.93), ("local", 0.92), ("precision", 0.6)):
+            assert failed[rule, kind] >= least * total[rule, kind], (rule, kind)
+
+
+def test_the_figures_are_those_of_the_manual(truth):
+    actual, baseline = noisy(truth, 0.01, 1), noisy(truth, 0.01, 2)
+    error, k = actual.astype(float) - truth, (baseline.astype(float) - truth) ** 2
+    q = (2.0 ** (np.floor(np.log2(np.abs(truth))) - 7)) ** 2 / 12
+    own_row = np.maximum(k.mean(1), q.mean(1))[:, None]
+    row = np.maximum(own_row, np.quantile(own_row, 0.5, method="lower"))
+    shared = np.maximum(q, row * np.maximum(1, (np.maximum(k, q) / own_row).mean(0)))
+    squares = error**2 / np.maximum(k, shared)
+    tiles = [squares[i : i + 16, j : j + 16] for i in range(0, 64, 16) for j in range(0, 200, 16)]
+
+    found = tolera.compare(actual, truth, baseline=baseline).tensors[0]
+    assert (found.criterion, found.rtol, found.mismatches) == ("noise", None, 0)
+    assert found.noise.whole == pytest.approx(np.sqrt((error**2 / row).mean()) / (1 + 4 / np.sqrt(truth.size)))
+    assert found.noise.block == pytest.approx(
+        max(np.sqrt(b.sum() / (b.size + 8)) for b in [*squares, *squares.T, *tiles])
+    )
+    assert found.noise.element == pytest.approx(np.sqrt(squares.max()) / max(2, np.sqrt((k / shared).max())))
+    assert found.sqnr_db == pytest.approx(10 * np.log10((truth**2).sum() / (error**2).sum()))
+
+
+@pytest.mark.parametrize("dtype", [float8_e4m3fn, float8_e5m2, BF16, np.float16, np.float32, np.float64, np.complex64])
+@pytest.mark.parametrize("shape", [(), (3,), (5000,), (40, 3, 3, 3), (2, 50, 70), (2, 300_000)])
+def test_every_float_dtype_and_shape(dtype, shape):
+    truth = np.array(np.random.default_rng(1).uniform(1, 2, shape) * (1 + 2j if dtype == np.complex64 else 1))
+    actual = truth.astype(dtype)
+    assert tolera.compare(actual, truth, noise=True, strict=True)
+    actual.flat[-1] *= -4
+    report = tolera.compare(actual, truth, noise=True)
+    assert not report
+    assert report.tensors[0].first[0]["index"] == [size - 1 for size in shape]
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e300])
+def test_extreme_sizes(truth, scale):
+    assert tolera.compare(truth * scale * (1 + 2e-16), truth * scale, noise=True)
+    assert not tolera.compare(truth * scale * (1 + 1e-9), truth * scale, noise=True)
+
+
+def test_the_layout_changes_nothing(truth):
+    actual = noisy(truth, 0.002, 1)
+    dense = tolera.compare(actual, truth, noise=True).tensors[0].noise
+    assert tolera.compare(np.asfortranarray(actual), truth[::-1].copy()[::-1], noise=True).tensors[0].noise == dense
+
+
+def test_each_gate_catches_its_kind(truth):
+    column, element = truth.copy(), truth.copy()
+    column[:, 7] += 0.01
+    element[5, 9] += 0.028
+    assert "whole" in failed_gates(noisy(truth, 0.008, 1), truth, noise=True)
+    assert failed_gates(column.astype(BF16), truth, baseline=truth.astype(BF16)) == ["block"]
+    assert failed_gates(element.astype(BF16), truth, baseline=truth.astype(BF16)) == ["element"]
+    assert failed_gates(truncated(truth, BF16), truth, noise=True) == ["bias"]
+    assert tolera.compare(noisy(truth, 0.008, 1), truth, noise=True, slack=3)
+
+
+def test_a_failure_is_located_among_the_noise(truth):
+    actual = noisy(truth, 0.02, 1)
+    actual[:, 192:] = 0
+    tensor = tolera.compare(actual, truth, baseline=noisy(truth, 0.02, 2)).tensors[0]
+    assert {"kind": "region", "ranges": [[0, 64], [192, 200]]}.items() <= tensor.patterns[0].items()
+
+
+def test_widened_values_are_judged_as_computed(truth):
+    widened = truth.astype(BF16).astype(np.float32)
+    assert not tolera.compare(widened, truth, noise=True)
+    assert tolera.compare(widened, truth, noise=True, computed_in="bf16")
+    assert tolera.compare(widened, truth, computed_in=BF16).tensors[0].rtol == 1.6e-2
+    # The allowance for the order of a sum in f32 does not multiply so noisy a baseline.
+    assert not tolera.compare(noisy(truth, 0.02, 1, np.float32), truth, baseline=widened)
+
+
+def changed(values, where, value):
+    values = values.copy()
+    values[where] = value
+    return values
+
+
+BAD_RUNS = {
+    "zeros": np.zeros_like,
+    "NaN": lambda t: np.full_like(t, np.nan),
+    "one NaN": lambda t: changed(t, (3, 4), np.nan),
+    "infinite": lambda t: np.full_like(t, np.inf),
+    "tail": lambda t: changed(t, np.s_[:, 192:], 0),
+    "row": lambda t: changed(t, 9, 1.03 * t[9]),
+    "element": lambda t: changed(t, (3, 4), t[3, 4] + 0.3),
+    "scale": lambda t: 1.1 * t,
+    "spread": lambda t: t + 0.07 * t[::-1],
+}
+
+
+@pytest.mark.parametrize("dtype", [BF16, np.float16, np.float32])
+@pytest.mark.parametrize("spoil", BAD_RUNS.values(), ids=BAD_RUNS)
+def test_a_bad_baseline_buys_no_pass(truth, spoil, dtype):
+    bad = spoil(truth).astype(dtype)
+    report = tolera.compare(bad, truth, baseline=bad)
+    assert not report
+    assert "the baseline was not used" in str(report)
+
+
+def test_a_baseline_without_the_tensor_buys_no_pass(truth):
+    rough = noisy(truth, 0.02, 1)
+    baseline = {"a": noisy(truth, 0.02, 2), "c": noisy(truth, 0.02, 2).T}
+    report = tolera.compare(dict.fromkeys("abc", rough), dict.fromkeys("abc", truth), baseline=baseline)
+    assert [tensor.ok for tensor in report.tensors] == [True, False, False]
+    assert [caveat.tensor for caveat in report.caveats] == ["b", "c"]
+    with pytest.raises(ValueError, match="baseline"):
+        tolera.compare({"a": rough, "b": rough}, {"a": truth, "b": truth}, baseline={"x": rough, "y": rough})
+
+
+def test_nan_and_infinity(truth):
+    def passes(value, true_value, **options):
+        actual = changed(truth.astype(np.float16), (0, 0), value)
+        return tolera.compare(actual, changed(truth, (0, 0), true_value), **({"noise": True} | options)).ok
+
+    assert passes(np.inf, 1e5) and passes(-np.inf, -np.inf) and passes(np.nan, np.nan, equal_nan=True)
+    assert not (passes(np.inf, 1.0) or passes(-np.inf, 1e5) or passes(65504, np.inf) or passes(65504, 1e5))
+    assert not (passes(np.nan, np.nan) or passes(np.nan, 1.0, equal_nan=True))
+    overflowed = changed(truth.astype(np.float16), (0, 0), np.inf)
+    assert passes(np.inf, 1.0, baseline=overflowed)
+    assert not passes(np.inf, 1.0, baseline=overflowed, strict=True)
+
+
+def test_integers_are_exact():
+    assert not tolera.compare([10**6], [10**6 + 1], baseline=[10**6])
+
+
+@pytest.mark.parametrize("fill", [-1e4, -1e9, -3e38])
+def test_the_fill_of_a_mask_hides_nothing(truth, fill):
+    scores = np.where(np.tri(64, 200, 20, dtype=bool), truth, truth + fill)
+    scores[:40] = fill
+    assert tolera.compare(scores.astype(BF16), scores, noise=True)
+    assert not tolera.compare(changed(scores, (50, 3), 9).astype(BF16), scores, noise=True)
+
+
+def test_a_verdict_states_its_floor(truth):
+    assert "under about 0.4% would not show; run in f32" in str(tolera.compare(truth.astype(BF16), truth, noise=True))
+
+
+def test_the_default_rule_says_when_it_fails_rounding(truth):
+    assert "noise=True would pass" in str(tolera.compare(noisy(truth, 0.001, 1), truth))
+    wrong = str(tolera.compare(changed(truth, np.s_[:, 192:], 0).astype(BF16), truth))
+    assert "noise" not in wrong
+    assert "needs rtol" not in wrong
+
+
+def test_a_small_departure_deep_in_a_run_is_found(truth):
+    names = [f"layers.{i}.out" for i in range(30)]
+    baseline = {name: noisy(truth, 0.02, i) for i, name in enumerate(names)}
+
+    def first_jump(sizes):
+        actual = {name: noisy(truth, sizes(i), 100 + i) for i, name in enumerate(names)}
+        return tolera.compare(actual, dict.fromkeys(names, truth), baseline=baseline).first_jump
+
+    assert first_jump(lambda i: 0.02 if i < 20 else 0.04) == "layers.20.out"
+    assert first_jump(lambda i: 0.04) is None
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ({"noise": True, "rtol": 1}, "rtol and noise"),
+        ({"baseline": 1.0, "exact": True}, "exact and baseline"),
+        ({"noise": True, "max_rel_l2": 1}, "noise and max_rel_l2"),
+        ({"noise": True, "max_mismatch": 1}, "max_mismatch and noise"),
+        ({"rounded": True, "computed_in": "bf16"}, "rounded and computed_in"),
+        ({"slack": 2}, "slack needs noise"),
+        ({"noise": True, "slack": 0}, "slack is 0"),
+        ({"max_kl": 1}, "max_kl needs logits"),
+        ({"computed_in": "i8"}, "computed_in takes a floating dtype"),
+    ],
+)
+def test_options_that_contradict_are_named(options, named):
+    with pytest.raises(ValueError, match=named):
+        tolera.compare(1.0, 1.0, **options)
