@@ -7,7 +7,7 @@
 #include "acl/init.h"
 #include "acl/status.h"
 #include "core/log.h"
-#include "plan/chip.h"
+#include "acl/entries/chip.h"
 #include "runtime/context.h"
 
 using namespace tolera;

@@ -2,7 +2,7 @@
 
 #include "acl/acl_rt.h"
 #include "acl/status.h"
-#include "plan/chip.h"
+#include "acl/entries/chip.h"
 #include "runtime/context.h"
 
 using namespace tolera;

@@ -7,8 +7,8 @@
 #include "core/layout.h"
 #include "core/log.h"
 #include "ops/registry.h"
-#include "plan/chip.h"
-#include "plan/trace.h"
+#include "acl/entries/chip.h"
+#include "runtime/trace.h"
 #include "runtime/context.h"
 
 namespace tolera::acl {

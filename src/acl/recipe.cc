@@ -5,8 +5,8 @@
 #include "acl/dtypes.h"
 #include "core/layout.h"
 #include "core/log.h"
-#include "plan/chip.h"
-#include "plan/trace.h"
+#include "acl/entries/chip.h"
+#include "runtime/trace.h"
 #include "runtime/devices.h"
 
 namespace tolera::acl {

@@ -3,17 +3,17 @@
 #include <atomic>
 
 #include "api/run.h"
-#include "api/workspace.h"
+#include "plan/workspace.h"
 #include "core/layout.h"
 #include "core/log.h"
 #include "cpu/operators/backend.h"
 #include "plan/infer.h"
-#include "plan/trace.h"
+#include "runtime/trace.h"
 
 namespace tolera {
 namespace {
 
-using api::WorkspaceLayout;
+using plan::WorkspaceLayout;
 using Place = plan::Operand::Place;
 
 constexpr int kNone = -1;

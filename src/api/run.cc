@@ -4,7 +4,7 @@
 #include "core/log.h"
 #include "cpu/operators/backend.h"
 #include "ops/registry.h"
-#include "plan/trace.h"
+#include "runtime/trace.h"
 
 namespace tolera {
 namespace api {

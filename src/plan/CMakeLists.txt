@@ -1,4 +1,4 @@
 tolera_layer(plan
-  SOURCES backend.cc chip.cc infer.cc plan.cc trace.cc
+  SOURCES backend.cc infer.cc plan.cc workspace.cc ../acl/entries/chip.cc ../runtime/trace.cc
   USES ops
   LIBRARIES nlohmann_json::nlohmann_json)

@@ -1,6 +1,6 @@
 #include "plan/backend.h"
 
-#include "plan/trace.h"
+#include "runtime/trace.h"
 
 namespace tolera::plan {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <map>
 
-namespace tolera::api {
+namespace tolera::plan {
 
 // Lays out temporaries in a workspace: each takes the first gap that is large enough.
 class WorkspaceLayout {
@@ -20,4 +20,4 @@ class WorkspaceLayout {
   int64_t size_ = 0;
 };
 
-}  // namespace tolera::api
+}  // namespace tolera::plan

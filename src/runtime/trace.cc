@@ -1,4 +1,4 @@
-#include "plan/trace.h"
+#include "runtime/trace.h"
 
 #include <fmt/ranges.h>
 #include <unistd.h>
@@ -13,7 +13,7 @@
 #include "core/environment.h"
 #include "core/layout.h"
 #include "core/log.h"
-#include "plan/chip.h"
+#include "acl/entries/chip.h"
 
 namespace tolera::plan {
 namespace {

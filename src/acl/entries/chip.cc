@@ -1,4 +1,4 @@
-#include "plan/chip.h"
+#include "acl/entries/chip.h"
 
 #include <fmt/ranges.h>
 

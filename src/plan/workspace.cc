@@ -1,4 +1,4 @@
-#include "api/workspace.h"
+#include "plan/workspace.h"
 
 #include <algorithm>
 #include <limits>
@@ -6,7 +6,7 @@
 #include "core/fail.h"
 #include "core/layout.h"
 
-namespace tolera::api {
+namespace tolera::plan {
 
 int64_t WorkspaceLayout::take(int64_t bytes) {
   // Even an empty temporary needs an offset of its own.
@@ -25,4 +25,4 @@ int64_t WorkspaceLayout::take(int64_t bytes) {
   return offset;
 }
 
-}  // namespace tolera::api
+}  // namespace tolera::plan
