@@ -18,7 +18,8 @@ function(tolera_check_includes target folder)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/CheckIncludes.cmake)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS *.h *.cc *.cu *.cuh)
   add_custom_command(OUTPUT includes.passed
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -DLAYER=${folder} -DUSES=${uses} -P ${script}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}
+            -DLAYER=${folder} -DUSES=${uses} -P ${script}
     COMMAND ${CMAKE_COMMAND} -E touch includes.passed
     DEPENDS ${files} ${script} COMMENT "Checking the includes of ${folder}" VERBATIM)
   # A target of its own, since a layer's custom commands would wait for the layers below it to be built.

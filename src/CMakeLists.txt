@@ -9,6 +9,8 @@ add_subdirectory(runtime)
 add_subdirectory(compare)
 add_subdirectory(formats)
 add_subdirectory(render)
+# Even without the C interface, because C++ and the command answer to the names of its operators.
+add_subdirectory(acl/entries)
 add_subdirectory(api)
 add_subdirectory(cli)
 if(TOLERA_ACL)

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include "tolera/input.h"
 
@@ -130,6 +132,10 @@ TOLERA_API void max(const View& self, const MutableView& out);
 // The smallest of all elements. NaN wins.
 TOLERA_API void min(const View& self, const MutableView& out);
 
+// The position of the first largest element along dim, or without dim in row-major order. NaN wins.
+TOLERA_API void argmax(const View& input, const MutableView& out, std::optional<int64_t> dim = {},
+                       bool keepdim = false);
+
 // Converts to dtype. Floats round to nearest even; to an integer they truncate and saturate, and NaN gives 0.
 TOLERA_API void cast(const View& self, DType dtype, const MutableView& out);
 
@@ -144,5 +150,22 @@ TOLERA_API void zero(const MutableView& self);
 
 // Sets every element of self to value, converting as cast does.
 TOLERA_API void fill(const MutableView& self, const Scalar& value);
+
+// Joins the tensors along dim. They promote to one dtype, and have the same size on every other axis.
+TOLERA_API void cat(const std::vector<View>& tensors, const MutableView& out, int64_t dim = 0);
+
+// The slices of input along dim that index lists. An index that is negative or too large is an error.
+TOLERA_API void index_select(const View& input, int64_t dim, const View& index, const MutableView& out);
+
+// (input - mean) * rstd * weight + bias, where rstd = 1 / sqrt(variance + eps), over the last axes, whose sizes
+// normalized_shape lists. The variance divides by the count. It is computed in f64.
+TOLERA_API void layer_norm(const View& input, const Dims& normalized_shape, const MutableView& out,
+                           const std::optional<View>& weight = {}, const std::optional<View>& bias = {},
+                           double eps = 1e-05, const std::optional<MutableView>& mean = {},
+                           const std::optional<MutableView>& rstd = {});
+
+// The matrix product over the last two axes; the others broadcast. A vector counts as a row on the left and as a column
+// on the right. f16 and bf16 add up in f32; integers wrap.
+TOLERA_API void matmul(const View& input, const View& other, const MutableView& out);
 
 }  // namespace tolera

@@ -14,6 +14,7 @@
 namespace tolera {
 
 // Arguments follow the operator's signature, without the output. Those at the end that have defaults may be left out.
+// A list takes all the tensors in a row; an optional tensor is left out by going on with what is no tensor.
 template <class Tensor>
 using Arguments = std::vector<std::variant<Tensor, Scalar, DType, Dims>>;
 

@@ -1,7 +1,7 @@
 #include "gpu.h"
 
 #include "core/layout.h"
-#include "cuda/operators/backend.h"
+#include "runtime/run.h"
 #include "values.h"
 
 namespace tolera::python {
@@ -45,35 +45,38 @@ GpuCall::Upload GpuCall::copy_of(const View& view) {
   return {static_cast<std::byte*>(to) - range.begin, from, to, bytes};
 }
 
-void GpuCall::replace_by_copy(View& view) { view.data = copy_of(view).data; }
-
-void GpuCall::allocate_result(View& view) {
-  result_ = cuda::allocate(queue_.gpu, std::max<int64_t>(element_count(view.shape), 1) * size_of(view.dtype));
-  view.data = result_.get();
+cuda::Buffer GpuCall::allocate_result(View& view) const {
+  cuda::Buffer memory =
+      cuda::allocate(queue_.gpu, std::max<int64_t>(element_count(view.shape), 1) * size_of(view.dtype));
+  view.data = memory.get();
+  return memory;
 }
 
-nb::object GpuCall::finish_result(const View& view) const {
-  const nb::capsule owner(new cuda::Buffer(result_),
-                          [](void* own) noexcept { delete static_cast<cuda::Buffer*>(own); });
+nb::object GpuCall::finish_result(const cuda::Buffer& memory, const View& view) const {
+  const nb::capsule owner(new cuda::Buffer(memory), [](void* own) noexcept { delete static_cast<cuda::Buffer*>(own); });
   const std::vector<size_t> shape(view.shape.begin(), view.shape.end());
-  const nb::ndarray<nb::array_api> array(result_.get(), shape.size(), shape.data(), owner, view.strides.data(),
+  const nb::ndarray<nb::array_api> array(memory.get(), shape.size(), shape.data(), owner, view.strides.data(),
                                          dlpack_dtype(view.dtype), nb::device::cuda::value, queue_.gpu);
   nb::object result = call_python(helper("as_kind_of"), like_, nb::cast(array, nb::rv_policy::reference),
                                   nb::int_(size_of(view.dtype)));
   if (!result.is_none()) return result;
   NewTensor on_host(view, {});
-  queue_.copy(on_host.data(), result_.get(), element_count(view.shape) * size_of(view.dtype));
+  queue_.copy(on_host.data(), memory.get(), element_count(view.shape) * size_of(view.dtype));
   queue_.synchronize();
   return on_host.finish();
 }
 
-void GpuCall::run(const plan::Plan& plan, std::span<void* const> addresses, const View& out) const {
-  cuda::run_and_wait(plan, addresses, queue_);
-  for (const Upload& upload : uploads_) {
-    if (upload.data != out.data) continue;
-    queue_.copy(upload.host, upload.device, upload.bytes);
-    queue_.synchronize();
+void GpuCall::run(const plan::Plan& plan, const plan::Binder& call) const {
+  std::vector<std::shared_ptr<const void>> held;
+  runtime::queue_on_gpu(plan, call.addresses(), nullptr, queue_, held);
+  for (size_t slot = 0; slot < call.tensors().size(); ++slot) {
+    if (!call.op().params[call.tensors()[slot].position].is_output()) continue;
+    for (const Upload& upload : uploads_) {
+      if (upload.bytes == 0 || upload.data != call.addresses()[slot]) continue;
+      queue_.copy(upload.host, upload.device, upload.bytes);
+    }
   }
+  queue_.synchronize();
 }
 
 }  // namespace tolera::python

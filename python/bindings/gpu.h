@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "plan/plan.h"
+#include "plan/binder.h"
 #include "tensors.h"
 
 namespace tolera::python {
@@ -18,14 +18,13 @@ class GpuCall {
   static std::optional<GpuCall> gather(std::span<Tensor* const> tensors);
 
   const cuda::Queue& queue() const { return queue_; }
-  void replace_by_copy(View& view);
   // Gives a view without gaps its memory.
-  void allocate_result(View& view);
+  cuda::Buffer allocate_result(View& view) const;
   // The same kind of array as the first tensor that was on the GPU, or NumPy's if that kind would narrow it.
-  nb::object finish_result(const View& view) const;
+  nb::object finish_result(const cuda::Buffer& memory, const View& view) const;
 
-  // Done on return, with `out` brought back if it came from the CPU. It does not touch Python.
-  void run(const plan::Plan& plan, std::span<void* const> addresses, const View& out) const;
+  // Done on return, with the outputs that came from the CPU brought back. It does not touch Python.
+  void run(const plan::Plan& plan, const plan::Binder& call) const;
 
  private:
   struct Upload {
@@ -42,7 +41,6 @@ class GpuCall {
   nb::handle like_;
   std::vector<cuda::Buffer> buffers_;
   std::vector<Upload> uploads_;
-  cuda::Buffer result_;
 };
 
 }  // namespace tolera::python

@@ -1,22 +1,20 @@
 // Any operator of the registry as a Python callable.
-#include <deque>
+#include <forward_list>
 
 #include "api/run.h"
 #include "core/float_mode.h"
 #include "core/layout.h"
 #include "cpu/operators/backend.h"
+#include "cuda/operators/backend.h"
 #include "gpu.h"
 #include "long_call.h"
 #include "operands.h"
-#include "ops/type_rules.h"
-#include "plan/infer.h"
+#include "runtime/run.h"
 
 namespace tolera::python {
 namespace {
 
 using Kind = ops::Param::Kind;
-
-bool is_elementwise(const ops::OpDef& op) { return op.loop == ops::Loop::kMap || op.loop == ops::Loop::kCopy; }
 
 // Without gaps, and with its axes in the same order as those of `model`, so that neither is read across the grain.
 Dims strides_like(const Layout& model) {
@@ -27,170 +25,199 @@ Dims strides_like(const Layout& model) {
   return strides;
 }
 
-bool may_overlap(const View& a, const View& b) {
-  const auto first = checked_byte_range(a).value_or(ByteRange{});
-  const auto second = checked_byte_range(b).value_or(ByteRange{});
-  const auto distance = reinterpret_cast<intptr_t>(b.data) - reinterpret_cast<intptr_t>(a.data);
-  return first.begin < distance + second.end && distance + second.begin < first.end;
-}
-
-bool lie_on_each_other(const View& a, const View& b) {
-  return a.data == b.data && size_of(a.dtype) == size_of(b.dtype) && a.shape == b.shape && a.strides == b.strides;
-}
-
 // The arguments of one call, converted.
 class Invocation {
  public:
-  Invocation(const ops::OpDef& op, const nb::args& given) : op_(op), output_(api::output_position(op)) {
+  Invocation(const ops::OpDef& op, const ops::Entry& entry, const nb::args& given)
+      : op_(op), entry_(entry), given_(given), call_(op, &entry) {
     if (static_cast<int>(given.size()) != op.params.size()) {
-      fail(ErrorKind::kType, "{}: takes {} arguments, but got {}", op.name, op.params.size(), given.size());
+      fail(ErrorKind::kType, "{}: takes {} arguments, but got {}", entry.name, op.params.size(), given.size());
     }
-    for (int i = 0; i < op.params.size(); ++i) arguments_[i] = convert(op.params[i], given[i]);
-    if (op.types == ops::exact_to_bool && tensors_.size() == (has_output() ? 2 : 1)) narrow_scalars();
-    FixedList<Tensor*, ops::kMaxInputs + 1> tensors;
-    for (Tensor& tensor : tensors_) tensors.push_back(&tensor);
-    gpu_ = GpuCall::gather({tensors.begin(), tensors.end()});
+    for (int i = 0; i < op.params.size(); ++i) convert(i, PyTuple_GET_ITEM(given.ptr(), i));
+    if (op.takes_exact_values) narrow_scalars();
+    SmallVector<Tensor*, plan::kUsualTensors> tensors;
+    for (Imported& each : tensors_) tensors.push_back(&each.tensor);
+    gpu_ = GpuCall::gather(tensors);
+    for (const Imported& each : tensors_) call_.set_tensor(each.position, each.tensor.view, each.tensor.view.data);
   }
 
-  bool has_output() const { return !std::holds_alternative<std::monostate>(arguments_[output_]); }
-
-  // For a call that was given no output.
-  nb::object run_into_new_output(const ops::OpDef& registered) {
-    const plan::Inferred inferred = plan::infer(ops::Call(op_, arguments()));
-    if (!checked_byte_count(inferred.types.result, inferred.shape)) {
-      fail(ErrorKind::kValue, "{}: a result of shape {} is too large", op_.name, inferred.shape);
-    }
-    new_output_ = View(nullptr, inferred.types.result, inferred.shape);
-    for (const Tensor& input : tensors_) {
-      const View& view = input.view;
-      if (view.shape != inferred.shape || std::count(view.strides.begin(), view.strides.end(), 0) > 0) continue;
-      if (!is_dense(view.shape, view.strides)) new_output_.strides = strides_like(view);
-      break;
-    }
-    arguments_[output_] = &new_output_;
-    if (gpu_) {
-      gpu_->allocate_result(new_output_);
-      run(registered);
-      return gpu_->finish_result(new_output_);
-    }
-    NewTensor result(new_output_, first_tensor_);
-    new_output_.data = result.data();
-    run(registered);
-    return result.finish();
-  }
-
-  // Copies each input that the output would overwrite before it has been read.
-  void protect_inputs() {
-    const View& out = view_at(output_);
-    for (Tensor& input : tensors_) {
-      if (&input.view == &out || !may_overlap(input.view, out)) continue;
-      if (is_elementwise(op_) && lie_on_each_other(input.view, out)) continue;
-      if (gpu_) {
-        gpu_->replace_by_copy(input.view);
-        continue;
-      }
-      void* const memory = copies_.emplace_back().reserve(element_count(input.view.shape) * size_of(input.view.dtype));
-      const MutableView copy(memory, input.view.dtype, input.view.shape);
-      api::run(api::op_named("copy"), {copy, input.view});
-      input.view = copy;
-    }
-  }
-
-  // `registered` is the definition that the kernels are filed under.
-  void run(const ops::OpDef& registered) const {
-    plan::Plan plan = plan::make_plan(op_, arguments());
-    if (plan.steps.empty()) return;
-    plan.steps[0].op = &registered;
-    FixedList<void*, ops::kMaxInputs + 1> addresses;
-    for (int i = 0; i < op_.params.size(); ++i) {
-      if (std::holds_alternative<const Layout*>(arguments_[i])) addresses.push_back(const_cast<void*>(view_at(i).data));
-    }
-    long_call(element_count(plan.steps[0].shape), [&](const Progress& /*progress*/) {
-      if (gpu_) return gpu_->run(plan, {addresses.begin(), addresses.end()}, view_at(output_));
-      plan::run(plan, {{addresses.begin(), addresses.end()}}, cpu::backend());
+  // Gives the outputs that are required: one alone, or several as a tuple.
+  nb::object run() {
+    add_missing_outputs();
+    const plan::Plan plan =
+        gpu_ ? api::plan_for(call_, cuda::Backend(gpu_->queue())) : api::plan_for(call_, cpu::backend());
+    long_call(plan::work_of(plan), [&](const Progress& /*progress*/) {
+      if (gpu_) return gpu_->run(plan, call_);
+      runtime::run_on_cpu(plan, call_.addresses());
     });
+    SmallVector<nb::object, 2> results;
+    Result* next = results_.begin();
+    for (int i = 0; i < op_.params.size(); ++i) {
+      if (!op_.params[i].is_output() || op_.params[i].is_optional) continue;
+      results.push_back(is_missing_output(i) ? finish(*next++) : nb::borrow(given_[i]));
+    }
+    if (results.size() == 1) return std::move(results[0]);
+    nb::list all;
+    for (const nb::object& result : results) all.append(result);
+    return nb::tuple(all);
   }
 
  private:
-  std::span<const ops::Argument> arguments() const { return {arguments_.data(), size_t(op_.params.size())}; }
-  const View& view_at(int position) const {
-    return static_cast<const View&>(*std::get<const Layout*>(arguments_[position]));
+  struct Imported {
+    int position;
+    Tensor tensor;
+  };
+  struct Result {
+    int position;
+    View view;
+    std::optional<NewTensor> on_cpu;
+    cuda::Buffer on_gpu;
+  };
+
+  std::string_view name_at(int position) const {
+    return position < std::ssize(entry_.param_names) ? entry_.param_names[position] : op_.params[position].name;
   }
 
-  ops::Argument convert(const ops::Param& param, nb::handle object) {
-    const bool has_own_default = param.kind == Kind::kScalar || param.kind == Kind::kDType || param.kind == Kind::kInts;
-    if (object.is_none() && (param.kind == Kind::kOutput || has_own_default)) return {};
+  bool is_missing_output(int position) const {
+    const ops::Param& param = op_.params[position];
+    return param.is_output() && !param.is_optional && PyTuple_GET_ITEM(given_.ptr(), position) == Py_None;
+  }
+
+  void convert(int position, nb::handle object) {
+    const ops::Param& param = op_.params[position];
+    const std::string_view name = name_at(position);
+    const bool may_be_none = param.is_optional || param.is_output() || param.kind == Kind::kScalar ||
+                             param.kind == Kind::kDType || param.kind == Kind::kInts;
+    if (may_be_none && object.is_none()) return;
     switch (param.kind) {
       case Kind::kInput:
-        if (const auto scalar = scalar_from(object, param.name)) return *scalar;
-        if (!first_tensor_.is_valid()) first_tensor_ = object;
-        return keep(import_from_any_device(object, param.name));
-      case Kind::kOutput:
-        return keep(import_from_any_device(object, param.name, Use::kWrite));
+        if (const auto scalar = scalar_from(object, name)) return call_.set(position, *scalar);
+        return import_input(position, object, name);
+      case Kind::kTensor:
+        return import_input(position, object, name);
+      case Kind::kTensorList:
+        return import_list(position, object, name);
       case Kind::kScalar:
-        if (const auto scalar = scalar_from(object, param.name)) return *scalar;
-        refuse(param.name, "a number", object);
-      case Kind::kFlag:
-        return Scalar(flag_from(object, param.name));
-      case Kind::kDType:
-        return dtype_from(object, param.name);
+        if (const auto scalar = scalar_from(object, name)) return call_.set(position, *scalar);
+        refuse(name, "a number", object);
+      case Kind::kOutput:
+        return tensors_.push_back({position, import_from_any_device(object, name, Use::kWrite)});
+      case Kind::kTolerance:
+      case Kind::kFloat:
+        return call_.set(position, Scalar(real_from(object, name)));
+      case Kind::kInteger:
+        return call_.set(position, Scalar(integer_from(object, name)));
       case Kind::kInts:
-        return dims_from(object, param.name);
-      default:
-        return Scalar(real_from(object, param.name));
+        return call_.set(position, dims_from(object, name));
+      case Kind::kFlag:
+        return call_.set(position, Scalar(flag_from(object, name)));
+      case Kind::kEnum:
+      case Kind::kString:
+        return call_.set(position, std::string_view(texts_.emplace_front(text_from(object, name))));
+      case Kind::kDType:
+        return call_.set(position, dtype_from(object, name));
     }
   }
 
-  const Layout* keep(Tensor&& tensor) {
-    // Arguments point into the list, so it must never move.
-    tensors_.reserve(ops::kMaxInputs + 1);
-    return &tensors_.emplace_back(std::move(tensor)).view;
+  void import_input(int position, nb::handle object, std::string_view name) {
+    if (!first_tensor_.is_valid()) first_tensor_ = object;
+    tensors_.push_back({position, import_from_any_device(object, name)});
   }
 
+  void import_list(int position, nb::handle object, std::string_view name) {
+    if (!PyList_Check(object.ptr()) && !PyTuple_Check(object.ptr())) refuse(name, "a list or tuple of tensors", object);
+    call_.set(position, ops::TensorList());
+    // Another thread may change a list while the call runs.
+    const nb::tuple& items = lists_.emplace_back(object);
+    for (size_t i = 0; i < items.size(); ++i) {
+      import_input(position, PyTuple_GET_ITEM(items.ptr(), i), fmt::format("{}[{}]", name, i));
+    }
+  }
+
+  // Beside a single input that is a tensor.
   void narrow_scalars() {
-    const IeeeFloatMode ieee;
-    for (const int i : {0, 1}) {
-      if (auto* scalar = std::get_if<Scalar>(&arguments_[i])) *scalar = narrowed(*scalar, tensors_[0].view.dtype);
+    for (int i = 0; i < op_.params.size() && first_tensor_.is_valid(); ++i) {
+      const auto* scalar = std::get_if<Scalar>(&call_.arguments()[i]);
+      if (scalar == nullptr || op_.params[i].kind != Kind::kInput) continue;
+      const IeeeFloatMode ieee;
+      call_.set(i, narrowed(*scalar, tensors_[0].tensor.view.dtype));
     }
+  }
+
+  void add_missing_outputs() {
+    for (int i = 0; i < op_.params.size(); ++i) {
+      if (is_missing_output(i)) results_.push_back({i});
+    }
+    if (results_.empty()) return;
+    const ops::Call call = call_.call();
+    const plan::Inferred inferred = plan::infer(call);
+    for (Result& result : results_) {
+      const auto rule = op_.params[result.position].result;
+      result.view = {nullptr,
+                     rule != nullptr ? rule(call, inferred.types) : Layout(inferred.types.result, inferred.shape)};
+      allocate(result);
+    }
+    for (const Result& result : results_) call_.set_tensor(result.position, result.view, result.view.data);
+  }
+
+  void allocate(Result& result) {
+    View& out = result.view;
+    if (!checked_byte_count(out.dtype, out.shape)) {
+      fail(ErrorKind::kValue, "{}: a result of shape {} is too large", entry_.name, out.shape);
+    }
+    for (const Imported& input : tensors_) {
+      const View& view = input.tensor.view;
+      if (op_.lower != nullptr) break;
+      if (view.shape != out.shape || std::count(view.strides.begin(), view.strides.end(), 0) > 0) continue;
+      if (!is_dense(view.shape, view.strides)) out.strides = strides_like(view);
+      break;
+    }
+    if (gpu_) {
+      result.on_gpu = gpu_->allocate_result(out);
+    } else {
+      out.data = result.on_cpu.emplace(out, first_tensor_).data();
+    }
+  }
+
+  nb::object finish(Result& result) const {
+    return gpu_ ? gpu_->finish_result(result.on_gpu, result.view) : result.on_cpu->finish();
   }
 
   const ops::OpDef& op_;
-  int output_;
-  std::array<ops::Argument, ops::kMaxParams> arguments_;
-  std::vector<Tensor> tensors_;
+  const ops::Entry& entry_;
+  const nb::args& given_;
+  plan::Binder call_;
+  // The call points into these.
+  SmallVector<Imported, plan::kUsualTensors> tensors_;
+  SmallVector<Result, 1> results_;
+  std::forward_list<std::string> texts_;
+  std::vector<nb::tuple> lists_;
   nb::handle first_tensor_;
-  View new_output_;
-  std::vector<Scratch> copies_;
   std::optional<GpuCall> gpu_;
 };
 
 class Operator {
  public:
   // `spelling` holds what messages call the operator and its first parameters, where not by their own names.
-  Operator(const char* name, const nb::args& spelling) : registered_(api::op_named(name)), spelled_(registered_) {
-    for (const nb::handle word : spelling) {
-      const int position = static_cast<int>(words_.size()) - 1;
-      if (position == spelled_.params.size()) fail(ErrorKind::kValue, "{} has only {} parameters", name, position);
-      (position < 0 ? spelled_.name : spelled_.params[position].name) = words_.emplace_back(text_from(word, "name"));
+  Operator(const char* name, const nb::args& spelling) : op_(api::op_named(name)), entry_{.name = op_.name} {
+    for (const nb::handle word : spelling) names_.emplace_back(words_.emplace_front(text_from(word, "name")));
+    if (names_.empty()) return;
+    if (std::ssize(names_) - 1 > op_.params.size()) {
+      fail(ErrorKind::kValue, "{} has only {} parameters", name, op_.params.size());
     }
+    entry_.name = names_[0];
+    entry_.param_names = std::span(names_).subspan(1);
   }
   Operator(const Operator&) = delete;
   Operator& operator=(const Operator&) = delete;
 
-  nb::object call(const nb::args& given) const {
-    Invocation invocation(spelled_, given);
-    if (invocation.has_output()) {
-      invocation.protect_inputs();
-      invocation.run(registered_);
-      return given[api::output_position(spelled_)];
-    }
-    return invocation.run_into_new_output(registered_);
-  }
+  nb::object call(const nb::args& given) const { return Invocation(op_, entry_, given).run(); }
 
  private:
-  const ops::OpDef& registered_;
-  ops::OpDef spelled_;
-  std::deque<std::string> words_;
+  const ops::OpDef& op_;
+  ops::Entry entry_;
+  std::forward_list<std::string> words_;
+  std::vector<std::string_view> names_;
 };
 
 nb::object to_numpy(nb::handle object, const char* name) {

@@ -46,11 +46,16 @@ __all__ = [  # noqa: RUF022
     "amin",
     "max",
     "min",
+    "argmax",
     "cast",
     "copy",
     "expand",
     "zero",
     "fill",
+    "cat",
+    "index_select",
+    "layer_norm",
+    "matmul",
 ]
 
 _is_close = Operator("is_close")
@@ -92,11 +97,16 @@ _amax = Operator("amax")
 _amin = Operator("amin")
 _max = Operator("max")
 _min = Operator("min")
+_argmax = Operator("argmax")
 _cast = Operator("cast")
 _copy = Operator("copy")
 _expand = Operator("expand")
 _zero = Operator("zero")
 _fill = Operator("fill")
+_cat = Operator("cat")
+_index_select = Operator("index_select")
+_layer_norm = Operator("layer_norm")
+_matmul = Operator("matmul")
 
 
 def is_close(
@@ -155,7 +165,7 @@ def eq(
     """
     True where self == other. NaN equals nothing.
 
-    Dtypes: bool i8 i16 i32 i64 u8 u32 u64 f16 bf16 f32 f64 c64 c128
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _eq.call(self, other, out)
 
@@ -169,7 +179,7 @@ def ne(
     """
     True where self != other, so also where either is NaN.
 
-    Dtypes: bool i8 i16 i32 i64 u8 u32 u64 f16 bf16 f32 f64 c64 c128
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _ne.call(self, other, out)
 
@@ -197,7 +207,7 @@ def le(
     """
     True where self <= other.
 
-    Dtypes: bool i8 i16 i32 i64 u8 u16 u64 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64
     """
     return _le.call(self, other, out)
 
@@ -253,7 +263,7 @@ def is_finite(
     """
     True where self is neither NaN nor infinite.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f8e4m3fn f8e4m3fnuz f8e5m2 f8e5m2fnuz f8e8m0 f16 bf16 f32 f64 c64 c128
     """
     return _is_finite.call(self, out)
 
@@ -266,7 +276,7 @@ def is_inf(
     """
     True where x is infinite.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f8e4m3fn f8e4m3fnuz f8e5m2 f8e5m2fnuz f8e8m0 f16 bf16 f32 f64 c64 c128
     """
     return _is_inf.call(x, out)
 
@@ -279,7 +289,7 @@ def is_pos_inf(
     """
     True where self is +Inf.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f8e4m3fn f8e4m3fnuz f8e5m2 f8e5m2fnuz f8e8m0 f16 bf16 f32 f64
     """
     return _is_pos_inf.call(self, out)
 
@@ -292,7 +302,7 @@ def is_neg_inf(
     """
     True where self is -Inf.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f8e4m3fn f8e4m3fnuz f8e5m2 f8e5m2fnuz f8e8m0 f16 bf16 f32 f64
     """
     return _is_neg_inf.call(self, out)
 
@@ -306,7 +316,7 @@ def logical_and(
     """
     True where both are nonzero. NaN is nonzero.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64 c64 c128
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _logical_and.call(self, other, out)
 
@@ -320,7 +330,7 @@ def logical_or(
     """
     True where either is nonzero. NaN is nonzero.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64 c64 c128
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _logical_or.call(self, other, out)
 
@@ -334,7 +344,7 @@ def logical_xor(
     """
     True where just one is nonzero. NaN is nonzero.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64 c64 c128
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _logical_xor.call(self, other, out)
 
@@ -347,7 +357,7 @@ def logical_not(
     """
     True where self is zero.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _logical_not.call(self, out)
 
@@ -414,7 +424,7 @@ def abs(
     """
     The absolute value. That of the lowest integer wraps to itself.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64 c64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _abs.call(self, out)
 
@@ -427,7 +437,7 @@ def neg(
     """
     -self. Integers wrap.
 
-    Dtypes: i8 i32 i64 f16 bf16 f32 f64 c64 c128
+    Dtypes: i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _neg.call(self, out)
 
@@ -443,7 +453,7 @@ def nan_to_num(
     """
     Replaces NaN, +Inf and -Inf with the given numbers.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64
     """
     return _nan_to_num.call(self, nan, posinf, neginf, out)
 
@@ -458,7 +468,7 @@ def add(
     """
     self + alpha * other. Integers wrap.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64 c64 c128
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _add.call(self, other, alpha, out)
 
@@ -473,7 +483,7 @@ def sub(
     """
     self - alpha * other. Integers wrap.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64 c64 c128
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _sub.call(self, other, alpha, out)
 
@@ -487,7 +497,7 @@ def mul(
     """
     self * other. Integers wrap.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64 c64 c128
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _mul.call(self, other, out)
 
@@ -501,7 +511,7 @@ def div(
     """
     self / other. Integers and bool are divided in f32.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64 c64 c128
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _div.call(self, other, out)
 
@@ -515,7 +525,7 @@ def maximum(
     """
     The larger of the two, or NaN if either is NaN.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64
     """
     return _maximum.call(self, other, out)
 
@@ -529,7 +539,7 @@ def minimum(
     """
     The smaller of the two, or NaN if either is NaN.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64
     """
     return _minimum.call(self, other, out)
 
@@ -544,7 +554,7 @@ def all(
     """
     Whether every element along the axes is nonzero.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _all.call(self, dim, keepdim, out)
 
@@ -559,7 +569,7 @@ def any(
     """
     Whether some element along the axes is nonzero.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _any.call(self, dim, keepdim, out)
 
@@ -568,14 +578,14 @@ def reduce_sum(
     self: TensorLike,
     dim: int | Sequence[int] | None = None,
     keepdim: bool = False,
-    dtype: DTypeLike = None,
+    dtype: DTypeLike | None = None,
     *,
     out: Tensor | None = None,
 ) -> Tensor:
     """
     The sum along the axes, after converting to dtype. Floats add up in f64 and round once; integers wrap.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64 c64 c128
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _reduce_sum.call(self, dim, keepdim, dtype, out)
 
@@ -584,14 +594,14 @@ def mean(
     self: TensorLike,
     dim: int | Sequence[int] | None = None,
     keepdim: bool = False,
-    dtype: DTypeLike = None,
+    dtype: DTypeLike | None = None,
     *,
     out: Tensor | None = None,
 ) -> Tensor:
     """
     The mean along the axes, after converting to dtype. That of no elements is NaN.
 
-    Dtypes: i8 i16 i32 i64 u8 f16 bf16 f32 f64 c64 c128
+    Dtypes: i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
     """
     return _mean.call(self, dim, keepdim, dtype, out)
 
@@ -606,7 +616,7 @@ def amax(
     """
     The largest element along the axes. NaN wins.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64
     """
     return _amax.call(self, dim, keepdim, out)
 
@@ -621,7 +631,7 @@ def amin(
     """
     The smallest element along the axes. NaN wins.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64
     """
     return _amin.call(self, dim, keepdim, out)
 
@@ -634,7 +644,7 @@ def max(
     """
     The largest of all elements. NaN wins.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64
     """
     return _max.call(self, out)
 
@@ -647,9 +657,24 @@ def min(
     """
     The smallest of all elements. NaN wins.
 
-    Dtypes: bool i8 i16 i32 i64 u8 f16 bf16 f32 f64
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64
     """
     return _min.call(self, out)
+
+
+def argmax(
+    input: TensorLike,
+    dim: int | None = None,
+    keepdim: bool = False,
+    *,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    The position of the first largest element along dim, or without dim in row-major order. NaN wins.
+
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f8e4m3fn f8e4m3fnuz f8e5m2 f8e5m2fnuz f8e8m0 f16 bf16 f32 f64
+    """
+    return _argmax.call(input, dim, keepdim, out)
 
 
 def cast(
@@ -698,7 +723,7 @@ def zero(
     """
     Sets every element of self to 0.
 
-    Dtypes: bool i8 i16 i32 i64 u8 u16 f16 bf16 f32 f64 c64 c128
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f8e4m3fn f8e4m3fnuz f8e5m2 f8e5m2fnuz f16 bf16 f32 f64 c64 c128
     """
     return _zero.call(self)
 
@@ -710,6 +735,70 @@ def fill(
     """
     Sets every element of self to value, converting as cast does.
 
-    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f8e4m3fn f8e4m3fnuz f8e5m2 f8e5m2fnuz f8e8m0 f16 bf16 f32 f64 c64 c128
     """
     return _fill.call(self, value)
+
+
+def cat(
+    tensors: Sequence[TensorLike],
+    dim: int = 0,
+    *,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    Joins the tensors along dim. They promote to one dtype, and have the same size on every other axis.
+
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f8e4m3fn f8e4m3fnuz f8e5m2 f8e5m2fnuz f8e8m0 f16 bf16 f32 f64 c64 c128
+    """
+    return _cat.call(tensors, dim, out)
+
+
+def index_select(
+    input: TensorLike,
+    dim: int,
+    index: TensorLike,
+    *,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    The slices of input along dim that index lists. An index that is negative or too large is an error.
+
+    Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f8e4m3fn f8e4m3fnuz f8e5m2 f8e5m2fnuz f8e8m0 f16 bf16 f32 f64 c64 c128
+    """
+    return _index_select.call(input, dim, index, out)
+
+
+def layer_norm(
+    input: TensorLike,
+    normalized_shape: int | Sequence[int],
+    weight: TensorLike | None = None,
+    bias: TensorLike | None = None,
+    eps: float = 1e-05,
+    *,
+    out: Tensor | None = None,
+    mean: Tensor | None = None,
+    rstd: Tensor | None = None,
+) -> Tensor:
+    """
+    (input - mean) * rstd * weight + bias, where rstd = 1 / sqrt(variance + eps), over the last axes, whose sizes
+    normalized_shape lists. The variance divides by the count. It is computed in f64.
+
+    Dtypes: f16 bf16 f32 f64
+    """
+    return _layer_norm.call(input, normalized_shape, weight, bias, eps, out, mean, rstd)
+
+
+def matmul(
+    input: TensorLike,
+    other: TensorLike,
+    *,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    The matrix product over the last two axes; the others broadcast. A vector counts as a row on the left and as a
+    column on the right. f16 and bf16 add up in f32; integers wrap.
+
+    Dtypes: i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128
+    """
+    return _matmul.call(input, other, out)

@@ -21,11 +21,6 @@ struct BoolArray {
   std::vector<bool> values;
 };
 
-struct TensorList {
-  static constexpr std::string_view kNoun = "aclTensorList";
-  std::vector<const aclTensor*> values;
-};
-
 struct ScalarList {
   static constexpr std::string_view kNoun = "aclScalarList";
   std::vector<const aclScalar*> values;

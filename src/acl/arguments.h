@@ -20,6 +20,11 @@ struct Tensor {
   uint64_t move_count = 0;  // calls of aclSetRawTensorAddr
 };
 
+struct TensorList {
+  static constexpr std::string_view kNoun = "aclTensorList";
+  std::vector<const aclTensor*> values;
+};
+
 struct ScalarObject {
   static constexpr std::string_view kNoun = "aclScalar";
   Scalar scalar;

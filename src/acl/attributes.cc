@@ -44,8 +44,8 @@ aclError aclopSetAttrDataType(aclopAttr* attr, const char* attrName, aclDataType
 
 aclError aclopSetAttrString(aclopAttr* attr, const char* attrName, const char* attrValue) {
   return guard([&] {
-    required(attrValue, "attrValue");
-    set(attr, attrName, {});
+    const std::string text = required(attrValue, "attrValue");
+    set(attr, attrName, text);
   });
 }
 

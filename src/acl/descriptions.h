@@ -45,8 +45,8 @@ struct DataBuffer {
 
 struct AttributeSet {
   static constexpr std::string_view kNoun = "aclopAttr";
-  // Strings, and lists other than of integers, are std::monostate: no operator takes them.
-  using Value = std::variant<std::monostate, bool, int64_t, float, aclDataType, Dims>;
+  // Lists other than of integers are std::monostate: no operator takes them.
+  using Value = std::variant<std::monostate, bool, int64_t, float, aclDataType, Dims, std::string>;
   std::map<std::string, Value, std::less<>> values;
 };
 

@@ -4,10 +4,10 @@
 #include <atomic>
 
 #include "acl/acl_rt.h"
+#include "acl/entries/chip.h"
 #include "acl/init.h"
 #include "acl/status.h"
 #include "core/log.h"
-#include "acl/entries/chip.h"
 #include "runtime/context.h"
 
 using namespace tolera;
@@ -18,7 +18,7 @@ namespace {
 
 std::atomic<aclrtFloatOverflowMode> chosen_overflow_mode = ACL_RT_OVERFLOW_MODE_UNDEF;
 
-bool chip_is(ops::Chips chips) { return (plan::current_chip().family & chips) != 0; }
+bool chip_is(Chips chips) { return (current_chip().family & chips) != 0; }
 
 void require_peers(int32_t own, int32_t peer) {
   runtime::device(own);
@@ -29,7 +29,7 @@ void require_peers(int32_t own, int32_t peer) {
 }  // namespace
 
 const char* aclrtGetSocName() {
-  return value_or<const char*>(nullptr, [] { return plan::current_chip().name.c_str(); });
+  return value_or<const char*>(nullptr, [] { return current_chip().name.c_str(); });
 }
 
 aclError aclrtGetDeviceCount(uint32_t* count) {
@@ -70,8 +70,8 @@ aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode) {
     if (!saturates && mode != ACL_RT_OVERFLOW_MODE_INFNAN) {
       fail(ErrorKind::kValue, "mode is {}; it must be 0 (saturation) or 1 (Inf and NaN)", static_cast<int>(mode));
     }
-    if (chip_is(saturates ? ops::k950 : ops::kBeforeA2)) {
-      refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "{} (TOLERA_SOC) has no {} mode", plan::current_chip().name,
+    if (chip_is(saturates ? k950 : kBeforeA2)) {
+      refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "{} (TOLERA_SOC) has no {} mode", current_chip().name,
              saturates ? "saturation" : "Inf and NaN");
     }
     if (saturates) TOLERA_LOG(kWarn, "saturation mode is not imitated: results keep their infinities and NaNs");
@@ -82,7 +82,7 @@ aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode) {
 aclError aclrtGetDeviceSatMode(aclrtFloatOverflowMode* mode) {
   return guard([&] {
     const bool saturates =
-        chip_is(ops::kBeforeA2) || (!chip_is(ops::k950) && chosen_overflow_mode == ACL_RT_OVERFLOW_MODE_SATURATION);
+        chip_is(kBeforeA2) || (!chip_is(k950) && chosen_overflow_mode == ACL_RT_OVERFLOW_MODE_SATURATION);
     *required(mode, "mode") = saturates ? ACL_RT_OVERFLOW_MODE_SATURATION : ACL_RT_OVERFLOW_MODE_INFNAN;
   });
 }

@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include "acl/entries/entries.h"
 #include "acl/recipe.h"
 #include "core/log.h"
-#include "ops/registry.h"
 #include "runtime/context.h"
 #include "runtime/memory.h"
 
@@ -21,7 +21,7 @@ struct Binding {
 struct Executor {
   static constexpr std::string_view kNoun = "aclOpExecutor";
   std::shared_ptr<const Recipe> recipe;
-  FixedList<Binding, runtime::kMaxTensors> bindings;  // one for each of the recipe's roles
+  SmallVector<Binding, plan::kUsualTensors> bindings;  // one for each of the recipe's roles
   bool repeatable = false;
 };
 
@@ -49,7 +49,7 @@ void move_tensor(aclOpExecutor* handle, Counting counting, size_t index, aclTens
   const auto executor = executor_of(handle);
 
   const Recipe& recipe = *executor->recipe;
-  FixedList<int, runtime::kMaxTensors> counted;
+  SmallVector<int, plan::kUsualTensors> counted;
   for (int i = 0; i < recipe.roles.size(); ++i) {
     const bool has_role = counting == Counting::kInputs ? recipe.roles[i].is_input : recipe.roles[i].is_output;
     if (counting == Counting::kAll || has_role) counted.push_back(i);
@@ -71,9 +71,9 @@ void move_tensor(aclOpExecutor* handle, Counting counting, size_t index, aclTens
 
 }  // namespace
 
-const ops::OpDef& EntryPoint::op() const {
-  if (op_ == nullptr) op_ = ops::find_op(op_name_);
-  return *op_;
+const CEntry& EntryPoint::entry() const {
+  if (entry_ == nullptr) entry_ = &entries_of(*find_op(op_name_)).c_entries[index_];
+  return *entry_;
 }
 
 void claim(const Extent& extent, void* base) {
@@ -90,24 +90,21 @@ void claim(const Extent& extent, void* base) {
   }
 }
 
-aclnnStatus prepare(const EntryPoint& entry, std::initializer_list<CArgument> arguments, uint64_t* workspace_size,
+aclnnStatus prepare(const EntryPoint& entry, std::span<const CArgument> arguments, uint64_t* workspace_size,
                     aclOpExecutor** executor) {
   const auto body = [&] {
     required(workspace_size, "workspaceSize");
     required(executor, "executor");
-    const CallArguments call(entry, {arguments.begin(), arguments.size()});
+    const CallArguments call(entry, arguments);
     auto planned = std::make_shared<Executor>();
     planned->recipe = recipe_for(call);
-    for (const CArgument& argument : arguments) {
-      const auto* handle = std::get_if<const aclTensor*>(&argument);
-      if (handle == nullptr) continue;
-      const int role = planned->bindings.size();
-      const Tensor& tensor = *call.tensors[role];
+    for (int role = 0; role < call.tensors.size(); ++role) {
+      const Tensor& tensor = *call.tensors[role].object;
       // A null address may yet be replaced.
       if (tensor.base != nullptr) claim(planned->recipe->roles[role].extent, tensor.base);
-      planned->bindings.push_back({*handle, tensor.move_count, tensor.base});
+      planned->bindings.push_back({call.tensors[role].handle, tensor.move_count, tensor.base});
     }
-    *workspace_size = planned->recipe->plan.workspace_bytes;
+    *workspace_size = planned->recipe->workspace_bytes;
     *executor = static_cast<aclOpExecutor*>(Handles<Executor>::add(std::move(planned)));
   };
   return guard_aclnn(body, entry.name());
@@ -129,16 +126,15 @@ aclnnStatus enqueue(const EntryPoint& entry, void* workspace, uint64_t workspace
       const Extent& extent = recipe.roles[recipe.role_of_slot[slot]].extent;
       void* const base = executor->bindings[recipe.role_of_slot[slot]].base;
       claim(extent, base);
-      if (extent.size != 0) launch.addresses[slot] = static_cast<std::byte*>(base) + extent.offset;
+      launch.addresses.push_back(extent.size != 0 ? static_cast<std::byte*>(base) + extent.offset : nullptr);
     }
-    const int64_t needed = recipe.plan.workspace_bytes;
+    const int64_t needed = recipe.workspace_bytes;
     if (const uint64_t room = workspace != nullptr ? workspace_size : 0; room < static_cast<uint64_t>(needed)) {
       fail(ErrorKind::kValue, "workspace has {} bytes, but {} are needed", room, needed);
     }
     claim({"workspace", DType::kU8, 0, needed}, workspace);
     TOLERA_LOG(kDebug, "{}(workspace={}, workspaceSize={}, executor={}, stream={}) on addresses {}", entry.name(),
-               workspace, workspace_size, fmt::ptr(handle), stream,
-               fmt::join(std::span(launch.addresses).first(recipe.role_of_slot.size()), ", "));
+               workspace, workspace_size, fmt::ptr(handle), stream, fmt::join(launch.addresses, ", "));
 
     // Only a call that succeeds spends its executor.
     if (!executor->repeatable) Handles<Executor>::take(handle, "executor");

@@ -6,16 +6,16 @@
 #include <nlohmann/json.hpp>
 
 #include "acl/acl_rt.h"
+#include "acl/entries/chip.h"
 #include "acl/status.h"
 #include "aclnn/aclnn_base.h"
 #include "core/log.h"
 #include "cpu/target.h"
 #include "cpu/threads.h"
-#include "acl/entries/chip.h"
-#include "runtime/trace.h"
 #include "runtime/context.h"
 #include "runtime/devices.h"
 #include "runtime/memory.h"
+#include "runtime/trace.h"
 
 namespace tolera::acl {
 namespace {
@@ -41,8 +41,8 @@ void check_environment() {
   log_level();
   cpu::target();
   cpu::thread_count();
-  plan::current_chip();
-  plan::tracing();
+  current_chip();
+  runtime::tracing();
   runtime::device_count();
 }
 
@@ -55,7 +55,7 @@ aclError aclInit(const char* configPath) {
   return guard([&] {
     if (!initialized) {
       check_config(configPath);
-      plan::reread_chip();
+      reread_chip();
       check_environment();
     }
     if (initialized.exchange(true)) refuse(ACL_ERROR_REPEAT_INITIALIZE, "already initialized, which does no harm");

@@ -1,8 +1,8 @@
 #include "runtime/memory.h"
 
 #include "acl/acl_rt.h"
-#include "acl/status.h"
 #include "acl/entries/chip.h"
+#include "acl/status.h"
 #include "runtime/context.h"
 
 using namespace tolera;
@@ -80,9 +80,8 @@ aclError no_virtual_memory(const char* function = __builtin_FUNCTION()) {
 }  // namespace
 
 aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/) {
-  return guard([&] {
-    allocate(devPtr, "devPtr", MemoryKind::kDevice, size, plan::current_chip().family == ops::k950 ? 0 : kGranule);
-  });
+  return guard(
+      [&] { allocate(devPtr, "devPtr", MemoryKind::kDevice, size, current_chip().family == k950 ? 0 : kGranule); });
 }
 
 aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/) {

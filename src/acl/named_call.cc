@@ -3,13 +3,13 @@
 #include <fmt/ranges.h>
 
 #include "acl/dtypes.h"
+#include "acl/entries/chip.h"
+#include "acl/entries/entries.h"
 #include "acl/executor.h"
 #include "core/layout.h"
 #include "core/log.h"
-#include "ops/registry.h"
-#include "acl/entries/chip.h"
-#include "runtime/trace.h"
 #include "runtime/context.h"
+#include "runtime/devices.h"
 
 namespace tolera::acl {
 namespace {
@@ -26,26 +26,69 @@ auto blaming(int status, Body&& body) {
   }
 }
 
+// The tag of the output among the tensors of a call.
+constexpr int kOutputTag = -1;
+
+const ops::OpDef& op_named(std::string_view name) {
+  const ops::OpDef* const op = find_op(name);
+  if (op == nullptr) refuse(ACL_ERROR_OP_NOT_FOUND, "there is no operator '{}'; `tolera ops` lists them", name);
+  return *op;
+}
+
+// None for an operator that is called by its own name.
+const ops::Entry* entry_named(std::string_view name, const ops::OpDef& op) {
+  return name == op.name ? nullptr : &*entries_of(op).by_name;
+}
+
+// It borrows text.
 ops::Argument to_argument(const ops::Param& param, const AttributeSet::Value& value) {
+  const auto* flag = std::get_if<bool>(&value);
   const auto* integer = std::get_if<int64_t>(&value);
-  if (param.kind == Kind::kInts) {
-    if (const auto* ints = std::get_if<Dims>(&value)) return *ints;
-  } else if (param.kind == Kind::kDType) {
-    if (const auto* type = std::get_if<aclDataType>(&value)) return to_dtype(*type, param.name);
-    if (integer != nullptr && *integer >= 0 && *integer <= ACL_FLOAT4_E1M2) {
-      return to_dtype(static_cast<aclDataType>(*integer), param.name);
-    }
-  } else {
-    const auto* flag = std::get_if<bool>(&value);
-    const auto* number = std::get_if<float>(&value);
-    if (flag != nullptr && (param.kind == Kind::kFlag || param.kind == Kind::kScalar)) return Scalar(*flag);
-    if (number != nullptr && param.kind != Kind::kFlag) return Scalar(*number);
-    if (integer != nullptr && param.kind == Kind::kScalar) return Scalar(*integer);
+  const auto* number = std::get_if<float>(&value);
+  const auto* text = std::get_if<std::string>(&value);
+  std::string_view setter;
+  switch (param.kind) {
+    case Kind::kScalar:
+      if (flag != nullptr) return Scalar(*flag);
+      if (integer != nullptr) return Scalar(*integer);
+      [[fallthrough]];
+    case Kind::kTolerance:
+    case Kind::kFloat:
+      if (number != nullptr) return Scalar(*number);
+      setter = "Float";
+      break;
+    case Kind::kInteger:
+      if (integer != nullptr) return Scalar(*integer);
+      setter = "Int";
+      break;
+    case Kind::kInts:
+      if (const auto* ints = std::get_if<Dims>(&value)) return *ints;
+      setter = "ListInt";
+      break;
+    case Kind::kFlag:
+      if (flag != nullptr) return Scalar(*flag);
+      setter = "Bool";
+      break;
+    case Kind::kEnum:
+      if (integer != nullptr) return Scalar(*integer);
+      [[fallthrough]];
+    case Kind::kString:
+      if (text != nullptr) return std::string_view(*text);
+      setter = "String";
+      break;
+    case Kind::kDType:
+      if (const auto* type = std::get_if<aclDataType>(&value)) return to_dtype(*type, param.name);
+      if (integer != nullptr && *integer >= 0 && *integer <= ACL_FLOAT4_E1M2) {
+        return to_dtype(static_cast<aclDataType>(*integer), param.name);
+      }
+      setter = "DataType";
+      break;
+    case Kind::kInput:
+    case Kind::kTensor:
+    case Kind::kTensorList:
+    case Kind::kOutput:
+      break;
   }
-  const std::string_view setter = param.kind == Kind::kInts    ? "ListInt"
-                                  : param.kind == Kind::kDType ? "DataType"
-                                  : param.kind == Kind::kFlag  ? "Bool"
-                                                               : "Float";
   fail(ErrorKind::kType, "attribute {} has the wrong type; set it with aclopSetAttr{}", param.name, setter);
 }
 
@@ -77,10 +120,7 @@ void require_plain(const Description& description, std::string_view name) {
 
 NamedCall::NamedCall(const char* type, int input_count, const aclTensorDesc* const inputs[], int output_count,
                      const aclTensorDesc* const outputs[], const aclopAttr* attr)
-    : name_(required(type, "opType")), op_(ops::find_op(name_)) {
-  if (op_ == nullptr) refuse(ACL_ERROR_OP_NOT_FOUND, "there is no operator '{}'; `tolera ops` lists them", name_);
-  if (op_->by_name.name == name_) entry_ = &op_->by_name;
-  arguments_.resize(op_->params.size());
+    : name_(required(type, "opType")), op_(op_named(name_)), call_(op_, entry_named(name_, op_)) {
   take_inputs(input_count, inputs);
   if (output_count != 1) refuse(ACL_ERROR_OP_OUTPUT_NOT_MATCH, "{} has 1 output, but got {}", name_, output_count);
   output_ = Handles<Description>::get(required(outputs, "outputDesc")[0], "outputDesc[0]");
@@ -103,7 +143,7 @@ void NamedCall::check_output() {
   const auto sizes_agree = [](int64_t a, int64_t b) { return a == b || a < 0 || b < 0; };
   const bool fits = output_->has_unknown_rank() || result_.shape == Dims{ops::kUnknownRank} ||
                     std::equal(given.begin(), given.end(), result_.shape.begin(), result_.shape.end(), sizes_agree) ||
-                    (op_->out_may_be_one_element && given == Dims{1});
+                    (op_.out_may_be_one_element && given == Dims{1});
   const DType dtype = blaming(ACL_ERROR_OP_OUTPUT_NOT_MATCH, [&] { return to_dtype(output_->type, "the output"); });
   if (fits && dtype == result_.dtype) return;
   refuse(ACL_ERROR_OP_OUTPUT_NOT_MATCH, "{}: the output is {} {}, but the result is {} {}", name_, dtype, given,
@@ -119,15 +159,14 @@ void NamedCall::execute(const aclDataBuffer* const inputs[], const aclDataBuffer
   std::vector<std::shared_ptr<const void>> copies;
   launch.plan = blaming(ACL_ERROR_OP_INPUT_NOT_MATCH, [&] { return make_plan(); });
 
-  int slot = 0;
-  int index = 0;
-  for (const ops::Param& param : op_->params) {
-    if (param.kind == Kind::kOutput) {
+  for (const plan::Binder::Tensor& tensor : call_.tensors()) {
+    if (tensor.tag == kOutputTag) {
       const auto buffer = Handles<DataBuffer>::get(required(outputs, "outputs")[0], "outputs[0]");
-      launch.addresses[slot++] = buffer->data;
+      launch.addresses.push_back(buffer->data);
+      launch.host_bytes.push_back(0);
       claim(extent_in(*buffer, result_, "outputs[0]", ACL_ERROR_OP_OUTPUT_NOT_MATCH), buffer->data);
-    } else if (param.kind == Kind::kInput) {
-      if (auto copy = bind_input(index++, inputs, launch, slot++)) copies.push_back(std::move(copy));
+    } else if (auto copy = bind_input(tensor.tag, inputs, launch)) {
+      copies.push_back(std::move(copy));
     }
   }
   // The launch's hold on its plan keeps the copies alive too.
@@ -139,50 +178,66 @@ void NamedCall::execute(const aclDataBuffer* const inputs[], const aclDataBuffer
 }
 
 void NamedCall::take_inputs(int count, const aclTensorDesc* const descriptions[]) {
-  const auto is_input = [](const ops::Param& param) { return param.kind == Kind::kInput; };
-  const auto expected = std::count_if(op_->params.begin(), op_->params.end(), is_input);
-  if (count != expected) refuse(ACL_ERROR_OP_INPUT_NOT_MATCH, "{} has {} inputs, but got {}", name_, expected, count);
-  for (int i = 0; i < op_->params.size(); ++i) {
-    if (!is_input(op_->params[i])) continue;
-    const int index = inputs_.size();
+  // The descriptions fill the parameters in order: a list takes all that are left.
+  int least = 0;
+  std::vector<int> positions;
+  for (int i = 0; i < op_.params.size(); ++i) {
+    if (!op_.params[i].reads_tensors()) continue;
+    positions.push_back(i);
+    least += op_.params[i].is_optional ? 0 : 1;
+  }
+  const bool ends_in_list = !positions.empty() && op_.params[positions.back()].kind == Kind::kTensorList;
+  if (count < least || (count > std::ssize(positions) && !ends_in_list)) {
+    const bool is_fixed = least == std::ssize(positions) && !ends_in_list;
+    const std::string_view bound = is_fixed ? "" : count < least ? "at least " : "at most ";
+    refuse(ACL_ERROR_OP_INPUT_NOT_MATCH, "{} has {}{} inputs, but got {}", name_, bound,
+           count < least ? least : std::ssize(positions), count);
+  }
+  for (int index = 0; index < count; ++index) {
     const std::string name = fmt::format("inputDesc[{}]", index);
     inputs_.push_back(Handles<Description>::get(required(descriptions, "inputDesc")[index], name));
     const Description& input = *inputs_[index];
-    layouts_[index] = {blaming(ACL_ERROR_OP_INPUT_NOT_MATCH, [&] { return to_dtype(input.type, name); }), input.shape};
+    layouts_.emplace_back(blaming(ACL_ERROR_OP_INPUT_NOT_MATCH, [&] { return to_dtype(input.type, name); }),
+                          input.shape);
     require_plain(input, name);
     if (input.shape.size() > kMaxCRank) {
       refuse(ACL_ERROR_OP_INPUT_NOT_MATCH, "{} has rank {}; the limit is {}", name, input.shape.size(), kMaxCRank);
     }
-    arguments_[i] = &layouts_[index];
+    // Only the rules of operators that are one loop can follow an unknown size.
+    if (op_.lower != nullptr) require_known(input);
+  }
+  for (int index = 0; index < count; ++index) {
+    call_.set_tensor(positions[std::min<size_t>(index, positions.size() - 1)], layouts_[index], nullptr, index);
   }
 }
 
 void NamedCall::take_attributes(const aclopAttr* attr) {
-  auto unused = attr != nullptr ? Handles<AttributeSet>::get(attr, "attr")->values : AttributeSet().values;
+  if (attr != nullptr) attributes_ = *Handles<AttributeSet>::get(attr, "attr");
   std::vector<std::string_view> known;
-  for (int i = 0; i < op_->params.size(); ++i) {
-    const ops::Param& param = op_->params[i];
-    if (param.kind == Kind::kInput || param.kind == Kind::kOutput) continue;
+  for (int i = 0; i < op_.params.size(); ++i) {
+    const ops::Param& param = op_.params[i];
+    if (param.reads_tensors() || param.is_output()) continue;
     known.push_back(param.name);
-    if (const auto found = unused.find(param.name); found != unused.end()) {
-      arguments_[i] = to_argument(param, found->second);
-      unused.erase(found);
-    } else if (!param.default_value) {
+    if (const auto found = attributes_.values.find(param.name); found != attributes_.values.end()) {
+      call_.set(i, to_argument(param, found->second));
+    } else if (param.is_required()) {
       fail(ErrorKind::kType, "{} needs the attribute {}", name_, param.name);
     }
   }
-  if (unused.empty()) return;
-  fail(ErrorKind::kType, "{} has no attribute '{}'; it has: {}", name_, unused.begin()->first,
-       known.empty() ? "none" : fmt::format("{}", fmt::join(known, ", ")));
+  for (const auto& attribute : attributes_.values) {
+    if (std::find(known.begin(), known.end(), attribute.first) != known.end()) continue;
+    fail(ErrorKind::kType, "{} has no attribute '{}'; it has: {}", name_, attribute.first,
+         known.empty() ? "none" : fmt::format("{}", fmt::join(known, ", ")));
+  }
 }
 
 void NamedCall::infer() {
-  TOLERA_LOG(kDebug, "{}({})", name_, plan::describe_arguments(*op_, arguments_));
+  TOLERA_LOG(kDebug, "{}({})", name_, ops::describe_arguments(op_, call_.arguments()));
   try {
-    plan::require_chip_support(*op_, arguments_, entry_);
-    const ops::Call call(*op_, arguments_, entry_);
-    const DType dtype = op_->types(call).result;
-    result_ = Layout(dtype, blaming(ACL_ERROR_OP_INPUT_NOT_MATCH, [&] { return op_->shape(call); }));
+    require_chip_support(call_);
+    const ops::Call call = call_.call();
+    const DType dtype = op_.types(call).result;
+    result_ = Layout(dtype, blaming(ACL_ERROR_OP_INPUT_NOT_MATCH, [&] { return op_.shape(call); }));
   } catch (const Error& error) {
     // Apart from the shape rule, these look at the dtypes of inputs and at the values of attributes.
     refuse(error.kind() == ErrorKind::kValue ? ACL_ERROR_OP_ATTR_NOT_MATCH : ACL_ERROR_OP_INPUT_NOT_MATCH, "{}",
@@ -196,7 +251,7 @@ SizeRange NamedCall::result_range(int axis) {
     // Inferring again with the smallest and the largest shape follows the axis through any rule.
     const auto size_at = [&](int64_t SizeRange::*bound) {
       for (int own = 0; own < layouts_[0].shape.size(); ++own) layouts_[0].shape[own] = inputs_[0]->range(own).*bound;
-      return op_->shape(ops::Call(*op_, arguments_, entry_))[axis];
+      return op_.shape(call_.call())[axis];
     };
     return {size_at(&SizeRange::min), size_at(&SizeRange::max)};
   }
@@ -209,23 +264,22 @@ SizeRange NamedCall::result_range(int axis) {
   return range.value_or(SizeRange{});
 }
 
-std::shared_ptr<const plan::Plan> NamedCall::make_plan() const {
-  std::vector<ops::Argument> arguments = arguments_;
-  for (int i = 0; i < op_->params.size(); ++i) {
-    if (op_->params[i].kind == Kind::kOutput) arguments[i] = &result_;
-  }
-  return std::make_shared<plan::Plan>(plan::make_plan(*op_, arguments, entry_, kMaxCRank));
+std::shared_ptr<const plan::Plan> NamedCall::make_plan() {
+  call_.set_tensor(op_.output_position(), result_, nullptr, kOutputTag);
+  auto plan = std::make_shared<plan::Plan>(call_.plan(runtime::device(0).backend(), kMaxCRank));
+  plan->remark_on = chip_fallback;
+  return plan;
 }
 
 std::shared_ptr<const void> NamedCall::bind_input(int index, const aclDataBuffer* const inputs[],
-                                                  runtime::Launch& launch, int slot) const {
+                                                  runtime::Launch& launch) const {
   const Description& input = *inputs_[index];
   const std::string name = fmt::format("inputs[{}]", index);
   const DataBuffer buffer = input.constant ? DataBuffer{input.constant->data(), input.constant->size()}
                                            : *Handles<DataBuffer>::get(required(inputs, "inputs")[index], name);
   const Extent extent = extent_in(buffer, layouts_[index], name, ACL_ERROR_OP_INPUT_NOT_MATCH);
-  launch.addresses[slot] = buffer.data;
-  if (input.constant || input.is_on_host) launch.host_bytes[slot] = extent.size;
+  launch.addresses.push_back(buffer.data);
+  launch.host_bytes.push_back(input.constant || input.is_on_host ? extent.size : 0);
   if (input.constant) return input.constant;
   if (!input.is_on_host) {
     claim(extent, buffer.data);
@@ -234,7 +288,7 @@ std::shared_ptr<const void> NamedCall::bind_input(int index, const aclDataBuffer
   // The caller may release host memory as soon as the call returns.
   const auto bytes = array_of(static_cast<const std::byte*>(buffer.data), extent.size, name);
   auto copy = std::make_shared<std::vector<std::byte>>(bytes.begin(), bytes.end());
-  launch.addresses[slot] = copy->data();
+  launch.addresses.back() = copy->data();
   return copy;
 }
 

@@ -3,7 +3,7 @@
 
 #include "acl/acl_op.h"
 #include "acl/descriptions.h"
-#include "plan/plan.h"
+#include "plan/binder.h"
 #include "runtime/device.h"
 
 namespace tolera::acl {
@@ -29,17 +29,16 @@ class NamedCall {
   void infer();
   SizeRange result_range(int axis);
   void require_known(const Description& description) const;
-  std::shared_ptr<const plan::Plan> make_plan() const;
-  // Returns the copy that the slot's address points into, if one was made.
-  std::shared_ptr<const void> bind_input(int index, const aclDataBuffer* const inputs[], runtime::Launch& launch,
-                                         int slot) const;
+  std::shared_ptr<const plan::Plan> make_plan();
+  // Returns the copy that the next slot's address points into, if one was made.
+  std::shared_ptr<const void> bind_input(int index, const aclDataBuffer* const inputs[], runtime::Launch& launch) const;
 
   std::string_view name_;
-  const ops::OpDef* op_;
-  const ops::Entry* entry_ = nullptr;
-  std::vector<ops::Argument> arguments_;  // without the output; they point into layouts_
-  FixedList<std::shared_ptr<Description>, ops::kMaxInputs> inputs_;
-  std::array<Layout, ops::kMaxInputs> layouts_;
+  const ops::OpDef& op_;
+  plan::Binder call_;  // without the output; it points into layouts_ and attributes_
+  std::vector<std::shared_ptr<Description>> inputs_;
+  std::vector<Layout> layouts_;
+  AttributeSet attributes_;
   std::shared_ptr<Description> output_;
   Layout result_;
 };

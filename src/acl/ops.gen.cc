@@ -842,6 +842,17 @@ aclnnStatus aclnnMin(void* workspace, uint64_t workspaceSize, aclOpExecutor* exe
   return enqueue(kMin, workspace, workspaceSize, executor, stream);
 }
 
+constinit const EntryPoint kArgMax("aclnnArgMax", "argmax", 0);
+
+aclnnStatus aclnnArgMaxGetWorkspaceSize(const aclTensor* input, int64_t dim, bool keepdim, aclTensor* out,
+                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kArgMax, {input, dim, keepdim, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnArgMax(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kArgMax, workspace, workspaceSize, executor, stream);
+}
+
 constinit const EntryPoint kCast("aclnnCast", "cast", 0);
 
 aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* self, aclDataType dtype, aclTensor* out, uint64_t* workspaceSize,
@@ -895,4 +906,50 @@ aclnnStatus aclnnInplaceFillScalarGetWorkspaceSize(aclTensor* self, const aclSca
 aclnnStatus aclnnInplaceFillScalar(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
                                    aclrtStream stream) {
   return enqueue(kInplaceFillScalar, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kCat("aclnnCat", "cat", 0);
+
+aclnnStatus aclnnCatGetWorkspaceSize(const aclTensorList* tensors, int64_t dim, aclTensor* out, uint64_t* workspaceSize,
+                                     aclOpExecutor** executor) {
+  return prepare(kCat, {tensors, dim, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnCat(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kCat, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kIndexSelect("aclnnIndexSelect", "index_select", 0);
+
+aclnnStatus aclnnIndexSelectGetWorkspaceSize(const aclTensor* input, int64_t dim, const aclTensor* index,
+                                             aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kIndexSelect, {input, dim, index, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnIndexSelect(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kIndexSelect, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kLayerNorm("aclnnLayerNorm", "layer_norm", 0);
+
+aclnnStatus aclnnLayerNormGetWorkspaceSize(const aclTensor* input, const aclIntArray* normalizedShape,
+                                           const aclTensor* weight, const aclTensor* bias, double eps, aclTensor* out,
+                                           aclTensor* mean, aclTensor* rstd, uint64_t* workspaceSize,
+                                           aclOpExecutor** executor) {
+  return prepare(kLayerNorm, {input, normalizedShape, weight, bias, eps, out, mean, rstd}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnLayerNorm(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kLayerNorm, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kMatmul("aclnnMatmul", "matmul", 0);
+
+aclnnStatus aclnnMatmulGetWorkspaceSize(const aclTensor* input, const aclTensor* other, aclTensor* out,
+                                        int8_t cubeMathType, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kMatmul, {input, other, out, static_cast<int64_t>(cubeMathType)}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnMatmul(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kMatmul, workspace, workspaceSize, executor, stream);
 }

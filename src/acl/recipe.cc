@@ -3,26 +3,14 @@
 #include <bit>
 
 #include "acl/dtypes.h"
+#include "acl/entries/chip.h"
+#include "acl/entries/entries.h"
 #include "core/layout.h"
 #include "core/log.h"
-#include "acl/entries/chip.h"
-#include "runtime/trace.h"
 #include "runtime/devices.h"
 
 namespace tolera::acl {
 namespace {
-
-using Kind = ops::Param::Kind;
-
-bool is_in_place(const EntryPoint& entry_point) { return (entry_point.entry().quirks & ops::kInPlace) != 0; }
-
-// The output of an in-place entry is not an argument of its own.
-const ops::Param& param_of(const EntryPoint& entry_point, int position) {
-  const auto& params = entry_point.op().params;
-  const auto is_output = [](const ops::Param& param) { return param.kind == Kind::kOutput; };
-  const bool follows_output = std::any_of(params.begin(), params.begin() + position + 1, is_output);
-  return params[position + (follows_output && is_in_place(entry_point) ? 1 : 0)];
-}
 
 bool is_null(const CArgument& argument) {
   return std::visit(
@@ -33,17 +21,20 @@ bool is_null(const CArgument& argument) {
       argument);
 }
 
-ops::Argument to_argument(const CArgument& argument, std::string_view name) {
-  if (const auto* scalar = std::get_if<const aclScalar*>(&argument)) {
-    return Handles<ScalarObject>::get(*scalar, name)->scalar;
-  }
-  if (const auto* ints = std::get_if<const aclIntArray*>(&argument)) {
-    return Dims(Handles<IntArray>::get(*ints, name)->values);
-  }
-  if (const auto* type = std::get_if<aclDataType>(&argument)) return to_dtype(*type, name);
-  if (const auto* flag = std::get_if<bool>(&argument)) return Scalar(*flag);
-  return Scalar(std::get<double>(argument));
-}
+// Of all but the tensors themselves.
+struct ToArgument {
+  std::string_view name;
+
+  ops::Argument operator()(const aclTensor* /*tensor*/) const { return {}; }
+  ops::Argument operator()(const aclTensorList* /*list*/) const { return ops::TensorList(); }
+  ops::Argument operator()(const aclScalar* scalar) const { return Handles<ScalarObject>::get(scalar, name)->scalar; }
+  ops::Argument operator()(const aclIntArray* ints) const { return Dims(Handles<IntArray>::get(ints, name)->values); }
+  ops::Argument operator()(aclDataType type) const { return to_dtype(type, name); }
+  ops::Argument operator()(const char* text) const { return std::string_view(text); }
+  ops::Argument operator()(double number) const { return Scalar(number); }
+  ops::Argument operator()(int64_t integer) const { return Scalar(integer); }
+  ops::Argument operator()(bool flag) const { return Scalar(flag); }
+};
 
 // For a layout that a plan has accepted.
 Extent extent_of(const Tensor& tensor, std::string_view name) {
@@ -56,40 +47,47 @@ Extent extent_of(const Tensor& tensor, std::string_view name) {
   return extent;
 }
 
-std::shared_ptr<const Recipe> make_recipe(const CallArguments& call) {
-  const ops::OpDef& op = call.entry_point.op();
-  const ops::Entry& entry = call.entry_point.entry();
-  const bool in_place = is_in_place(call.entry_point);
-  auto recipe = std::make_shared<Recipe>();
-  recipe->entry_point = &call.entry_point;
-
-  std::array<ops::Argument, ops::kMaxParams> storage;
-  const std::span<ops::Argument> arguments(storage.data(), op.params.size());
-  for (int i = 0, position = 0; i < op.params.size(); ++i) {
-    const ops::Param& param = op.params[i];
-    if (in_place && param.kind == Kind::kOutput) {
-      arguments[i] = arguments[0];
-      recipe->role_of_slot.push_back(0);
-    } else if (const CArgument& given = call.given[position++]; std::holds_alternative<const aclTensor*>(given)) {
-      const Tensor& tensor = *call.tensors[recipe->roles.size()];
-      to_dtype(tensor.type, param.name);
-      require_plain_format(tensor.format, param.name);
-      arguments[i] = &tensor.layout;
-      const bool is_output = param.kind == Kind::kOutput || (in_place && i == 0);
-      recipe->role_of_slot.push_back(recipe->roles.size());
-      recipe->roles.push_back({{param.name}, !is_output || i == 0, is_output});
-    } else {
-      arguments[i] = to_argument(given, param.name);
+// Each tensor's tag is its number in the call.
+plan::Binder bind(const CallArguments& call) {
+  const CEntry& entry = call.entry_point.entry();
+  plan::Binder bound(entry.op, &entry);
+  int next = 0;
+  for (int index = 0; index < std::ssize(call.given); ++index) {
+    const CParameter& parameter = entry.parameters[index];
+    if (parameter.position == CParameter::kUnused) {
+      if (!parameter.may_be_null || is_null(call.given[index])) continue;
+      fail(ErrorKind::kValue, "{} is not offered; it must be null", parameter.name);
+    }
+    bound.set(parameter.position, std::visit(ToArgument{parameter.name}, call.given[index]));
+    for (; next < call.tensors.size() && call.tensors[next].index == index; ++next) {
+      const Tensor& tensor = *call.tensors[next].object;
+      to_dtype(tensor.type, parameter.name);
+      require_plain_format(tensor.format, parameter.name);
+      bound.set_tensor(parameter.position, tensor.layout, nullptr, next);
     }
   }
-  TOLERA_LOG(kDebug, "{}GetWorkspaceSize({})", entry.name, plan::describe_arguments(op, arguments));
+  if (entry.has(kInPlace)) bound.set_tensor(entry.op.output_position(), call.tensors[0].object->layout, nullptr, 0);
+  return bound;
+}
 
-  plan::require_chip_support(op, arguments, &entry);
-  recipe->plan = plan::make_plan(op, arguments, &entry, kMaxCRank);
+std::shared_ptr<const Recipe> make_recipe(const CallArguments& call) {
+  const CEntry& entry = call.entry_point.entry();
+  const plan::Binder bound = bind(call);
+  TOLERA_LOG(kDebug, "{}GetWorkspaceSize({})", entry.name, ops::describe_arguments(entry.op, bound.arguments()));
+  require_chip_support(bound);
+
+  auto recipe = std::make_shared<Recipe>();
+  recipe->entry_point = &call.entry_point;
   // All devices are of one kind, and this phase needs no current one.
-  recipe->plan.workspace_bytes = runtime::device(0).workspace_bytes(recipe->plan);
-  for (int i = 0; i < recipe->roles.size(); ++i) {
-    recipe->roles[i].extent = extent_of(*call.tensors[i], recipe->roles[i].extent.name);
+  const runtime::Device& device = runtime::device(0);
+  recipe->plan = bound.plan(device.backend(), kMaxCRank);
+  recipe->plan.remark_on = chip_fallback;
+  recipe->workspace_bytes = device.workspace_bytes(recipe->plan);
+  for (const plan::Binder::Tensor& tensor : bound.tensors()) recipe->role_of_slot.push_back(tensor.tag);
+  for (const CallArguments::Found& tensor : call.tensors) {
+    const CParameter& parameter = entry.parameters[tensor.index];
+    const bool is_input = !parameter.is_written || parameter.position == 0;
+    recipe->roles.push_back({extent_of(*tensor.object, parameter.name), is_input, parameter.is_written});
   }
   return recipe;
 }
@@ -99,17 +97,23 @@ class Key {
  public:
   explicit Key(const CallArguments& call) {
     add(reinterpret_cast<intptr_t>(&call.entry_point));
-    add(reinterpret_cast<intptr_t>(&plan::current_chip()));
-    for (const std::shared_ptr<Tensor>& tensor : call.tensors) {
-      add(int64_t{tensor->type} << 32 | static_cast<uint32_t>(tensor->format));
-      add(tensor->offset);
-      add_list(tensor->layout.shape);
-      add_list(tensor->layout.strides);
+    add(reinterpret_cast<intptr_t>(&current_chip()));
+    add(call.tensors.size());
+    for (const CallArguments::Found& found : call.tensors) {
+      const Tensor& tensor = *found.object;
+      add(int64_t{tensor.type} << 32 | static_cast<uint32_t>(tensor.format));
+      add(tensor.offset);
+      add(found.index << 8 | tensor.layout.shape.size());
+      const int64_t* stride = tensor.layout.strides.begin();
+      for (const int64_t size : tensor.layout.shape) {
+        add(size);
+        add(*stride++);
+      }
     }
     for (const CArgument& argument : call.given) std::visit([this](auto value) { add_argument(value); }, argument);
   }
 
-  // False for a call that make_recipe will refuse: it has a stale handle, or lists that are too long.
+  // False for a call that has a stale handle, or too much to be worth remembering.
   bool is_complete() const { return is_complete_; }
   std::span<const int64_t> words() const { return {words_.data(), size_}; }
 
@@ -135,6 +139,9 @@ class Key {
   }
 
   void add_argument(const aclTensor* /*tensor*/) {}
+  void add_argument(const aclTensorList* /*list*/) {}
+  void add_argument(const char* text) { add_list(std::string_view(text != nullptr ? text : "")); }
+  void add_argument(int64_t integer) { add(integer); }
   void add_argument(bool flag) { add(flag ? 1 : 0); }
   void add_argument(aclDataType type) { add(type); }
   void add_argument(double number) { add(std::bit_cast<int64_t>(number)); }
@@ -173,15 +180,27 @@ CallArguments::CallArguments(const EntryPoint& entry_point, std::span<const CArg
     : entry_point(entry_point), given(given) {
   const int count = static_cast<int>(given.size());
   for (int i = 0; i < count; ++i) {
-    if (is_null(given[i])) fail(ErrorKind::kNull, "{} is null", param_of(entry_point, i).name);
+    if (const auto* tensor = std::get_if<const aclTensor*>(&given[i]); tensor != nullptr && *tensor != nullptr) {
+      tensors.emplace_back(*tensor, i);
+    } else if (is_null(given[i])) {
+      const CParameter& parameter = entry_point.entry().parameters[i];
+      if (!parameter.may_be_null) fail(ErrorKind::kNull, "{} is null", parameter.name);
+    } else if (const auto* list = std::get_if<const aclTensorList*>(&given[i])) {
+      add_list(*list, i);
+    }
   }
-  for (int i = 0; i < count; ++i) {
-    const auto* handle = std::get_if<const aclTensor*>(&given[i]);
-    if (handle == nullptr) continue;
-    tensors.push_back(nullptr);
-    std::shared_ptr<Tensor>& tensor = tensors[tensors.size() - 1];
-    tensor = Handles<Tensor>::find(*handle);
-    if (!tensor) Handles<Tensor>::refuse(*handle, param_of(entry_point, i).name);
+  Handles<Tensor>::find_each(tensors);
+  for (const Found& found : tensors) {
+    if (!found.object) Handles<Tensor>::refuse(found.handle, entry_point.entry().parameters[found.index].name);
+  }
+}
+
+void CallArguments::add_list(const aclTensorList* handle, int index) {
+  const std::string_view name = entry_point.entry().parameters[index].name;
+  const auto list = Handles<TensorList>::get(handle, name);
+  for (size_t item = 0; item < list->values.size(); ++item) {
+    if (list->values[item] == nullptr) fail(ErrorKind::kNull, "{}[{}] is null", name, item);
+    tensors.emplace_back(list->values[item], index);
   }
 }
 

@@ -3,22 +3,34 @@
 
 #include "acl/arguments.h"
 #include "acl/executor.h"
+#include "plan/plan.h"
 
 namespace tolera::acl {
 
-// The arguments of the C prototype, with their handles looked up.
+// The arguments of the C prototype, with their tensors looked up.
 struct CallArguments {
+  struct Found {
+    const aclTensor* handle;
+    std::shared_ptr<Tensor> object;
+    int index;  // of its parameter in the prototype
+
+    Found(const aclTensor* handle, int index) : handle(handle), index(index) {}
+  };
+
   const EntryPoint& entry_point;
   std::span<const CArgument> given;
-  FixedList<std::shared_ptr<Tensor>, runtime::kMaxTensors> tensors;
+  SmallVector<Found, plan::kUsualTensors> tensors;  // with the members of lists, and without the null ones
 
   // Looks for nulls before anything else.
   CallArguments(const EntryPoint& entry_point, std::span<const CArgument> given);
+
+ private:
+  void add_list(const aclTensorList* handle, int index);
 };
 
 // Aligned to stay off the cache line of its reference count, which the caller writes while a stream reads the plan.
 struct alignas(64) Recipe {
-  // One for each tensor of the C prototype.
+  // One for each tensor of the call.
   struct Role {
     Extent extent;
     bool is_input;
@@ -27,8 +39,9 @@ struct alignas(64) Recipe {
 
   const EntryPoint* entry_point = nullptr;
   plan::Plan plan;
-  FixedList<Role, runtime::kMaxTensors> roles;
-  FixedList<int, runtime::kMaxTensors> role_of_slot;
+  int64_t workspace_bytes = 0;  // with what the device needs for itself
+  SmallVector<Role, plan::kUsualTensors> roles;
+  SmallVector<int, plan::kUsualTensors> role_of_slot;
 };
 
 // Checks and plans the call, unless a recent one was just like it.

@@ -5,7 +5,9 @@
 #include <mutex>
 #include <string>
 
+#include "acl/entries/entries.h"
 #include "cpu/kernels.h"
+#include "ops/call.h"
 #include "ops/registry.h"
 #include "ops/shape_rules.h"
 #include "ops/type_rules.h"
@@ -47,7 +49,7 @@ std::unique_ptr<OwnedOp> define(const ElementwiseOp& op) {
   require_identifier(op.name);
   auto owned = std::make_unique<OwnedOp>();
   ops::OpDef& def = owned->def;
-  def.name = def.by_name.name = owned->keep(op.name);
+  def.name = owned->keep(op.name);
   def.doc = owned->keep(op.doc);
   def.dtypes = kFloats | kIntegers | kBool;
   def.types = op.gives_bool ? promoted_floating_to_bool : promoted_floating;
@@ -74,12 +76,12 @@ void register_op(const ElementwiseOp& op) {
   static auto& registered = *new std::deque<std::unique_ptr<OwnedOp>>;
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  if (ops::find_op(op.name) != nullptr) fail(ErrorKind::kValue, "an operator named '{}' already exists", op.name);
+  if (acl::find_op(op.name) != nullptr) fail(ErrorKind::kValue, "an operator named '{}' already exists", op.name);
   const ops::OpDef& def = registered.emplace_back(define(op))->def;
 
   // Kernels first, so that another thread cannot find the operator without them.
   for (const DType dtype : {DType::kF32, DType::kF64}) {
-    cpu::Kernel kernel{.op = &def, .output = op.gives_bool ? DType::kBool : dtype};
+    cpu::Kernel kernel{.op = def.name, .output = op.gives_bool ? DType::kBool : dtype};
     kernel.map = dtype == DType::kF32 ? op.f32 : op.f64;
     for (size_t i = 0; i < op.inputs.size(); ++i) kernel.inputs.push_back(dtype);
     cpu::register_kernel(kernel);

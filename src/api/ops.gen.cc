@@ -204,6 +204,11 @@ void min(const View& self, const MutableView& out) {
   api::run(op, {self, out});
 }
 
+void argmax(const View& input, const MutableView& out, std::optional<int64_t> dim, bool keepdim) {
+  static const ops::OpDef& op = api::op_named("argmax");
+  api::run(op, {input, dim, keepdim, out});
+}
+
 void cast(const View& self, DType dtype, const MutableView& out) {
   static const ops::OpDef& op = api::op_named("cast");
   api::run(op, {self, dtype, out});
@@ -227,6 +232,28 @@ void zero(const MutableView& self) {
 void fill(const MutableView& self, const Scalar& value) {
   static const ops::OpDef& op = api::op_named("fill");
   api::run(op, {self, value});
+}
+
+void cat(const std::vector<View>& tensors, const MutableView& out, int64_t dim) {
+  static const ops::OpDef& op = api::op_named("cat");
+  api::run(op, {tensors, dim, out});
+}
+
+void index_select(const View& input, int64_t dim, const View& index, const MutableView& out) {
+  static const ops::OpDef& op = api::op_named("index_select");
+  api::run(op, {input, dim, index, out});
+}
+
+void layer_norm(const View& input, const Dims& normalized_shape, const MutableView& out,
+                const std::optional<View>& weight, const std::optional<View>& bias, double eps,
+                const std::optional<MutableView>& mean, const std::optional<MutableView>& rstd) {
+  static const ops::OpDef& op = api::op_named("layer_norm");
+  api::run(op, {input, normalized_shape, weight, bias, eps, out, mean, rstd});
+}
+
+void matmul(const View& input, const View& other, const MutableView& out) {
+  static const ops::OpDef& op = api::op_named("matmul");
+  api::run(op, {input, other, out});
 }
 
 }  // namespace tolera

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "acl/entries/facts.h"
 #include "api/show.h"
 #include "cli/output.h"
 #include "cli/progress_bar.h"
@@ -82,7 +83,7 @@ ExitCode run_info() {
 }
 
 ExitCode run_ops(const std::optional<std::string>& name) {
-  print(name ? render::describe_operator(*name) : render::list_operators());
+  print(name ? acl::describe_operator(*name) : render::list_operators());
   return kSuccess;
 }
 

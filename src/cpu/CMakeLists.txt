@@ -13,9 +13,12 @@ tolera_layer(cpu
     comparison/pair_kernels.cc
     comparison/tallier.cc
     operators/backend.cc
-    operators/driver.cc
+    operators/indexed_driver.cc
+    operators/map_driver.cc
     operators/math_kernels.cc
+    operators/product_driver.cc
     operators/reduce_driver.cc
+    operators/rows_driver.cc
     operators/scalar_kernels.cc
     operators/truth_kernels.cc
   USES plan tally

@@ -9,7 +9,6 @@
 #include "cpu/kernels.h"
 #include "cpu/target.h"
 #include "ops/exact.h"
-#include "ops/families.h"
 #include "ops/functor.h"
 
 #ifndef TOLERA_FOR_TARGET

@@ -10,23 +10,42 @@
 #include "core/fail.h"
 #include "cpu/kernel_lists.h"
 #include "ops/functor.h"
+#include "ops/op_def.h"
 
 namespace tolera::cpu {
 namespace {
 
-bool takes(const Kernel& kernel, const ops::OpDef& op, const DTypeList& inputs) {
-  return kernel.op == &op &&
-         std::equal(kernel.inputs.begin(), kernel.inputs.end(), inputs.begin(), inputs.end(), ops::kernel_takes);
-}
+// A kernel, with the dtypes that it takes for each input, as they are or widened.
+struct Filed {
+  Kernel kernel;
+  FixedList<DTypeSet, ops::kMaxInputs> taken;
 
-using KernelsByOp = std::unordered_map<const ops::OpDef*, std::vector<Kernel>>;
+  explicit Filed(const Kernel& kernel) : kernel(kernel) {
+    for (const DType own : kernel.inputs) {
+      DTypeSet dtypes;
+      for (int number = 0; number < kDTypeCount; ++number) {
+        if (ops::kernel_takes(own, static_cast<DType>(number))) dtypes = dtypes | static_cast<DType>(number);
+      }
+      taken.push_back(dtypes);
+    }
+  }
+
+  bool takes(const DTypeList& inputs) const {
+    for (int i = 0; i < inputs.size(); ++i) {
+      if (!taken[i].contains(inputs[i])) return false;
+    }
+    return inputs.size() == taken.size();
+  }
+};
+
+using KernelsByOp = std::unordered_map<std::string_view, std::vector<Filed>>;
 
 // Never destroyed, like the other tables here: streams may still be running when the process exits.
 const KernelsByOp& built_in_kernels() {
   static const auto* const table = [] {
     auto by_op = std::make_unique<KernelsByOp>();
     for (const auto list : kKernelLists) {
-      for (const Kernel& kernel : list()) (*by_op)[kernel.op].push_back(kernel);
+      for (const Kernel& kernel : list()) (*by_op)[kernel.op].emplace_back(kernel);
     }
     return by_op.release();
   }();
@@ -35,7 +54,7 @@ const KernelsByOp& built_in_kernels() {
 
 struct RegisteredKernels {
   std::mutex mutex;
-  std::deque<Kernel> kernels;  // a deque, because references to them are handed out
+  std::deque<Filed> kernels;  // a deque, because references to them are handed out
 };
 
 RegisteredKernels& registered_kernels() {
@@ -82,16 +101,22 @@ int64_t Kernel::run_count(const void* const* in, int64_t elements, const ops::At
                            : total + count(PaddedTail(*this, in, whole, elements).inputs(), granule, attributes);
 }
 
-const Kernel& find_kernel(const ops::OpDef& op, const DTypeList& inputs) {
-  if (const auto own = built_in_kernels().find(&op); own != built_in_kernels().end()) {
-    for (const Kernel& kernel : own->second) {
-      if (takes(kernel, op, inputs)) return kernel;
+const Kernel* kernel_for(const ops::OpDef& op, const DTypeList& inputs) {
+  const KernelsByOp& built_in = built_in_kernels();
+  if (const auto own = built_in.find(op.kernel_name()); own != built_in.end()) {
+    for (const Filed& filed : own->second) {
+      if (filed.takes(inputs)) return &filed.kernel;
     }
   }
   const std::lock_guard lock(registered_kernels().mutex);
-  for (const Kernel& kernel : registered_kernels().kernels) {
-    if (takes(kernel, op, inputs)) return kernel;
+  for (const Filed& filed : registered_kernels().kernels) {
+    if (filed.kernel.op == op.kernel_name() && filed.takes(inputs)) return &filed.kernel;
   }
+  return nullptr;
+}
+
+const Kernel& find_kernel(const ops::OpDef& op, const DTypeList& inputs) {
+  if (const Kernel* kernel = kernel_for(op, inputs)) return *kernel;
   fail(ErrorKind::kType, "{}: there is no kernel for {}", op.name, fmt::join(inputs.begin(), inputs.end(), ", "));
 }
 
@@ -111,7 +136,7 @@ const Kernel& find_conversion(DType from, DType to) {
 
 void register_kernel(const Kernel& kernel) {
   const std::lock_guard lock(registered_kernels().mutex);
-  registered_kernels().kernels.push_back(kernel);
+  registered_kernels().kernels.emplace_back(kernel);
 }
 
 }  // namespace tolera::cpu

@@ -68,8 +68,8 @@ struct ElementLoops<F, std::index_sequence<kPosition...>, In...> {
   }
 
   static cpu::Kernel kernel() {
-    cpu::Kernel result{&F::def, {kDTypeOf<In>...}, kDTypeOf<Out>, ln::kIsVector ? "vector" : "scalar", kGranule};
-    if constexpr (F::def.loop == ops::Loop::kCount || F::def.loop == ops::Loop::kNoneTrue) {
+    cpu::Kernel result{F::kName, {kDTypeOf<In>...}, kDTypeOf<Out>, ln::kIsVector ? "vector" : "scalar", kGranule};
+    if constexpr (F::kLoop == ops::Loop::kCount || F::kLoop == ops::Loop::kNoneTrue) {
       result.count = count_true;
     } else {
       result.map = map;
@@ -141,26 +141,154 @@ struct ReduceLoops {
   }
 
   static cpu::Kernel kernel() {
-    return {.op = &F::def,
+    return {.op = F::kName,
             .inputs = {kDTypeOf<In>},
             .output = kDTypeOf<Total>,
             .engine = ln::kIsVector ? "vector" : "scalar",
-            .reduce = {start, fold_rows, fold_columns<In>, fold_columns<Total>, finish}};
+            .reduce = {sizeof(Total), start, fold_rows, fold_columns<In>, fold_columns<Total>, finish}};
   }
 };
 
-template <class F, class... In>
-cpu::Kernel kernel_for(ops::Inputs<In...> /*types*/) {
-  if constexpr (F::def.loop == ops::Loop::kReduce) {
-    return ReduceLoops<F, In...>::kernel();
+template <class F, class In>
+struct StateLoops {
+  using State = typename F::template State<In>;
+  using Result = decltype(F::finish(State(), 0));
+
+  static void start(void* states, int64_t count) { std::fill_n(static_cast<State*>(states), count, State()); }
+
+  static State lift(const void* matrix, int64_t i, const void* positions, int64_t k) {
+    return F::lift(load_element<In>(matrix, i), load_element<int64_t>(positions, k));
+  }
+
+  static void fold_rows(const void* matrix, const void* positions, int64_t count, int64_t length, void* states) {
+    for (int64_t row = 0; row < count; ++row) {
+      auto state = load_element<State>(states, row);
+      for (int64_t k = 0; k < length; ++k) state = F::merge(state, lift(matrix, row * length + k, positions, k));
+      store_element(state, states, row);
+    }
+  }
+
+  static void fold_columns(const void* matrix, const void* positions, int64_t count, int64_t length, void* states) {
+    auto* const own = static_cast<State*>(states);
+    for (int64_t k = 0; k < length; ++k) {
+      for (int64_t i = 0; i < count; ++i) own[i] = F::merge(own[i], lift(matrix, k * count + i, positions, k));
+    }
+  }
+
+  static void merge(const void* others, int64_t rows, int64_t count, void* states) {
+    auto* const own = static_cast<State*>(states);
+    for (int64_t i = 0; i < rows * count; ++i)
+      own[i % count] = F::merge(own[i % count], load_element<State>(others, i));
+  }
+
+  static void finish(void* states, int64_t count, int64_t elements_per_total) {
+    static_assert(sizeof(Result) <= sizeof(State), "results replace the states, from the front");
+    for (int64_t i = 0; i < count; ++i) {
+      store_element(F::finish(load_element<State>(states, i), elements_per_total), states, i);
+    }
+  }
+
+  static cpu::Kernel kernel() {
+    return {.op = F::kName,
+            .inputs = {kDTypeOf<In>, DType::kI64},
+            .output = kDTypeOf<Result>,
+            .reduce = {sizeof(State), start, nullptr, nullptr, merge, finish, fold_rows, fold_columns}};
+  }
+};
+
+template <class F, class Inputs, class Outputs>
+struct RowLoops;
+
+template <class F, class... In, class Out, class... Further>
+struct RowLoops<F, ops::Inputs<In...>, ops::TypeList<Out, Further...>> {
+  template <size_t... kInput, size_t... kFurther>
+  static cpu::RowLoop loop(std::index_sequence<kInput...> /*inputs*/, std::index_sequence<kFurther...> /*outputs*/) {
+    return [](const void* const* in, void* const* out, int64_t length, const ops::Attributes& attributes) {
+      make_functor<F>(attributes)(length, ops::InRow<In>{in[kInput]}..., ops::OutRow<Out>{out[0]},
+                                  ops::OutRow<Further>{out[kFurther + 1]}...);
+    };
+  }
+
+  static cpu::Kernel kernel() {
+    return {.op = F::kName,
+            .inputs = {kDTypeOf<In>...},
+            .output = kDTypeOf<Out>,
+            .row = loop(std::index_sequence_for<In...>(), std::index_sequence_for<Further...>()),
+            .further_outputs = {kDTypeOf<Further>...}};
+  }
+};
+
+// Every sum takes its terms in order, so neither the size of a band nor the number of lanes changes it.
+template <class F, class T>
+struct ProductLoops {
+  using V = ln::Vec<T>;
+  static constexpr int kLanes = ln::kLanes<T>;
+  // Enough independent sums to hide the latency of an addition, and to use each vector of b several times.
+  static constexpr int kBandRows = kLanes > 1 ? 8 : 1;
+
+  template <int kRows>
+  static void add_band(const void* a, const void* b, void* sums, int64_t top, int64_t depth, int64_t columns) {
+    const auto left = [&](int row, int64_t k) { return load_element<T>(a, (top + row) * depth + k); };
+    int64_t column = 0;
+    for (; column + kLanes <= columns; column += kLanes) {
+      V band[kRows];
+      for (V& sum : band) sum = ln::Splat<V>(0);
+      for (int64_t k = 0; k < depth; ++k) {
+        const V right = ln::Load<T, T>(b, k * columns + column);
+#pragma GCC unroll 8
+        for (int row = 0; row < kRows; ++row) band[row] = F()(ln::Splat<V>(left(row, k)), right, band[row]);
+      }
+      for (int row = 0; row < kRows; ++row) {
+        const int64_t i = (top + row) * columns + column;
+        ln::Store<T>(ln::Add(ln::Load<T, T>(sums, i), band[row]), sums, i);
+      }
+    }
+    // The columns that fill no vector, each in every lane.
+    for (; column < columns; ++column) {
+      for (int row = 0; row < kRows; ++row) {
+        V sum = ln::Splat<V>(0);
+        for (int64_t k = 0; k < depth; ++k) {
+          sum = F()(ln::Splat<V>(left(row, k)), ln::Splat<V>(load_element<T>(b, k * columns + column)), sum);
+        }
+        const int64_t i = (top + row) * columns + column;
+        store_element(ln::FirstLane(ln::Add(ln::Splat<V>(load_element<T>(sums, i)), sum)), sums, i);
+      }
+    }
+  }
+
+  static void add_product(const void* a, const void* b, void* sums, int64_t rows, int64_t depth, int64_t columns) {
+    int64_t top = 0;
+    for (; top + kBandRows <= rows; top += kBandRows) add_band<kBandRows>(a, b, sums, top, depth, columns);
+    for (; top < rows; ++top) add_band<1>(a, b, sums, top, depth, columns);
+  }
+
+  static cpu::Kernel kernel() {
+    return {.op = F::kName,
+            .inputs = {kDTypeOf<T>, kDTypeOf<T>},
+            .output = kDTypeOf<T>,
+            .engine = ln::kIsVector ? "vector" : "scalar",
+            .product = add_product};
+  }
+};
+
+template <class F, class First, class... Rest>
+cpu::Kernel kernel_on(ops::Inputs<First, Rest...> /*types*/) {
+  if constexpr (requires { F::kHasState; }) {
+    return StateLoops<F, First>::kernel();
+  } else if constexpr (F::kLoop == ops::Loop::kReduce) {
+    return ReduceLoops<F, First>::kernel();
+  } else if constexpr (F::kLoop == ops::Loop::kRows) {
+    return RowLoops<F, ops::Inputs<First, Rest...>, typename F::template Outputs<First>>::kernel();
+  } else if constexpr (F::kLoop == ops::Loop::kProduct) {
+    return ProductLoops<F, First>::kernel();
   } else {
-    return ElementLoops<F, std::index_sequence_for<In...>, In...>::kernel();
+    return ElementLoops<F, std::index_sequence_for<First, Rest...>, First, Rest...>::kernel();
   }
 }
 
 template <class F, class... T>
 void add_kernels(std::vector<cpu::Kernel>& kernels, ops::TypeList<T...> /*types*/) {
-  (kernels.push_back(kernel_for<F>(typename ops::InputsOf<F, T>::Type())), ...);
+  (kernels.push_back(kernel_on<F>(typename ops::InputsOf<F, T>::Type())), ...);
 }
 
 // The kernels that these functors declare for this engine.

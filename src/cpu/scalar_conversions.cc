@@ -3,7 +3,6 @@
 
 #include "core/elements.h"
 #include "cpu/kernel_lists.h"
-#include "ops/copy.h"
 
 namespace tolera::cpu {
 namespace {
@@ -49,7 +48,7 @@ std::vector<Kernel> scalar_conversions() {
   kernels.reserve(kDTypeCount * kDTypeCount);
   for (int from = 0; from < kDTypeCount; ++from) {
     for (int to = 0; to < kDTypeCount; ++to) {
-      kernels.push_back({.op = &ops::kCast,
+      kernels.push_back({.op = "cast",
                          .inputs = {static_cast<DType>(from)},
                          .output = static_cast<DType>(to),
                          .map = kLoops[from][to]});

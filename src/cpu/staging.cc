@@ -29,10 +29,14 @@ void Conversion::run(const void* from, void* to, int64_t count) {
   }
 }
 
-InputStage::InputStage(const View& tensor, DType compute, DType kernel_dtype)
-    : tensor_(tensor), kernel_dtype_(kernel_dtype), conversion_(tensor.dtype, compute, kernel_dtype) {}
+InputStage::InputStage(const View& tensor, DType compute, DType kernel_dtype, std::optional<int64_t> first_position)
+    : tensor_(tensor),
+      first_position_(first_position),
+      kernel_dtype_(kernel_dtype),
+      conversion_(tensor.dtype, compute, kernel_dtype) {}
 
 const void* InputStage::fetch(const Box& box) {
+  if (first_position_) return fetch_positions(box);
   const int size = size_of(tensor_.dtype);
   const void* const source =
       static_cast<const std::byte*>(tensor_.data) + offset_of(box.origin, tensor_.strides) * size;
@@ -48,12 +52,30 @@ const void* InputStage::fetch(const Box& box) {
     copy_strided(box.extent, size, source, tensor_.strides, buffer, dense_strides(box.extent));
     last_result_ = buffer;
   }
-  if (conversion_.is_needed()) {
-    void* const buffer = converted_.reserve(count * size_of(kernel_dtype_));
-    conversion_.run(last_result_, buffer, count);
-    last_result_ = buffer;
-  }
+  last_result_ = converted(last_result_, count);
   return last_result_;
+}
+
+const void* InputStage::fetch_positions(const Box& box) {
+  const int64_t count = element_count(box.extent);
+  auto* const positions = reinterpret_cast<int64_t*>(gathered_.reserve(count * size_of(DType::kI64)));
+  positions[0] = *first_position_ + offset_of(box.origin, tensor_.strides);
+  // Each axis repeats what the axes inside it have filled, one stride further on each time.
+  int64_t filled = 1;
+  for (int axis = box.extent.size() - 1; axis >= 0; --axis) {
+    const int64_t stride = tensor_.strides[axis];
+    const int64_t end = filled * box.extent[axis];
+    for (int64_t i = filled; i < end; ++i) positions[i] = positions[i - filled] + stride;
+    filled = end;
+  }
+  return converted(positions, count);
+}
+
+const void* InputStage::converted(const void* stored, int64_t count) {
+  if (!conversion_.is_needed()) return stored;
+  void* const buffer = converted_.reserve(count * size_of(kernel_dtype_));
+  conversion_.run(stored, buffer, count);
+  return buffer;
 }
 
 OutputStage::OutputStage(const MutableView& tensor, DType result, DType kernel_dtype)

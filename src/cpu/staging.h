@@ -1,6 +1,7 @@
 // Strides, broadcasting and casts: tiles go to and from kernels through small buffers, or directly when they can.
 #pragma once
 
+#include "core/dtypes.h"
 #include "core/tensor_source.h"
 #include "cpu/kernels.h"
 
@@ -21,13 +22,18 @@ class Conversion {
 
 class InputStage {
  public:
-  InputStage(const View& tensor, DType compute, DType kernel_dtype);
+  // With `first_position` the tensor has no data: each element is an i64, that number plus the element's offset.
+  InputStage(const View& tensor, DType compute, DType kernel_dtype, std::optional<int64_t> first_position = {});
 
   // The box as a dense array of the kernel's dtype, valid until the next call.
   const void* fetch(const Box& box);
 
  private:
+  const void* fetch_positions(const Box& box);
+  const void* converted(const void* stored, int64_t count);
+
   View tensor_;
+  std::optional<int64_t> first_position_;
   DType kernel_dtype_;
   Conversion conversion_;
   Scratch gathered_;

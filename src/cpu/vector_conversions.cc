@@ -39,7 +39,7 @@ void convert_wide_integers(const void* const* inputs, void* out, int64_t count, 
 template <class Lane, class To, class... From>
 void add_conversions(std::vector<cpu::Kernel>& kernels) {
   (kernels.push_back(
-       {&ops::kCast, {kDTypeOf<From>}, kDTypeOf<To>, "vector", ln::kLanes<Lane>, convert_lanes<From, Lane, To>}),
+       {"cast", {kDTypeOf<From>}, kDTypeOf<To>, "vector", ln::kLanes<Lane>, convert_lanes<From, Lane, To>}),
    ...);
 }
 
@@ -52,10 +52,8 @@ std::vector<cpu::Kernel> list_vector_conversions() {
   add_conversions<float, F16, BF16, float>(kernels);
   add_conversions<float, BF16, F16, float>(kernels);
   add_conversions<double, float, double>(kernels);
-  kernels.push_back(
-      {&ops::kCast, {DType::kI64}, DType::kF32, "vector", ln::kLanes<double>, convert_wide_integers<float>});
-  kernels.push_back(
-      {&ops::kCast, {DType::kI64}, DType::kF64, "vector", ln::kLanes<double>, convert_wide_integers<double>});
+  kernels.push_back({"cast", {DType::kI64}, DType::kF32, "vector", ln::kLanes<double>, convert_wide_integers<float>});
+  kernels.push_back({"cast", {DType::kI64}, DType::kF64, "vector", ln::kLanes<double>, convert_wide_integers<double>});
   return kernels;
 }
 

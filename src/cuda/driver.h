@@ -29,7 +29,7 @@ using Launch = Status (*)(const Args& args, int blocks, StreamHandle stream);
 template <class Args>
 struct OpKernel {
   std::string_view op;
-  FixedList<DType, ops::kMaxInputs> inputs;
+  ops::DTypeList inputs;
   DType output;
   int variant;
   Launch<Args> launch;

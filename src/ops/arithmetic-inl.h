@@ -1,6 +1,5 @@
 // The functors of arithmetic.h. functor.h tells how this file is included.
 
-#include "ops/arithmetic.h"
 #include "ops/functor.h"
 
 namespace tolera::TOLERA_LANES {
@@ -14,8 +13,8 @@ TOLERA_ELEMENT V times_alpha(V x, V alpha) {
   return ln::Mul(alpha, x);
 }
 
-struct Add : ops::Functor<ops::kAdd, 3> {
-  using ScalarTypes = ops::ComplexTypes;
+struct Add : ops::Functor<"add", 3> {
+  using ScalarTypes = ops::OtherNumbers;
 
   template <class V>
   TOLERA_ELEMENT V operator()(V a, V b, V alpha) const {
@@ -23,8 +22,8 @@ struct Add : ops::Functor<ops::kAdd, 3> {
   }
 };
 
-struct Sub : ops::Functor<ops::kSub, 3> {
-  using ScalarTypes = ops::ComplexTypes;
+struct Sub : ops::Functor<"sub", 3> {
+  using ScalarTypes = ops::OtherNumbers;
 
   template <class V>
   TOLERA_ELEMENT V operator()(V a, V b, V alpha) const {
@@ -32,8 +31,8 @@ struct Sub : ops::Functor<ops::kSub, 3> {
   }
 };
 
-struct Mul : ops::Functor<ops::kMul, 2> {
-  using ScalarTypes = ops::ComplexTypes;
+struct Mul : ops::Functor<"mul", 2> {
+  using ScalarTypes = ops::OtherNumbers;
 
   template <class V>
   TOLERA_ELEMENT V operator()(V a, V b) const {
@@ -41,7 +40,7 @@ struct Mul : ops::Functor<ops::kMul, 2> {
   }
 };
 
-struct Div : ops::Functor<ops::kDiv, 2> {
+struct Div : ops::Functor<"div", 2> {
   using VectorTypes = ops::FloatTypes;
   using ScalarTypes = ops::ComplexTypes;
 
@@ -51,14 +50,18 @@ struct Div : ops::Functor<ops::kDiv, 2> {
   }
 };
 
-struct Maximum : ops::Functor<ops::kMaximum, 2> {
+struct Maximum : ops::Functor<"maximum", 2> {
+  using ScalarTypes = ops::TypeList<uint64_t>;
+
   template <class V>
   TOLERA_ELEMENT V operator()(V a, V b) const {
     return ln::Select(ln::Or(ln::Lt(a, b), ln::IsNaN(b)), b, a);
   }
 };
 
-struct Minimum : ops::Functor<ops::kMinimum, 2> {
+struct Minimum : ops::Functor<"minimum", 2> {
+  using ScalarTypes = ops::TypeList<uint64_t>;
+
   template <class V>
   TOLERA_ELEMENT V operator()(V a, V b) const {
     return ln::Select(ln::Or(ln::Lt(b, a), ln::IsNaN(b)), b, a);

@@ -12,11 +12,6 @@ inline constexpr OpDef kAdd{
     .dtypes = kNumbers,
     .types = promoted_arithmetic,
     .shape = broadcast,
-    .c_entries = {{"aclnnAdd", "aclnn_add.h"},
-                  {"aclnnInplaceAdd", "aclnn_add.h", kInPlace | kConstOutput},
-                  {"aclnnAdds", "aclnn_add.h", kScalarOther},
-                  {"aclnnInplaceAdds", "aclnn_add.h", kScalarOther | kInPlace | kConstOutput}},
-    .by_name = {"Add"},
 };
 
 inline constexpr OpDef kSub{
@@ -26,11 +21,6 @@ inline constexpr OpDef kSub{
     .dtypes = kNumbers,
     .types = promoted_arithmetic,
     .shape = broadcast,
-    .c_entries = {{"aclnnSub", "aclnn_sub.h"},
-                  {"aclnnInplaceSub", "aclnn_sub.h", kInPlace},
-                  {"aclnnSubs", "aclnn_sub.h", kScalarOther},
-                  {"aclnnInplaceSubs", "aclnn_sub.h", kScalarOther | kInPlace}},
-    .by_name = {"Sub"},
 };
 
 inline constexpr OpDef kMul{
@@ -40,11 +30,6 @@ inline constexpr OpDef kMul{
     .dtypes = kNumbers,
     .types = promoted_arithmetic,
     .shape = broadcast,
-    .c_entries = {{"aclnnMul", "aclnn_mul.h"},
-                  {"aclnnInplaceMul", "aclnn_mul.h", kInPlace},
-                  {"aclnnMuls", "aclnn_mul.h", kScalarOther},
-                  {"aclnnInplaceMuls", "aclnn_mul.h", kScalarOther | kInPlace}},
-    .by_name = {"Mul"},
 };
 
 inline constexpr OpDef kDiv{
@@ -54,11 +39,6 @@ inline constexpr OpDef kDiv{
     .dtypes = kNumbers,
     .types = promoted_division,
     .shape = broadcast,
-    .c_entries = {{"aclnnDiv", "aclnn_div.h"},
-                  {"aclnnInplaceDiv", "aclnn_div.h", kInPlace},
-                  {"aclnnDivs", "aclnn_div.h", kScalarOther},
-                  {"aclnnInplaceDivs", "aclnn_div.h", kScalarOther | kInPlace}},
-    .by_name = {"RealDiv"},
 };
 
 inline constexpr OpDef kMaximum{
@@ -68,8 +48,6 @@ inline constexpr OpDef kMaximum{
     .dtypes = kReals,
     .types = promoted,
     .shape = broadcast,
-    .c_entries = {{"aclnnMaximum", "aclnn_maximum.h"}},
-    .by_name = {"Maximum"},
 };
 
 inline constexpr OpDef kMinimum{
@@ -79,8 +57,6 @@ inline constexpr OpDef kMinimum{
     .dtypes = kReals,
     .types = promoted,
     .shape = broadcast,
-    .c_entries = {{"aclnnMinimum", "aclnn_minimum.h"}},
-    .by_name = {"Minimum"},
 };
 
 inline constexpr const OpDef* kArithmeticOps[] = {&kAdd, &kSub, &kMul, &kDiv, &kMaximum, &kMinimum};

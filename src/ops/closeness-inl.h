@@ -1,6 +1,5 @@
 // The functors of closeness.h. functor.h tells how this file is included.
 
-#include "ops/closeness.h"
 #include "ops/exact.h"
 #include "ops/functor.h"
 
@@ -15,7 +14,7 @@ using WithWidePairs =
                   ops::Inputs<C128, uint64_t>>;
 
 // Each kind of lane takes the cheapest test that is sure to agree with ops::is_close, and leaves the rest to the next.
-class IsClose : public ops::Functor<ops::kIsClose, 2> {
+class IsClose : public ops::Functor<"is_close", 2> {
  public:
   using VectorTypes = ops::TypeList<int8_t, uint8_t, int32_t, int64_t, F16, BF16, float, double>;
   using ScalarTypes = WithWidePairs<uint64_t, C64, C128>;
@@ -23,8 +22,14 @@ class IsClose : public ops::Functor<ops::kIsClose, 2> {
   template <class T>
   using Lane = std::conditional_t<sizeof(T) <= 2, float, T>;
 
-  TOLERA_ELEMENT explicit IsClose(const ops::Attributes& attributes)
-      : exactly_{attributes[0], attributes[1], attributes[2] != 0},
+  struct Attributes {
+    double rtol;
+    double atol;
+    ops::Flag equal_nan;
+  };
+
+  TOLERA_ELEMENT explicit IsClose(const Attributes& attributes)
+      : exactly_{attributes.rtol, attributes.atol, attributes.equal_nan},
         plainly_{std::fmin(exactly_.rtol, DBL_MAX), exactly_.atol},
         sure_{lower_bound(exactly_.rtol), lower_bound(exactly_.atol)},
         // An infinite rtol times 0 would be NaN, and hide the doubt.
@@ -143,7 +148,7 @@ class IsClose : public ops::Functor<ops::kIsClose, 2> {
   Bound doubtful_;
 };
 
-struct Differs : ops::Functor<ops::kEqual, 2> {
+struct Differs : ops::Functor<"equal", 2, ops::Loop::kNoneTrue> {
   using VectorTypes = ops::TypeList<Bool, int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t, F16,
                                     BF16, float, double>;
   using ScalarTypes = WithWidePairs<C64, C128>;
@@ -159,15 +164,19 @@ struct Differs : ops::Functor<ops::kEqual, 2> {
 };
 
 // On purpose not the closeness rule: it rounds to f32 at each step, and a comparison with NaN is false.
-struct DataCompare : ops::Functor<ops::kDataCompare, 2> {
+struct DataCompare : ops::Functor<"data_compare", 2, ops::Loop::kCount> {
   using VectorTypes = ops::TypeList<int8_t, uint8_t, int32_t, F16, BF16, float>;
   template <class T>
   using Lane = float;
+  struct Attributes {
+    double atol;
+    double rtol;
+  };
   float atol;
   float rtol;
 
-  TOLERA_ELEMENT explicit DataCompare(const ops::Attributes& attributes)
-      : atol(static_cast<float>(attributes[0])), rtol(static_cast<float>(attributes[1])) {}
+  TOLERA_ELEMENT explicit DataCompare(const Attributes& attributes)
+      : atol(static_cast<float>(attributes.atol)), rtol(static_cast<float>(attributes.rtol)) {}
 
   template <class V>
   TOLERA_ELEMENT auto operator()(V x1, V x2) const {

@@ -14,9 +14,18 @@ inline constexpr OpDef kIsClose{
     .dtypes = kAllDTypes,
     .types = exact_to_bool,
     .shape = broadcast,
-    .c_entries = {{"aclnnIsClose", "aclnn_isclose.h", kOneDType | kRoundedTolerances, kReals}},
-    .by_name = {"IsClose", {}, kOneDType | kRoundedTolerances},
-    .refused = {{k310B}, kEarlyBF16},
+    .takes_exact_values = true,
+};
+
+// Not in the registry: only Python's isclose, which follows NumPy's, takes tensors as tolerances.
+inline constexpr OpDef kIsCloseEach{
+    .name = "is_close_each",
+    .doc = "is_close with tolerances that broadcast.",
+    .params = {input("a"), input("b"), input("rtol", kAllDTypes - kComplex), input("atol", kAllDTypes - kComplex),
+               flag("equal_nan"), output("out", kBool)},
+    .dtypes = kAllDTypes,
+    .types = exact_with_tolerances,
+    .shape = broadcast,
 };
 
 inline constexpr OpDef kEqual{
@@ -28,9 +37,7 @@ inline constexpr OpDef kEqual{
     .types = exact_to_bool,
     .shape = one_element,
     .when_empty = 1,
-    .c_entries = {{"aclnnEqual", "aclnn_equal.h", kPromotable, kReals | kWideUnsigned}},
-    .by_name = {"TensorEqual", {}, kOneDType, kReals | kWideUnsigned},
-    .refused = {{k310B}, kEarlyBF16},
+    .takes_exact_values = true,
 };
 
 inline constexpr OpDef kDataCompare{
@@ -44,9 +51,6 @@ inline constexpr OpDef kDataCompare{
     .shape = same_shape_to_rank_zero,
     .out_may_be_one_element = true,
     .when_empty = 0,
-    .c_entries = {{"aclnnDataCompare", "aclnn_data_compare.h", kConstOutput}},
-    .by_name = {"DataCompare"},
-    .refused = {{kBefore950}},
 };
 
 inline constexpr const OpDef* kClosenessOps[] = {&kIsClose, &kEqual, &kDataCompare};

@@ -15,9 +15,6 @@ inline constexpr OpDef kCast{
     .types = to_chosen_dtype,
     .out_dtype = OutDType::kResult,
     .shape = same_shape,
-    .c_entries = {{"aclnnCast", "aclnn_cast.h"}},
-    .by_name = {"Cast"},
-    .refused = {{k310B}, kEarlyBF16, {kBefore950, kFloat8s}},
 };
 
 inline constexpr OpDef kCopy{
@@ -28,8 +25,6 @@ inline constexpr OpDef kCopy{
     .dtypes = kAllDTypes,
     .types = to_output_dtype,
     .shape = shape_of_output,
-    .c_entries = {{"aclnnInplaceCopy", "aclnn_copy.h"}},
-    .refused = {},
 };
 
 inline constexpr OpDef kExpand{
@@ -41,30 +36,26 @@ inline constexpr OpDef kExpand{
     .types = same_dtype,
     .out_dtype = OutDType::kResult,
     .shape = expanded,
-    .c_entries = {{"aclnnExpand", "aclnn_expand.h", {}, kReals - DType::kF64 - DType::kI16}},
-    .refused = {{k310B}, kEarlyBF16},
 };
 
 inline constexpr OpDef kZero{
     .name = "zero",
     .doc = "Sets every element of self to 0.",
     .loop = Loop::kCopy,
-    .params = {output("self", kNumbers | DType::kU16)},
-    .dtypes = kNumbers | DType::kU16,
+    .params = {output("self", kAllDTypes - DType::kF8E8M0)},
+    .dtypes = kAllDTypes - DType::kF8E8M0,
     .types = to_output_dtype,
     .shape = shape_of_output,
-    .c_entries = {{"aclnnInplaceZero", "aclnn_zero.h"}},
 };
 
 inline constexpr OpDef kFill{
     .name = "fill",
     .doc = "Sets every element of self to value, converting as cast does.",
     .loop = Loop::kCopy,
-    .params = {output("self", kNumbers | kWideUnsigned), scalar("value")},
-    .dtypes = kNumbers | kWideUnsigned,
+    .params = {output("self"), scalar("value")},
+    .dtypes = kAllDTypes,
     .types = to_output_dtype,
     .shape = shape_of_output,
-    .c_entries = {{"aclnnInplaceFillScalar", "aclnn_fill_scalar.h"}},
 };
 
 inline constexpr const OpDef* kCopyOps[] = {&kCast, &kCopy, &kExpand, &kZero, &kFill};

@@ -5,11 +5,17 @@
 namespace tolera::TOLERA_LANES {
 
 template <class F>
-TOLERA_ELEMENT F make_functor(const ops::Attributes& attributes) {
+TOLERA_ELEMENT F make_functor(const ops::Attributes& words) {
   if constexpr (std::is_empty_v<F>) {
     return F();
   } else {
-    return F(attributes);
+    static_assert(sizeof(typename F::Attributes) <= sizeof(words));
+    const auto attributes = load_element<typename F::Attributes>(&words);
+    if constexpr (std::is_aggregate_v<F>) {
+      return F{{}, attributes};
+    } else {
+      return F(attributes);
+    }
   }
 }
 

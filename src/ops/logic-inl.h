@@ -1,7 +1,6 @@
 // The functors of logic.h. functor.h tells how this file is included.
 
 #include "ops/functor.h"
-#include "ops/logic.h"
 
 namespace tolera::TOLERA_LANES {
 
@@ -10,7 +9,7 @@ TOLERA_ELEMENT auto is_true(V x) {
   return ln::Not(ln::Eq(x, ln::Splat<V>(0)));
 }
 
-struct LogicalAnd : ops::Functor<ops::kLogicalAnd, 2> {
+struct LogicalAnd : ops::Functor<"logical_and", 2> {
   using VectorTypes = ops::TypeList<Bool>;
 
   template <class V>
@@ -19,7 +18,7 @@ struct LogicalAnd : ops::Functor<ops::kLogicalAnd, 2> {
   }
 };
 
-struct LogicalOr : ops::Functor<ops::kLogicalOr, 2> {
+struct LogicalOr : ops::Functor<"logical_or", 2> {
   using VectorTypes = ops::TypeList<Bool>;
 
   template <class V>
@@ -28,7 +27,7 @@ struct LogicalOr : ops::Functor<ops::kLogicalOr, 2> {
   }
 };
 
-struct LogicalXor : ops::Functor<ops::kLogicalXor, 2> {
+struct LogicalXor : ops::Functor<"logical_xor", 2> {
   using VectorTypes = ops::TypeList<Bool>;
 
   template <class V>
@@ -37,7 +36,7 @@ struct LogicalXor : ops::Functor<ops::kLogicalXor, 2> {
   }
 };
 
-struct LogicalNot : ops::Functor<ops::kLogicalNot, 1> {
+struct LogicalNot : ops::Functor<"logical_not", 1> {
   using VectorTypes = ops::TypeList<Bool>;
 
   template <class V>
@@ -46,7 +45,7 @@ struct LogicalNot : ops::Functor<ops::kLogicalNot, 1> {
   }
 };
 
-struct Where : ops::Functor<ops::kWhere, 3> {
+struct Where : ops::Functor<"where", 3> {
   template <class... T>
   using WithCondition = ops::TypeList<ops::Inputs<Bool, T, T>...>;
   using VectorTypes = WithCondition<int32_t, int64_t, float, double>;

@@ -3,127 +3,142 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "core/dtypes.h"
-#include "core/fixed_list.h"
-#include "tolera/dims.h"
+#include "ops/attributes.h"
+#include "tolera/view.h"
 
 namespace tolera::ops {
 
-// Only declared, so that definitions and functors do not bring fmt into what nvcc compiles.
 class Call;
+class Lowering;
 
-inline constexpr int kMaxInputs = 3;
-inline constexpr int kMaxParams = 7;
+// It sizes only the definitions, and may be raised at no cost to a call.
+inline constexpr int kMaxParams = 16;
 
-// The tolerances, floats and flags of a call, in the order of its parameters.
-using Attributes = std::array<double, 4>;
+// What a type rule decides. Inputs convert to `compute`, one dtype each; the answer rounds to `result`. An operator
+// that lowers itself may leave `compute` empty.
+struct Types {
+  DTypeList compute;
+  DType result = DType::kBool;
+};
 
 struct Param {
+  // tools/generate/spellings.cc spells each kind in C, C++ and Python.
   enum class Kind : uint8_t {
-    kInput,      // a tensor, or a scalar in its place
-    kScalar,     // an input that is always a scalar
-    kOutput,     // every operator has exactly one
+    kInput,       // a tensor, or a scalar in its place
+    kTensor,      // an input that is always a tensor
+    kTensorList,  // any number of them
+    kScalar,      // an input that is always a scalar
+    kOutput,
     kTolerance,  // a float that is at least 0
     kFloat,
-    kFlag,
-    kDType,
+    kInteger,
     kInts,
+    kFlag,
+    kEnum,  // one of `choices`, by name or by number
+    kString,
+    kDType,
   };
   std::string_view name;
   Kind kind = Kind::kInput;
-  DTypeSet dtypes;  // of a tensor; when empty, an input takes the operator's dtypes and the output takes any
-  // Makes the argument optional. An omitted kInts is empty, and an omitted kDType is left to the type rule.
-  std::optional<double> default_value;
+  DTypeSet dtypes;  // of a tensor; when empty, an input takes the operator's dtypes and an output takes any
+  std::optional<double> default_value;  // stands in for an omitted argument
+  bool is_optional = false;             // the argument may be omitted, and nothing stands in
+  std::span<const std::string_view> choices;
+  Layout (*result)(const Call&, const Types&) = nullptr;  // of an output after the first
 
-  constexpr bool is_operand() const { return kind == Kind::kInput || kind == Kind::kScalar; }
+  constexpr bool is_required() const { return !default_value && !is_optional; }
+  constexpr bool is_operand() const { return kind < Kind::kOutput; }
+  constexpr bool is_output() const { return kind == Kind::kOutput; }
+  constexpr bool is_attribute() const { return kind > Kind::kOutput; }
+  constexpr bool reads_tensors() const { return kind < Kind::kScalar; }
 };
 
 constexpr Param input(std::string_view name, DTypeSet dtypes = {}) { return {name, Param::Kind::kInput, dtypes}; }
-constexpr Param output(std::string_view name, DTypeSet dtypes = {}) { return {name, Param::Kind::kOutput, dtypes}; }
+constexpr Param tensor(std::string_view name, DTypeSet dtypes = {}) { return {name, Param::Kind::kTensor, dtypes}; }
+constexpr Param tensor_list(std::string_view name) { return {name, Param::Kind::kTensorList}; }
 constexpr Param scalar(std::string_view name) { return {name, Param::Kind::kScalar, kAllDTypes}; }
+constexpr Param output(std::string_view name, DTypeSet dtypes = {}) { return {name, Param::Kind::kOutput, dtypes}; }
+constexpr Param further_output(std::string_view name, decltype(Param::result) result) {
+  return {.name = name, .kind = Param::Kind::kOutput, .result = result};
+}
 constexpr Param tolerance(std::string_view name) { return {name, Param::Kind::kTolerance}; }
 constexpr Param number(std::string_view name) { return {name, Param::Kind::kFloat}; }
-constexpr Param flag(std::string_view name) { return {name, Param::Kind::kFlag, {}, 0}; }
-constexpr Param dtype_choice(std::string_view name) { return {name, Param::Kind::kDType}; }
+constexpr Param integer(std::string_view name) { return {name, Param::Kind::kInteger}; }
 constexpr Param ints(std::string_view name) { return {name, Param::Kind::kInts}; }
-constexpr Param with_default(Param param, double value = 0) { return {param.name, param.kind, param.dtypes, value}; }
+constexpr Param flag(std::string_view name) { return {name, Param::Kind::kFlag, {}, 0}; }
+constexpr Param choice(std::string_view name, std::span<const std::string_view> choices) {
+  return {.name = name, .kind = Param::Kind::kEnum, .choices = choices};
+}
+constexpr Param text(std::string_view name) { return {name, Param::Kind::kString}; }
+constexpr Param dtype_choice(std::string_view name) { return {name, Param::Kind::kDType}; }
 
-// The shape of the loop that runs an operator.
-enum class Loop : uint8_t {
-  kMap,       // one result per element
-  kCopy,      // a conversion of the only input, or zeros when there is none
-  kCount,     // the number of elements for which the functor is true
-  kNoneTrue,  // whether the shapes are the same and the functor is true for no element
-  kReduce,    // the functor folds the axes of the kInts parameter, or all of them
-};
-
-// What a type rule decides. Inputs convert to `compute`, one dtype each; the answer rounds to `result`.
-struct Types {
-  FixedList<DType, kMaxInputs> compute;
-  DType result = DType::kBool;
-};
+// For a scalar, a number, a flag or an enum.
+constexpr Param with_default(const Param& param, double value) {
+  return {param.name, param.kind, param.dtypes, value, false, param.choices};
+}
+// For a tensor, an output after the first, an integer, a list of integers, a string or a dtype.
+constexpr Param optional(Param param) {
+  param.is_optional = true;
+  return param;
+}
 
 enum class OutDType : uint8_t {
   kCastable,  // any that the result converts to without leaving its kind: bool, integer, float, complex
   kResult,
 };
 
-// Families of Ascend chips, as a set.
-enum Chips : uint8_t {
-  k910 = 1,
-  k310P = 2,
-  k310B = 4,
-  kA2 = 8,
-  kA3 = 16,
-  k950 = 32,
-};
-constexpr Chips operator|(Chips a, Chips b) { return static_cast<Chips>(static_cast<int>(a) | b); }
-inline constexpr Chips kBeforeA2 = k910 | k310P | k310B;
-inline constexpr Chips kBefore950 = kBeforeA2 | kA2 | kA3;
-inline constexpr Chips kAllChips = kBefore950 | k950;
+struct ShapeRule {
+  // What the inputs broadcast to.
+  enum class Stretch : uint8_t { kNothing, kEachOther, kOutput, kListedShape };
 
-struct DTypesOnChips {
-  Chips chips{};
-  DTypeSet dtypes = kAllDTypes;
-};
-inline constexpr DTypesOnChips kEarlyBF16{kBeforeA2, DType::kBF16};
+  Dims (*infer)(const Call&) = nullptr;
+  Stretch stretch = Stretch::kNothing;
 
-// How an entry of the C interface departs from the definition, as a set.
-enum Quirks : uint16_t {
-  kInPlace = 1,             // the first input is also the output
-  kScalarOther = 2,         // the second input is an aclScalar
-  kConstOutput = 4,         // the tensor that is written is declared const
-  kOneDType = 8,            // all inputs must have the same dtype
-  kPromotable = 16,         // the inputs must have a common dtype under the promotion table
-  kRoundedTolerances = 32,  // tolerances are rounded to f32 before use
+  constexpr ShapeRule() = default;
+  constexpr ShapeRule(Dims (*infer)(const Call&), Stretch stretch = Stretch::kNothing)
+      : infer(infer), stretch(stretch) {}
+  Dims operator()(const Call& call) const { return infer(call); }
 };
-constexpr Quirks operator|(Quirks a, Quirks b) { return static_cast<Quirks>(static_cast<int>(a) | b); }
 
+// A front end's own way into an operator: under other names, and perhaps taking less.
 struct Entry {
   std::string_view name;
-  std::string_view header;  // under include/aclnnop/; none for an entry that is called by name
-  Quirks quirks{};
-  DTypeSet dtypes = kAllDTypes;  // narrows those of the operator
+  std::span<const std::string_view> param_names;  // of the first parameters; an empty one changes nothing
+  DTypeSet dtypes = kAllDTypes;                   // of the inputs, and those that a parameter may choose
+  DTypeSet out_dtypes = kAllDTypes;
+  bool rounds_tolerances = false;  // to f32
+  void (*check)(const Call&) = nullptr;
 };
 
 struct OpDef {
   std::string_view name;
   std::string_view doc;
   Loop loop = Loop::kMap;
-  FixedList<Param, kMaxParams> params;  // in the order of the C signature
+  FixedList<Param, kMaxParams> params;
   DTypeSet dtypes;
   Types (*types)(const Call&) = nullptr;
   OutDType out_dtype = OutDType::kCastable;
-  Dims (*shape)(const Call&) = nullptr;
+  ShapeRule shape;                      // like `types`, it is about the first output
   bool out_may_be_one_element = false;  // shape [1] is accepted for a result of rank 0
   std::optional<double> when_empty;     // what counting or reducing no elements gives; otherwise that is an error
+  // The functor gets an i64 after its inputs: the element's row-major position, in the output or among those folded.
+  bool takes_position = false;
+  bool takes_exact_values = false;  // no input is rounded, so a scalar may come in any dtype that holds it
+  std::string_view kernels_of;      // the operator whose functor it uses, if not its own
+  // Lists the steps, for an operator that is more than `loop` over its arguments as they are.
+  void (*lower)(const Call&, const Types&, Lowering&) = nullptr;
 
-  FixedList<Entry, 4> c_entries;
-  Entry by_name;
-  FixedList<DTypesOnChips, 4> refused = {kEarlyBF16};
-  FixedList<DTypesOnChips, 2> on_ai_cpu;  // where a chip leaves its AI Core for its much slower AI CPU
+  constexpr std::string_view kernel_name() const { return kernels_of.empty() ? name : kernels_of; }
+  // The position of the first output among the parameters.
+  constexpr int output_position() const {
+    int position = 0;
+    while (!params[position].is_output()) ++position;
+    return position;
+  }
 };
 
 }  // namespace tolera::ops

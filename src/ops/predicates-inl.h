@@ -1,12 +1,11 @@
 // The functors of predicates.h. functor.h tells how this file is included.
 
 #include "ops/functor.h"
-#include "ops/predicates.h"
 
 namespace tolera::TOLERA_LANES {
 
-struct Eq : ops::Functor<ops::kEq, 2> {
-  using ScalarTypes = ops::TypeList<uint64_t, C64, C128>;
+struct Eq : ops::Functor<"eq", 2> {
+  using ScalarTypes = ops::OtherNumbers;
 
   template <class V>
   TOLERA_ELEMENT auto operator()(V a, V b) const {
@@ -14,8 +13,8 @@ struct Eq : ops::Functor<ops::kEq, 2> {
   }
 };
 
-struct Ne : ops::Functor<ops::kNe, 2> {
-  using ScalarTypes = ops::TypeList<uint64_t, C64, C128>;
+struct Ne : ops::Functor<"ne", 2> {
+  using ScalarTypes = ops::OtherNumbers;
 
   template <class V>
   TOLERA_ELEMENT auto operator()(V a, V b) const {
@@ -23,7 +22,7 @@ struct Ne : ops::Functor<ops::kNe, 2> {
   }
 };
 
-struct Lt : ops::Functor<ops::kLt, 2> {
+struct Lt : ops::Functor<"lt", 2> {
   using ScalarTypes = ops::TypeList<uint64_t>;
 
   template <class V>
@@ -32,7 +31,7 @@ struct Lt : ops::Functor<ops::kLt, 2> {
   }
 };
 
-struct Le : ops::Functor<ops::kLe, 2> {
+struct Le : ops::Functor<"le", 2> {
   using ScalarTypes = ops::TypeList<uint64_t>;
 
   template <class V>
@@ -41,7 +40,7 @@ struct Le : ops::Functor<ops::kLe, 2> {
   }
 };
 
-struct Gt : ops::Functor<ops::kGt, 2> {
+struct Gt : ops::Functor<"gt", 2> {
   using ScalarTypes = ops::TypeList<uint64_t>;
 
   template <class V>
@@ -50,7 +49,7 @@ struct Gt : ops::Functor<ops::kGt, 2> {
   }
 };
 
-struct Ge : ops::Functor<ops::kGe, 2> {
+struct Ge : ops::Functor<"ge", 2> {
   using ScalarTypes = ops::TypeList<uint64_t>;
 
   template <class V>
@@ -59,20 +58,21 @@ struct Ge : ops::Functor<ops::kGe, 2> {
   }
 };
 
-struct ApproximateEqual : ops::Functor<ops::kApproximateEqual, 2> {
+struct ApproximateEqual : ops::Functor<"approximate_equal", 2> {
   using VectorTypes = ops::TypeList<float>;
-  double tolerance;
-
-  TOLERA_ELEMENT explicit ApproximateEqual(const ops::Attributes& attributes) : tolerance(attributes[0]) {}
+  struct Attributes {
+    double tolerance;
+  } attributes;
 
   template <class V>
   TOLERA_ELEMENT auto operator()(V a, V b) const {
-    return ln::Lt(ln::Abs(ln::Sub(a, b)), ln::Splat<V>(tolerance));
+    return ln::Lt(ln::Abs(ln::Sub(a, b)), ln::Splat<V>(attributes.tolerance));
   }
 };
 
-struct IsFinite : ops::Functor<ops::kIsFinite, 1> {
+struct IsFinite : ops::Functor<"is_finite", 1> {
   using VectorTypes = ops::FloatTypes;
+  using ScalarTypes = ops::ComplexTypes;
 
   template <class V>
   TOLERA_ELEMENT auto operator()(V x) const {
@@ -80,16 +80,21 @@ struct IsFinite : ops::Functor<ops::kIsFinite, 1> {
   }
 };
 
-struct IsInf : ops::Functor<ops::kIsInf, 1> {
+struct IsInf : ops::Functor<"is_inf", 1> {
   using VectorTypes = ops::FloatTypes;
+  using ScalarTypes = ops::ComplexTypes;
 
   template <class V>
   TOLERA_ELEMENT auto operator()(V x) const {
-    return ln::Eq(ln::Abs(x), ln::Splat<V>(INFINITY));
+    if constexpr (kIsComplex<V>) {
+      return std::isinf(x.real) || std::isinf(x.imag);
+    } else {
+      return ln::Eq(ln::Abs(x), ln::Splat<V>(INFINITY));
+    }
   }
 };
 
-struct IsPosInf : ops::Functor<ops::kIsPosInf, 1> {
+struct IsPosInf : ops::Functor<"is_pos_inf", 1> {
   using VectorTypes = ops::FloatTypes;
 
   template <class V>
@@ -98,7 +103,7 @@ struct IsPosInf : ops::Functor<ops::kIsPosInf, 1> {
   }
 };
 
-struct IsNegInf : ops::Functor<ops::kIsNegInf, 1> {
+struct IsNegInf : ops::Functor<"is_neg_inf", 1> {
   using VectorTypes = ops::FloatTypes;
 
   template <class V>

@@ -1,17 +1,18 @@
 // The functors of reduce.h. functor.h tells how this file is included. It needs arithmetic-inl.h before it.
 
 #include "ops/functor.h"
-#include "ops/reduce.h"
 
 namespace tolera::TOLERA_LANES {
 
 // Besides combining two totals, a reduction gives the total to start from and a last touch. Its Lane is the type of
 // the totals.
-template <const ops::OpDef& kDef>
-struct Summation : ops::Functor<kDef, 1> {
-  using ScalarTypes = ops::ComplexTypes;
+template <ops::Name kOperator>
+struct Summation : ops::Functor<kOperator, 1, ops::Loop::kReduce> {
+  using ScalarTypes = ops::OtherNumbers;
   template <class T>
-  using Lane = std::conditional_t<std::is_integral_v<T>, int64_t, std::conditional_t<kIsComplex<T>, C128, double>>;
+  using Whole = std::conditional_t<std::is_same_v<T, uint64_t>, uint64_t, int64_t>;
+  template <class T>
+  using Lane = std::conditional_t<std::is_integral_v<T>, Whole<T>, std::conditional_t<kIsComplex<T>, C128, double>>;
 
   template <class T>
   TOLERA_ELEMENT static T start() {
@@ -27,7 +28,7 @@ struct Summation : ops::Functor<kDef, 1> {
   }
 };
 
-struct Mean : Summation<ops::kMean> {
+struct Mean : Summation<"mean"> {
   template <class T>
   TOLERA_ELEMENT static T finish(T total, int64_t count) {
     if constexpr (kIsComplex<T>) {
@@ -38,8 +39,10 @@ struct Mean : Summation<ops::kMean> {
   }
 };
 
-template <const ops::OpDef& kDef, class Pick>
-struct Extreme : ops::Functor<kDef, 1> {
+template <ops::Name kOperator, class Pick>
+struct Extreme : ops::Functor<kOperator, 1, ops::Loop::kReduce> {
+  using ScalarTypes = ops::TypeList<uint64_t>;
+
   template <class T>
   TOLERA_ELEMENT static T start() {
     constexpr bool kLargest = std::is_same_v<Pick, Maximum>;
@@ -58,14 +61,40 @@ struct Extreme : ops::Functor<kDef, 1> {
 };
 
 // On truth values, "all" is the smallest and "any" the largest.
-template <const ops::OpDef& kDef, class Pick>
-struct Quantifier : Extreme<kDef, Pick> {
+template <ops::Name kOperator, class Pick>
+struct Quantifier : Extreme<kOperator, Pick> {
   using VectorTypes = ops::TypeList<Bool>;
+  using ScalarTypes = ops::TypeList<>;
 };
 
-using ReduceFunctors =
-    ops::TypeList<Quantifier<ops::kAll, Minimum>, Quantifier<ops::kAny, Maximum>, Summation<ops::kReduceSum>, Mean,
-                  Extreme<ops::kAmax, Maximum>, Extreme<ops::kAmin, Minimum>, Extreme<ops::kMax, Maximum>,
-                  Extreme<ops::kMin, Minimum>>;
+using ReduceFunctors = ops::TypeList<Quantifier<"all", Minimum>, Quantifier<"any", Maximum>, Summation<"reduce_sum">,
+                                     Mean, Extreme<"amax", Maximum>, Extreme<"amin", Minimum>>;
+
+struct Argmax : ops::StateFunctor<"argmax"> {
+  using ScalarTypes = ops::TypeList<int32_t, int64_t, uint64_t, float, double>;
+  template <class T>
+  struct State {
+    T value = Extreme<"amax", Maximum>::start<T>();
+    int64_t position = std::numeric_limits<int64_t>::max();
+  };
+
+  template <class T>
+  TOLERA_ELEMENT static State<T> lift(T element, int64_t position) {
+    return {element, position};
+  }
+  template <class T>
+  TOLERA_ELEMENT static State<T> merge(State<T> a, State<T> b) {
+    if (b.value < a.value) return a;
+    if (a.value < b.value) return b;
+    if (ln::IsNaN(a.value) != ln::IsNaN(b.value)) return ln::IsNaN(a.value) ? a : b;
+    return a.position < b.position ? a : b;
+  }
+  template <class T>
+  TOLERA_ELEMENT static int64_t finish(State<T> state, int64_t /*count*/) {
+    return state.position;
+  }
+};
+
+using StateFunctors = ops::TypeList<Argmax>;
 
 }  // namespace tolera::TOLERA_LANES

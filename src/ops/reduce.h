@@ -8,7 +8,7 @@
 namespace tolera::ops {
 
 // An empty list of axes means all of them.
-inline constexpr Param kAxes = with_default(ints("dim"));
+inline constexpr Param kAxes = optional(ints("dim"));
 inline constexpr Param kKeepAxes = flag("keepdim");
 
 inline constexpr OpDef kAll{
@@ -16,12 +16,10 @@ inline constexpr OpDef kAll{
     .doc = "Whether every element along the axes is nonzero.",
     .loop = Loop::kReduce,
     .params = {input("self"), kAxes, kKeepAxes, output("out", kBool | DType::kU8)},
-    .dtypes = kReals,
+    .dtypes = kNumbers,
     .types = truth_values,
     .shape = reduced,
     .when_empty = 1,
-    .c_entries = {{"aclnnAll", "aclnn_all.h"}},
-    .by_name = {"ReduceAll"},
 };
 
 inline constexpr OpDef kAny{
@@ -29,39 +27,33 @@ inline constexpr OpDef kAny{
     .doc = "Whether some element along the axes is nonzero.",
     .loop = Loop::kReduce,
     .params = {input("self"), kAxes, kKeepAxes, output("out", kBool)},
-    .dtypes = kReals,
+    .dtypes = kNumbers,
     .types = truth_values,
     .shape = reduced,
     .when_empty = 0,
-    .c_entries = {{"aclnnAny", "aclnn_any.h"}},
-    .by_name = {"ReduceAny"},
 };
 
 inline constexpr OpDef kReduceSum{
     .name = "reduce_sum",
     .doc = "The sum along the axes, after converting to dtype. Floats add up in f64 and round once; integers wrap.",
     .loop = Loop::kReduce,
-    .params = {input("self"), kAxes, kKeepAxes, with_default(dtype_choice("dtype")), output("out", kNumbers)},
+    .params = {input("self"), kAxes, kKeepAxes, optional(dtype_choice("dtype")), output("out", kNumbers)},
     .dtypes = kNumbers,
     .types = summed,
     .out_dtype = OutDType::kResult,
     .shape = reduced,
     .when_empty = 0,
-    .c_entries = {{"aclnnReduceSum", "aclnn_reduce_sum.h"}},
-    .by_name = {"ReduceSum"},
 };
 
 inline constexpr OpDef kMean{
     .name = "mean",
     .doc = "The mean along the axes, after converting to dtype. That of no elements is NaN.",
     .loop = Loop::kReduce,
-    .params = {input("self"), kAxes, kKeepAxes, with_default(dtype_choice("dtype")), output("out", kNumbers - kBool)},
+    .params = {input("self"), kAxes, kKeepAxes, optional(dtype_choice("dtype")), output("out", kNumbers - kBool)},
     .dtypes = kNumbers - kBool,
     .types = averaged,
     .shape = reduced,
     .when_empty = std::numeric_limits<double>::quiet_NaN(),
-    .c_entries = {{"aclnnMean", "aclnn_mean.h"}},
-    .by_name = {"ReduceMean"},
 };
 
 inline constexpr OpDef kAmax{
@@ -73,8 +65,6 @@ inline constexpr OpDef kAmax{
     .types = same_dtype,
     .out_dtype = OutDType::kResult,
     .shape = reduced,
-    .c_entries = {{"aclnnAmax", "aclnn_amax.h"}},
-    .by_name = {"ReduceMax"},
 };
 
 inline constexpr OpDef kAmin{
@@ -86,8 +76,6 @@ inline constexpr OpDef kAmin{
     .types = same_dtype,
     .out_dtype = OutDType::kResult,
     .shape = reduced,
-    .c_entries = {{"aclnnAmin", "aclnn_amin.h"}},
-    .by_name = {"ReduceMin"},
 };
 
 inline constexpr OpDef kMax{
@@ -99,7 +87,7 @@ inline constexpr OpDef kMax{
     .types = same_dtype,
     .shape = reduced,
     .out_may_be_one_element = true,
-    .c_entries = {{"aclnnMax", "aclnn_max.h"}},
+    .kernels_of = "amax",
 };
 
 inline constexpr OpDef kMin{
@@ -111,9 +99,21 @@ inline constexpr OpDef kMin{
     .types = same_dtype,
     .shape = reduced,
     .out_may_be_one_element = true,
-    .c_entries = {{"aclnnMin", "aclnn_min.h"}},
+    .kernels_of = "amin",
 };
 
-inline constexpr const OpDef* kReduceOps[] = {&kAll, &kAny, &kReduceSum, &kMean, &kAmax, &kAmin, &kMax, &kMin};
+inline constexpr OpDef kArgmax{
+    .name = "argmax",
+    .doc = "The position of the first largest element along dim, or without dim in row-major order. NaN wins.",
+    .loop = Loop::kReduce,
+    .params = {tensor("input"), optional(integer("dim")), kKeepAxes, output("out", kIndices)},
+    .dtypes = kReals | kFloat8s,
+    .types = to_position,
+    .shape = reduced,
+    .takes_position = true,
+};
+
+inline constexpr const OpDef* kReduceOps[] = {&kAll,  &kAny, &kReduceSum, &kMean,  &kAmax,
+                                              &kAmin, &kMax, &kMin,       &kArgmax};
 
 }  // namespace tolera::ops

@@ -20,9 +20,7 @@ struct Registry {
   }
 
   const OpDef* find(std::string_view name) const {
-    const auto found = std::find_if(ops.begin(), ops.end(), [&](const OpDef* op) {
-      return !name.empty() && (op->name == name || op->by_name.name == name);
-    });
+    const auto found = std::find_if(ops.begin(), ops.end(), [&](const OpDef* op) { return op->name == name; });
     return found == ops.end() ? nullptr : *found;
   }
 };
@@ -33,6 +31,8 @@ Registry& registry() {
 }
 
 }  // namespace
+
+std::vector<const OpDef*> built_in_ops() { return Registry().ops; }
 
 std::vector<const OpDef*> all_ops() {
   const std::lock_guard lock(registry().mutex);
@@ -46,9 +46,7 @@ const OpDef* find_op(std::string_view name) {
 
 void register_op(const OpDef& op) {
   const std::lock_guard lock(registry().mutex);
-  for (const std::string_view name : {op.name, op.by_name.name}) {
-    if (registry().find(name) != nullptr) fail(ErrorKind::kValue, "an operator named '{}' already exists", name);
-  }
+  if (registry().find(op.name) != nullptr) fail(ErrorKind::kValue, "an operator named '{}' already exists", op.name);
   registry().ops.push_back(&op);
 }
 

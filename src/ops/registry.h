@@ -7,10 +7,13 @@
 
 namespace tolera::ops {
 
-// The built-in operators, family by family, and then those registered since.
+// Family by family.
+std::vector<const OpDef*> built_in_ops();
+
+// The built-in operators, and then those registered since.
 std::vector<const OpDef*> all_ops();
 
-// By OpDef::name or by the name of OpDef::by_name; null when there is none.
+// Null when there is none.
 const OpDef* find_op(std::string_view name);
 
 // The definition must outlive every use. A name that is taken is an error.

@@ -76,12 +76,15 @@ template <class T> TOLERA_ELEMENT Complex<T> Add(Complex<T> a, Complex<T> b) { r
 template <class T> TOLERA_ELEMENT Complex<T> Sub(Complex<T> a, Complex<T> b) { return {a.real - b.real, a.imag - b.imag}; }
 template <class T> TOLERA_ELEMENT Complex<T> Neg(Complex<T> a) { return {-a.real, -a.imag}; }
 template <class T> TOLERA_ELEMENT T Abs(Complex<T> a) { return static_cast<T>(std::hypot(double{a.real}, double{a.imag})); }
+template <class T> TOLERA_ELEMENT bool IsFinite(Complex<T> a) { return IsFinite(a.real) && IsFinite(a.imag); }
 // clang-format on
 
 template <class V>
 TOLERA_ELEMENT V Abs(V a) {
   if constexpr (std::is_floating_point_v<V>) {
     return std::fabs(a);
+  } else if constexpr (std::is_unsigned_v<V>) {
+    return a;
   } else {
     return a < 0 ? Neg(a) : a;
   }

@@ -9,6 +9,15 @@ namespace {
 
 bool has_unknown_rank(const Dims& shape) { return shape.size() == 1 && shape[0] == kUnknownRank; }
 
+void require_broadcast_to(const Call& call, std::string_view name, const Dims& shape) {
+  for (const Call::Input& input : call.inputs()) {
+    if (broadcast_pair(input.shape(), shape) == shape) continue;
+    call.fail(ErrorKind::kValue, "{} {} does not broadcast to {} {}", input.name, input.shape(), name, shape);
+  }
+}
+
+}  // namespace
+
 std::optional<Dims> broadcast_pair(const Dims& a, const Dims& b) {
   if (has_unknown_rank(a) || has_unknown_rank(b)) return Dims{kUnknownRank};
   const Dims& shorter = a.size() < b.size() ? a : b;
@@ -25,16 +34,15 @@ std::optional<Dims> broadcast_pair(const Dims& a, const Dims& b) {
   return result;
 }
 
-void require_broadcast_to(const Call& call, std::string_view name, const Dims& shape) {
-  for (const Call::Input& input : call.inputs()) {
-    if (broadcast_pair(input.shape(), shape) == shape) continue;
-    call.fail(ErrorKind::kValue, "{} {} does not broadcast to {} {}", input.name, input.shape(), name, shape);
+Dims broadcast_strides(const Layout& layout, int rank) {
+  Dims strides;
+  for (int axis = layout.shape.size() - rank; axis < layout.shape.size(); ++axis) {
+    strides.push_back(axis < 0 || layout.shape[axis] == 1 ? 0 : layout.strides[axis]);
   }
+  return strides;
 }
 
-}  // namespace
-
-Dims broadcast(const Call& call) {
+Dims broadcast_shape(const Call& call) {
   const auto& inputs = call.inputs();
   Dims result = inputs[0].shape();
   for (int i = 1; i < inputs.size(); ++i) {
@@ -66,53 +74,60 @@ Dims same_shape_to_rank_zero(const Call& call) {
 
 Dims one_element(const Call& /*call*/) { return {1}; }
 
-Dims shape_of_output(const Call& call) {
+Dims output_shape(const Call& call) {
   require_broadcast_to(call, call.output_name(), call.output()->shape);
   return call.output()->shape;
 }
 
-Dims expanded(const Call& call) {
+Dims listed_shape(const Call& call) {
+  const Dims size = call.attributes<Ints>().get();
   const Dims& own = call.inputs()[0].shape();
-  Dims shape = call.ints();
+  Dims shape = size;
   for (int axis = 0; axis < shape.size(); ++axis) {
     const int own_axis = axis - (shape.size() - own.size());
     if (shape[axis] == -1 && own_axis >= 0) {
       shape[axis] = own[own_axis];
     } else if (shape[axis] < 0) {
-      call.fail(ErrorKind::kValue, "size {} has a negative dimension; -1 may only keep one of self {}", call.ints(),
-                own);
+      call.fail(ErrorKind::kValue, "size {} has a negative dimension; -1 may only keep one of self {}", size, own);
     }
   }
   require_broadcast_to(call, "size", shape);
   return shape;
 }
 
-uint64_t reduced_axes(const Call& call) {
-  if (call.ints().empty()) return ~uint64_t{0};
+int checked_axis(const Call& call, int64_t axis) {
   const Call::Input& input = call.inputs()[0];
-  // As in PyTorch, a tensor of rank 0 answers to the axes 0 and -1.
   const int rank = std::max(input.shape().size(), 1);
-  uint64_t axes = 0;
-  for (const int64_t axis : call.ints()) {
-    if (axis < -rank || axis >= rank) {
-      call.fail(ErrorKind::kValue, "axis {} is outside [{}, {}] for {} {}", axis, -rank, rank - 1, input.name,
-                input.shape());
-    }
-    const uint64_t bit = uint64_t{1} << (axis < 0 ? axis + rank : axis);
-    if ((axes & bit) != 0) call.fail(ErrorKind::kValue, "the axes {} name axis {} twice", call.ints(), axis);
-    axes |= bit;
+  if (axis < -rank || axis >= rank) {
+    call.fail(ErrorKind::kValue, "axis {} is outside [{}, {}] for {} {}", axis, -rank, rank - 1, input.label(),
+              input.shape());
   }
-  return axes;
+  return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+Folding folding_of(const Call& call) {
+  const auto attributes = call.attributes<ReductionAttributes>();
+  const Dims listed = attributes.dim.get();
+  Folding folding{listed.empty() ? ~uint64_t{0} : 0, attributes.keepdim};
+  for (const int64_t given : listed) {
+    const int axis = checked_axis(call, given);
+    if (folding.folds(axis)) call.fail(ErrorKind::kValue, "the axes {} name axis {} twice", listed, given);
+    folding.axes |= uint64_t{1} << axis;
+  }
+  return folding;
 }
 
 Dims reduced(const Call& call) {
   const Dims& own = call.inputs()[0].shape();
   if (has_unknown_rank(own)) return own;
-  const uint64_t axes = reduced_axes(call);
+  const Folding folding = folding_of(call);
   Dims shape;
   for (int axis = 0; axis < own.size(); ++axis) {
-    const bool is_reduced = (axes >> axis & 1) != 0;
-    if (!is_reduced || call.flag()) shape.push_back(is_reduced ? 1 : own[axis]);
+    if (!folding.folds(axis)) {
+      shape.push_back(own[axis]);
+    } else if (folding.keeps_axes) {
+      shape.push_back(1);
+    }
   }
   return shape;
 }

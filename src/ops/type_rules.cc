@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ops/call.h"
+#include "ops/shape_rules.h"
 
 namespace tolera::ops {
 namespace {
@@ -46,9 +47,10 @@ Types arithmetic_in(const Call& call, DType dtype) {
 
 DType chosen_or(const Call& call, DType for_integers) {
   const DType own = call.inputs()[0].dtype;
-  const DType dtype = call.chosen_dtype().value_or(is_integral(own) ? for_integers : own);
-  if (!call.op().dtypes.contains(dtype)) {
-    call.fail(ErrorKind::kType, "dtype is {}; accepted: {}", dtype, to_string(call.op().dtypes));
+  const DType dtype =
+      call.attributes<ReductionAttributes>().dtype.get().value_or(is_integral(own) ? for_integers : own);
+  if (!call.dtypes().contains(dtype)) {
+    call.fail(ErrorKind::kType, "dtype is {}; accepted: {}", dtype, to_string(call.dtypes()));
   }
   return dtype;
 }
@@ -95,27 +97,47 @@ void require_one_dtype(const Call& call) {
 Types same_dtype(const Call& call) {
   require_one_dtype(call);
   const Call::Input& first = call.inputs()[0];
-  if (!call.op().dtypes.contains(first.dtype)) {
-    call.fail(ErrorKind::kType, "{} is {}; accepted: {}", first.name, first.dtype, to_string(call.op().dtypes));
+  if (!call.dtypes().contains(first.dtype)) {
+    call.fail(ErrorKind::kType, "{} is {}; accepted: {}", first.name, first.dtype, to_string(call.dtypes()));
   }
   return all_inputs_as(call, first.dtype, first.dtype);
 }
 
 Types same_dtype_with_finite_tolerance(const Call& call) {
   const Types types{same_dtype(call).compute, kBool};
-  if (std::isinf(call.attributes()[0])) call.fail(ErrorKind::kValue, "tolerance is inf; it must be finite");
+  if (std::isinf(call.attributes<double>())) call.fail(ErrorKind::kValue, "tolerance is inf; it must be finite");
   return types;
 }
 
 Types same_dtype_to_count(const Call& call) { return {same_dtype(call).compute, kF32}; }
 
-FixedList<DType, kMaxInputs> holding_exactly(DType a, DType b) {
+DTypeList holding_exactly(DType a, DType b) {
   const std::optional<DType> common = first_that_holds({a, b, kF32, kF64, kI64, kC128}, a, b);
   return {common.value_or(widest_of_its_kind(a)), common.value_or(widest_of_its_kind(b))};
 }
 
 Types exact_to_bool(const Call& call) {
   return {holding_exactly(call.inputs()[0].dtype, call.inputs()[1].dtype), kBool};
+}
+
+Types exact_with_tolerances(const Call& call) {
+  const auto widened = [](DType dtype) { return holds_exactly(kF64, dtype) ? kF64 : widest_of_its_kind(dtype); };
+  return {{widened(call.inputs()[0].dtype), widened(call.inputs()[1].dtype), kF64, kF64}, kBool};
+}
+
+Types first_dtype(const Call& call) { return {.result = call.inputs()[0].dtype}; }
+
+Types to_position(const Call& call) {
+  const Call::Input& input = call.inputs()[0];
+  if (call.output() != nullptr && call.output()->dtype == kI32) {
+    const Folding folding = folding_of(call);
+    int64_t count = 1;
+    for (int axis = 0; axis < input.shape().size(); ++axis) count *= folding.folds(axis) ? input.shape()[axis] : 1;
+    if (count - 1 > INT32_MAX) {
+      call.fail(ErrorKind::kValue, "{} is i32, which cannot count {} elements", call.output_name(), count);
+    }
+  }
+  return {{input.dtype}, kI64};
 }
 
 Types to_floating(const Call& call) {
@@ -125,7 +147,10 @@ Types to_floating(const Call& call) {
   return all_inputs_as(call, dtype, dtype);
 }
 
-Types to_chosen_dtype(const Call& call) { return all_inputs_as(call, *call.chosen_dtype(), *call.chosen_dtype()); }
+Types to_chosen_dtype(const Call& call) {
+  const DType dtype = *call.attributes<ChosenDType>().get();
+  return all_inputs_as(call, dtype, dtype);
+}
 
 Types to_output_dtype(const Call& call) {
   if (call.output() == nullptr) call.fail(ErrorKind::kType, "{} is required", call.output_name());
@@ -146,6 +171,19 @@ Types truth_values(const Call& call) { return all_inputs_as(call, kBool, kBool);
 Types promoted(const Call& call) {
   const DType dtype = promoted_dtype(call, call.inputs()[0], call.inputs()[1]);
   return all_inputs_as(call, dtype, dtype);
+}
+
+Types all_promoted(const Call& call) {
+  DType common = call.inputs()[0].dtype;
+  for (const Call::Input& input : call.inputs()) {
+    const std::optional<DType> next = promote(common, input.dtype);
+    if (!next) {
+      call.fail(ErrorKind::kType, "{} {} has no common dtype with the {} before it", input.label(), input.dtype,
+                common);
+    }
+    common = *next;
+  }
+  return {.result = common};
 }
 
 Types promoted_to_bool(const Call& call) { return {promoted(call).compute, kBool}; }

@@ -15,7 +15,7 @@ std::optional<DType> promote_with_scalar(DType tensor, DType scalar);
 bool can_cast(DType from, DType to);
 
 // Compute dtypes in which each value stays exactly what it is: one for both where there is such a dtype.
-FixedList<DType, kMaxInputs> holding_exactly(DType a, DType b);
+DTypeList holding_exactly(DType a, DType b);
 
 void require_one_dtype(const Call& call);
 
@@ -23,6 +23,12 @@ Types same_dtype(const Call& call);
 Types same_dtype_with_finite_tolerance(const Call& call);
 Types same_dtype_to_count(const Call& call);
 Types exact_to_bool(const Call& call);
+// The same for two inputs, followed by two tolerances in f64.
+Types exact_with_tolerances(const Call& call);
+// The result has the dtype of the first input, whatever the others have.
+Types first_dtype(const Call& call);
+// A position among the elements that a reduction folds, which must fit the output.
+Types to_position(const Call& call);
 // Integers and bool become f32, or f64 when the output is that wide.
 Types to_floating(const Call& call);
 Types to_chosen_dtype(const Call& call);
@@ -32,6 +38,8 @@ Types as_float_to_bool(const Call& call);
 Types truth_values(const Call& call);
 
 Types promoted(const Call& call);
+// Over any number of inputs, for an operator that lowers itself.
+Types all_promoted(const Call& call);
 Types promoted_to_bool(const Call& call);
 // A third input is a factor, which must be castable to the promoted dtype.
 Types promoted_arithmetic(const Call& call);

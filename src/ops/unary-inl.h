@@ -1,12 +1,11 @@
 // The functors of unary.h. functor.h tells how this file is included.
 
 #include "ops/functor.h"
-#include "ops/unary.h"
 
 namespace tolera::TOLERA_LANES {
 
 // An f32 root has more than twice the digits of f16 and bf16, so rounding it again is still correct rounding.
-struct Sqrt : ops::Functor<ops::kSqrt, 1> {
+struct Sqrt : ops::Functor<"sqrt", 1> {
   using VectorTypes = ops::TypeList<F16, BF16, float, double>;
   using ScalarTypes = ops::ComplexTypes;
 
@@ -16,7 +15,7 @@ struct Sqrt : ops::Functor<ops::kSqrt, 1> {
   }
 };
 
-struct Rsqrt : ops::Functor<ops::kRsqrt, 1> {
+struct Rsqrt : ops::Functor<"rsqrt", 1> {
   using VectorTypes = ops::FloatTypes;
   using ScalarTypes = ops::ComplexTypes;
 
@@ -26,7 +25,7 @@ struct Rsqrt : ops::Functor<ops::kRsqrt, 1> {
   }
 };
 
-struct Reciprocal : ops::Functor<ops::kReciprocal, 1> {
+struct Reciprocal : ops::Functor<"reciprocal", 1> {
   using VectorTypes = ops::FloatTypes;
   using ScalarTypes = ops::ComplexTypes;
 
@@ -36,8 +35,8 @@ struct Reciprocal : ops::Functor<ops::kReciprocal, 1> {
   }
 };
 
-struct Abs : ops::Functor<ops::kAbs, 1> {
-  using ScalarTypes = ops::TypeList<C64>;
+struct Abs : ops::Functor<"abs", 1> {
+  using ScalarTypes = ops::OtherNumbers;
 
   template <class V>
   TOLERA_ELEMENT auto operator()(V x) const {
@@ -45,8 +44,8 @@ struct Abs : ops::Functor<ops::kAbs, 1> {
   }
 };
 
-struct Neg : ops::Functor<ops::kNeg, 1> {
-  using ScalarTypes = ops::ComplexTypes;
+struct Neg : ops::Functor<"neg", 1> {
+  using ScalarTypes = ops::OtherNumbers;
 
   template <class V>
   TOLERA_ELEMENT V operator()(V x) const {
@@ -54,20 +53,20 @@ struct Neg : ops::Functor<ops::kNeg, 1> {
   }
 };
 
-struct NanToNum : ops::Functor<ops::kNanToNum, 1> {
-  using VectorTypes = ops::TypeList<int32_t, int64_t, float>;
-  double nan;
-  double posinf;
-  double neginf;
-
-  TOLERA_ELEMENT explicit NanToNum(const ops::Attributes& attributes)
-      : nan(attributes[0]), posinf(attributes[1]), neginf(attributes[2]) {}
+struct NanToNum : ops::Functor<"nan_to_num", 1> {
+  using ScalarTypes = ops::TypeList<uint64_t>;
+  struct Attributes {
+    double nan;
+    double posinf;
+    double neginf;
+  } attributes;
 
   template <class V>
   TOLERA_ELEMENT V operator()(V x) const {
     if constexpr (std::is_floating_point_v<ln::LaneOf<V>>) {
-      const V infinity = ln::Select(ln::Lt(x, ln::Splat<V>(0)), ln::Splat<V>(neginf), ln::Splat<V>(posinf));
-      return ln::Select(ln::IsFinite(x), x, ln::Select(ln::IsNaN(x), ln::Splat<V>(nan), infinity));
+      const V infinity =
+          ln::Select(ln::Lt(x, ln::Splat<V>(0)), ln::Splat<V>(attributes.neginf), ln::Splat<V>(attributes.posinf));
+      return ln::Select(ln::IsFinite(x), x, ln::Select(ln::IsNaN(x), ln::Splat<V>(attributes.nan), infinity));
     } else {
       return x;
     }

@@ -1,4 +1,3 @@
 tolera_layer(plan
-  SOURCES backend.cc infer.cc plan.cc workspace.cc ../acl/entries/chip.cc ../runtime/trace.cc
-  USES ops
-  LIBRARIES nlohmann_json::nlohmann_json)
+  SOURCES backend.cc binder.cc graph.cc infer.cc lower.cc overlap.cc plan.cc steps.cc workspace.cc
+  USES ops)

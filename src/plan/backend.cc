@@ -1,27 +1,37 @@
 #include "plan/backend.h"
 
-#include "runtime/trace.h"
-
 namespace tolera::plan {
 
 void* Bindings::address_of(const Operand& operand) const {
   switch (operand.place) {
-    case Operand::Place::kArgument:
-      return addresses[operand.slot];
-    case Operand::Place::kWorkspace:
+    case Place::kArgument:
+      return static_cast<std::byte*>(addresses[operand.slot]) + operand.offset;
+    case Place::kWorkspace:
       return static_cast<std::byte*>(workspace) + operand.offset;
-    default:
+    case Place::kConstant:
       return const_cast<std::byte*>(operand.constant.data());
+    case Place::kPosition:
+    case Place::kNowhere:
+      break;
+  }
+  return nullptr;
+}
+
+void require_support(const Plan& plan, const Backend& backend, std::string_view op) {
+  for (const Step& step : plan.steps) {
+    if (backend.supports(step)) continue;
+    fail(ErrorKind::kType, "{}: there is no {} kernel for {}", op, backend.name(), step.inputs[0].compute);
   }
 }
 
-void run(const Plan& plan, const Bindings& bindings, const Backend& backend, int stream) {
-  const bool traced = tracing();
-  for (const Step& step : plan.steps) {
-    const auto start = traced ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point();
-    backend.run(step, bindings);
-    if (traced) trace_step(step, backend.engine(step), stream, start);
-  }
+ops::DTypeList compute_dtypes(const Step& step) {
+  ops::DTypeList dtypes;
+  for (const Operand& input : step.inputs) dtypes.push_back(input.compute);
+  return dtypes;
+}
+
+void run(const Plan& plan, const Bindings& bindings, const Backend& backend) {
+  for (const Step& step : plan.steps) backend.run(step, bindings);
 }
 
 }  // namespace tolera::plan

@@ -9,7 +9,8 @@ struct Inferred {
   Dims shape;
 };
 
-// The dtypes and the output shape of a call. If the call has an output, it is checked against them: dtypes first.
+// The dtypes of a call, and the shape of its first output. The outputs that it has are checked: dtypes first. One
+// after the first may lack or add axes of size 1.
 Inferred infer(const ops::Call& call);
 
 }  // namespace tolera::plan

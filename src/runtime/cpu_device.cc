@@ -8,6 +8,8 @@
 #include <fstream>
 #include <limits>
 
+#include "cpu/operators/backend.h"
+
 namespace tolera::runtime {
 namespace {
 
@@ -37,6 +39,7 @@ void* map_pages(size_t size) {
 class CpuDevice : public Device {
  public:
   std::string name() const override { return "cpu"; }
+  const plan::Backend& backend() const override { return cpu::backend(); }
 
   MemoryInfo memory_info() const override {
     MemoryInfo info{sysconf(_SC_AVPHYS_PAGES) * page_size(), sysconf(_SC_PHYS_PAGES) * page_size()};

@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
-#include "cpu/operators/backend.h"
 #include "runtime/cpu_device.h"
 #include "runtime/fork.h"
+#include "runtime/run.h"
 
 namespace tolera::runtime {
 namespace {
@@ -92,8 +92,9 @@ struct Queue {
 
   // These two need the lock, which the second gives up.
   bool is_idle() const { return done_count >= busy_until; }
-  void append(std::unique_lock<SpinLock>& lock, Task&& task) {
-    pending.push_back(std::move(task));
+  template <class Work>
+  void append(std::unique_lock<SpinLock>& lock, Work&& work) {
+    pending.emplace_back(std::forward<Work>(work));
     if (!std::holds_alternative<Hold>(pending.back())) busy_until = queued_count + 1;
     queued_count.store(queued_count + 1, std::memory_order_release);
     const bool wakes = std::exchange(worker_sleeps, false);
@@ -106,9 +107,7 @@ struct Queue {
   void run(const Await& await) { await.marker->wait(); }
   void run(const Copy& copy) { cpu_device().run(copy); }
   void run(const Fill& fill) { cpu_device().run(fill); }
-  void run(const Launch& launch) {
-    plan::run(*launch.plan, {launch.addresses, launch.workspace}, cpu::backend(), label);
-  }
+  void run(const Launch& launch) { run_on_cpu(*launch.plan, launch.addresses, launch.workspace, label); }
 
   void note_failure(const char* message) {
     const std::lock_guard lock(mutex);
@@ -183,7 +182,7 @@ class CpuStream : public Stream {
     if (worker_.joinable()) queue_->abandoned ? worker_.detach() : worker_.join();
   }
 
-  void enqueue(Launch launch) override { push(std::move(launch)); }
+  void enqueue(Launch&& launch) override { push(std::move(launch)); }
   void enqueue(const Copy& copy) override { push(copy); }
   void enqueue(const Fill& fill) override { push(fill); }
   void wait_for(std::shared_ptr<const Marker> marker) override {
@@ -241,12 +240,13 @@ class CpuStream : public Stream {
     started_ = true;
   }
 
-  void push(Task&& task) {
+  template <class Work>
+  void push(Work&& work) {
     if (!started_) start_worker();
     if (lost_worker()) refuse_inherited("this stream");
     std::unique_lock lock(queue_->mutex);
     while (queue_->pending.size() >= kQueueCapacity) queue_->has_room.wait(lock);
-    queue_->append(lock, std::move(task));
+    queue_->append(lock, std::forward<Work>(work));
   }
 
   const std::shared_ptr<Queue> queue_ = std::make_shared<Queue>();

@@ -14,7 +14,7 @@ constexpr size_t kLargestRetired = size_t{128} << 10;
 
 class CudaDevice : public Device {
  public:
-  explicit CudaDevice(int gpu) : gpu_(gpu) {}
+  explicit CudaDevice(int gpu) : gpu_(gpu), backend_({gpu}) {}
 
   std::string name() const override { return fmt::format("cuda:{} ({})", gpu_, cuda::gpu_name(gpu_)); }
 
@@ -25,7 +25,8 @@ class CudaDevice : public Device {
     return info;
   }
 
-  int64_t workspace_bytes(const plan::Plan& plan) const override { return cuda::scratch_bytes(plan); }
+  const plan::Backend& backend() const override { return backend_; }
+  int64_t workspace_bytes(const plan::Plan& plan) const override { return cuda::workspace_bytes(plan); }
 
   void* allocate(size_t size, MemoryKind kind) override {
     const cuda::OnGpu current(gpu_);
@@ -60,6 +61,7 @@ class CudaDevice : public Device {
   }
 
   int gpu_;
+  cuda::Backend backend_;
 };
 
 }  // namespace

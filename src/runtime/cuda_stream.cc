@@ -4,8 +4,8 @@
 #include <thread>
 #include <utility>
 
-#include "cuda/operators/backend.h"
 #include "runtime/cuda_device.h"
+#include "runtime/run.h"
 
 namespace tolera::runtime {
 namespace {
@@ -101,11 +101,11 @@ class CudaStream : public Stream {
     cuda::clean_up(queue_.gpu, "destroy a stream", [this] { return driver().destroy_stream(queue_.stream); });
   }
 
-  void enqueue(Launch launch) override {
+  void enqueue(Launch&& launch) override {
     const OnGpu current(queue_.gpu);
     const std::lock_guard lock(mutex_);
     Held held;
-    for (int slot = 0; slot < kMaxTensors; ++slot) {
+    for (int slot = 0; slot < std::ssize(launch.host_bytes); ++slot) {
       if (launch.host_bytes[slot] == 0) continue;
       const cuda::Buffer copy = cuda::allocate(queue_.gpu, launch.host_bytes[slot]);
       queue_.copy(copy.get(), launch.addresses[slot], launch.host_bytes[slot]);
@@ -113,14 +113,8 @@ class CudaStream : public Stream {
       // The host's copy lives as long as the plan.
       held.insert(held.end(), {copy, launch.plan});
     }
-    // A call by name brings no workspace.
-    if (const int64_t needed = cuda::scratch_bytes(*launch.plan); needed > 0 && launch.workspace == nullptr) {
-      const cuda::Buffer scratch = cuda::borrow_scratch(queue_.gpu, needed);
-      launch.workspace = scratch.get();
-      held.push_back(scratch);
-    }
     try {
-      plan::run(*launch.plan, {launch.addresses, launch.workspace}, cuda::Backend(queue_), label_);
+      queue_on_gpu(*launch.plan, launch.addresses, launch.workspace, queue_, held, label_);
     } catch (...) {
       keep_until_done(std::move(held));
       throw;

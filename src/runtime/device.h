@@ -7,19 +7,17 @@
 #include <optional>
 #include <string>
 
-#include "plan/plan.h"
+#include "plan/backend.h"
 
 namespace tolera::runtime {
-
-inline constexpr int kMaxTensors = ops::kMaxInputs + 1;
 
 enum class MemoryKind { kDevice, kPinned };
 
 struct Launch {
   std::shared_ptr<const plan::Plan> plan;
-  std::array<void*, kMaxTensors> addresses{};
-  void* workspace = nullptr;
-  std::array<int64_t, kMaxTensors> host_bytes{};  // of each input that is meant to lie in host memory
+  SmallVector<void*, plan::kUsualTensors> addresses;
+  void* workspace = nullptr;        // if null, the stream brings its own
+  std::vector<int64_t> host_bytes;  // by slot, of each input that is meant to lie in host memory; may be empty
 };
 
 // `height` rows of `width` bytes.
@@ -54,7 +52,7 @@ class Marker {
 class Stream {
  public:
   virtual ~Stream() = default;
-  virtual void enqueue(Launch launch) = 0;
+  virtual void enqueue(Launch&& launch) = 0;
   virtual void enqueue(const Copy& copy) = 0;
   virtual void enqueue(const Fill& fill) = 0;
   virtual void wait_for(std::shared_ptr<const Marker> marker) = 0;
@@ -78,6 +76,8 @@ class Device {
   virtual ~Device() = default;
   virtual std::string name() const = 0;
   virtual MemoryInfo memory_info() const = 0;
+  // For phase one.
+  virtual const plan::Backend& backend() const = 0;
   virtual int64_t workspace_bytes(const plan::Plan& plan) const { return plan.workspace_bytes; }
 
   // Aligned to 64 bytes; null when there is no room.

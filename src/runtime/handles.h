@@ -47,6 +47,16 @@ class Handles {
     return slot != nullptr ? slot->object : nullptr;
   }
 
+  // Sets each item's `object` from its `handle` in the same way, and takes the lock only once.
+  template <class Items>
+  static void find_each(Items& items) {
+    Table& table = instance();
+    const std::lock_guard lock(table.mutex);
+    for (auto& item : items) {
+      if (const Slot* const slot = live_slot(table, item.handle)) item.object = slot->object;
+    }
+  }
+
   static std::shared_ptr<T> take(const void* handle, std::string_view name) {
     Table& table = instance();
     const std::lock_guard lock(table.mutex);

@@ -1,6 +1,5 @@
 #include "runtime/trace.h"
 
-#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -13,9 +12,8 @@
 #include "core/environment.h"
 #include "core/layout.h"
 #include "core/log.h"
-#include "acl/entries/chip.h"
 
-namespace tolera::plan {
+namespace tolera::runtime {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -61,47 +59,14 @@ TraceFile* trace_file() {
   return file;
 }
 
-// The step's shape without the axes along which the operand is broadcast or reduced.
-Dims own_shape(const Step& step, const Operand& operand) {
-  Dims shape = step.shape;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (operand.strides[axis] == 0) shape[axis] = 1;
-  }
-  return shape;
-}
-
-bool leaves_ai_core(const Step& step) {
-  const ops::Chips family = current_chip().family;
-  return std::any_of(step.op->on_ai_cpu.begin(), step.op->on_ai_cpu.end(), [&](const ops::DTypesOnChips& fallback) {
-    return (fallback.chips & family) != 0 && fallback.dtypes.contains(step.inputs[0].dtype);
-  });
-}
-
 double microseconds(Clock::duration duration) { return std::chrono::duration<double, std::micro>(duration).count(); }
 
 }  // namespace
 
-std::string describe_arguments(const ops::OpDef& op, std::span<const ops::Argument> arguments) {
-  std::vector<std::string> parts;
-  for (int i = 0; i < std::min<int>(op.params.size(), arguments.size()); ++i) {
-    std::string text = "default";
-    if (const auto* tensor = std::get_if<const Layout*>(&arguments[i])) {
-      text = fmt::format("{}{} strides {}", (*tensor)->dtype, (*tensor)->shape, (*tensor)->strides);
-    } else if (const auto* scalar = std::get_if<Scalar>(&arguments[i])) {
-      text = to_string(scalar->value);
-    } else if (const auto* dtype = std::get_if<DType>(&arguments[i])) {
-      text = name_of(*dtype);
-    } else if (const auto* ints = std::get_if<Dims>(&arguments[i])) {
-      text = to_string(*ints);
-    }
-    parts.push_back(fmt::format("{}={}", op.params[i].name, text));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
 bool tracing() { return trace_file() != nullptr; }
 
-void trace_step(const Step& step, std::string_view engine, int stream, Clock::time_point start) {
+void trace_step(const plan::Step& step, std::string_view engine, plan::Remark remark, int stream,
+                Clock::time_point start) {
   const Clock::time_point end = Clock::now();
   static std::atomic<int> thread_count = 0;
   thread_local const int thread = ++thread_count;
@@ -109,17 +74,22 @@ void trace_step(const Step& step, std::string_view engine, int stream, Clock::ti
   std::vector<std::vector<int64_t>> shapes;
   std::vector<std::string_view> dtypes;
   int64_t bytes = 0;
-  const auto add = [&](const Operand& operand) {
-    const Dims shape = own_shape(step, operand);
+  const auto add = [&](const plan::Operand& operand) {
+    if (operand.place == plan::Place::kNowhere) return;
+    Dims shape = plan::layout_of(step, operand).shape;
+    // Of an indexed tensor, only the slices that are picked count.
+    if (plan::is_indexed(step, operand)) shape = step.shape;
     shapes.emplace_back(shape.begin(), shape.end());
     dtypes.push_back(name_of(operand.dtype));
-    if (operand.place != Operand::Place::kConstant) bytes += element_count(shape) * size_of(operand.dtype);
+    const bool is_stored = operand.place == plan::Place::kArgument || operand.place == plan::Place::kWorkspace;
+    if (is_stored) bytes += element_count(shape) * size_of(operand.dtype);
   };
-  for (const Operand& input : step.inputs) add(input);
+  for (const plan::Operand& input : step.inputs) add(input);
   add(step.output);
+  for (const plan::Operand& further : step.further_outputs) add(further);
 
   nlohmann::json args{{"stream", stream}, {"engine", engine}, {"shapes", shapes}, {"dtypes", dtypes}, {"bytes", bytes}};
-  if (leaves_ai_core(step)) args["chip_fallback"] = "AI CPU";
+  if (!remark.key.empty()) args[std::string(remark.key)] = remark.value;
   const nlohmann::json event{{"name", step.op->name},
                              {"cat", "step"},
                              {"ph", "X"},
@@ -131,4 +101,4 @@ void trace_step(const Step& step, std::string_view engine, int stream, Clock::ti
   trace_file()->append(event.dump());
 }
 
-}  // namespace tolera::plan
+}  // namespace tolera::runtime

@@ -26,13 +26,15 @@ class Gpu final : public DeviceUnderTest, plan::Backend {
   int random_cases() const override { return 100; }
 
  private:
+  std::string_view name() const override { return backend_.name(); }
+  bool supports(const plan::Step& step) const override { return backend_.supports(step); }
   std::string_view engine(const plan::Step& step) const override { return backend_.engine(step); }
 
   // With just the scratch memory that the step asks for, so that using more shows.
   void run(const plan::Step& step, const plan::Bindings& bindings) const override {
     const int64_t bytes = cuda::scratch_bytes({{step}});
     const cuda::Buffer scratch = bytes > 0 ? cuda::allocate(queue_.gpu, bytes) : nullptr;
-    backend_.run(step, {bindings.addresses, scratch.get()});
+    backend_.run(step, {bindings.addresses, bindings.workspace, scratch.get()});
     queue_.synchronize();
   }
 

@@ -2,7 +2,7 @@ set(TOLERA_FUZZ_SECONDS 15 CACHE STRING "How long each fuzz test runs")
 add_custom_target(fuzzers)
 
 # Coverage guides the search through the layers that judge input. In the kernels it would only slow every test down.
-foreach(layer core ops plan formats acl)
+foreach(layer core ops plan formats entries acl)
   target_compile_options(tolera_${layer} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 

@@ -1,5 +1,5 @@
 // Calls every operator of the C interface, in two phases or by name, with arbitrary descriptors over two small blocks.
-// A call may be refused, with a message. One that is accepted must run, and stay inside the blocks.
+// A call may be refused, with a message. One that is accepted must run or name a bad index, and stay inside the blocks.
 #include <fuzzer/FuzzedDataProvider.h>
 #include <malloc.h>
 #include <sanitizer/asan_interface.h>
@@ -11,6 +11,7 @@
 
 #include "acl/acl.h"
 #include "acl/acl_op_compiler.h"
+#include "acl/entries/entries.h"
 #include "acl/executor.h"
 #include "aclnn/opdev/op_errno.h"
 #include "ops/registry.h"
@@ -22,11 +23,13 @@ using Kind = ops::Param::Kind;
 using Integers = std::vector<int64_t>;
 
 constexpr size_t kBlockBytes = 4096;
+constexpr size_t kWorkspaceBytes = size_t{1} << 20;
 // A view with stride 0 fits a block at any size, and would rightly take for ever.
 constexpr double kMostElementsRun = 4096;
 
 std::byte* input_block;
 std::byte* output_block;
+void* workspace_block;
 std::deque<acl::EntryPoint> entry_points;
 
 void require(bool holds) {
@@ -80,6 +83,8 @@ class Choices {
     return values;
   }
   Integers integers() { return integers(rarely() ? below(70) : below(5)); }
+
+  std::string text() { return bytes_.ConsumeRandomLengthString(24); }
 
   // Operands mostly share these two.
   Integers shape() {
@@ -137,55 +142,77 @@ aclTensor* make_tensor(Choices& choose, const Integers& shape, bool is_output) {
                          storage.data(), storage.size(), choose.address(is_output));
 }
 
-// The generated entry points do just this, each with its own number of arguments.
-template <class... Taken>
-aclnnStatus prepare(const acl::EntryPoint& entry, const std::vector<acl::CArgument>& arguments, uint64_t* size,
-                    aclOpExecutor** executor, const Taken&... taken) {
-  if constexpr (sizeof...(taken) < ops::kMaxParams) {
-    if (sizeof...(taken) < arguments.size()) {
-      return prepare(entry, arguments, size, executor, taken..., arguments[sizeof...(taken)]);
-    }
-  }
-  return acl::prepare(entry, {taken...}, size, executor);
-}
+// The arguments of one call in two phases.
+class TwoPhaseArguments {
+ public:
+  explicit TwoPhaseArguments(Choices& choose) : choose_(choose) {}
 
-void call_in_two_phases(Choices& choose, const acl::EntryPoint& entry) {
-  Owner owner;
-  std::vector<acl::CArgument> arguments;
   aclTensor* last_tensor = nullptr;
   bool small = true;
-  for (const ops::Param& param : entry.op().params) {
-    const bool is_scalar_other = (entry.entry().quirks & ops::kScalarOther) != 0 && arguments.size() == 1;
-    if (param.kind == Kind::kScalar || is_scalar_other) {
-      auto value = choose.bits<std::array<uint64_t, 2>>();
-      arguments.emplace_back(owner.keep(aclCreateScalar(value.data(), choose.dtype()), aclDestroyScalar));
-    } else if (param.kind == Kind::kInput || param.kind == Kind::kOutput) {
-      if (param.kind == Kind::kOutput && (entry.entry().quirks & ops::kInPlace) != 0) continue;
-      const Integers shape = choose.shape();
-      small = small && is_small(shape);
-      last_tensor = owner.keep(make_tensor(choose, shape, param.kind == Kind::kOutput), aclDestroyTensor);
-      arguments.emplace_back(last_tensor);
-    } else if (param.kind == Kind::kInts) {
-      const Integers values = choose.integers();
-      arguments.emplace_back(owner.keep(aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray));
-    } else if (param.kind == Kind::kDType) {
-      arguments.emplace_back(choose.dtype());
-    } else if (param.kind == Kind::kFlag) {
-      arguments.emplace_back(choose.below(2) == 1);
-    } else {
-      arguments.emplace_back(choose.bits<double>());
+
+  acl::CArgument make(const acl::CParameter& parameter) {
+    switch (parameter.kind) {
+      case Kind::kInput:
+      case Kind::kTensor:
+      case Kind::kOutput:
+        if (parameter.may_be_null && choose_.below(2) == 0) return static_cast<const aclTensor*>(nullptr);
+        return last_tensor = owner_.keep(tensor(parameter.kind == Kind::kOutput), aclDestroyTensor);
+      case Kind::kTensorList: {
+        std::vector<const aclTensor*> members(choose_.rarely() ? choose_.below(40) : 1 + choose_.below(3));
+        for (const aclTensor*& member : members) member = tensor(false);
+        return owner_.keep(aclCreateTensorList(members.data(), members.size()), aclDestroyTensorList);
+      }
+      case Kind::kScalar: {
+        auto value = choose_.bits<std::array<uint64_t, 2>>();
+        return owner_.keep(aclCreateScalar(value.data(), choose_.dtype()), aclDestroyScalar);
+      }
+      case Kind::kTolerance:
+      case Kind::kFloat:
+        return choose_.bits<double>();
+      case Kind::kInteger:
+      case Kind::kEnum:
+        return choose_.integer();
+      case Kind::kInts: {
+        const Integers values = choose_.integers();
+        return owner_.keep(aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray);
+      }
+      case Kind::kFlag:
+        return choose_.below(2) == 1;
+      case Kind::kString:
+        return texts_.emplace_back(choose_.text()).c_str();
+      case Kind::kDType:
+        return choose_.dtype();
     }
+    std::abort();
   }
+
+ private:
+  aclTensor* tensor(bool is_output) {
+    const Integers shape = choose_.shape();
+    small = small && is_small(shape);
+    return make_tensor(choose_, shape, is_output);
+  }
+
+  Choices& choose_;
+  Owner owner_;
+  std::deque<std::string> texts_;
+};
+
+// As the generated entry points do.
+void call_in_two_phases(Choices& choose, const acl::EntryPoint& entry) {
+  TwoPhaseArguments made(choose);
+  std::vector<acl::CArgument> arguments;
+  for (const acl::CParameter& parameter : entry.entry().parameters) arguments.push_back(made.make(parameter));
 
   uint64_t size = 0;
   aclOpExecutor* executor = nullptr;
-  if (!accepted(prepare(entry, arguments, &size, &executor))) return;
+  if (!accepted(acl::prepare(entry, arguments, &size, &executor))) return;
   require(aclSetAclOpExecutorRepeatable(executor) == 0);
   if (choose.rarely()) {
     const size_t index = choose.below(5);
-    accepted(aclSetTensorAddr(executor, index, last_tensor, choose.address(true)));
+    accepted(aclSetTensorAddr(executor, index, made.last_tensor, choose.address(true)));
   }
-  if (small) accepted(acl::enqueue(entry, nullptr, size, executor, nullptr));
+  if (made.small) accepted(acl::enqueue(entry, workspace_block, kWorkspaceBytes, executor, nullptr));
   require(aclDestroyAclOpExecutor(executor) == 0);
 }
 
@@ -214,7 +241,7 @@ aclDataBuffer* make_buffer(Choices& choose, bool is_output) {
 
 void set_attribute(Choices& choose, aclopAttr* attributes, const char* name) {
   const Integers values = choose.integers();
-  switch (choose.below(6)) {
+  switch (choose.below(7)) {
     case 1:
       return require(aclopSetAttrBool(attributes, name, choose.below(256)) == 0);
     case 2:
@@ -224,20 +251,26 @@ void set_attribute(Choices& choose, aclopAttr* attributes, const char* name) {
     case 4:
       return require(aclopSetAttrDataType(attributes, name, choose.dtype()) == 0);
     case 5:
+      return require(aclopSetAttrString(attributes, name, choose.text().c_str()) == 0);
+    case 6:
       accepted(aclopSetAttrListInt(attributes, name, static_cast<int>(values.size()), values.data()));
   }
 }
 
 void call_by_name(Choices& choose, const ops::OpDef& op) {
-  const std::string name(op.by_name.name.empty() || choose.rarely() ? op.name : op.by_name.name);
+  const std::optional<acl::CEntry>& by_name = acl::entries_of(op).by_name;
+  const std::string name(!by_name || choose.rarely() ? op.name : by_name->name);
   Owner owner;
   aclopAttr* const attributes = owner.keep(aclopCreateAttr(), aclopDestroyAttr);
   std::vector<aclTensorDesc*> descriptions;
   std::vector<aclDataBuffer*> buffers;
   for (const ops::Param& param : op.params) {
-    if (param.kind == Kind::kInput) {
-      descriptions.push_back(owner.keep(make_description(choose), aclDestroyTensorDesc));
-      buffers.push_back(owner.keep(make_buffer(choose, false), aclDestroyDataBuffer));
+    if (param.reads_tensors()) {
+      const bool count_varies = param.kind == Kind::kTensorList || param.is_optional;
+      for (size_t count = count_varies ? choose.below(3) : 1; count > 0; --count) {
+        descriptions.push_back(owner.keep(make_description(choose), aclDestroyTensorDesc));
+        buffers.push_back(owner.keep(make_buffer(choose, false), aclDestroyDataBuffer));
+      }
     } else if (param.kind != Kind::kOutput) {
       set_attribute(choose, attributes, std::string(param.name).c_str());
     }
@@ -259,8 +292,12 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   require(aclInit(nullptr) == 0 && aclrtSetDevice(0) == 0);
   input_block = allocate_block();
   output_block = allocate_block();
+  require(aclrtMalloc(&workspace_block, kWorkspaceBytes, ACL_MEM_MALLOC_HUGE_FIRST) == 0);
   for (const ops::OpDef* op : ops::all_ops()) {
-    for (int i = 0; i < op->c_entries.size(); ++i) entry_points.emplace_back(op->c_entries[i].name.data(), op->name, i);
+    int index = 0;
+    for (const acl::CEntry& entry : acl::entries_of(*op).c_entries) {
+      entry_points.emplace_back(entry.own_name.c_str(), op->name, index++);
+    }
   }
   return 0;
 }
@@ -271,10 +308,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Choices choose(data, size);
   const acl::EntryPoint& entry = entry_points[choose.below(entry_points.size())];
   if (choose.below(4) == 3) {
-    call_by_name(choose, entry.op());
+    call_by_name(choose, entry.entry().op);
   } else {
     call_in_two_phases(choose, entry);
   }
-  require(aclrtSynchronizeStream(nullptr) == 0);
+  // Only the values of an index can be wrong once a call is queued.
+  if (aclrtSynchronizeStream(nullptr) != 0) require(std::strstr(aclGetRecentErrMsg(), "which is outside") != nullptr);
   return 0;
 }

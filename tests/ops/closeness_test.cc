@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "acl/entries/entries.h"
 #include "ops/closeness.h"
 #include "ops/unary.h"
 #include "support/device_under_test.h"
@@ -55,7 +56,7 @@ TEST(IsClose, DoesNotRoundATinyAllowance) {
 TEST(IsClose, RoundsTolerancesToF32OnlyInItsCEntry) {
   const Pair pair{Tensor::of(kF64, {1e-60}), Tensor::of(kF64, {0}), 0, 1e-50};
   EXPECT_EQ(count_true(is_close(pair)), 1);
-  EXPECT_EQ(count_true(is_close(pair, &ops::kIsClose.c_entries[0])), 0);
+  EXPECT_EQ(count_true(is_close(pair, &acl::entries_of(ops::kIsClose).c_entries[0])), 0);
 }
 
 TEST(HardCases, GetTheirRightAnswers) {

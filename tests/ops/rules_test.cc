@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 
+#include "acl/entries/entries.h"
 #include "ops/families.h"
 #include "ops/registry.h"
 #include "plan/plan.h"
@@ -54,7 +55,7 @@ TEST(Definitions, DeclareTheDTypesOfTheInterface) {
   for (const auto& [names, dtypes] : lists) {
     for (const char* name : names) {
       const ops::OpDef& op = *ops::find_op(name);
-      EXPECT_EQ(to_string(op.dtypes & op.c_entries[0].dtypes), to_string(dtypes)) << name;
+      EXPECT_EQ(to_string(op.dtypes & acl::entries_of(op).c_entries[0].dtypes), to_string(dtypes)) << name;
     }
   }
 }
@@ -102,14 +103,15 @@ TEST_F(Messages, NameTheAxes) {
 }
 
 TEST_F(Messages, NameTheDTypes) {
-  EXPECT_EQ(of(ops::kNeg, {tensor(kU8, {}), f32({})}),
-            "neg: self is u8; accepted: i8 i32 i64 f16 bf16 f32 f64 c64 c128");
+  EXPECT_EQ(of(ops::kNeg, {tensor(kU8, {}), f32({})}, &acl::entries_of(ops::kNeg).c_entries[0]),
+            "aclnnNeg: self is u8; accepted: i8 i32 i64 f16 bf16 f32 f64 c64 c128");
   EXPECT_EQ(of(ops::kLt, {tensor(kU16, {}), f32({}), flags({})}), "lt: self u16 and other f32 have no common dtype");
   EXPECT_EQ(of(ops::kMul, {f32({}), f32({}), tensor(kI32, {})}), "mul: out is i32, which cannot take a result in f32");
   EXPECT_EQ(of(ops::kCast, {f32({}), kF16, f32({})}), "cast: out is f32, but the result is f16");
   EXPECT_EQ(of(ops::kAdd, {tensor(kI8, {}), tensor(kI8, {}), Scalar(0.5), f32({})}),
             "add: alpha is f64, which cannot be cast to the result's i8");
-  EXPECT_EQ(of(ops::kIsClose, {f32({}), tensor(kF16, {}), {}, {}, {}, flags({})}, &ops::kIsClose.c_entries[0]),
+  EXPECT_EQ(of(ops::kIsClose, {f32({}), tensor(kF16, {}), {}, {}, {}, flags({})},
+               &acl::entries_of(ops::kIsClose).c_entries[0]),
             "aclnnIsClose: self is f32 and other is f16; they must have the same dtype");
 }
 

@@ -89,7 +89,7 @@ TEST(Sweep, le) { sweep_comparison(ops::kLe, [](Value a, Value b) { return a.rea
 TEST(Sweep, gt) { sweep_comparison(ops::kGt, [](Value a, Value b) { return a.real() > b.real(); }); }
 TEST(Sweep, ge) { sweep_comparison(ops::kGe, [](Value a, Value b) { return a.real() >= b.real(); }); }
 TEST(Sweep, is_finite) { sweep_predicate(ops::kIsFinite, [](Value x, Value) { return is_finite(x); }); }
-TEST(Sweep, is_inf) { sweep_predicate(ops::kIsInf, [](Value x, Value) { return x == kInf || x == -kInf; }); }
+TEST(Sweep, is_inf) { sweep_predicate(ops::kIsInf, [](Value x, Value) { return std::isinf(x.real()) || std::isinf(x.imag()); }); }
 TEST(Sweep, is_pos_inf) { sweep_predicate(ops::kIsPosInf, [](Value x, Value) { return x == kInf; }); }
 TEST(Sweep, is_neg_inf) { sweep_predicate(ops::kIsNegInf, [](Value x, Value) { return x == -kInf; }); }
 TEST(Sweep, logical_and) { sweep_predicate(ops::kLogicalAnd, [](Value a, Value b) { return is_true(a) && is_true(b); }); }
@@ -238,6 +238,7 @@ Expected total(const Point& p, int64_t divisor) {
   if (is_whole(p.result)) {
     uint64_t sum = 0;
     for (const Value& x : p.x) sum += twos_complement(x);
+    if (p.result == kU64) return static_cast<Real>(sum / static_cast<uint64_t>(divisor));
     const int64_t truncated = static_cast<int64_t>(sum) / divisor;
     return static_cast<Real>(truncated);
   }

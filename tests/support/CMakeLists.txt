@@ -15,5 +15,5 @@ target_include_directories(tolera_reference SYSTEM PRIVATE ${TOLERA_GMP_INCLUDE_
 target_link_libraries(tolera_reference PUBLIC tolera_core PRIVATE nlohmann_json::nlohmann_json rapidcheck ${TOLERA_GMP_LIBRARY})
 set_source_files_properties(hard_cases.cc property.cc PROPERTIES COMPILE_OPTIONS -O0)
 
-tolera_test_library(tolera_sweep STATIC device_under_test.cc sweep.cc sweep_check.cc sweep_operands.cc typing.cc)
-target_link_libraries(tolera_sweep PUBLIC tolera_reference tolera_plan)
+tolera_test_library(tolera_sweep STATIC device_under_test.cc samples.cc sweep.cc sweep_check.cc sweep_operands.cc typing.cc)
+target_link_libraries(tolera_sweep PUBLIC tolera_reference tolera_entries tolera_plan)

@@ -3,6 +3,9 @@
 #include <cstring>
 #include <map>
 #include <memory>
+#include <set>
+
+#include "plan/binder.h"
 
 namespace tolera::test {
 namespace {
@@ -16,11 +19,23 @@ DeviceMemory allocate(int64_t bytes) {
   return DeviceMemory(static_cast<std::byte*>(device_under_test().allocate(bytes)));
 }
 
-struct Describe {
-  ops::Argument operator()(Tensor* tensor) const { return &tensor->layout(); }
+// Each tensor's tag is its place in `tensors`.
+struct Bind {
+  plan::Binder& call;
+  int position;
+  std::vector<Tensor*>& tensors;
+
+  void operator()(Tensor* tensor) const {
+    call.set_tensor(position, tensor->layout(), nullptr, static_cast<int>(tensors.size()));
+    tensors.push_back(tensor);
+  }
+  void operator()(const std::vector<Tensor*>& list) const {
+    call.set(position, ops::TensorList());
+    for (Tensor* tensor : list) (*this)(tensor);
+  }
   template <class Other>
-  ops::Argument operator()(const Other& other) const {
-    return other;
+  void operator()(const Other& other) const {
+    call.set(position, other);
   }
 };
 
@@ -32,19 +47,18 @@ void HostDevice::upload(void* to, const void* from, int64_t bytes) { std::memcpy
 void HostDevice::download(void* to, const void* from, int64_t bytes) { std::memcpy(to, from, bytes); }
 
 void run_op(const ops::OpDef& op, const std::vector<Argument>& arguments, const ops::Entry* entry) {
-  std::vector<ops::Argument> described;
-  described.reserve(arguments.size());
-  for (const Argument& argument : arguments) described.push_back(std::visit(Describe(), argument));
-  const plan::Plan plan = plan::make_plan(op, described, entry);
-
   DeviceUnderTest& device = device_under_test();
+  plan::Binder call(op, entry);
+  std::vector<Tensor*> tensors;
+  for (int i = 0; i < op.params.size(); ++i) std::visit(Bind{call, i, tensors}, arguments.at(i));
+  const plan::Plan plan = call.plan(device.backend());
+
   std::map<Tensor*, DeviceMemory> copies;
   std::vector<void*> addresses;
-  const Tensor* output = nullptr;
-  for (int i = 0; i < op.params.size(); ++i) {
-    if (!std::holds_alternative<Tensor*>(arguments[i])) continue;
-    Tensor* const tensor = std::get<Tensor*>(arguments[i]);
-    if (op.params[i].kind == ops::Param::Kind::kOutput) output = tensor;
+  std::set<const Tensor*> outputs;
+  for (const plan::Binder::Tensor& bound : call.tensors()) {
+    Tensor* const tensor = tensors[bound.tag];
+    if (op.params[bound.position].is_output()) outputs.insert(tensor);
     DeviceMemory& copy = copies[tensor];
     if (!copy) {
       copy = allocate(std::ssize(tensor->storage()));
@@ -58,7 +72,7 @@ void run_op(const ops::OpDef& op, const std::vector<Argument>& arguments, const 
   for (const auto& [tensor, copy] : copies) {
     std::vector<std::byte> after(tensor->storage().size());
     device.download(after.data(), copy.get(), std::ssize(after));
-    if (tensor == output) {
+    if (outputs.contains(tensor)) {
       tensor->storage().swap(after);
     } else if (std::memcmp(after.data(), tensor->storage().data(), after.size()) != 0) {
       refute("the input " + tensor->text() + " was changed");

@@ -45,9 +45,9 @@ class HostDevice : public DeviceUnderTest {
 DeviceUnderTest& device_under_test();
 
 // One per parameter of the operator. Giving a tensor twice runs in place.
-using Argument = std::variant<std::monostate, Tensor*, Scalar, DType, Dims>;
+using Argument = std::variant<std::monostate, Tensor*, Scalar, DType, Dims, std::vector<Tensor*>, std::string_view>;
 
-// Uploads the tensors, runs the operator and downloads its output. Throws if it changed an input.
+// Uploads the tensors, runs the operator and downloads its outputs. Throws if it changed an input.
 void run_op(const ops::OpDef& op, const std::vector<Argument>& arguments, const ops::Entry* entry = nullptr);
 
 }  // namespace tolera::test

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "ops/shape_rules.h"
 #include "support/errors.h"
 #include "support/sweep_case.h"
 
@@ -18,7 +17,7 @@ void add_input(const ops::OpDef& op, const ops::Param& param, const Signature& s
     const auto add = [&](bool is_scalar) { calls.emplace_back(start).inputs.push_back({dtype, is_scalar}); };
     if (param.kind == ParamKind::kInput) {
       add(false);
-      if (op.shape == ops::broadcast && param.dtypes.empty() && !has_scalar) add(true);
+      if (op.shape.stretch == ops::ShapeRule::Stretch::kEachOther && param.dtypes.empty() && !has_scalar) add(true);
     } else if (start.inputs.empty() || DTypeSet{DType::kBool, DType::kI32, DType::kF64, DType::kC64}.contains(dtype)) {
       add(true);  // a factor matters only by its kind
     }
@@ -36,7 +35,7 @@ std::vector<Signature> declared_signatures(const ops::OpDef& op) {
         add_input(op, param, start, longer);
         continue;
       }
-      if (param.default_value) longer.push_back(start);
+      if (param.is_optional) longer.push_back(start);
       for (const DType dtype : op.dtypes.members()) longer.emplace_back(start).chosen = dtype;
     }
     calls = std::move(longer);

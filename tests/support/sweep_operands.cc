@@ -1,7 +1,6 @@
 // How a case of a sweep chooses its operands.
 #include <cstring>
 
-#include "ops/shape_rules.h"
 #include "support/sweep_case.h"
 
 namespace tolera::test {
@@ -9,6 +8,7 @@ namespace {
 
 using ops::Loop;
 using ParamKind = ops::Param::Kind;
+using Stretch = ops::ShapeRule::Stretch;
 
 // The position in a dense tensor of shape `own` for each position of the shape that it broadcasts to.
 std::vector<int64_t> broadcast_positions(const Dims& own, const Dims& shape) {
@@ -45,7 +45,7 @@ SweepCase::SweepCase(const Sweep& sweep, const Signature& call, const Dims& shap
   if (op_.loop == Loop::kNoneTrue) out_shape_ = {1};
   if (op_.loop == Loop::kCount) out_shape_ = {};
   if (op_.loop == Loop::kReduce) choose_axes(random);
-  if (op_.shape == ops::expanded) ints_ = shape;
+  if (op_.shape.stretch == Stretch::kListedShape) ints_ = shape;
   if (op_.out_may_be_one_element && random.one_in(2)) out_shape_ = {1};
 
   if (op_.loop == Loop::kMap && inputs_[0].tensor) {
@@ -79,8 +79,8 @@ void SweepCase::choose_palettes(Random& random, bool wild, bool agreeing) {
 
 std::vector<Dims> SweepCase::choose_input_shapes(Random& random) const {
   std::vector<Dims> shapes(inputs_.size(), shape_);
-  const bool takes_output_shape = op_.shape == ops::shape_of_output || op_.shape == ops::expanded;
-  if (!(takes_output_shape || op_.shape == ops::broadcast) || !random.one_in(2)) return shapes;
+  const bool takes_output_shape = op_.shape.stretch != Stretch::kEachOther;
+  if (op_.shape.stretch == Stretch::kNothing || !random.one_in(2)) return shapes;
 
   std::vector<size_t> tensors;
   for (size_t i = 0; i < inputs_.size(); ++i) {

@@ -3,86 +3,69 @@
 
 #include <cctype>
 
+#include "acl/entries/entries.h"
 #include "layout.h"
 #include "outputs.h"
+#include "spellings.h"
 
 namespace tolera::generate {
 namespace {
 
-using Kind = ops::Param::Kind;
+using acl::CEntry;
+using acl::CParameter;
 
-bool has(const ops::Entry& entry, ops::Quirks quirk) { return (entry.quirks & quirk) != 0; }
-
-std::string camel_case(std::string_view name) {
-  std::string result;
-  for (size_t i = 0; i < name.size(); ++i) {
-    if (name[i] != '_') result += i > 0 && name[i - 1] == '_' ? static_cast<char>(std::toupper(name[i])) : name[i];
-  }
-  return result;
+std::string_view c_type(const CParameter& parameter, const CEntry& entry) {
+  if (!parameter.type.empty()) return parameter.type;
+  if (parameter.is_written) return entry.has(acl::kConstOutput) ? "const aclTensor*" : "aclTensor*";
+  return spelling_of(parameter.kind).c;
 }
 
-std::string_view c_type(const ops::Param& param, int position, const ops::Entry& entry) {
-  const bool is_written = param.kind == Kind::kOutput || (position == 0 && has(entry, ops::kInPlace));
-  if (is_written) return has(entry, ops::kConstOutput) ? "const aclTensor*" : "aclTensor*";
-  switch (param.kind) {
-    case Kind::kInput:
-      return position == 1 && has(entry, ops::kScalarOther) ? "const aclScalar*" : "const aclTensor*";
-    case Kind::kScalar:
-      return "const aclScalar*";
-    case Kind::kTolerance:
-      return "double";
-    case Kind::kFloat:
-      return "float";
-    case Kind::kFlag:
-      return "bool";
-    case Kind::kDType:
-      return "aclDataType";
-    default:
-      return "const aclIntArray*";
-  }
+// As an acl::CArgument.
+std::string forwarded(const CParameter& parameter) {
+  const std::string name = acl::camel_case(parameter.name);
+  const bool is_integer = spelling_of(parameter.kind).c == "int64_t";
+  return is_integer && !parameter.type.empty() ? fmt::format("static_cast<int64_t>({})", name) : name;
 }
 
-struct Prototype {
+std::string phase_one(const CEntry& entry, std::string_view close) {
   std::vector<std::string> parameters;
-  std::vector<std::string> names;
-};
-
-Prototype prototype_of(const ops::OpDef& op, const ops::Entry& entry) {
-  Prototype prototype;
-  for (int i = 0; i < op.params.size(); ++i) {
-    if (op.params[i].kind == Kind::kOutput && has(entry, ops::kInPlace)) continue;
-    prototype.names.push_back(camel_case(op.params[i].name));
-    prototype.parameters.push_back(fmt::format("{} {}", c_type(op.params[i], i, entry), prototype.names.back()));
+  for (const CParameter& parameter : entry.parameters) {
+    parameters.push_back(fmt::format("{} {}", c_type(parameter, entry), acl::camel_case(parameter.name)));
   }
-  prototype.parameters.insert(prototype.parameters.end(), {"uint64_t* workspaceSize", "aclOpExecutor** executor"});
-  return prototype;
+  parameters.insert(parameters.end(), {"uint64_t* workspaceSize", "aclOpExecutor** executor"});
+  return listed(fmt::format("aclnnStatus {}GetWorkspaceSize(", entry.name), parameters, close);
 }
 
-std::string phase_one(const ops::OpDef& op, const ops::Entry& entry, std::string_view close) {
-  return listed(fmt::format("aclnnStatus {}GetWorkspaceSize(", entry.name), prototype_of(op, entry).parameters, close);
-}
-
-std::string phase_two(const ops::Entry& entry, std::string_view close) {
+std::string phase_two(const CEntry& entry, std::string_view close) {
   return listed(fmt::format("aclnnStatus {}(", entry.name),
                 {"void* workspace", "uint64_t workspaceSize", "aclOpExecutor* executor", "aclrtStream stream"}, close);
 }
 
-std::string declarations(const ops::OpDef& op, const ops::Entry& entry) {
-  const std::string_view note = has(entry, ops::kInPlace) ? " The result replaces the first argument." : "";
-  return wrapped("// ", fmt::format("{}{}", op.doc, note)) + phase_one(op, entry, ");") + phase_two(entry, ");") + "\n";
+std::string declarations(const CEntry& entry) {
+  std::string doc(entry.op.doc);
+  if (entry.has(acl::kInPlace)) doc += " The result replaces the first argument.";
+  for (const CParameter& parameter : entry.parameters) {
+    const std::string name = acl::camel_case(parameter.name);
+    if (parameter.position == CParameter::kUnused) {
+      doc += fmt::format(" {} {}.", name, parameter.may_be_null ? "must be null" : "is ignored");
+    } else if (parameter.may_be_null) {
+      doc += fmt::format(" {} may be null.", name);
+    }
+  }
+  return wrapped("// ", doc) + phase_one(entry, ");") + phase_two(entry, ");") + "\n";
 }
 
-std::string definitions(const ops::OpDef& op, int index) {
-  const ops::Entry& entry = op.c_entries[index];
+std::string definitions(const CEntry& entry, int index) {
   const std::string constant = fmt::format("k{}", entry.name.substr(std::string_view("aclnn").size()));
-  std::vector<std::string> arguments = prototype_of(op, entry).names;
+  std::vector<std::string> arguments;
+  for (const CParameter& parameter : entry.parameters) arguments.push_back(forwarded(parameter));
   arguments.front().insert(0, "{");
   arguments.back() += "}";
   arguments.insert(arguments.begin(), constant);
   arguments.insert(arguments.end(), {"workspaceSize", "executor"});
-  return fmt::format("\nconstinit const EntryPoint {}(\"{}\", \"{}\", {});\n\n", constant, entry.name, op.name, index) +
-         phase_one(op, entry, ") {") + listed("  return prepare(", arguments, ");") + "}\n\n" +
-         phase_two(entry, ") {") +
+  return fmt::format("\nconstinit const EntryPoint {}(\"{}\", \"{}\", {});\n\n", constant, entry.name, entry.op.name,
+                     index) +
+         phase_one(entry, ") {") + listed("  return prepare(", arguments, ");") + "}\n\n" + phase_two(entry, ") {") +
          fmt::format("  return enqueue({}, workspace, workspaceSize, executor, stream);\n}}\n", constant);
 }
 
@@ -101,9 +84,10 @@ void add_c_interface(const Ops& ops, Files& files) {
       "// {}\n#include \"acl/executor.h\"\n#include \"aclnnop/aclnn_ops_math.h\"\n\nusing namespace tolera::acl;\n",
       kNotice);
   for (const ops::OpDef* op : ops) {
-    for (int index = 0; index < op->c_entries.size(); ++index) {
-      declared[op->c_entries[index].header] += declarations(*op, op->c_entries[index]);
-      source += definitions(*op, index);
+    int index = 0;
+    for (const CEntry& entry : acl::entries_of(*op).c_entries) {
+      declared[entry.header] += declarations(entry);
+      source += definitions(entry, index++);
     }
   }
   std::string includes;

@@ -4,6 +4,7 @@
 #include "layout.h"
 #include "outputs.h"
 #include "render/operators.h"
+#include "spellings.h"
 
 namespace tolera::generate {
 namespace {
@@ -16,28 +17,12 @@ std::string_view returned_type(const ops::OpDef& op) {
 }
 
 std::string_view cpp_type(const ops::Param& param, int position) {
-  switch (param.kind) {
-    case Kind::kInput:
-      return position == 0 ? "const View&" : "const Input&";
-    case Kind::kScalar:
-      return param.default_value ? "const std::optional<Scalar>&" : "const Scalar&";
-    case Kind::kOutput:
-      return "const MutableView&";
-    case Kind::kFlag:
-      return "bool";
-    case Kind::kDType:
-      return param.default_value ? "std::optional<DType>" : "DType";
-    case Kind::kInts:
-      return "const Dims&";
-    default:
-      return "double";
-  }
+  // A scalar may stand for any input but the first.
+  const Spelling spelling = spelling_of(position == 0 && param.kind == Kind::kInput ? Kind::kTensor : param.kind);
+  return is_omittable(param) ? spelling.cpp_omittable : spelling.cpp;
 }
 
-std::string cpp_default(const ops::Param& param) {
-  const bool is_plain = param.kind == Kind::kTolerance || param.kind == Kind::kFloat || param.kind == Kind::kFlag;
-  return is_plain ? render::default_of(param) : "{}";
-}
+std::string cpp_default(const ops::Param& param) { return is_omittable(param) ? "{}" : render::default_of(param); }
 
 // Those with a default come last.
 std::vector<std::string> parameters_of(const ops::OpDef& op, bool with_defaults) {
@@ -45,7 +30,7 @@ std::vector<std::string> parameters_of(const ops::OpDef& op, bool with_defaults)
   for (const bool optional : {false, true}) {
     for (int i = 0; i < op.params.size(); ++i) {
       const ops::Param& param = op.params[i];
-      if (param.default_value.has_value() != optional) continue;
+      if (param.is_required() == optional) continue;
       if (param.kind == Kind::kOutput && !returned_type(op).empty()) continue;
       parameters.push_back(fmt::format("{} {}", cpp_type(param, i), param.name));
       if (optional && with_defaults) parameters.back() += " = " + cpp_default(param);
@@ -76,7 +61,8 @@ std::string definition(const ops::OpDef& op) {
 void add_cpp_api(const Ops& ops, Files& files) {
   std::string header = fmt::format(
       "// {}\n// Each function has done its work when it returns. docs/operators.md gives dtypes and defaults.\n"
-      "#pragma once\n\n#include <optional>\n\n#include \"tolera/input.h\"\n\nnamespace tolera {{\n",
+      "#pragma once\n\n#include <optional>\n#include <string_view>\n#include <vector>\n\n#include "
+      "\"tolera/input.h\"\n\nnamespace tolera {{\n",
       kNotice);
   std::string source =
       fmt::format("// {}\n#include \"tolera/ops.gen.h\"\n\n#include \"api/run.h\"\n\nnamespace tolera {{\n", kNotice);

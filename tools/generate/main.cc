@@ -24,6 +24,8 @@ int update(const fs::path& root, bool writes) {
   Files files;
   for (const auto add : {add_c_interface, add_cpp_api, add_python_module, add_reference_page})
     add(tolera::ops::all_ops(), files);
+  const Read read = [&](const std::string& path) { return contents_of(root / path); };
+  add_promised_names(tolera::ops::all_ops(), read, files);
 
   int stale_count = 0;
   for (const auto& [path, text] : files) {

@@ -3,54 +3,43 @@
 
 #include "layout.h"
 #include "outputs.h"
+#include "render/operators.h"
+#include "spellings.h"
 
 namespace tolera::generate {
 namespace {
 
-using Kind = ops::Param::Kind;
-
-// An output that comes first is written in place, and so must be given.
-bool is_optional_output(const ops::OpDef& op, const ops::Param& param) {
-  return param.kind == Kind::kOutput && &param != op.params.begin();
+std::string declaration(const ops::Param& param) {
+  const std::string declared = fmt::format("{}: {}", param.name, spelling_of(param.kind).python);
+  if (param.is_required()) return declared;
+  if (is_omittable(param)) return declared + " | None = None";
+  if (param.kind == ops::Param::Kind::kFlag) return declared + (*param.default_value != 0 ? " = True" : " = False");
+  return declared + " = " + render::default_of(param);
 }
 
-std::string declaration(const ops::Param& param) {
-  const auto declared = [&](std::string_view type, std::string_view if_defaulted) {
-    return fmt::format("{}: {}{}", param.name, type, param.default_value ? if_defaulted : "");
-  };
-  switch (param.kind) {
-    case Kind::kInput:
-      return declared("TensorLike", " = None");
-    case Kind::kOutput:
-      return declared("Tensor", "");
-    case Kind::kScalar:
-      return declared("complex", " | None = None");
-    case Kind::kFlag:
-      return declared("bool", param.default_value.value_or(0) != 0 ? " = True" : " = False");
-    case Kind::kDType:
-      return declared("DTypeLike", " = None");
-    case Kind::kInts:
-      return declared("int | Sequence[int]", " | None = None");
-    default:
-      return declared("float", fmt::format(" = {}", param.default_value.value_or(0)));
+std::string returned_type(const ops::OpDef& op) {
+  std::string types;
+  for (const ops::Param& param : op.params) {
+    if (param.is_output() && param.is_required()) types += types.empty() ? "Tensor" : ", Tensor";
   }
+  return types == "Tensor" ? types : fmt::format("tuple[{}]", types);
 }
 
 std::string definition(const ops::OpDef& op) {
   std::string parameters;
-  std::string output;
+  std::string outputs;
   std::string arguments;
   for (const ops::Param& param : op.params) {
-    if (is_optional_output(op, param)) {
-      output = fmt::format("    *,\n    {}: Tensor | None = None,\n", param.name);
+    if (is_keyword_only(op, param)) {
+      outputs += fmt::format("{}    {}: Tensor | None = None,\n", outputs.empty() ? "    *,\n" : "", param.name);
     } else {
       parameters += fmt::format("    {},\n", declaration(param));
     }
     arguments += fmt::format("{}{}", arguments.empty() ? "" : ", ", param.name);
   }
   const std::string dtypes = wrapped("    ", "Dtypes: " + to_string(op.dtypes));
-  return fmt::format("\n\ndef {0}(\n{1}{2}) -> Tensor:\n    \"\"\"\n{3}\n{4}    \"\"\"\n    return _{0}.call({5})\n",
-                     op.name, parameters, output, wrapped("    ", op.doc), dtypes, arguments);
+  return fmt::format("\n\ndef {0}(\n{1}{2}) -> {6}:\n    \"\"\"\n{3}\n{4}    \"\"\"\n    return _{0}.call({5})\n",
+                     op.name, parameters, outputs, wrapped("    ", op.doc), dtypes, arguments, returned_type(op));
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 // docs/operators.md
 #include <fmt/core.h>
 
+#include "acl/entries/facts.h"
 #include "layout.h"
 #include "outputs.h"
-#include "render/operators.h"
 
 namespace tolera::generate {
 namespace {
@@ -11,7 +11,8 @@ namespace {
 constexpr std::string_view kIntroduction = R"(# Operators
 
 Each operator is a function of the [C++ API](cpp.md), and has the entries of the [C interface](aclnn.md) that its table
-lists. `tolera ops NAME` prints the same facts. The rows about chips matter only when `TOLERA_SOC` names one of them.
+lists. `tolera ops NAME` prints the same facts. C++ and Python take all the `dtypes`; a C entry that takes fewer says
+"only". The rows about chips matter only when `TOLERA_SOC` names one of them.
 
 **Warning: DataCompare never counts NaN.** It follows its own f32 formula, under which an output that is all NaN scores
 0 mismatches, and so does anything against an infinite `x2`. To check results, use `is_close`, `equal` or `compare`.
@@ -37,8 +38,7 @@ void add_reference_page(const Ops& ops, Files& files) {
     links += fmt::format("[{0}](#{0}) ", op->name);
     sections += fmt::format("\n## {}\n\n`{}`\n\n{}\n\n| | |\n|---|---|\n", op->name, render::signature_of(*op),
                             escaped(op->doc));
-    for (const render::Fact& fact : render::facts_of(*op))
-      sections += fmt::format("| {} | {} |\n", fact.label, fact.text);
+    for (const render::Fact& fact : acl::facts_of(*op)) sections += fmt::format("| {} | {} |\n", fact.label, fact.text);
   }
   files["docs/operators.md"] = fmt::format("<!-- {} -->\n{}{}{}", kNotice, kIntroduction, wrapped("", links), sections);
 }

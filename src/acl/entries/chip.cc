@@ -7,9 +7,10 @@
 #include <mutex>
 #include <vector>
 
+#include "acl/entries/entries.h"
 #include "core/environment.h"
 
-namespace tolera::plan {
+namespace tolera::acl {
 namespace {
 
 constexpr std::string_view kDefaultName = "Ascend950PR_9599";
@@ -17,14 +18,14 @@ constexpr std::string_view k950Prefix = "Ascend950";
 
 std::atomic<const Chip*> chosen_chip = nullptr;
 
-ops::Chips family_of(std::string_view name) {
-  if (name.starts_with(k950Prefix)) return ops::k950;
-  const std::pair<ops::Chips, std::vector<std::string_view>> families[] = {
-      {ops::k910, {"910A", "910B", "910ProA", "910ProB", "910PremiumA"}},
-      {ops::k310P, {"310P1", "310P2", "310P3", "310P4", "310P5", "310P7"}},
-      {ops::k310B, {"310B1", "310B2", "310B3", "310B4"}},
-      {ops::kA2, {"910B1", "910B2", "910B2C", "910B3", "910B4", "910B4-1"}},
-      {ops::kA3, {"910_9391", "910_9392", "910_9381", "910_9382", "910_9372", "910_9362", "910_9363"}},
+Chips family_of(std::string_view name) {
+  if (name.starts_with(k950Prefix)) return k950;
+  const std::pair<Chips, std::vector<std::string_view>> families[] = {
+      {k910, {"910A", "910B", "910ProA", "910ProB", "910PremiumA"}},
+      {k310P, {"310P1", "310P2", "310P3", "310P4", "310P5", "310P7"}},
+      {k310B, {"310B1", "310B2", "310B3", "310B4"}},
+      {kA2, {"910B1", "910B2", "910B2C", "910B3", "910B4", "910B4-1"}},
+      {kA3, {"910_9391", "910_9392", "910_9381", "910_9382", "910_9372", "910_9362", "910_9363"}},
   };
   std::vector<std::string> known;
   for (const auto& [family, models] : families) {
@@ -52,19 +53,28 @@ const Chip& current_chip() {
   return *chosen_chip;
 }
 
-void require_chip_support(const ops::OpDef& op, std::span<const ops::Argument> arguments, const ops::Entry* entry) {
+void require_chip_support(const plan::Binder& bound) {
   const Chip& chip = current_chip();
-  for (const ops::DTypesOnChips& refusal : op.refused) {
+  for (const DTypesOnChips& refusal : entries_of(bound.op()).row.refused) {
     if ((refusal.chips & chip.family) == 0) continue;
-    const ops::Call call(op, arguments, entry);
+    const ops::Call call = bound.call();
     if (refusal.dtypes == kAllDTypes) call.fail(ErrorKind::kType, "{} (TOLERA_SOC) lacks this operator", chip.name);
-    const auto check = [&](std::string_view name, const Layout* tensor) {
-      if (tensor == nullptr || !refusal.dtypes.contains(tensor->dtype)) return;
-      call.fail(ErrorKind::kType, "{} is {}, which {} (TOLERA_SOC) refuses", name, tensor->dtype, chip.name);
+    const auto check = [&](const ops::Call::Operand& operand) {
+      if (operand.layout == nullptr || !refusal.dtypes.contains(operand.dtype)) return;
+      call.fail(ErrorKind::kType, "{} is {}, which {} (TOLERA_SOC) refuses", operand.label(), operand.dtype, chip.name);
     };
-    for (const ops::Call::Input& input : call.inputs()) check(input.name, input.layout);
-    check(call.output_name(), call.output());
+    for (const ops::Call::Operand& input : call.inputs()) check(input);
+    for (const ops::Call::Operand& output : call.outputs()) check(output);
   }
 }
 
-}  // namespace tolera::plan
+plan::Remark chip_fallback(const plan::Step& step) {
+  const Chips family = current_chip().family;
+  for (const DTypesOnChips& fallback : entries_of(*step.op).row.on_ai_cpu) {
+    const bool applies = (fallback.chips & family) != 0 && fallback.dtypes.contains(step.inputs[0].dtype);
+    if (applies) return {"chip_fallback", "AI CPU"};
+  }
+  return {};
+}
+
+}  // namespace tolera::acl

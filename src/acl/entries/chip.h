@@ -3,13 +3,14 @@
 
 #include <string>
 
-#include "ops/call.h"
+#include "acl/entries/table.h"
+#include "plan/binder.h"
 
-namespace tolera::plan {
+namespace tolera::acl {
 
 struct Chip {
   std::string name;
-  ops::Chips family;
+  Chips family;
 };
 
 // It lives as long as the process. An unknown name is an error.
@@ -17,6 +18,9 @@ const Chip& current_chip();
 void reread_chip();
 
 // Refuses a call that the current chip refuses.
-void require_chip_support(const ops::OpDef& op, std::span<const ops::Argument> arguments, const ops::Entry* entry);
+void require_chip_support(const plan::Binder& bound);
 
-}  // namespace tolera::plan
+// For the trace: where the current chip would leave its AI Core.
+plan::Remark chip_fallback(const plan::Step& step);
+
+}  // namespace tolera::acl

@@ -8,6 +8,7 @@
 #include "cpu/staging.h"
 #include "ops/exact.h"
 #include "tolera/criterion.h"
+#include "tolera/scalar.h"
 
 namespace tolera::cpu {
 

@@ -7,9 +7,12 @@
 #define TOLERA_LANES scalar_lanes
 #include "cpu/loops-inl.h"
 #include "ops/arithmetic-inl.h"
+#include "ops/close_each-inl.h"
 #include "ops/closeness-inl.h"
 #include "ops/logic-inl.h"
+#include "ops/normalization-inl.h"
 #include "ops/predicates-inl.h"
+#include "ops/products-inl.h"
 #include "ops/reduce-inl.h"
 #include "ops/unary-inl.h"
 
@@ -24,6 +27,10 @@ std::vector<Kernel> scalar_kernels() {
   add_family(kernels, LogicFunctors());
   add_family(kernels, ArithmeticFunctors());
   add_family(kernels, ReduceFunctors());
+  add_family(kernels, StateFunctors());
+  add_family(kernels, NormalizationFunctors());
+  add_family(kernels, ProductFunctors());
+  add_family(kernels, ops::TypeList<IsCloseEach>());
   return kernels;
 }
 

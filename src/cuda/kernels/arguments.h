@@ -8,14 +8,17 @@
 #include <array>
 #include <cstdint>
 
+#include "ops/attributes.h"
 #include "ops/exact_measures.h"
-#include "ops/op_def.h"
 #include "tolera/criterion.h"
+#include "tolera/dims.h"
 
 namespace tolera::cuda {
 
 inline constexpr int kBlockThreads = 256;
 inline constexpr int kPacketBytes = 16;
+// Of the functors that are built for a GPU. Each costs every general kernel registers.
+inline constexpr int kMaxInputs = 3;
 
 struct Thread {
   int64_t index;  // in the whole grid
@@ -30,7 +33,7 @@ struct Value {
 
 // An operand. Its elements are converted from `stored` by way of `via` to `kernel`; an output's go the other way.
 struct Access {
-  std::byte* address = nullptr;  // null for a constant
+  std::byte* address = nullptr;  // null for a constant, and for positions, which count on from the constant
   Value constant;
   int size = 0;  // of a stored element
   DType stored = DType::kBool;
@@ -67,10 +70,10 @@ struct Axes {
 
 // Any strides and casts. The output's strides come last; a counting kernel's output is an array of Counts.
 struct StepArgs {
-  Axes<ops::kMaxInputs + 1> axes;
+  Axes<kMaxInputs + 1> axes;
   int arity;
   int variant;
-  Access inputs[ops::kMaxInputs];
+  Access inputs[kMaxInputs];
   Access output;
   ops::Attributes attributes;
 };

@@ -50,7 +50,8 @@ TOLERA_ELEMENT bool moves_as_words(const std::byte* address, int size) {
 }
 
 TOLERA_ELEMENT Value load_stored(const Access& access, int64_t offset) {
-  if (access.address == nullptr) return access.constant;
+  // A constant's offset is always 0.
+  if (access.address == nullptr) return {access.constant.low + offset, access.constant.high};
   const std::byte* const address = access.address + offset * access.size;
   if (moves_as_words(address, access.size)) {
     if (access.size == 2) return {*reinterpret_cast<const uint16_t*>(address)};

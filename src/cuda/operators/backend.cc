@@ -1,7 +1,5 @@
 #include "cuda/operators/backend.h"
 
-#include <fmt/ranges.h>
-
 #include "core/layout.h"
 #include "ops/functor.h"
 
@@ -25,18 +23,17 @@ void start(Launch<Args> launch, const Args& args, int blocks, const Queue& queue
   check(launch(args, blocks, queue.stream), "launch a kernel");
 }
 
+// Null if there is none.
 template <class Args>
-const OpKernel<Args>& kernel_for(const std::vector<OpKernel<Args>>& kernels, const Step& step) {
-  FixedList<DType, ops::kMaxInputs> given;
-  for (const Operand& input : step.inputs) given.push_back(input.compute);
+const OpKernel<Args>* kernel_for(const std::vector<OpKernel<Args>>& kernels, const Step& step) {
+  const ops::DTypeList given = plan::compute_dtypes(step);
   for (const OpKernel<Args>& kernel : kernels) {
-    if (kernel.op == step.op->name &&
+    if (kernel.op == step.op->kernel_name() &&
         std::equal(kernel.inputs.begin(), kernel.inputs.end(), given.begin(), given.end(), ops::kernel_takes)) {
-      return kernel;
+      return &kernel;
     }
   }
-  fail(ErrorKind::kType, "{}: there is no CUDA kernel for {}", step.op->name,
-       fmt::join(given.begin(), given.end(), ", "));
+  return nullptr;
 }
 
 const OpKernel<DenseArgs>* dense_kernel_for(const Step& step) {
@@ -45,7 +42,7 @@ const OpKernel<DenseArgs>* dense_kernel_for(const Step& step) {
     return operand.dtype == dtype && operand.compute == dtype && operand.strides[0] == 1;
   };
   for (const OpKernel<DenseArgs>& kernel : driver().kernels().dense) {
-    if (kernel.op == step.op->name && (counts(step) || is_plain(step.output, kernel.output)) &&
+    if (kernel.op == step.op->kernel_name() && (counts(step) || is_plain(step.output, kernel.output)) &&
         std::equal(step.inputs.begin(), step.inputs.end(), kernel.inputs.begin(), kernel.inputs.end(), is_plain)) {
       return &kernel;
     }
@@ -54,9 +51,10 @@ const OpKernel<DenseArgs>* dense_kernel_for(const Step& step) {
 }
 
 Access access_to(const Operand& operand, const Bindings& bindings, DType via, DType kernel) {
-  const bool is_constant = operand.place == Operand::Place::kConstant;
+  const bool is_constant = operand.place == plan::Place::kConstant;
   Access access = plain_access(is_constant ? nullptr : bindings.address_of(operand), operand.dtype);
   if (is_constant) std::memcpy(static_cast<void*>(&access.constant), operand.constant.data(), access.size);
+  if (operand.place == plan::Place::kPosition) access.constant.low = operand.first_position();
   access.via = via;
   access.kernel = kernel;
   return access;
@@ -74,7 +72,7 @@ Access output_access(const Operand& output, const Bindings& bindings, DType kern
 StepArgs step_args(const Step& step) {
   StepArgs args{.arity = step.inputs.size(), .attributes = step.attributes};
   for (int axis = 0; axis < step.shape.size(); ++axis) {
-    std::array<int64_t, ops::kMaxInputs + 1> strides{};
+    std::array<int64_t, kMaxInputs + 1> strides{};
     for (int i = 0; i < step.inputs.size(); ++i) strides[i] = step.inputs[i].strides[axis];
     strides.back() = step.output.strides[axis];
     args.axes.add(step.shape[axis], strides);
@@ -95,7 +93,7 @@ std::optional<int> try_dense(const Step& step, const Bindings& bindings, const Q
   const OpKernel<DenseArgs>* const kernel = dense_kernel_for(step);
   if (kernel == nullptr) return std::nullopt;
   DenseArgs args{
-      {}, counts(step) ? bindings.workspace : bindings.address_of(step.output), step.shape[0], step.attributes};
+      {}, counts(step) ? bindings.scratch : bindings.address_of(step.output), step.shape[0], step.attributes};
   for (int i = 0; i < step.inputs.size(); ++i) args.inputs[i] = bindings.address_of(step.inputs[i]);
   if (!is_packet_aligned(args.inputs[0]) || !is_packet_aligned(args.inputs[1]) || !is_packet_aligned(args.output)) {
     return std::nullopt;
@@ -106,12 +104,12 @@ std::optional<int> try_dense(const Step& step, const Bindings& bindings, const Q
 }
 
 int run_general(const Step& step, const Bindings& bindings, const Queue& queue) {
-  const OpKernel<StepArgs>& kernel = kernel_for(driver().kernels().general, step);
+  const OpKernel<StepArgs>& kernel = *kernel_for(driver().kernels().general, step);
   StepArgs args = step_args(step);
   args.variant = kernel.variant;
   for (int i = 0; i < args.arity; ++i) args.inputs[i] = input_access(step.inputs[i], bindings, kernel.inputs[i]);
-  args.output = counts(step) ? plain_access(bindings.workspace, DType::kI64)
-                             : output_access(step.output, bindings, kernel.output);
+  args.output =
+      counts(step) ? plain_access(bindings.scratch, DType::kI64) : output_access(step.output, bindings, kernel.output);
   const int blocks = blocks_for(args.axes.elements, kMostBlocks);
   start(kernel.launch, args, blocks, queue);
   return blocks;
@@ -121,7 +119,7 @@ void run_elementwise(const Step& step, const Bindings& bindings, const Queue& qu
   const std::optional<int> dense_blocks = try_dense(step, bindings, queue);
   const int blocks = dense_blocks ? *dense_blocks : run_general(step, bindings, queue);
   if (!counts(step)) return;
-  const CountArgs args{static_cast<const Count*>(bindings.workspace), blocks, step.loop == Loop::kNoneTrue,
+  const CountArgs args{static_cast<const Count*>(bindings.scratch), blocks, step.loop == Loop::kNoneTrue,
                        access_to(step.output, bindings, DType::kI64, DType::kI64)};
   start(driver().kernels().finish_count, args, 1, queue);
 }
@@ -157,11 +155,11 @@ void continue_from_parts(ReduceArgs& args) {
 }
 
 void run_reduce(const Step& step, const Bindings& bindings, const Queue& queue) {
-  const OpKernel<ReduceArgs>& kernel = kernel_for(driver().kernels().reduce, step);
+  const OpKernel<ReduceArgs>& kernel = *kernel_for(driver().kernels().reduce, step);
   ReduceArgs args = reduce_axes(step);
   args.variant = kernel.variant;
   args.input = input_access(step.inputs[0], bindings, kernel.output);
-  for (auto* totals = static_cast<Value*>(bindings.workspace);; totals += args.kept.elements * args.parts) {
+  for (auto* totals = static_cast<Value*>(bindings.scratch);; totals += args.kept.elements * args.parts) {
     args.parts = parts_for(args.kept.elements, args.reduced.elements);
     args.output =
         args.parts == 1 ? output_access(step.output, bindings, kernel.output) : plain_access(totals, kernel.output);
@@ -181,17 +179,16 @@ int64_t scratch_bytes(const Step& step) {
 }
 
 void require_reachable(const Step& step, const Bindings& bindings, const Queue& queue) {
-  int next_input = 0;
-  for (const ops::Param& param : step.op->params) {
-    const Operand* operand = param.kind == ops::Param::Kind::kOutput ? &step.output : nullptr;
-    if (param.is_operand() && next_input < step.inputs.size()) operand = &step.inputs[next_input++];
-    if (operand == nullptr || operand->place != Operand::Place::kArgument) continue;
-    queue.require_reachable(param.name, bindings.address_of(*operand));
-  }
+  const auto require = [&](const Operand& operand) {
+    if (operand.place == plan::Place::kArgument) queue.require_reachable(operand.name, bindings.address_of(operand));
+    if (operand.place == plan::Place::kWorkspace) queue.require_reachable("workspace", bindings.address_of(operand));
+  };
+  for (const Operand& input : step.inputs) require(input);
+  require(step.output);
   if (scratch_bytes(step) == 0) return;
-  queue.require_reachable("workspace", bindings.workspace);
-  if (!is_packet_aligned(bindings.workspace)) {
-    fail(ErrorKind::kValue, "workspace lies at {}, which is no multiple of {}", bindings.workspace, kPacketBytes);
+  queue.require_reachable("workspace", bindings.scratch);
+  if (!is_packet_aligned(bindings.scratch)) {
+    fail(ErrorKind::kValue, "workspace lies at {}, which is no multiple of {}", bindings.scratch, kPacketBytes);
   }
 }
 
@@ -203,6 +200,31 @@ int64_t scratch_bytes(const plan::Plan& plan) {
   return most;
 }
 
+int64_t workspace_bytes(const plan::Plan& plan) { return plan.workspace_bytes + scratch_bytes(plan); }
+
+plan::Bindings bindings_for(const plan::Plan& plan, std::span<void* const> addresses, void* workspace) {
+  return {addresses, workspace, static_cast<std::byte*>(workspace) + plan.workspace_bytes};
+}
+
+bool Backend::supports(const Step& step) const {
+  switch (step.loop) {
+    case Loop::kCopy:
+      return true;
+    case Loop::kMap:
+    case Loop::kCount:
+    case Loop::kNoneTrue:
+      return kernel_for(driver().kernels().general, step) != nullptr;
+    case Loop::kReduce:
+      return kernel_for(driver().kernels().reduce, step) != nullptr;
+    case Loop::kRows:
+    case Loop::kGather:
+    case Loop::kScatter:
+    case Loop::kProduct:
+      break;
+  }
+  return false;
+}
+
 std::string_view Backend::engine(const Step& step) const {
   return dense_kernel_for(step) != nullptr ? "cuda dense" : "cuda general";
 }
@@ -211,12 +233,13 @@ void Backend::run(const Step& step, const Bindings& bindings) const {
   const OnGpu current(queue_.gpu);
   require_reachable(step, bindings, queue_);
   if (step.loop == Loop::kCopy) return run_copy(step, bindings, queue_);
-  step.loop == Loop::kReduce ? run_reduce(step, bindings, queue_) : run_elementwise(step, bindings, queue_);
+  if (step.loop == Loop::kReduce) return run_reduce(step, bindings, queue_);
+  run_elementwise(step, bindings, queue_);
 }
 
 void run_and_wait(const plan::Plan& plan, std::span<void* const> addresses, Queue queue) {
-  const Buffer scratch = borrow_scratch(queue.gpu, scratch_bytes(plan));
-  plan::run(plan, {addresses, scratch.get()}, Backend(queue));
+  const Buffer workspace = borrow_scratch(queue.gpu, workspace_bytes(plan));
+  plan::run(plan, bindings_for(plan, addresses, workspace.get()), Backend(queue));
   queue.synchronize();
 }
 

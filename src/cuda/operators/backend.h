@@ -6,14 +6,20 @@
 
 namespace tolera::cuda {
 
-// The device memory that folding steps need for their partial results. It is the workspace of the bindings.
+// The device memory that folding steps need for their partial results.
 int64_t scratch_bytes(const plan::Plan& plan);
+
+// A workspace on a GPU holds the plan's temporaries, and after them that scratch memory.
+int64_t workspace_bytes(const plan::Plan& plan);
+plan::Bindings bindings_for(const plan::Plan& plan, std::span<void* const> addresses, void* workspace);
 
 // Only queues the work.
 class Backend final : public plan::Backend {
  public:
   explicit Backend(Queue queue) : queue_(queue) {}
 
+  std::string_view name() const override { return "CUDA"; }
+  bool supports(const plan::Step& step) const override;
   // A step that suits a "dense" kernel still takes the "general" one when an address is no multiple of 16.
   std::string_view engine(const plan::Step& step) const override;
   void run(const plan::Step& step, const plan::Bindings& bindings) const override;
@@ -22,7 +28,7 @@ class Backend final : public plan::Backend {
   Queue queue_;
 };
 
-// With scratch memory of its own. The work is done when it returns.
+// With a workspace of its own. The work is done when it returns.
 void run_and_wait(const plan::Plan& plan, std::span<void* const> addresses, Queue queue);
 
 }  // namespace tolera::cuda

@@ -5,13 +5,13 @@
 
 namespace tolera::cuda {
 
-using Offsets = std::array<int64_t, ops::kMaxInputs + 1>;
+using Offsets = std::array<int64_t, kMaxInputs + 1>;
 
 template <class Family>
 TOLERA_ELEMENT Value evaluate(const StepArgs& args, const Offsets& offsets) {
-  Value in[ops::kMaxInputs];
+  Value in[kMaxInputs];
   TOLERA_UNROLL
-  for (int i = 0; i < ops::kMaxInputs; ++i) {
+  for (int i = 0; i < kMaxInputs; ++i) {
     if (i < args.arity) in[i] = load(args.inputs[i], offsets[i]);
   }
   Value result;
@@ -27,7 +27,7 @@ struct GeneralMap {
   TOLERA_ELEMENT static void run(const Args& args, Thread thread) {
     for (int64_t index = thread.index; index < args.axes.elements; index += thread.count) {
       const Offsets offsets = args.axes.offsets(index);
-      store(args.output, offsets[ops::kMaxInputs], evaluate<Family>(args, offsets));
+      store(args.output, offsets[kMaxInputs], evaluate<Family>(args, offsets));
     }
   }
 };
@@ -38,7 +38,7 @@ struct GeneralCopy {
   TOLERA_ELEMENT static void run(const Args& args, Thread thread) {
     for (int64_t index = thread.index; index < args.axes.elements; index += thread.count) {
       const Offsets offsets = args.axes.offsets(index);
-      store(args.output, offsets[ops::kMaxInputs], load(args.inputs[0], offsets[0]));
+      store(args.output, offsets[kMaxInputs], load(args.inputs[0], offsets[0]));
     }
   }
 };

@@ -26,10 +26,10 @@ struct Variant<F, ops::Inputs<In...>> {
   template <class T>
   using Lane = typename F::template Lane<T>;
   using Last = std::tuple_element_t<sizeof...(In) - 1, std::tuple<In...>>;
-  static constexpr std::string_view kName = F::def.name;
-  static constexpr ops::Loop kLoop = F::def.loop;
+  static constexpr std::string_view kName = F::kName;
+  static constexpr ops::Loop kLoop = F::kLoop;
 
-  static FixedList<DType, ops::kMaxInputs> inputs() { return {kDTypeOf<In>...}; }
+  static ops::DTypeList inputs() { return {kDTypeOf<In>...}; }
 
   // The result of a functor that is no reduction.
   template <size_t... kPosition>
@@ -43,15 +43,6 @@ struct Variant<F, ops::Inputs<In...>> {
   }
 };
 
-template <class... Lists>
-struct Joined;
-template <class... A>
-struct Joined<ops::TypeList<A...>> {
-  using Type = ops::TypeList<A...>;
-};
-template <class... A, class... B, class... Rest>
-struct Joined<ops::TypeList<A...>, ops::TypeList<B...>, Rest...> : Joined<ops::TypeList<A..., B...>, Rest...> {};
-
 template <class F, class Types>
 struct VariantsOfFunctor;
 template <class F, class... T>
@@ -63,8 +54,8 @@ template <class Functors>
 struct Family;
 template <class... F>
 struct Family<ops::TypeList<F...>> {
-  using Variants = typename Joined<typename VariantsOfFunctor<F, typename F::VectorTypes>::Type...,
-                                   typename VariantsOfFunctor<F, typename F::ScalarTypes>::Type...>::Type;
+  using Variants = ops::Joined<typename VariantsOfFunctor<F, typename F::VectorTypes>::Type...,
+                               typename VariantsOfFunctor<F, typename F::ScalarTypes>::Type...>;
 };
 
 // Calls `visitor` with the variant of that number.
@@ -77,8 +68,8 @@ TOLERA_ELEMENT void visit_variant(ops::TypeList<V...> /*variants*/, int number, 
 // Named, to keep the kernels' symbols short.
 struct Closeness : Family<ops::TypeList<scalar_lanes::IsClose>> {};
 struct Counting : Family<ops::TypeList<scalar_lanes::Differs, scalar_lanes::DataCompare>> {};
-struct Truth : Family<Joined<scalar_lanes::PredicateFunctors, scalar_lanes::LogicFunctors>::Type> {};
-struct Math : Family<Joined<scalar_lanes::UnaryFunctors, scalar_lanes::ArithmeticFunctors>::Type> {};
+struct Truth : Family<ops::Joined<scalar_lanes::PredicateFunctors, scalar_lanes::LogicFunctors>> {};
+struct Math : Family<ops::Joined<scalar_lanes::UnaryFunctors, scalar_lanes::ArithmeticFunctors>> {};
 struct Reductions : Family<scalar_lanes::ReduceFunctors> {};
 
 }  // namespace tolera::cuda

@@ -1,5 +1,6 @@
 """Every operator against PyTorch, in values and result dtypes. The exceptions are those that docs/python.md lists."""
 
+import inspect
 import itertools
 import math
 
@@ -7,6 +8,7 @@ import pytest
 import torch
 
 from tolera import ops
+from tolera._arrays import TensorLike
 
 INTEGERS = [torch.int8, torch.uint8, torch.int16, torch.int32, torch.int64]
 FLOATS = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
@@ -42,7 +44,24 @@ REDUCTIONS = {
     "amin": (torch.amin, REALS),
 }
 OTHERS = "cast copy expand zero fill where nan_to_num is_close equal data_compare approximate_equal".split()  # noqa: SIM905
+OTHERS += ["argmax", "layer_norm", "cat", "index_select", "matmul"]
 ROUNDED_OTHERWISE = {"rsqrt", "reduce_sum", "mean"}
+SHORT_NAMES = dict(zip("bool i8 u8 i16 i32 i64 f16 bf16 f32 f64 c64 c128".split(), NUMBERS, strict=True))  # noqa: SIM905
+
+
+def declared_dtypes(name):
+    words = getattr(ops, name).__doc__.split("Dtypes:")[1].split()
+    return [SHORT_NAMES[word] for word in words if word in SHORT_NAMES]
+
+
+# An unlisted operator of one or two tensors is held against PyTorch's function of the same name.
+for unlisted in sorted(set(ops.__all__) - {*UNARY, *BINARY, *REDUCTIONS, *OTHERS}):
+    inputs = list(inspect.signature(getattr(ops, unlisted)).parameters.values())[:-1]
+    if hasattr(torch, unlisted) and [each.annotation for each in inputs] == [TensorLike]:
+        UNARY[unlisted] = (getattr(torch, unlisted), declared_dtypes(unlisted))
+        ROUNDED_OTHERWISE.add(unlisted)
+    elif hasattr(torch, unlisted) and [each.annotation for each in inputs] == [TensorLike, TensorLike]:
+        BINARY[unlisted] = declared_dtypes(unlisted)
 
 
 def sample(dtype, shape, seed=0, special=True):
@@ -174,3 +193,49 @@ def test_closeness():
             check(ops.data_compare(a, b, 0.71, 0.137), count.float(), dtype)
         if dtype in (torch.float16, torch.float32):
             check(ops.approximate_equal(a, b, 0.71), (a.float() - b.float()).abs() < 0.71, dtype)
+
+
+def test_dtypes_that_no_chip_takes():
+    for name, dtype in (("neg", torch.int16), ("neg", torch.uint8), ("abs", torch.complex128)):
+        x = sample(dtype, (75,))
+        check(getattr(ops, name)(x), getattr(torch, name)(x), (name, dtype))
+    x = sample(torch.float64, (75,))
+    check(ops.nan_to_num(x, 0.1, 2, -3), torch.nan_to_num(x, 0.1, 2, -3), "nan_to_num")
+
+
+def test_argmax():
+    for dtype, dim, keepdim in itertools.product(INTEGERS + FLOATS, (None, 0, -1), (False, True)):
+        x = sample(dtype, (37, 4, 3)).permute(2, 1, 0)
+        check(ops.argmax(x, dim, keepdim), torch.argmax(x, dim, keepdim), (dtype, dim, keepdim))
+
+
+def test_layer_norm():
+    for dtype, shape, affine in itertools.product(FLOATS, ((37,), (3, 37)), (False, True)):
+        x = sample(dtype, (4, 3, 37), special=False)
+        factors = [sample(dtype, shape, seed, special=False) for seed in (1, 2) if affine]
+        theirs = torch.nn.functional.layer_norm(x.double(), shape, *(each.double() for each in factors))
+        # A few roundings of the scaled value and the bias, which reach about 16 together and may cancel.
+        tolerance = 4 * 16 * torch.finfo(torch.float64).eps
+        ours = ops.layer_norm(x, shape, *factors)
+        torch.testing.assert_close(ours, theirs.to(dtype), rtol=torch.finfo(dtype).eps, atol=tolerance)
+
+
+def test_cat():
+    for first, second, dim in itertools.product(NUMBERS, NUMBERS, (0, -1)):
+        parts = [sample(first, (5, 7), 1), sample(second, (7, 5), 2).T, sample(first, (5, 7), 3)]
+        check(ops.cat(parts, dim), torch.cat(parts, dim), (first, second, dim))
+
+
+def test_index_select():
+    for dtype, dim, index_dtype in itertools.product(NUMBERS, (0, 1, -1), (torch.int32, torch.int64)):
+        x, index = sample(dtype, (4, 5, 6)), torch.tensor([3, 0, 0, 2, 1], dtype=index_dtype)
+        check(ops.index_select(x, dim, index), torch.index_select(x, dim, index), (dtype, dim))
+
+
+def test_matmul():
+    shapes = [((37,), (37,)), ((5, 37), (37,)), ((37,), (2, 37, 5)), ((2, 1, 9, 37), (3, 37, 21))]
+    for dtype, (left, right) in itertools.product(INTEGERS + FLOATS + COMPLEX, shapes):
+        # Whole numbers, whose sums are exact in any order.
+        a, b = sample(torch.int8, left, 1).to(dtype), sample(torch.int8, right, 2).to(dtype)
+        wide = torch.float64 if dtype in HALVES else dtype
+        check(ops.matmul(a, b), torch.matmul(a.to(wide), b.to(wide)).to(dtype), (dtype, left, right))

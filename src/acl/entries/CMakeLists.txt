@@ -1,0 +1,1 @@
+tolera_layer(entries SOURCES chip.cc entries.cc facts.cc table.cc USES plan render)
