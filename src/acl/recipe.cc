@@ -135,7 +135,7 @@ class Key {
   template <class List>
   void add_list(const List& list) {
     add(list.size());
-    for (const int64_t word : list) add(word);
+    for (auto item : list) add(static_cast<std::make_unsigned_t<decltype(item)>>(item));
   }
 
   void add_argument(const aclTensor* /*tensor*/) {}

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
@@ -86,7 +87,7 @@ class SmallVector {
   T* items_ = inline_items();
   int size_ = 0;
   int capacity_ = kInline;
-  alignas(T) std::byte storage_[kInline * sizeof(T)];
+  alignas(T) std::byte storage_[sizeof(std::array<T, kInline>)];
 };
 
 }  // namespace tolera

@@ -14,6 +14,7 @@
 #include "acl/entries/entries.h"
 #include "acl/executor.h"
 #include "aclnn/opdev/op_errno.h"
+#include "ops/elementwise.h"
 #include "ops/registry.h"
 
 namespace {
@@ -56,7 +57,10 @@ std::byte* allocate_block() {
 // The fuzzer's bytes as arguments. Zeros spell a sound call, so that most inputs get past the first check.
 class Choices {
  public:
-  Choices(const uint8_t* data, size_t size) : bytes_(data, size) {}
+  Choices(const uint8_t* data, size_t size) : bytes_(data, size) {
+    // Square matrices can be multiplied.
+    if (below(2) == 1) shape_ = {2, 2};
+  }
 
   size_t below(size_t count) { return bytes_.ConsumeIntegralInRange<size_t>(0, count - 1); }
   bool rarely() { return below(8) == 7; }
@@ -132,20 +136,19 @@ bool is_small(const Integers& shape) {
   return elements <= kMostElementsRun;
 }
 
-aclTensor* make_tensor(Choices& choose, const Integers& shape, bool is_output) {
-  const aclDataType dtype = choose.dtype();
+aclTensor* make_tensor(Choices& choose, const Integers& shape, aclDataType dtype, std::byte* address) {
   const Integers strides = choose.integers(choose.below(2) * shape.size());
   const int64_t offset = choose.integer();
   const aclFormat format = choose.format();
   const Integers storage = choose.rarely() ? choose.integers() : shape;
   return aclCreateTensor(shape.data(), shape.size(), dtype, strides.empty() ? nullptr : strides.data(), offset, format,
-                         storage.data(), storage.size(), choose.address(is_output));
+                         storage.data(), storage.size(), address);
 }
 
 // The arguments of one call in two phases.
 class TwoPhaseArguments {
  public:
-  explicit TwoPhaseArguments(Choices& choose) : choose_(choose) {}
+  TwoPhaseArguments(Choices& choose, const ops::OpDef& op) : choose_(choose), op_(op) {}
 
   aclTensor* last_tensor = nullptr;
   bool small = true;
@@ -156,10 +159,10 @@ class TwoPhaseArguments {
       case Kind::kTensor:
       case Kind::kOutput:
         if (parameter.may_be_null && choose_.below(2) == 0) return static_cast<const aclTensor*>(nullptr);
-        return last_tensor = owner_.keep(tensor(parameter.kind == Kind::kOutput), aclDestroyTensor);
+        return last_tensor = owner_.keep(tensor(parameter), aclDestroyTensor);
       case Kind::kTensorList: {
         std::vector<const aclTensor*> members(choose_.rarely() ? choose_.below(40) : 1 + choose_.below(3));
-        for (const aclTensor*& member : members) member = tensor(false);
+        for (const aclTensor*& member : members) member = tensor(parameter);
         return owner_.keep(aclCreateTensorList(members.data(), members.size()), aclDestroyTensorList);
       }
       case Kind::kScalar: {
@@ -187,20 +190,31 @@ class TwoPhaseArguments {
   }
 
  private:
-  aclTensor* tensor(bool is_output) {
-    const Integers shape = choose_.shape();
+  // An index has a rank and dtypes of its own, which sharing those of the other operands would seldom give.
+  aclTensor* tensor(const acl::CParameter& parameter) {
+    Integers shape = choose_.shape();
+    aclDataType dtype = choose_.dtype();
+    std::byte* address = choose_.address(parameter.kind == Kind::kOutput);
+    const bool is_used = parameter.position != acl::CParameter::kUnused;
+    if (is_used && op_.params[parameter.position].dtypes == ops::kIndices && !choose_.rarely()) {
+      dtype = choose_.below(2) == 0 ? ACL_INT32 : ACL_INT64;
+      if (!shape.empty()) shape.pop_back();
+      // Past the end of most inputs the block holds zeros, which are indices in range.
+      if (choose_.below(2) == 0) address = input_block + kBlockBytes / 2;
+    }
     small = small && is_small(shape);
-    return make_tensor(choose_, shape, is_output);
+    return make_tensor(choose_, shape, dtype, address);
   }
 
   Choices& choose_;
+  const ops::OpDef& op_;
   Owner owner_;
   std::deque<std::string> texts_;
 };
 
 // As the generated entry points do.
 void call_in_two_phases(Choices& choose, const acl::EntryPoint& entry) {
-  TwoPhaseArguments made(choose);
+  TwoPhaseArguments made(choose, entry.entry().op);
   std::vector<acl::CArgument> arguments;
   for (const acl::CParameter& parameter : entry.entry().parameters) arguments.push_back(made.make(parameter));
 

@@ -10,7 +10,7 @@ namespace tolera::generate {
 namespace {
 
 std::string declaration(const ops::Param& param) {
-  const std::string declared = fmt::format("{}: {}", param.name, spelling_of(param.kind).python);
+  std::string declared = fmt::format("{}: {}", param.name, spelling_of(param.kind).python);
   if (param.is_required()) return declared;
   if (is_omittable(param)) return declared + " | None = None";
   if (param.kind == ops::Param::Kind::kFlag) return declared + (*param.default_value != 0 ? " = True" : " = False");
