@@ -160,7 +160,7 @@ def diff(
 
 
 def _compare(actual: object, expected: object, keywords: dict[str, Any]) -> _core.Report:
-    actual_leaves, expected_leaves = flatten(actual, expected)
+    actual_leaves, expected_leaves = flatten(actual, expected, keywords)
     further = _prepare_further(keywords, expected) if "baseline" in keywords or "mask" in keywords else []
     dask_array = getattr(sys.modules.get("dask.array"), "Array", None)
     if dask_array and any(isinstance(leaf, dask_array) for _, leaf in actual_leaves + expected_leaves + further):
@@ -180,7 +180,7 @@ def _prepare_further(keywords: dict[str, Any], expected: object) -> Leaves:
             keywords[key] = _encoded(value, key)
         elif value is not None:
             partner = value if expected is None else expected
-            keywords[key] = [("", value)] if key == "mask" else flatten(value, partner)[0]
+            keywords[key] = [("", value)] if key == "mask" else flatten(value, partner, keywords)[0]
             leaves += keywords[key]
     return leaves
 

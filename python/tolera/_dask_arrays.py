@@ -60,8 +60,8 @@ def compare_fetched(actual: Leaves, expected: Leaves, keywords: dict[str, Any]) 
     in_memory = _FETCHED_AT_ONCE
 
     def chosen(leaves: Leaves, side: int) -> list[int]:
-        sides = (leaves, expected) if side == 0 else (actual, leaves)
-        return _core.Parts(_core.Sides.in_memory(*map(_stand_ins, sides), pairing)).chosen()[side]
+        first, second = map(_stand_ins, (leaves, expected) if side == 0 else (actual, leaves))
+        return _core.Parts(_core.Sides.in_memory(first, second, pairing)).chosen()[side]
 
     with tempfile.TemporaryFile() as file:
 
@@ -79,7 +79,11 @@ def compare_fetched(actual: Leaves, expected: Leaves, keywords: dict[str, Any]) 
 
         keywords = dict(keywords)
         if isinstance(baseline := keywords.get("baseline"), list):
-            keywords["baseline"] = fetched(baseline, chosen(baseline, 0), "baseline")
+            try:
+                places = chosen(baseline, 0)
+            except ValueError as error:
+                raise ValueError(f"with baseline as the actual side: {error}") from None
+            keywords["baseline"] = fetched(baseline, places, "baseline")
         if isinstance(mask := keywords.get("mask"), list):
             keywords["mask"] = fetched(mask, [0], "mask")
         both = fetched(actual, chosen(actual, 0), "actual"), fetched(expected, chosen(expected, 1), "expected")

@@ -5,6 +5,7 @@ from numbers import Integral, Number
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tolera._arrays import export
 from tolera._kinds import Kind, is_list, kind_of
@@ -23,7 +24,9 @@ def goes_by_columns(table: Any, partner: Any) -> bool:
         return not (is_one_tensor(table) and is_one_tensor(partner) and list(table.columns) == list(partner.columns))
     if kind is Kind.LIST:
         numbers = _numbers_in(partner)
-        return numbers is not None and numbers.shape == table.shape and _would_blur([numbers])
+        if numbers is None or numbers.shape != table.shape:
+            return False
+        return _would_blur([numbers]) or (bool(numbers.integers) and _promoted(table) is not None)
     return kind is Kind.MAPPING or (partner is None and not is_one_tensor(table))
 
 
@@ -93,18 +96,51 @@ def is_integer_tensor(value: Any) -> bool:
 
 def unpromoted(value: Any) -> object:
     """A list or a table as integers, if large ones would be promoted by floats that are themselves whole."""
+    array = _promoted(value)
+    return array.astype(np.int64) if array is not None and _is_whole(array) else value
+
+
+def must_be_listed(tensor: Any, partner: Any) -> bool:
+    """Whether a tensor of integers must be taken apart to meet those of a list or a table that also has fractions."""
+    if kind_of(partner) not in (Kind.LIST, Kind.TABLE) or kind_of(tensor) is Kind.TABLE:
+        return False
+    array = _promoted(partner) if is_integer_tensor(tensor) else None
+    return array is not None and not _is_whole(array) and array.shape == tuple(np.shape(tensor))
+
+
+def _promoted(value: Any) -> NDArray[Any] | None:
+    """A list or a table as one array, if that has large values and has made floats of integers."""
     try:
         array = export(value, "", False, False)[0]
     except (TypeError, ValueError):
-        return value  # to be refused under its name, unless it is skipped
-    if not isinstance(array, np.ndarray) or array.dtype.kind != "f" or array.size == 0:
-        return value
-    if not LARGE_INTEGER <= np.abs(array).max() < 2**63 or (array != np.trunc(array)).any():
-        return value
+        return None  # to be refused under its name, unless it is skipped
+    if not isinstance(array, np.ndarray) or array.dtype.kind != "f":
+        return None
     parts = items_of(value, "") if is_list(value) else columns_of(value).values()
     has_integers = any(int in map(type, part) if is_list(part) else _is_integer(part) for part in parts)
-    return array.astype(np.int64) if has_integers else value
+    return array if has_integers and (np.abs(array) >= np.float64(LARGE_INTEGER)).any() else None
+
+
+def _is_whole(array: NDArray[Any]) -> bool:
+    return bool(((np.abs(array) < np.float64(2**63)) & (array == np.trunc(array))).all())
 
 
 def _is_integer(item: object) -> bool:
     return isinstance(item, int) or is_integer_tensor(item)
+
+
+def are_regular_lists(*sides: Any) -> bool:
+    return all(is_list(side) and _numbers_in(side) is not None for side in sides)
+
+
+def blurred_integers(first: Any, second: Any) -> tuple[int, int] | None:
+    """Of two regular lists, the first integers that differ by so little that a float's tolerance may pass them."""
+    arrays = [np.array(items, object) for items in (first, second)]
+    if arrays[0].shape != arrays[1].shape or not _would_blur(list(filter(None, map(_numbers_in, (first, second))))):
+        return None
+    for one, other in zip(arrays[0].flat, arrays[1].flat, strict=True):
+        if isinstance(one, Integral) and isinstance(other, Integral):
+            own, others = int(one), int(other)
+            if 0 < abs(own - others) * LARGE_INTEGER <= max(abs(own), abs(others)):
+                return own, others
+    return None

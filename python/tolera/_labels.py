@@ -1,13 +1,14 @@
 """Tables and labelled arrays: those of pandas, Polars, Arrow and xarray, and of whatever imitates them."""
 
 from collections import Counter
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tolera._kinds import Kind, is_list, kind_of
-from tolera._lists import LARGE_INTEGER
+from tolera._lists import LARGE_INTEGER, items_of
 
 _LABELLED_KINDS = (Kind.TABLE, Kind.LABELLED)
 _TO_LIST = ("to_pylist", "to_list", "tolist")
@@ -80,8 +81,10 @@ def _is_text(column: Any) -> bool:
 
 def label_difference(first: object, second: object, names: tuple[str, str]) -> str | None:
     """Why the two cannot be compared by position. Axes meet as in broadcasting; other sizes are the caller's matter."""
-    if kind_of(first) not in _LABELLED_KINDS:
+    if kind_of(first) is Kind.OTHER or not (_has_labels(first, names[0]) and _has_labels(second, names[1])):
         return None
+    if is_list(first) or is_list(second):
+        return next(filter(None, (label_difference(*pair, names) for pair in _meeting_items(first, second))), None)
     for one, other in zip(reversed(_axes_of(first)), reversed(_axes_of(second)), strict=False):
         if None not in (one.dimension, other.dimension) and one.dimension != other.dimension:
             return f"{names[0]} has the dimension {one.dimension!r} where {names[1]} has {other.dimension!r}"
@@ -91,6 +94,25 @@ def label_difference(first: object, second: object, names: tuple[str, str]) -> s
             position, own, others = difference
             return f"{names[0]} labels {one.noun} {position} as {own!r}, but {names[1]} as {others!r}"
     return None
+
+
+def _has_labels(value: Any, name: str) -> bool:
+    items = items_of(value, name) if is_list(value) else [value]
+    return any(kind_of(item) in _LABELLED_KINDS for item in items)
+
+
+def _meeting_items(first: Any, second: Any) -> list[tuple[Any, Any]]:
+    """Takes the outermost axis of a list apart. What has fewer axes, or is no list, meets each of its items."""
+    ranks = _rank_of(first), _rank_of(second)
+    firsts = list(first) if is_list(first) and (ranks[0] >= ranks[1] or not is_list(second)) else [first]
+    seconds = list(second) if is_list(second) and (ranks[1] >= ranks[0] or not is_list(first)) else [second]
+    return list(zip(firsts, seconds, strict=True) if len(firsts) == len(seconds) else product(firsts, seconds))
+
+
+def _rank_of(value: Any) -> int:
+    if is_list(value):
+        return 1 + (_rank_of(value[0]) if len(value) else 0)
+    return len(getattr(value, "shape", ()))
 
 
 def misaligned(difference: str) -> ValueError:

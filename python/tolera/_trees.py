@@ -1,12 +1,24 @@
 """Nested mappings, sequences and tables as flat lists of named tensors."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from tolera import _core
 from tolera._arrays import Refused
-from tolera._grouping import MAX_DEPTH, goes_by_columns, goes_by_items, is_integer_tensor, unpromoted
+from tolera._grouping import (
+    MAX_DEPTH,
+    are_regular_lists,
+    blurred_integers,
+    goes_by_columns,
+    goes_by_items,
+    is_integer_tensor,
+    must_be_listed,
+    unpromoted,
+)
 from tolera._kinds import Kind, kind_of
 from tolera._labels import columns_of, is_same_text, label_difference, misaligned
 
@@ -17,11 +29,11 @@ _NO_TENSORS = (str, bytes, type(None))
 _OTHER_SIDE = {"actual": "expected", "expected": "actual"}
 
 
-def flatten(actual: object, expected: object) -> tuple[Leaves, Leaves]:
+def flatten(actual: object, expected: object, options: Mapping[str, Any]) -> tuple[Leaves, Leaves]:
     """Names are keys and indices joined by dots, as `tolera diff` names the tensors of a PyTorch file."""
     if _are_plain_tensors(actual, expected):
         return [("", actual)], [("", expected)]
-    first, second = _Side("actual"), _Side("expected")
+    first, second = _Side("actual", options), _Side("expected", options)
     first.collect(actual, expected, ())
     second.collect(expected, actual, ())
     first.check_strays(second)
@@ -38,6 +50,7 @@ def _are_plain_tensors(value: object, partner: object) -> bool:
 @dataclass
 class _Side:
     name: str
+    options: Mapping[str, Any]
     leaves: Leaves = field(default_factory=list)
     # The places in `leaves` of labelled values that faced nothing. A rule for renaming may yet pair them.
     strays: list[int] = field(default_factory=list)
@@ -49,6 +62,13 @@ class _Side:
         if _are_plain_tensors(value, partner):
             self.leaves.append((".".join(path), value))
             return
+        if must_be_listed(value, partner):
+            value = _core.to_numpy(value, self.name).tolist()
+        elif must_be_listed(partner, value):
+            partner = _core.to_numpy(partner, _OTHER_SIDE[self.name]).tolist()
+        if self.options.get("max_mismatch") and are_regular_lists(value, partner):
+            self._add_whole(value, partner, path)
+            return
         children = _children(value, partner)
         if children is None:
             self._add(value, partner, path)
@@ -59,6 +79,20 @@ class _Side:
             other = others.get(key)
             if not (in_table and is_same_text(child, other)):
                 self.collect(child, other, (*path, str(key)))
+
+    def _add_whole(self, items: Any, partner: Any, path: tuple[str, ...]) -> None:
+        """Item by item, `max_mismatch` would excuse every one."""
+        if not _treats_integers_as_floats(self.options) and (integers := blurred_integers(items, partner)):
+            items = Refused(
+                ValueError(
+                    f"{self._name_of(path)} has {integers[0]} where {_OTHER_SIDE[self.name]} has {integers[1]}, but "
+                    "max_mismatch makes the list one tensor of floats; compare its integers apart"
+                )
+            )
+        self.leaves.append((".".join(path), items))
+
+    def _name_of(self, path: tuple[str, ...]) -> str:
+        return f"{self.name} {'.'.join(path)!r}" if path else self.name
 
     def _add(self, value: object, partner: object, path: tuple[str, ...]) -> None:
         if path and (value is None or _is_same_string(value, partner)):
@@ -72,8 +106,7 @@ class _Side:
         self.leaves.append((".".join(path), value))
 
     def _refusal(self, value: object, partner: object, path: tuple[str, ...]) -> Refused | None:
-        own_name = f"{self.name} {'.'.join(path)!r}" if path else self.name
-        difference = label_difference(value, partner, (own_name, _OTHER_SIDE[self.name]))
+        difference = label_difference(value, partner, (self._name_of(path), _OTHER_SIDE[self.name]))
         return Refused(misaligned(difference)) if difference else None
 
     def check_strays(self, other: "_Side") -> None:
@@ -87,6 +120,11 @@ class _Side:
                     if refusal is None:
                         break
             self.leaves[place] = name, refusal or value
+
+
+def _treats_integers_as_floats(options: Mapping[str, Any]) -> bool:
+    """Whether the caller has given one tolerance for all dtypes."""
+    return bool(options.get("exact")) or any(isinstance(options.get(key), Real) for key in ("rtol", "atol"))
 
 
 def _is_same_string(value: object, partner: object) -> bool:
