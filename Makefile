@@ -86,7 +86,7 @@ bench-peers: configure
 .PHONY: bench-verdicts test-models frameworks
 
 bench-verdicts: frameworks
-	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/run.py
+	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/rates.py
 
 test-models: frameworks
 	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/check_models.py

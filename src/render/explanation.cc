@@ -92,7 +92,10 @@ std::string mismatch_sentence(const TensorReport& tensor) {
 std::vector<std::string> findings_of(const TensorReport& tensor) {
   std::vector<std::string> findings;
   for (const Gate& gate : tensor.gates) {
-    if (!gate.ok) findings.push_back(gate.text);
+    if (gate.ok) continue;
+    findings.push_back(gate.text);
+    // Whatever else fails with the whole tensor follows from that, and would read as a lead of its own.
+    if (gate.name == "whole") break;
   }
   if (findings.empty()) return {fmt::format("{} ({})", mismatch_sentence(tensor), criterion_text(tensor))};
   return findings;

@@ -56,6 +56,12 @@ def test_without_any_order_nothing_is_blamed(tolera):
     assert (report["order"], report["first_jump"]) == ("none", None)
 
 
+def test_a_block_is_not_blamed_for_what_may_have_come_before_it(tolera):
+    actual, expected = run_of(dict.fromkeys(NAMES, 0.1))
+    paths = save_sorted("a", actual), save_sorted("e", expected)
+    assert tolera.parse(tolera("diff", *paths, "--noise", "--json"))["first_jump"] is None
+
+
 def test_a_passing_tensor_near_zero_hides_no_jump(tolera, noise):
     actual = {"in": noise, "tiny": 1e-9 * noise[::-1], "fault": 1.05 * noise, "out": 1.05 * noise}
     expected = {"in": noise, "tiny": 1e-9 * noise, "fault": noise, "out": noise}

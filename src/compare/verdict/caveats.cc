@@ -55,7 +55,7 @@ void add_caveats_of_outliers(const std::vector<TensorReport*>& tensors, DType co
   std::vector<double> errors(tensors.size());
   std::transform(tensors.begin(), tensors.end(), errors.begin(), [](auto* tensor) { return *tensor->figures.rel_l2; });
   std::sort(errors.begin(), errors.end());
-  const double usual = errors[static_cast<size_t>(kUsualShare * static_cast<double>(errors.size() - 2) + 0.5)];
+  const double usual = errors[std::lround(kUsualShare * static_cast<double>(errors.size() - 2))];
   const double rounding = epsilon_of(coarser) / 4 * order_allowance_of(coarser);
   for (TensorReport* tensor : tensors) {
     const double error = *tensor->figures.rel_l2;

@@ -175,6 +175,13 @@ std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors
     const Finding own = first_failure_counts ? follow_failures(tensors, stack) : follow_jumps(tensors, stack, overall);
     if (std::pair(own.is_inside, own.suspect.jump) > std::pair(best.is_inside, best.suspect.jump)) best = own;
   }
+  // If all of the first block fails, it may have been handed its error by something that lies in no block.
+  const auto fails = [&](size_t number) { return !tensors[number].ok; };
+  const auto starts_wrong = [&](const Sequence::Stack& stack) { return std::ranges::all_of(stack.front(), fails); };
+  if (first_failure_counts && !best.is_inside && std::ranges::any_of(sequence.unplaced, fails) &&
+      std::ranges::any_of(sequence.stacks, starts_wrong)) {
+    return std::nullopt;
+  }
   // What lies in no block may come before them or after. It is blamed only if they are all sound.
   if (best.suspect.tensor == nullptr) {
     best.suspect = first_failure_counts ? worst_failure(tensors, sequence.unplaced)
