@@ -27,14 +27,14 @@ bool exists(const std::string& path) {
 }
 
 // Both the path and the name may have colons of their own.
-TensorSet open_mask(const std::string& text) {
+TensorSet open_mask(const std::string& text, std::optional<DType> dtype) {
   size_t colon = exists(text) ? text.npos : text.find(':');
   while (colon != text.npos && !exists(text.substr(0, colon))) colon = text.find(':', colon + 1);
-  if (colon == text.npos) return open_side(text, {});
+  if (colon == text.npos) return open_side(text, {.dtype = dtype});
 
   const std::string path = text.substr(0, colon);
   const std::string name = text.substr(colon + 1);
-  TensorSet set = open_side(path, {.pairing = {.only = {name}}});
+  TensorSet set = open_side(path, {.pairing = {.only = {name}}, .dtype = dtype});
   std::erase_if(set.tensors, [&](const TensorSource& tensor) { return !matches_glob(name, name_of(tensor)); });
   if (set.tensors.empty()) fail(ErrorKind::kFile, "{}: it has no tensor '{}' to take as the mask", path, name);
   return set;
@@ -88,7 +88,7 @@ FurtherSets open_further(const DiffOptions& options) {
     const bool is_of_elements = mask->views.size() == 1 && checked_byte_count(DType::kU8, options.compare.shape) &&
                                 mask->views[0].view.shape == Dims{element_count(options.compare.shape)};
     further.mask = mask->path.empty() ? set_of(mask->views, "mask", is_of_elements ? options.compare.shape : Dims())
-                                      : open_mask(mask->path);
+                                      : open_mask(mask->path, options.dtype);
   }
   return further;
 }

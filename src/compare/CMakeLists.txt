@@ -37,6 +37,7 @@ tolera_layer(compare
     verdict/baseline.cc
     verdict/caveats.cc
     verdict/criteria.cc
+    verdict/criterion_hint.cc
     verdict/figures.cc
     verdict/first_jump.cc
     verdict/judge.cc

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "compare/verdict/baseline.h"
 #include "compare/verdict/caveats.h"
+#include "compare/verdict/criterion_hint.h"
 #include "compare/verdict/first_jump.h"
 #include "compare/verdict/other_contents.h"
 #include "core/advice.h"
@@ -40,17 +42,6 @@ std::vector<Name> names_of(const Pair& pair) {
     if (side != nullptr) names.push_back(name_of(*side));
   }
   return names;
-}
-
-std::optional<std::string> noise_hint(std::span<const TensorReport> tensors) {
-  const auto count = [&](auto is_counted) { return std::count_if(tensors.begin(), tensors.end(), is_counted); };
-  const auto failing = count([](const TensorReport& tensor) { return !tensor.ok; });
-  const auto rounding = count([](const TensorReport& tensor) { return tensor.passes_as_noise; });
-  if (rounding == 0) return std::nullopt;
-  const std::string option = advice::flag("--noise");
-  if (rounding == failing) return fmt::format("the errors are only rounding: {} would pass", option);
-  return fmt::format("{} would pass {} of the {} that fail; where rounding piles up, as in a model, give {}", option,
-                     rounding, failing, advice::name("--baseline"));
 }
 
 }  // namespace
@@ -126,6 +117,11 @@ Subject Comparison::subject(size_t number) const {
                   .expected = shaped(*pair.expected, *pair.actual, pair.name),
                   .rule = rule_for(options_, pair.actual->dtype, pair.expected->dtype, names_of(pair)),
                   .company = {paired_}};
+  const Dims& shape = subject.expected.shape;
+  if (subject.rule.is_logits && (shape.empty() || shape.back() == 1)) {
+    fail(ErrorKind::kValue, "'{}' has the shape {}, whose last axis is no distribution; narrow the glob of {}",
+         pair.name, shape, advice::name("--logits"));
+  }
   if (mask_ && mask_->fits(subject.expected.shape)) subject.mask = &*mask_;
   if (further_.baseline && subject.rule.judge == Judge::kNoise) add_baseline(pair, subject);
   return subject;
@@ -137,12 +133,11 @@ void Comparison::add_baseline(const Pair& pair, Subject& subject) const {
     subject.baseline_fault = "it lacks this tensor";
     return;
   }
-  TensorSource baseline = shaped(*stored, subject.expected, pair.name);
-  if (baseline.shape == subject.expected.shape) {
-    subject.baseline = std::move(baseline);
-  } else {
-    subject.baseline_fault = fmt::format("its shape is {}", baseline.shape);
-  }
+  const Dims& shape = subject.expected.shape;
+  const bool fits = stored->shapeless ? element_count(stored->shape) == element_count(shape) : stored->shape == shape;
+  subject.baseline_fault = fits ? fault_of_dtype(stored->dtype, subject.expected.dtype, *subject.rule.precision)
+                                : fmt::format("its shape is {}", stored->shape);
+  if (subject.baseline_fault.empty()) subject.baseline = shaped(*stored, subject.expected, pair.name);
 }
 
 TensorReport Comparison::unpaired_report(const Pair& pair) const {
@@ -172,9 +167,9 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
     if (!has_both_sides(number)) report.tensors[number] = unpaired_report(pairs()[number]);
   }
   report.first_jump = find_first_jump(report.tensors, sequence_);
-  if (auto hint = noise_hint(report.tensors)) report.hints.push_back(std::move(*hint));
+  if (auto hint = criterion_hint(report.tensors, options_)) report.hints.push_back(std::move(*hint));
 
-  report.caveats = add_caveats_of_run(report.tensors);
+  report.caveats = add_caveats_of_run(report.tensors, options_.computed_in);
   for (Caveat& caveat : caveats_beside_tensors(actual_, expected_, pairing_options_)) {
     report.caveats.push_back(std::move(caveat));
   }

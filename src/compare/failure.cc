@@ -96,7 +96,7 @@ bool passes_as_noise(OpenSubject& open, const NoiseQuestion& question, TensorRep
   if (report.figures.rel_l2.value_or(0) > most) return false;
   const Noise noise = measure_noise(open.rows(), question);
   judge({.judge = Judge::kNoise}, {}, subject.company, &noise, report);
-  return report.ok;
+  return report.ok && noise.overflows == 0;
 }
 
 }  // namespace

@@ -64,7 +64,7 @@ void qualify_pass(OpenSubject& open, const CompareOptions& options, const tally:
   const Rule& rule = open.subject().rule;
   report.warnings = warnings_for(tally, rule.judge == Judge::kElements ? rule.criterion : Criterion());
   add_caveats_of_figures(tally, rule, options, report);
-  if (noise != nullptr) add_caveats_of_baseline(*noise, report);
+  if (noise != nullptr) add_caveats_of_noise(*noise, open.subject().company.is_deep(), report);
   if (report.caveats.empty() && open.has_values() && may_be_biased(tally, rule)) {
     add_caveat_of_bias(open.rows(), *rule.precision, report);
   }

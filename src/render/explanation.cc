@@ -129,7 +129,8 @@ Explanation explain(const TensorReport& tensor) {
   if (actual.nan > 0 || actual.inf > 0 || expected.nan > 0 || expected.inf > 0) {
     remark("special", fmt::format("actual has {}, expected has {}", nonfinite_text(actual), nonfinite_text(expected)));
   }
-  if (tensor.passes_as_noise) remark("noise", fmt::format("this is rounding: {} passes it", advice::flag("--noise")));
+  if (tensor.passes_as_noise)
+    remark("noise", fmt::format("this is no more than rounding: {} passes it", advice::flag("--noise")));
   remark("to pass", remedy_text(tensor));
   return result;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/dtypes.h"
+#include "render/templates.h"
 #include "render/terminal.h"
 
 namespace tolera::render {
@@ -97,12 +98,10 @@ std::vector<Remark> start_remark(const Report& report) {
   const auto by_noise = [](const TensorReport& tensor) { return tensor.judge == Judge::kNoise; };
   const bool is_first_failure = std::any_of(report.tensors.begin(), report.tensors.end(), by_noise);
   const std::string name = name_text(*report.first_jump);
-  if (report.order == Order::kBlocks) {
-    return {{"start here", fmt::format("the error first {} in the block of {}; the order within it is unknown",
-                                       is_first_failure ? "exceeds the noise" : "jumps", name)}};
-  }
-  return {
-      {"start here", fmt::format("the error first {} at {}", is_first_failure ? "exceeds the noise" : "jumps", name)}};
+  const std::string what = is_first_failure ? "the error first exceeds the noise" : "the error first jumps";
+  if (report.order != Order::kBlocks) return {{"start here", fmt::format("{} at {}", what, name)}};
+  const char* const where = template_of(*report.first_jump).number.empty() ? "outside the blocks" : "in this block";
+  return {{"start here", fmt::format("{}: {} {}, and is largest here; the order there is unknown", name, what, where)}};
 }
 
 std::vector<Remark> caveat_remarks(const Report& report, bool all) {

@@ -65,7 +65,12 @@ def test_the_shape_of_a_mask_is_no_pattern(expected):
 
 
 @pytest.mark.parametrize(
-    ("mask", "cause"), [(np.ones(20), "fits the leading axes of no"), (np.zeros(3), "leaves nothing")]
+    ("mask", "cause"),
+    [
+        (np.ones(20), "fits the leading axes of no"),
+        (np.zeros(3), "leaves nothing"),
+        ([0, 0, -np.inf], "added to scores"),
+    ],
 )
 def test_a_useless_mask_is_an_error(expected, mask, cause):
     with pytest.raises(ValueError, match=cause):
@@ -106,3 +111,16 @@ def test_logits_that_are_not_finite():
     assert not passes([1, np.nan], [1, 0.0], min_top1="0%")
     with pytest.raises(ValueError, match="logits='lm_head' matches no tensor"):
         tolera.compare({"out": [1.0]}, {"out": [1.0]}, logits="lm_head")
+
+
+def test_a_row_that_is_no_distribution_must_be_identical():
+    options = {"logits": "*", "max_kl": 1e-3, "equal_nan": True}
+    assert tolera.compare([[np.nan, 1, 9], [-np.inf] * 3], [[np.nan, 1, 9], [-np.inf] * 3], **options)
+    assert not tolera.compare([np.nan, 1, 9], [np.nan, 9, 1], **options)
+
+
+def test_logits_that_could_not_fail_do_not_pass_in_silence():
+    with pytest.raises(ValueError, match="no distribution"):
+        tolera.compare({"loss": 1.0}, {"loss": 9.0}, logits="*", max_kl=1e-6)
+    report = tolera.compare(np.eye(100), np.eye(100)[::-1], logits="*", max_kl=0.02)
+    assert [caveat.kind for caveat in report.caveats] == ["zeros_would_pass"]

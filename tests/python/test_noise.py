@@ -172,6 +172,42 @@ def test_the_fill_of_a_mask_hides_nothing(truth, fill):
     assert not tolera.compare(changed(scores, (50, 3), 9).astype(BF16), scores, noise=True)
 
 
+@pytest.mark.parametrize("fill", [-1e4, -1e9])
+def test_two_masks_that_are_added_hide_nothing(truth, fill):
+    fills = fill * ~np.tri(64, 200, 20, dtype=bool) + fill * (np.arange(200) > 150)
+    assert tolera.compare((truth + fills).astype(BF16), truth + fills, noise=True)
+    assert not tolera.compare((truth[::-1] + fills).astype(BF16), truth + fills, noise=True)
+
+
+def test_a_loud_row_beside_padding_does_not_blind_the_next(truth):
+    truth[0], truth[1] = 0, 100 * truth[1]
+    assert not tolera.compare(changed(truth, 3, 0).astype(BF16), truth, noise=True)
+
+
+@pytest.mark.parametrize("dtype", [BF16, np.int32])
+def test_a_coarser_baseline_buys_no_pass(truth, dtype):
+    assert not tolera.compare(noisy(truth, 0.002, 1, np.float32), truth, baseline=truth.astype(dtype))
+
+
+def test_a_pass_that_rests_on_much_noise_or_on_overflow_has_a_caveat(truth):
+    rough = tolera.compare(noisy(truth, 0.1, 1), truth, baseline=noisy(truth, 0.1, 2))
+    assert (rough.ok, [caveat.kind for caveat in rough.caveats]) == (True, ["baseline"])
+    overflowed = tolera.compare([np.float16("inf"), np.float16(1)], [1e5, 1], noise=True)
+    assert (overflowed.ok, [caveat.kind for caveat in overflowed.caveats]) == (True, ["overflow"])
+
+
+def test_a_failure_by_noise_points_to_the_option_that_is_missing(truth):
+    assert "give baseline" in str(tolera.compare(noisy(truth, 0.008, 1), truth, noise=True))
+    assert "give computed_in='bf16'" in str(tolera.compare(truth.astype(BF16).astype("f4"), truth, noise=True))
+
+
+def test_a_mapping_in_alphabetical_order_is_not_taken_for_a_run(truth):
+    expected = dict.fromkeys(sorted(f"layers.{i}.out" for i in range(12)), truth)
+    actual = {name: truth * (1 if name in ("layers.0.out", "layers.1.out") else 1.5) for name in expected}
+    report = tolera.compare(actual, expected, noise=True)
+    assert (report.to_dict()["order"], report.first_jump) == ("blocks", "layers.2.out")
+
+
 def test_a_verdict_states_its_floor(truth):
     assert "under about 0.4% would not show; run in f32" in str(tolera.compare(truth.astype(BF16), truth, noise=True))
 

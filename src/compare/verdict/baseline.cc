@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "compare/verdict/criteria.h"
+#include "core/advice.h"
+#include "core/dtypes.h"
 #include "core/text.h"
 
 namespace tolera {
@@ -36,8 +38,10 @@ constexpr double kMostLeaningEpsilons = 4;
 constexpr double kMostBaselineError = 0.5;
 constexpr double kMostInfiniteShare = 0.125;
 
-// A run that is stored as f32 may have been computed in tf32, which has the digits of f16.
-double coarse_epsilon(DType precision) { return std::max(epsilon_of(precision), epsilon_of(DType::kF16)); }
+// A run that is stored as f32 may have been computed in tf32, which has the digits of f16; one in f64, partly in f32.
+double coarse_epsilon(DType precision) {
+  return std::max(epsilon_of(precision), epsilon_of(real_dtype(precision) == DType::kF64 ? DType::kF32 : DType::kF16));
+}
 
 }  // namespace
 
@@ -65,7 +69,7 @@ std::string fault_of_baseline(const Scores& scores, DType precision, bool is_dee
   if (!(error <= kMostBaselineError)) return fmt::format("it is far from expected itself (rel L2 {:.2g})", error);
   if (scores.baseline_faults > 0) return "some of its values are far more wrong than the rest";
   const bool is_shared = 4 * scores.gap_to_baseline < scores.baseline_error;
-  if (is_shared && error > (is_deep ? kMostEpsilons : kMostEpsilonsOfOneResult) * coarse_epsilon(precision)) {
+  if (is_shared && error > most_rounding_error(precision, is_deep)) {
     return fmt::format("it shares with actual an error that is too large for {} (rel L2 {:.2g})", precision, error);
   }
   if (scores.lean.of_baseline() > kMostLean && error > kMostLeaningEpsilons * coarse_epsilon(precision)) {
@@ -74,6 +78,18 @@ std::string fault_of_baseline(const Scores& scores, DType precision, bool is_dee
   return "";
 }
 
-double most_rounding_error(DType precision) { return kMostEpsilons * coarse_epsilon(precision); }
+double most_rounding_error(DType precision, bool is_deep) {
+  return (is_deep ? kMostEpsilons : kMostEpsilonsOfOneResult) * coarse_epsilon(precision);
+}
+
+std::string fault_of_dtype(DType baseline, DType expected, DType precision) {
+  if (is_integral(baseline)) return fmt::format("it is {}", baseline);
+  if (epsilon_of(baseline) > epsilon_of(precision)) {
+    return fmt::format("it is {}, and actual {}; if both were computed so, give {}", baseline, precision,
+                       advice::with_word("--computed-in", name_of(baseline)));
+  }
+  const bool is_swapped = epsilon_of(baseline) < epsilon_of(expected) && epsilon_of(expected) >= epsilon_of(precision);
+  return is_swapped ? fmt::format("it is {}, and expected only {}: are the two swapped?", baseline, expected) : "";
+}
 
 }  // namespace tolera

@@ -37,7 +37,13 @@ void add(TensorReport& report, const char* kind, std::string text) {
 
 bool would_zeros_pass(const tally::Tally& tally, const Rule& rule, const CompareOptions& options) {
   if (rule.judge == Judge::kRelL2) return *options.max_rel_l2 >= 1;
-  if (rule.judge != Judge::kElements) return false;
+  if (rule.judge == Judge::kLogits) {
+    // Small logits, such as probabilities given in their place, are half their mean square from a uniform distribution.
+    return !options.min_top1_percent && tally.expected_inf == 0 && tally.max_expected <= 1 &&
+           tally.expected_squares / tally.elements / 2 <= *options.max_kl;
+  }
+  // Being expected, rightly rounded, proves as much as anything can.
+  if (rule.judge != Judge::kElements || tally.max_steps == 0) return false;
   if (allowed_mismatches(options, tally.elements) >= tally.elements) return true;
   const Criterion& criterion = rule.criterion;
   if (criterion.kind != Criterion::Kind::kTolerance) return false;
@@ -87,7 +93,12 @@ void add_caveats_of_figures(const tally::Tally& tally, const Rule& rule, const C
   }
 }
 
-void add_caveats_of_baseline(const Noise& noise, TensorReport& report) {
+void add_caveats_of_noise(const Noise& noise, bool is_deep, TensorReport& report) {
+  if (noise.overflows > 0) {
+    add(report, "overflow",
+        fmt::format("actual is infinite at {} of the positions, where expected is too large for {}", noise.overflows,
+                    noise.figures.precision));
+  }
   if (noise.infinities_of_baseline > 0) {
     add(report, "baseline",
         fmt::format("actual is infinite at {} of the positions where expected is not, which passes only because the "
@@ -95,7 +106,7 @@ void add_caveats_of_baseline(const Noise& noise, TensorReport& report) {
                     noise.infinities_of_baseline));
   }
   const DType precision = noise.figures.precision;
-  if (noise.baseline_rel_l2 > most_rounding_error(precision)) {
+  if (noise.baseline_rel_l2 > most_rounding_error(precision, is_deep)) {
     add(report, "baseline",
         fmt::format("the baseline has a rel L2 of {:.3g}, more than rounding in {} explains, and excuses as much",
                     noise.baseline_rel_l2, precision));
@@ -136,7 +147,7 @@ void add_caveat_of_bias(const RowSources& sources, DType precision, TensorReport
       lean < 0 ? "the errors lean towards zero, as after a truncating cast" : "the errors lean away from zero");
 }
 
-std::vector<Caveat> add_caveats_of_run(std::span<TensorReport> tensors) {
+std::vector<Caveat> add_caveats_of_run(std::span<TensorReport> tensors, std::optional<DType> computed_in) {
   bool has_substance = false;
   std::map<DType, std::vector<TensorReport*>> by_dtype;
   for (TensorReport& tensor : tensors) {
@@ -145,7 +156,9 @@ std::vector<Caveat> add_caveats_of_run(std::span<TensorReport> tensors) {
     const std::optional<DType> coarser = coarser_float(tensor.actual->dtype, tensor.expected->dtype);
     // The other judges have held each tensor to its own noise, or do not go by its values.
     const bool by_tolerance = tensor.judge == Judge::kElements || tensor.judge == Judge::kRelL2;
-    if (tensor.ok && coarser && by_tolerance && tensor.figures.rel_l2) by_dtype[*coarser].push_back(&tensor);
+    if (tensor.ok && coarser && by_tolerance && tensor.figures.rel_l2) {
+      by_dtype[*coarser_float(*coarser, computed_in.value_or(*coarser))].push_back(&tensor);
+    }
   }
   for (const auto& [dtype, alike] : by_dtype) add_caveats_of_outliers(alike, dtype);
   if (has_substance) return {};

@@ -12,13 +12,13 @@ namespace tolera {
 // These three append to the caveats of a tensor that has passed.
 void add_caveats_of_figures(const tally::Tally& tally, const Rule& rule, const CompareOptions& options,
                             TensorReport& report);
-void add_caveats_of_baseline(const Noise& noise, TensorReport& report);
+void add_caveats_of_noise(const Noise& noise, bool is_deep, TensorReport& report);
 // It reads a sample, and need be asked only if the tally may_be_biased.
 void add_caveat_of_bias(const RowSources& sources, DType precision, TensorReport& report);
 
 bool may_be_biased(const tally::Tally& tally, const Rule& rule);
 
 // Those that show only beside the other tensors. Appends to the tensors' caveats, and returns those on the whole run.
-std::vector<Caveat> add_caveats_of_run(std::span<TensorReport> tensors);
+std::vector<Caveat> add_caveats_of_run(std::span<TensorReport> tensors, std::optional<DType> computed_in);
 
 }  // namespace tolera

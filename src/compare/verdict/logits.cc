@@ -41,8 +41,9 @@ LogitSums joined(LogitSums first, LogitSums second, int64_t offset) {
   const double expected_top = std::max(first.expected.top, second.expected.top);
   first = rebased(first, actual_top, expected_top);
   second = rebased(second, actual_top, expected_top);
-  return {first.kept + second.kept, joined(first.actual, second.actual, offset),
-          joined(first.expected, second.expected, offset), first.gaps + second.gaps};
+  return {first.kept + second.kept, first.is_identical && second.is_identical,
+          joined(first.actual, second.actual, offset), joined(first.expected, second.expected, offset),
+          first.gaps + second.gaps};
 }
 
 bool is_distribution(const LogitSums::Side& side) { return side.is_valid && side.powers > 0; }
@@ -54,9 +55,12 @@ struct Totals {
   double max_kl = 0;
 
   void add(const LogitSums& row, bool equal_nan) {
-    const int distributions = int{is_distribution(row.actual)} + int{is_distribution(row.expected)};
-    if (row.kept == 0 || (distributions == 0 && equal_nan)) return;
-    if (distributions < 2) return merge({.rows = 1, .kl = NAN});
+    if (row.kept == 0) return;
+    if (!is_distribution(row.actual) || !is_distribution(row.expected)) {
+      const bool is_excused = row.is_identical && (equal_nan || row.expected.is_valid);
+      if (!is_excused) merge({.rows = 1, .kl = NAN});
+      return;
+    }
     const double raw_kl = row.gaps / row.expected.powers + std::log(row.actual.powers / row.expected.powers);
     const double row_kl = std::max(raw_kl, 0.0);
     merge({1, row.actual.top_index == row.expected.top_index ? 1 : 0, row_kl, row_kl});

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "compare/verdict/rows.h"
 #include "core/advice.h"
+#include "core/dtypes.h"
 #include "core/fail.h"
 #include "core/layout.h"
 #include "cpu/staging.h"
@@ -79,6 +81,7 @@ class ZeroedReader final : public TensorReader {
 }  // namespace
 
 Mask::Mask(TensorSource source) : source_(std::move(source)) {
+  if (is_complex(source_.dtype)) fail(ErrorKind::kType, "{} must not be complex", advice::name("--mask"));
   const std::unique_ptr<TensorReader> reader = source_.open(shape());
   const Dims strides = dense_strides(shape());
   const Tiling boxes(shape(), choose_tile(shape(), {&strides, 1}, kBoxElements));
@@ -86,12 +89,17 @@ Mask::Mask(TensorSource source) : source_(std::move(source)) {
   for (int64_t number = 0; number < boxes.count(); ++number) {
     const Box box = boxes.at(number);
     const View view = reader->read(box, scratch);
-    cpu::InputStage as_flags(view, DType::kBool, DType::kBool);
-    const std::span flags(static_cast<const uint8_t*>(as_flags.fetch(whole(view))), element_count(box.extent));
-    const auto is_kept = [](uint8_t flag) { return flag != 0; };
-    const int64_t first = std::find_if(flags.begin(), flags.end(), is_kept) - flags.begin();
+    cpu::InputStage as_doubles(view, DType::kF64, DType::kF64);
+    const std::span values(static_cast<const double*>(as_doubles.fetch(whole(view))), element_count(box.extent));
+    const auto is_kept = [](double value) { return value != 0; };
+    const int64_t first = std::find_if(values.begin(), values.end(), is_kept) - values.begin();
     if (kept_ == 0) first_kept_ = offset_of(box.origin, strides) + first;
-    kept_ += std::count_if(flags.begin(), flags.end(), is_kept);
+    kept_ += std::count_if(values.begin(), values.end(), is_kept);
+    // It would keep just what it means to leave out.
+    if (std::any_of(values.begin(), values.end(), [](double value) { return value <= -kLeastFill; })) {
+      fail(ErrorKind::kValue, "{} looks like a mask that is added to scores; give one that is 1 where positions count",
+           advice::name("--mask"));
+    }
   }
   if (kept_ == 0) fail(ErrorKind::kValue, "{} is zero everywhere, so it leaves nothing", advice::name("--mask"));
 }

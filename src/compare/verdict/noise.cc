@@ -25,7 +25,7 @@ NoiseFigures figures_of(const Scores& scores, DType precision) {
   figures.whole = std::sqrt(scores.against_row / scores.count) / (1 + kStandardErrors / std::sqrt(scores.count));
   figures.block = scores.worst.score;
   figures.element = scores.largest / std::max(kLeastBaselinePeak, scores.largest_of_baseline);
-  if (has_bias) figures.bias = scores.lean.beyond_baseline(scores.count);
+  if (has_bias) figures.bias = scores.lean.beyond_baseline(scores.count, scores.squares);
   figures.typical_row = scores.rows > 0 ? std::exp(scores.log_ratios / scores.rows) : 0;
   return figures;
 }
@@ -60,6 +60,7 @@ Noise measure_noise(const RowSources& sources, const NoiseQuestion& question) {
               .leans_to_zero = scores.lean.actual < 0,
               .standing_out = static_cast<int64_t>(scores.standing_out),
               .nonfinite_mismatches = scores.specials.mismatches,
+              .overflows = scores.specials.overflows,
               .infinities_of_baseline = scores.specials.excused_by_baseline};
   noise.figures.has_baseline = sources.baseline != nullptr;
   return noise;

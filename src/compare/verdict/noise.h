@@ -25,6 +25,7 @@ struct Noise {
   bool leans_to_zero;
   int64_t standing_out;  // finite positions whose error is far beyond their noise
   int64_t nonfinite_mismatches;
+  int64_t overflows;
   int64_t infinities_of_baseline;  // in actual, and excused only because the baseline has them too
   std::string baseline_fault;      // why the baseline was not used; empty if it was
 };

@@ -11,16 +11,17 @@
 namespace tolera {
 namespace {
 
-// Masks are filled with -1e4, -1e9 or a dtype's lowest value, far beyond the scores beside them. Taken for data, they
-// would excuse any error in their row.
-constexpr double kLeastFill = 9e3;
+// Taken for data, the fill of a mask would excuse any error in its row.
 constexpr double kFillSpread = 0.99;  // a score may have been added to the fill
 constexpr double kLeastFillToData = 64;
+constexpr double kMostAddedMasks = 16;
 
 // A row this much smaller than is typical has cancelled, which shows that terms are larger than results around it.
 constexpr double kCancelledShare = 0x1p-16;
 constexpr int64_t kCancellingRows = 8;
 constexpr double kTermsToLoudestRow = 2;
+// Or else a padding row beside a massive activation would blind its neighbours.
+constexpr double kMostTermsToMedian = 16;
 
 // The allowance for the order of a sum lifts a baseline's noise to at most this many roundings. A noisier one, such as
 // a run in tf32, is noisy for another reason, and must not be multiplied.
@@ -120,8 +121,8 @@ void raise_quiet_rows(NoiseModel& model, const std::vector<double>& row_sizes) {
     double loudest = 0;
     for (int64_t near = begin; near < end; ++near)
       loudest = std::max(loudest, row_sizes[near] > 0 ? own_noise[near] : 0);
-    for (int64_t near = begin; near < end; ++near)
-      model.row_noise[near] = std::max(model.row_noise[near], kTermsToLoudestRow * loudest);
+    const double terms = std::min(kTermsToLoudestRow * loudest, kMostTermsToMedian * model.median_noise);
+    for (int64_t near = begin; near < end; ++near) model.row_noise[near] = std::max(model.row_noise[near], terms);
   }
 }
 
@@ -157,11 +158,14 @@ NoiseRowBuffer::Summary NoiseRowBuffer::summarize() const {
   Summary summary{.sums = cpu::noise_kernels().sum(row_, INFINITY), .level = {.fill = INFINITY}};
   const double peak = summary.sums.peak;
   if (peak >= kLeastFill * precision_.scale) {
-    const cpu::RowSums rest = cpu::noise_kernels().sum(row_, kFillSpread * peak);
-    summary.is_all_fill = rest.count == 0 && summary.sums.count > 1;
-    if (rest.count > 0 && kLeastFillToData * rms(rest.truth, rest) < peak) {
+    summary.is_all_fill = summary.sums.count > 1 && cpu::noise_kernels().sum(row_, kFillSpread * peak).count == 0;
+    // Masks that are added up fill with several values, so the gap is sought below them all.
+    for (const double fill : {kLeastFill * precision_.scale, peak / kMostAddedMasks}) {
+      const cpu::RowSums rest = cpu::noise_kernels().sum(row_, fill);
+      if (rest.count == 0 || kLeastFillToData * rms(rest.truth, rest) >= fill) continue;
       summary.sums = rest;
-      summary.level.fill = kFillSpread * peak;
+      summary.level.fill = fill;
+      break;
     }
   }
   const cpu::RowSums& sums = summary.sums;

@@ -36,6 +36,7 @@ class Scorer {
         buffer_.row(), level, model_.columns_from(0), limits_.elements, {band_squares_.data(), band_counts_.data()});
     total_.merge({.count = scores.count,
                   .against_row = scores.against_row,
+                  .squares = scores.squares,
                   .largest = scores.largest,
                   .largest_of_baseline = scores.largest_of_baseline,
                   .standing_out = scores.standing_out,
@@ -100,6 +101,7 @@ Specials Specials::at(const cpu::RowValues& row, int64_t i, const cpu::Precision
                  .baseline_inf = std::isinf(baseline) && baseline != stored};
   const bool both_finite = std::isfinite(actual) && std::isfinite(truth);
   const bool both_nan = std::isnan(actual) && std::isnan(truth);
+  found.overflows = std::isinf(actual) && actual == stored && std::isfinite(truth);
   if (both_finite || actual == stored || (both_nan && equal_nan)) return found;
   ++(actual == baseline && std::isinf(actual) && std::isfinite(truth) ? found.excused_by_baseline : found.mismatches);
   return found;
@@ -107,6 +109,7 @@ Specials Specials::at(const cpu::RowValues& row, int64_t i, const cpu::Precision
 
 void Specials::merge(const Specials& other) {
   mismatches += other.mismatches;
+  overflows += other.overflows;
   excused_by_baseline += other.excused_by_baseline;
   baseline_nan += other.baseline_nan;
   baseline_inf += other.baseline_inf;
@@ -136,18 +139,19 @@ double Lean::of_baseline() const {
   return (std::fabs(baseline) - kStandardErrors * std::sqrt(baseline_squares)) / full;
 }
 
-double Lean::beyond_baseline(double count) const {
+double Lean::beyond_baseline(double count, double squared_scores) const {
   const double mean = actual / full;
   const double scatter = actual_squares - 2 * mean * actual_times_full + mean * mean * full_squares;
-  const double variance = std::max(scatter * rows / std::max(rows - 1, 1.0), baseline_squares);
+  const double variance =
+      std::max(scatter * rows / std::max(rows - 1, 1.0), std::max(baseline_squares, squared_scores));
   const double standard_error = std::max(std::sqrt(variance) / full, 1 / std::sqrt(count));
   return (std::fabs(actual) - std::fabs(baseline)) / full - kStandardErrors * standard_error;
 }
 
 void Scores::merge(const Scores& other) {
-  for (const auto sum : {&Scores::count, &Scores::against_row, &Scores::standing_out, &Scores::truth, &Scores::noise,
-                         &Scores::rounding, &Scores::baseline_error, &Scores::gap_to_baseline, &Scores::baseline_faults,
-                         &Scores::rows, &Scores::log_ratios}) {
+  for (const auto sum : {&Scores::count, &Scores::against_row, &Scores::squares, &Scores::standing_out, &Scores::truth,
+                         &Scores::noise, &Scores::rounding, &Scores::baseline_error, &Scores::gap_to_baseline,
+                         &Scores::baseline_faults, &Scores::rows, &Scores::log_ratios}) {
     this->*sum += other.*sum;
   }
   largest = std::max(largest, other.largest);

@@ -15,6 +15,7 @@ inline constexpr double kFreeRoundings = 4;
 // What is made of positions at which something is NaN or infinite.
 struct Specials {
   int64_t mismatches = 0;
+  int64_t overflows = 0;  // infinities where the truth is finite, but too large for the dtype
   int64_t excused_by_baseline = 0;
   int64_t baseline_nan = 0;  // where the truth has none, or the reverse
   int64_t baseline_inf = 0;  // where the truth does not overflow
@@ -45,13 +46,14 @@ struct Lean {
   void merge(const Lean& other);
   // Each is less what chance explains, and about 1 if all errors are as large as the noise and lean one way.
   double of_baseline() const;
-  double beyond_baseline(double count) const;
+  double beyond_baseline(double count, double squared_scores) const;
 };
 
 struct Scores {
-  double count = 0, against_row = 0, largest = 0, largest_of_baseline = 0, standing_out = 0;  // as in cpu::RowScores
-  double truth = 0, noise = 0, rounding = 0, baseline_error = 0, gap_to_baseline = 0;         // sums of squares
-  double baseline_faults = 0;                                                                 // elements and rows
+  double count = 0, against_row = 0, squares = 0, largest = 0, largest_of_baseline = 0,
+         standing_out = 0;                                                             // as in cpu::RowScores
+  double truth = 0, noise = 0, rounding = 0, baseline_error = 0, gap_to_baseline = 0;  // sums of squares
+  double baseline_faults = 0;                                                          // elements and rows
   double rows = 0, log_ratios = 0;  // of each row's error to the baseline's
   Lean lean;
   Specials specials;

@@ -62,6 +62,24 @@ Sequence by_blocks(std::span<const Pair> pairs, const std::vector<size_t>& numbe
   return sequence;
 }
 
+// A mapping that was loaded from safetensors has "layers.10" before "layers.2", as no program runs them.
+bool is_alphabetical(std::span<const Pair> pairs, const std::vector<size_t>& numbers) {
+  std::map<std::string_view, std::vector<std::string_view>> seen_after;
+  for (const size_t number : numbers) {
+    const std::string_view name = pairs[number].name;
+    for (const Numeral& numeral : numerals_in(name)) {
+      const std::string_view digits = name.substr(numeral.before.size(), numeral.end - numeral.before.size());
+      std::vector<std::string_view>& seen = seen_after[numeral.before];
+      if (seen.empty() || seen.back() != digits) seen.push_back(digits);
+    }
+  }
+  const auto is_shorter = [](std::string_view a, std::string_view b) { return a.size() < b.size(); };
+  return std::any_of(seen_after.begin(), seen_after.end(), [&](const auto& entry) {
+    const std::vector<std::string_view>& seen = entry.second;
+    return std::is_sorted(seen.begin(), seen.end()) && !std::is_sorted(seen.begin(), seen.end(), is_shorter);
+  });
+}
+
 Sequence one_by_one(const std::vector<size_t>& numbers) {
   Sequence::Stack stack;
   for (const size_t number : numbers) stack.push_back({number});
@@ -90,11 +108,12 @@ Sequence sequence_of(std::span<const Pair> pairs, const TensorSet& actual, const
   for (size_t i = 0; i < pairs.size(); ++i) {
     if (pairs[i].actual != nullptr && pairs[i].expected != nullptr) numbers.push_back(i);
   }
-  if (actual.keeps_order) return one_by_one(numbers);
-  if (!expected.keeps_order) return by_blocks(pairs, numbers);
+  if (actual.keeps_order && !is_alphabetical(pairs, numbers)) return one_by_one(numbers);
   // The tensors of a set lie in one vector, so addresses give their order.
-  std::sort(numbers.begin(), numbers.end(), [&](size_t a, size_t b) { return pairs[a].expected < pairs[b].expected; });
-  return one_by_one(numbers);
+  std::vector<size_t> as_expected = numbers;
+  std::ranges::sort(as_expected, [&](size_t a, size_t b) { return pairs[a].expected < pairs[b].expected; });
+  if (expected.keeps_order && !is_alphabetical(pairs, as_expected)) return one_by_one(as_expected);
+  return by_blocks(pairs, numbers);
 }
 
 }  // namespace tolera

@@ -8,6 +8,9 @@
 
 namespace tolera {
 
+// Attention masks are filled with -1e4, -1e9 or a dtype's lowest value: at least this large, and far beyond the data.
+inline constexpr double kLeastFill = 9e3;
+
 // Tensors of one shape.
 struct RowSources {
   const TensorReader& actual;

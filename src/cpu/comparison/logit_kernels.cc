@@ -39,8 +39,18 @@ HWY_INLINE V power_of(V exponent) {
   return hn::IfThenElseZero(in_range, hn::Exp(Tag(), hn::IfThenElseZero(in_range, exponent)));
 }
 
+bool is_identical(const cpu::RowValues& row) {
+  for (int64_t i = 0; i < row.size; i += kLanes) {
+    const V actual = load_logits(row, row.actual, i);
+    const V expected = load_logits(row, row.expected, i);
+    if (!hn::AllTrue(Tag(), hn::Or(actual == expected, hn::And(hn::IsNaN(actual), hn::IsNaN(expected))))) return false;
+  }
+  return true;
+}
+
 cpu::LogitSums sum_row(const cpu::RowValues& row) {
-  cpu::LogitSums sums{.actual = find_top(row, row.actual), .expected = find_top(row, row.expected)};
+  cpu::LogitSums sums{
+      .is_identical = is_identical(row), .actual = find_top(row, row.actual), .expected = find_top(row, row.expected)};
   const V actual_top = splat(std::isfinite(sums.actual.top) ? sums.actual.top : 0);
   V kept = splat(0), actual_powers = kept, expected_powers = kept, gaps = kept;
   for (int64_t i = 0; i < row.size; i += kLanes) {

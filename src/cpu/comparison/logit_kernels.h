@@ -17,6 +17,7 @@ struct LogitSums {
   };
 
   int64_t kept = 0;
+  bool is_identical = true;  // NaN equals NaN
   Side actual;
   Side expected;
   double gaps = 0;  // the sum of exp(expected - its top) * ((expected - its top) - (actual - its top))
