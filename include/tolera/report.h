@@ -77,6 +77,21 @@ struct Pattern {
   std::string text;
 };
 
+// A pattern of any other kind. docs/report.md lists the kinds, and the keys that each has.
+struct FurtherPattern {
+  using Ranges = std::vector<std::array<int64_t, 2>>;  // half-open, one per axis
+
+  std::string kind;  // text, so that a new kind breaks no visitor
+  std::string text;
+  std::optional<int> axis{};
+  std::optional<Dims> axes{};
+  std::optional<double> ulp{};
+  std::optional<DType> dtype{};
+  std::optional<Ranges> ranges{};
+  std::vector<Ranges> boxes{};
+  std::optional<std::string> name{};
+};
+
 // Why a pass proves little.
 enum class Warning { kZerosWouldPass, kAllZero, kAllNaN };
 
@@ -108,6 +123,7 @@ struct Diagnosis {
   std::vector<Element> worst;  // the mismatches with the largest absolute error, largest first
   ErrorMap map;
   Histogram histogram;
+  std::vector<FurtherPattern> further_patterns{};  // the text, the page and the JSON show these before `patterns`
 };
 
 // Something that makes a pass prove less than it seems to.

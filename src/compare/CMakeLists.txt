@@ -2,6 +2,7 @@ tolera_layer(compare
   SOURCES
     comparison.cc
     failure.cc
+    other_tensor.cc
     parts.cc
     scan.cc
     schedule.cc
@@ -10,23 +11,37 @@ tolera_layer(compare
     summary.cc
     tensor.cc
     diagnosis/axis_signatures.cc
+    diagnosis/box_search.cc
+    diagnosis/copying_readers.cc
     diagnosis/diagnose.cc
     diagnosis/evidence.cc
     diagnosis/grain.cc
+    diagnosis/kinds/biased.cc
+    diagnosis/kinds/boxes.cc
     diagnosis/kinds/constant.cc
     diagnosis/kinds/nonfinite.cc
     diagnosis/kinds/offset.cc
+    diagnosis/kinds/overflow.cc
+    diagnosis/kinds/padded.cc
     diagnosis/kinds/periodic.cc
     diagnosis/kinds/permuted.cc
     diagnosis/kinds/region.cc
+    diagnosis/kinds/reinterpreted.cc
+    diagnosis/kinds/reordered.cc
+    diagnosis/kinds/reshaped.cc
+    diagnosis/kinds/reversed.cc
+    diagnosis/kinds/rotated.cc
     diagnosis/kinds/rounded.cc
     diagnosis/kinds/scaled.cc
     diagnosis/kinds/shifted.cc
+    diagnosis/kinds/slice_scaled.cc
     diagnosis/map_builder.cc
     diagnosis/move_trial.cc
     diagnosis/place.cc
     diagnosis/sample.cc
     diagnosis/second_look.cc
+    diagnosis/slice_order.cc
+    diagnosis/slice_sums.cc
     diagnosis/spread.cc
     diagnosis/suspect.cc
     diagnosis/value_fit.cc

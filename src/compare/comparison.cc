@@ -116,7 +116,9 @@ Subject Comparison::subject(size_t number) const {
   Subject subject{.actual = shaped(*pair.actual, *pair.expected, pair.name),
                   .expected = shaped(*pair.expected, *pair.actual, pair.name),
                   .rule = rule_for(options_, pair.actual->dtype, pair.expected->dtype, names_of(pair)),
-                  .company = {paired_}};
+                  .company = {paired_},
+                  .actual_took_shape = pair.actual->shapeless && !pair.expected->shapeless,
+                  .expected_took_shape = pair.expected->shapeless && !pair.actual->shapeless};
   const Dims& shape = subject.expected.shape;
   if (subject.rule.is_logits && (shape.empty() || shape.back() == 1)) {
     fail(ErrorKind::kValue, "'{}' has the shape {}, whose last axis is no distribution; narrow the glob of {}",

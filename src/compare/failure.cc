@@ -3,20 +3,34 @@
 #include <algorithm>
 
 #include "compare/diagnosis/diagnose.h"
+#include "compare/diagnosis/place.h"
 #include "compare/tensor.h"
 #include "compare/verdict/figures.h"
 #include "compare/verdict/first_jump.h"
 #include "compare/verdict/standing_out.h"
 #include "core/dtypes.h"
 #include "core/layout.h"
+#include "core/text.h"
 
 namespace tolera {
 namespace {
+
+using diagnosis::Scope;
+using diagnosis::Suspect;
 
 // Under a limit on rel_l2, a mismatch is an error so many times that limit, which no even spread at the limit reaches.
 constexpr double kMismatchToRmsError = 4;
 // Above so many epsilons of rel_l2, the noise rule need not be tried.
 constexpr double kMostNoiseInEpsilons = 2;
+// The rel_l2 of one rounding is about a fifth of an epsilon. Both sides are rounded, and some steps before that.
+constexpr double kNoiseInEpsilons = 0.5;
+// The noisiest right kernel has this many times the error of its baseline.
+constexpr double kRightKernelToNoise = 1.7;
+// Fewer mismatches than this are no sign of a fault in the whole tensor.
+constexpr int64_t kLeastMismatchesOfLayout = 8;
+// Every order of five axes.
+constexpr int kMostShapes = 120;
+constexpr const char* kBeyondNoise = "beyond the noise, ";
 
 // The report of a pass over the whole tensors, masked positions included, under this criterion.
 TensorReport seen_under(const Criterion& criterion, const TensorReader& actual, OpenSubject& open) {
@@ -30,26 +44,78 @@ TensorReport seen_under(const Criterion& criterion, const TensorReader& actual, 
   return report;
 }
 
-Diagnosis diagnose(const TensorReader& actual, OpenSubject& open, const TensorReport& seen) {
-  if (seen.mismatches == 0) return {};
-  return diagnosis::diagnose({actual, open.expected(), seen, open.chance_to_cancel()});
+double noise_of_dtypes(const Subject& subject) {
+  const DType precision = subject.rule.precision.value_or(subject.actual.dtype);
+  const std::optional<DType> coarser = coarser_float(precision, subject.expected.dtype);
+  return coarser ? kNoiseInEpsilons * epsilon_of(*coarser) * order_allowance_of(*coarser) : 0;
 }
 
-// Such a pattern says where the mismatches lie, and not what happened to the values.
-bool is_place(const Pattern& pattern) {
-  const auto& kind = pattern.kind;
-  return std::holds_alternative<Pattern::Region>(kind) || std::holds_alternative<Pattern::Periodic>(kind) ||
-         std::holds_alternative<Pattern::Constant>(kind) || std::holds_alternative<Pattern::Nonfinite>(kind);
+Suspect suspect_of(const TensorReader& actual, OpenSubject& open, const TensorReport& seen, double noise) {
+  return {actual, open.expected(), seen, open.chance_to_cancel(), noise, open.subject().rule.precision};
+}
+
+// Where the criterion cuts through the noise, the mismatches lie everywhere, and hide the place of a fault.
+void add_places_beyond_noise(OpenSubject& open, const Suspect& suspect, Diagnosis& found) {
+  const std::optional<Criterion> wider = diagnosis::criterion_beyond_noise(suspect, found.worst);
+  if (!wider) return;
+  const TensorReport seen = seen_under(*wider, open.actual(), open);
+  if (seen.mismatches < 2 || seen.mismatches >= suspect.report.mismatches) return;
+  Diagnosis places = diagnose(suspect_of(open.actual(), open, seen, suspect.noise), Scope::kPlaces);
+  std::erase_if(places.patterns,
+                [](const Pattern& own) { return std::holds_alternative<Pattern::Nonfinite>(own.kind); });
+  if (!diagnosis::has_place(places) && !found.patterns.empty()) return;
+  for (Pattern& pattern : places.patterns) pattern.text.insert(0, kBeyondNoise);
+  for (FurtherPattern& pattern : places.further_patterns) pattern.text.insert(0, kBeyondNoise);
+  diagnosis::take_places(std::move(places), found);
+}
+
+// Raw data has only been assumed to have its partner's order of axes.
+void try_other_shapes(OpenSubject& open, const Suspect& suspect, Diagnosis& found) {
+  const Subject& subject = open.subject();
+  if (!subject.actual_took_shape && !subject.expected_took_shape) return;
+  if (subject.mask != nullptr || suspect.report.mismatches < kLeastMismatchesOfLayout) return;
+  const TensorSource& raw = subject.actual_took_shape ? subject.actual : subject.expected;
+  const TensorReport unseen{.criterion = suspect.report.criterion};
+  Dims shape = raw.shape;
+  for (int tried = 0; tried < kMostShapes; ++tried) {
+    std::next_permutation(shape.begin(), shape.end());
+    if (shape == raw.shape) return;
+    const std::unique_ptr<TensorReader> reader = raw.open(shape);
+    std::optional<Pattern> permuted = diagnosis::find_order_of_axes(
+        {subject.actual_took_shape ? *reader : suspect.actual, subject.actual_took_shape ? suspect.expected : *reader,
+         unseen, suspect.progress, suspect.noise});
+    if (!permuted) continue;
+    permuted->text.insert(0, fmt::format("with the raw data read as {}, ", shape));
+    found.patterns = {*permuted};
+    found.further_patterns.clear();
+    return;
+  }
+}
+
+// `places` are those that are already known.
+Diagnosis diagnose_values(OpenSubject& open, const TensorReport& seen, double noise, Diagnosis places = {}) {
+  if (seen.mismatches == 0) return places;
+  const Suspect suspect = suspect_of(open.actual(), open, seen, noise);
+  const bool is_by_noise = open.subject().rule.judge == Judge::kNoise;
+  Diagnosis found = diagnose(suspect, is_by_noise ? Scope::kCauses : Scope::kAll);
+  if (!diagnosis::has_cause(found)) try_other_shapes(open, suspect, found);
+  if (is_by_noise) diagnosis::take_places(std::move(places), found);
+  if (diagnosis::lacks_a_place(found)) add_places_beyond_noise(open, suspect, found);
+  return found;
 }
 
 // Mismatches lie only where the mask lets them, so a box or a period may be the mask's own.
-bool may_be_of_mask(const Pattern& pattern, int64_t kept) {
-  if (std::holds_alternative<Pattern::Periodic>(pattern.kind)) return true;
-  const auto* const region = std::get_if<Pattern::Region>(&pattern.kind);
-  if (region == nullptr) return false;
-  int64_t volume = 1;
-  for (const auto& [begin, end] : region->ranges) volume *= end - begin;
-  return 2 * volume > kept;
+void drop_places_of_mask(Diagnosis& found, int64_t kept) {
+  std::erase_if(found.patterns, [&](const Pattern& own) {
+    const auto* const region = std::get_if<Pattern::Region>(&own.kind);
+    if (region != nullptr) return 2 * diagnosis::volume_of(region->ranges) > kept;
+    return std::holds_alternative<Pattern::Periodic>(own.kind);
+  });
+  std::erase_if(found.further_patterns, [&](const FurtherPattern& own) {
+    int64_t volume = 0;
+    for (const FurtherPattern::Ranges& box : own.boxes) volume += diagnosis::volume_of(box);
+    return 2 * volume > kept;
+  });
 }
 
 void take_mismatches(const TensorReport& seen, TensorReport& report) {
@@ -60,6 +126,7 @@ void take_mismatches(const TensorReport& seen, TensorReport& report) {
 
 void look_into_noise(OpenSubject& open, const CompareOptions& options, const NoiseQuestion& question,
                      const Noise& noise, TensorReport& report) {
+  const double most_noise = kRightKernelToNoise * noise.noise_to_signal;
   if (noise.standing_out + noise.nonfinite_mismatches > 0) {
     RowSources sources = open.rows_with_baseline();
     if (!noise.figures.has_baseline) sources.baseline = nullptr;
@@ -68,16 +135,24 @@ void look_into_noise(OpenSubject& open, const CompareOptions& options, const Noi
     const TensorReader& reader = masked ? *masked : *outstanding;
     const TensorReport seen = seen_under({.equal_nan = options.equal_nan}, reader, open);
     take_mismatches(seen, report);
-    if (options.diagnose) report.diagnosis = diagnose(reader, open, seen);
-    std::erase_if(report.diagnosis.patterns, std::not_fn(is_place));
+    if (options.diagnose && seen.mismatches > 0) {
+      report.diagnosis = diagnose(suspect_of(reader, open, seen, most_noise), Scope::kPlaces);
+    }
   }
+  if (!options.diagnose) return;
 
-  // What happened to all the values can show only in all of them.
-  if (!options.diagnose || report.gates.front().ok) return;
-  const TensorReport seen = seen_under(tolerance_of(noise, question), open.actual(), open);
-  std::vector<Pattern> causes = diagnose(open.actual(), open, seen).patterns;
-  std::erase_if(causes, is_place);
-  if (!causes.empty()) report.diagnosis.patterns = std::move(causes);
+  // What happened to all the values can show only in all of them. A slight fault may have no element stand out.
+  TensorReport seen = seen_under(tolerance_of(noise, question), open.actual(), open);
+  const auto has_failed = [&](std::string_view name) {
+    return std::any_of(report.gates.begin(), report.gates.end(),
+                       [&](const Gate& own) { return own.name == name && !own.ok; });
+  };
+  if (seen.mismatches < kLeastMismatchesOfLayout && (has_failed("whole") || has_failed("bias"))) {
+    seen = seen_under({.equal_nan = options.equal_nan}, open.actual(), open);
+  }
+  Diagnosis found = diagnose_values(open, seen, most_noise, report.diagnosis);
+  report.diagnosis.patterns = std::move(found.patterns);
+  report.diagnosis.further_patterns = std::move(found.further_patterns);
 }
 
 Criterion criterion_of_mismatches(const Subject& subject, const CompareOptions& options, const TensorReport& report) {
@@ -110,20 +185,27 @@ void look_into_failure(OpenSubject& open, const CompareOptions& options, const N
   } else if (subject.rule.judge != Judge::kElements) {
     const TensorReport seen = seen_under(criterion_of_mismatches(subject, options, report), open.actual(), open);
     take_mismatches(seen, report);
-    if (options.diagnose) report.diagnosis = diagnose(open.actual(), open, seen);
+    if (options.diagnose) report.diagnosis = diagnose_values(open, seen, noise_of_dtypes(subject));
   } else if (options.diagnose) {
     TensorReport seen = report;
     seen.elements = element_count(subject.expected.shape);
-    report.diagnosis = diagnose(open.actual(), open, seen);
+    report.diagnosis = diagnose_values(open, seen, noise_of_dtypes(subject));
     report.passes_as_noise = subject.rule.is_default && passes_as_noise(open, question, std::move(seen));
   }
 
-  if (report.masked > 0) {
-    std::erase_if(report.diagnosis.patterns, [&](const Pattern& own) { return may_be_of_mask(own, report.elements); });
-  }
+  if (report.masked > 0) drop_places_of_mask(report.diagnosis, report.elements);
   if (options.diagnose && noise == nullptr && subject.company.tensors > 1 && report.figures.max_abs) {
     report.row_errors = measure_row_errors(open.rows(), report.figures.max_abs->at.index);
   }
+}
+
+void look_into_shapes(OpenSubject& open, TensorReport& report) {
+  const Subject& subject = open.subject();
+  if (!diagnosis::may_be_related(subject.actual.shape, subject.expected.shape)) return;
+  // Without the mask, which fits only one of them.
+  const RowSources sides = open.rows();
+  report.diagnosis =
+      diagnosis::diagnose_shapes({sides.actual, sides.expected, report, sides.progress, noise_of_dtypes(subject)});
 }
 
 }  // namespace tolera

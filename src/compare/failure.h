@@ -10,4 +10,7 @@ namespace tolera {
 void look_into_failure(OpenSubject& open, const CompareOptions& options, const NoiseQuestion& question,
                        const Noise* noise, TensorReport& report);
 
+// For a pair whose shapes differ.
+void look_into_shapes(OpenSubject& open, TensorReport& report);
+
 }  // namespace tolera

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <queue>
 
+#include "compare/other_tensor.h"
 #include "compare/schedule.h"
 #include "compare/tensor.h"
 #include "core/layout.h"
@@ -93,7 +94,9 @@ Report compare_sets(const TensorSet& actual, const TensorSet& expected, const Co
       maps.add(compared[number]);
     }
   }
-  return comparison.report(std::move(compared));
+  Report report = comparison.report(std::move(compared));
+  if (options.diagnose) find_other_tensors(comparison, options, add_progress, report);
+  return report;
 }
 
 }  // namespace tolera

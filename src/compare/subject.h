@@ -16,6 +16,8 @@ struct Subject {
   std::string baseline_fault{};  // why there is none, although one was given
   const Mask* mask = nullptr;    // if it fits
   Company company{};
+  bool actual_took_shape = false;  // it is raw data, with its partner's shape
+  bool expected_took_shape = false;
 };
 
 // Opens each tensor of a subject when it is first needed, and only once.

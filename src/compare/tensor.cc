@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "compare/diagnosis/diagnose.h"
 #include "compare/failure.h"
 #include "compare/verdict/caveats.h"
 #include "compare/verdict/figures.h"
@@ -30,12 +29,7 @@ TensorReport report_shapes(OpenSubject& open, const CompareOptions& options) {
   TensorReport report = blank_report(open.subject());
   report.ok = false;
   report.status = TensorReport::Status::kShape;
-  const Dims& actual = report.actual->shape;
-  const Dims& expected = report.expected->shape;
-  const bool may_be_permuted = std::is_permutation(actual.begin(), actual.end(), expected.begin(), expected.end());
-  if (options.diagnose && may_be_permuted && open.has_values()) {
-    report.diagnosis = diagnosis::diagnose({open.actual(), open.expected(), report, open.chance_to_cancel()});
-  }
+  if (options.diagnose && open.has_values()) look_into_shapes(open, report);
   return report;
 }
 

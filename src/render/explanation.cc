@@ -11,6 +11,7 @@
 #include "core/layout.h"
 #include "core/number.h"
 #include "core/text.h"
+#include "render/shared_patterns.h"
 #include "render/terminal.h"
 
 namespace tolera::render {
@@ -107,7 +108,7 @@ Explanation explain(const TensorReport& tensor) {
   const TensorReport::Side& actual = *tensor.actual;
   const TensorReport::Side& expected = *tensor.expected;
   Explanation result;
-  for (const Pattern& pattern : tensor.diagnosis.patterns) result.causes.push_back(printable(pattern.text));
+  result.causes = pattern_texts(tensor);
   if (!was_compared(tensor)) {
     result.headline = fmt::format("the shape is {}, but {} was expected", actual.shape, expected.shape);
     return result;

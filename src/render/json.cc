@@ -60,6 +60,19 @@ struct PatternKeys {
   Json operator()(const Pattern::Nonfinite& /*p*/) const { return {{"kind", "nonfinite"}}; }
 };
 
+Json pattern_json(const FurtherPattern& pattern) {
+  Json json{{"kind", pattern.kind}};
+  if (pattern.axis) json["axis"] = *pattern.axis;
+  if (pattern.axes) json["axes"] = json_of(*pattern.axes);
+  if (pattern.ulp) json["ulp"] = *pattern.ulp;
+  if (pattern.dtype) json["dtype"] = name_of(*pattern.dtype);
+  if (pattern.ranges) json["ranges"] = *pattern.ranges;
+  if (!pattern.boxes.empty()) json["boxes"] = pattern.boxes;
+  if (pattern.name) json["name"] = *pattern.name;
+  json["text"] = pattern.text;
+  return json;
+}
+
 void add_criterion(Json& json, const TensorReport& tensor) {
   constexpr const char* kKinds[] = {"tolerance", "ulp", "rounded"};
   constexpr const char* kJudges[] = {"", "noise", "rel_l2", "logits"};
@@ -137,6 +150,8 @@ Json tensor_json(const TensorReport& tensor) {
   json["first"] = elements_json(tensor.first);
   json["worst"] = elements_json(tensor.diagnosis.worst);
   json["patterns"] = Json::array();
+  for (const FurtherPattern& pattern : tensor.diagnosis.further_patterns)
+    json["patterns"].push_back(pattern_json(pattern));
   for (const Pattern& pattern : tensor.diagnosis.patterns) {
     json["patterns"].emplace_back(std::visit(PatternKeys{}, pattern.kind))["text"] = pattern.text;
   }

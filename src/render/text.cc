@@ -7,6 +7,7 @@
 #include "render/character_map.h"
 #include "render/explanation.h"
 #include "render/remarks.h"
+#include "render/shared_patterns.h"
 #include "render/tables.h"
 #include "tolera/render.h"
 
@@ -23,6 +24,8 @@ constexpr size_t kFoldedPassingRows = 3;
 constexpr size_t kExplanations = 25;
 constexpr size_t kElements = 5;
 constexpr size_t kScreenLines = 50;
+constexpr size_t kPatternLines = 6;
+constexpr size_t kFewestToFold = 4;
 
 // A model's report, or one with more failures than fit a screen, is a summary.
 constexpr size_t kSummaryLines = 80;
@@ -71,7 +74,9 @@ class TextReport {
     text_ += verdict_line();
     write_table();
     write_paragraph(remark_lines(remarks, paint_));
-    write_explanations();
+    const std::vector<SharedPattern> shared = patterns_to_fold();
+    write_paragraph(remark_lines(pattern_remarks(shared, limit(kPatternLines)), paint_));
+    write_explanations(shared);
     if (line_count(text_) <= kScreenLines) return;
     // The top has scrolled away.
     write_paragraph(remark_lines(remarks, paint_));
@@ -84,7 +89,11 @@ class TextReport {
     const std::string start = remark_lines(start_remark(report_), paint_);
     text_ += verdict_line();
     write_paragraph(start);
-    write_explanation(*suspect_first(worst).front());
+    const TensorReport* const suspect = suspect_first(worst).front();
+    write_explanation(*suspect);
+    std::vector<SharedPattern> shared = shared_patterns(report_);
+    std::erase_if(shared, [&](const SharedPattern& own) { return own.members == TensorList{suspect}; });
+    write_paragraph(remark_lines(pattern_remarks(shared, kPatternLines), paint_));
 
     TensorTable table(report_, false);
     table.add(worst, kWorstRows, "that differ, none worse");
@@ -131,14 +140,30 @@ class TextReport {
     write_paragraph(table.lines(paint_));
   }
 
-  void write_explanations() {
-    const TensorList ordered = suspect_first(failing_);
+  // Those that many tensors share, and those of unpaired tensors, which get no explanation.
+  std::vector<SharedPattern> patterns_to_fold() const {
+    std::vector<SharedPattern> shared = shared_patterns(report_);
+    std::erase_if(shared, [&](const SharedPattern& own) {
+      const bool is_paired = own.members.front()->actual && own.members.front()->expected;
+      return is_paired && (all_ || !own.is_alike || own.members.size() < kFewestToFold);
+    });
+    return shared;
+  }
+
+  void write_explanations(const std::vector<SharedPattern>& shared) {
+    TensorList ordered = suspect_first(failing_);
+    for (const SharedPattern& pattern : std::span(shared).first(std::min(shared.size(), limit(kPatternLines)))) {
+      const TensorList& members = pattern.members;
+      std::erase_if(ordered, [&](const TensorReport* tensor) {
+        return tensor->name != report_.first_jump && std::count(members.begin() + 1, members.end(), tensor) > 0;
+      });
+    }
     const bool suspect_is_late = !ordered.empty() && std::find(failing_.begin(), failing_.end(), ordered.front()) >=
                                                          failing_.begin() + std::min(failing_.size(), kExplanations);
     const size_t count = std::min(ordered.size(), limit(kExplanations + (suspect_is_late ? 1 : 0)));
     for (size_t i = 0; i < count; ++i) write_explanation(*ordered[i]);
-    if (count == ordered.size()) return;
-    const std::string rest = count_text(static_cast<int64_t>(ordered.size() - count), "more failure");
+    if (count == failing_.size()) return;
+    const std::string rest = count_text(static_cast<int64_t>(failing_.size() - count), "more failure");
     write_paragraph(paint_(Ink::kDim, fmt::format("... and {}, which {} explains", rest, advice::for_everything())) +
                     '\n');
   }

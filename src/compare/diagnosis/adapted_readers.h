@@ -46,6 +46,44 @@ class SlicedReader final : public TensorReader {
   Dims origin_;
 };
 
+// flip(base, axes)
+class ReversedReader final : public TensorReader {
+ public:
+  ReversedReader(const TensorReader& base, const Dims& axes) : TensorReader(base.layout()), base_(base), axes_(axes) {}
+
+  View read(const Box& box, Scratch& scratch) const override {
+    Box mirrored = box;
+    Box corner{Dims::filled(box.origin.size(), 0), box.extent};
+    for (const int64_t axis : axes_) {
+      mirrored.origin[axis] = layout().shape[axis] - box.origin[axis] - box.extent[axis];
+      corner.origin[axis] = box.extent[axis] - 1;
+    }
+    View view = subview(base_.read(mirrored, scratch), corner);
+    for (const int64_t axis : axes_) view.strides[axis] *= -1;
+    return view;
+  }
+
+ private:
+  const TensorReader& base_;
+  Dims axes_;
+};
+
+// base.view(dtype), for a dtype of the same size.
+class RetypedReader final : public TensorReader {
+ public:
+  RetypedReader(const TensorReader& base, DType dtype)
+      : TensorReader({dtype, base.layout().shape, base.layout().strides}), base_(base) {}
+
+  View read(const Box& box, Scratch& scratch) const override {
+    View view = base_.read(box, scratch);
+    view.dtype = layout().dtype;
+    return view;
+  }
+
+ private:
+  const TensorReader& base_;
+};
+
 // A complex tensor as a real one, with a last axis for the two parts.
 class PartsReader final : public TensorReader {
  public:

@@ -1,30 +1,28 @@
 #include "compare/diagnosis/diagnose.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include "compare/diagnosis/evidence.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/place.h"
 
 namespace tolera::diagnosis {
 namespace {
 
-using FindCause = std::optional<Cause> (*)(const Case&);
-
-// Simplest first: those that fit no number, then those that fit one, then one that leaves an edge unexplained.
-constexpr FindCause kCauses[] = {
-    [](const Case& known) { return find_permuted(known.suspect); },
-    find_rounded,
-    find_scaled,
-    find_offset,
-    find_shifted,
-};
-
 // A later cause takes the place of an earlier one only if it leaves less of the error than sampling could account for.
 constexpr double kClearlyLess = 0.9;
 
-std::optional<Cause> simplest_cause(const Case& known) {
+// Mismatches that fill so much of a box or a lattice need no finer description.
+constexpr double kFull = 0.95;
+// The median error is two thirds of a standard deviation, and noise stays within eight of those.
+constexpr double kReachOfNoiseInMedians = 12;
+
+using FindCause = std::optional<Cause> (*)(const Case&);
+
+std::optional<Cause> best_of(std::initializer_list<FindCause> kinds, const Case& known) {
   std::optional<Cause> best;
-  for (const FindCause find : kCauses) {
+  for (const FindCause find : kinds) {
     if (best && best->share_left == 0) break;
     std::optional<Cause> rival = find(known);
     if (rival && (!best || rival->share_left < kClearlyLess * best->share_left)) best = std::move(rival);
@@ -32,17 +30,80 @@ std::optional<Cause> simplest_cause(const Case& known) {
   return best;
 }
 
-std::vector<Pattern> describe_mismatches(const Case& known) {
-  std::vector<Pattern> patterns = find_periodic(known);
-  std::optional<Pattern> constant = find_constant(known, false);
-  // A box with regular gaps is better described by its period, unless it also confines the fault to a small part.
-  const bool box_is_small = 4 * element_count(bounding_box(known).extent) <= known.suspect.report.elements;
-  if (patterns.empty() || box_is_small) {
-    if (const std::optional<Pattern> region = find_region(known, constant.has_value())) patterns.push_back(*region);
+Diagnosis only(Pattern pattern) { return {.patterns = {std::move(pattern)}}; }
+Diagnosis only(FurtherPattern pattern) { return {.further_patterns = {std::move(pattern)}}; }
+
+// The simpler a cause, the earlier it is tried: those that fit no number, then one number, then one for each slice.
+Diagnosis simplest_cause(const Case& known) {
+  if (auto found = find_reinterpreted(known)) return only(*found);
+  if (auto found = find_overflow(known)) return only(*found);
+  if (auto found = find_permuted(known.suspect)) return only(found->pattern);
+  if (auto found = find_reversed(known)) return only(*found);
+  const std::optional<Cause> fitted = best_of({find_rounded, find_scaled, find_offset, find_shifted}, known);
+  const auto* const scaled = fitted ? std::get_if<Pattern::Scaled>(&fitted->pattern.kind) : nullptr;
+  if (fitted && scaled == nullptr) return only(fitted->pattern);
+  // Within the tolerance, one factor also fits a truncating cast, and factors that are nearly alike.
+  if (auto found = find_biased(known)) return only(*found);
+  if (auto found = fitted ? std::nullopt : find_reordered(known)) return only(*found);
+  if (auto found = find_slice_scaled(known, scaled != nullptr ? scaled->factor : 1)) return only(*found);
+  if (fitted) return only(fitted->pattern);
+  if (auto found = find_rotated(known)) return only(*found);
+  return {};
+}
+
+// Whether the bounding box, or the periods, already say all that boxes could.
+bool needs_no_boxes(const Case& known, const std::vector<Pattern>& periods) {
+  Dims slots = bounding_box(known).extent;
+  for (const Pattern& pattern : periods) {
+    const auto& periodic = std::get<Pattern::Periodic>(pattern.kind);
+    slots[periodic.axis] = ceil_div(slots[periodic.axis], periodic.period);
+    if (slots[periodic.axis] > 2) return true;
   }
-  if (!constant && !patterns.empty()) constant = find_constant(known, true);
-  if (constant) patterns.push_back(*constant);
-  return patterns;
+  const TensorReport& report = known.suspect.report;
+  const auto volume = static_cast<double>(element_count(slots));
+  return report.mismatches >= kFull * volume && (!periods.empty() || 2 * volume <= report.elements);
+}
+
+Diagnosis describe_mismatches(const Case& known, bool allows_strays) {
+  Diagnosis found{.patterns = find_periodic(known)};
+  std::optional<Pattern> constant = find_constant(known, false);
+  std::optional<FurtherPattern> boxes;
+  if (!needs_no_boxes(known, found.patterns)) boxes = find_boxes(known, constant.has_value(), allows_strays);
+  if (boxes && boxes->boxes.size() > 1) {
+    found = only(*boxes);
+  } else {
+    // A box with regular gaps is better described by its period, unless it also confines the fault to a small part.
+    const bool box_is_small = 4 * element_count(bounding_box(known).extent) <= known.suspect.report.elements;
+    if (found.patterns.empty() || box_is_small) {
+      if (const auto region = find_region(known, constant.has_value())) found.patterns.push_back(*region);
+    }
+    const bool is_region = boxes && 2 * volume_of(boxes->boxes[0]) <= known.suspect.report.elements;
+    if (found.patterns.empty() && is_region) found = only(Pattern{Pattern::Region{boxes->boxes[0]}, boxes->text});
+  }
+  if (!constant && has_place(found)) constant = find_constant(known, true);
+  if (constant) found.patterns.push_back(*constant);
+  return found;
+}
+
+template <class... Kinds>
+bool is_one_of(const Pattern& pattern) {
+  return (std::holds_alternative<Kinds>(pattern.kind) || ...);
+}
+
+template <class... Kinds>
+bool has(const Diagnosis& found) {
+  return std::any_of(found.patterns.begin(), found.patterns.end(), is_one_of<Kinds...>);
+}
+
+bool has(const Diagnosis& found, std::string_view kind) {
+  return !found.further_patterns.empty() && found.further_patterns.front().kind == kind;
+}
+
+double median_of(std::vector<double> values) {
+  if (values.empty()) return 0;
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
 }
 
 Case open_case(const Suspect& suspect, const Findings& findings) {
@@ -58,19 +119,88 @@ Case open_case(const Suspect& suspect, const Findings& findings) {
 
 }  // namespace
 
-Diagnosis diagnose(const Suspect& suspect) {
-  if (suspect.report.first.empty()) {
-    const std::optional<Cause> permuted = find_permuted(suspect);
-    return permuted ? Diagnosis{.patterns = {permuted->pattern}} : Diagnosis{};
-  }
+Diagnosis diagnose(const Suspect& suspect, Scope scope) {
   Findings findings = take_second_look(suspect);
   const Case known = open_case(suspect, findings);
-  // Under a cause, where the mismatches lie only tells where the data let it exceed the tolerance.
-  const std::optional<Cause> cause = simplest_cause(known);
-  std::vector<Pattern> patterns = cause ? std::vector{cause->pattern} : describe_mismatches(known);
-  if (const std::optional<Pattern> nonfinite = find_nonfinite(known)) patterns.push_back(*nonfinite);
-  findings.diagnosis.patterns = std::move(patterns);
+  Diagnosis found = scope == Scope::kPlaces ? Diagnosis() : simplest_cause(known);
+  if (scope != Scope::kCauses) {
+    Diagnosis places = lacks_a_place(found) ? describe_mismatches(known, scope == Scope::kPlaces) : Diagnosis();
+    if (const std::optional<Pattern> nonfinite = find_nonfinite(known)) places.patterns.push_back(*nonfinite);
+    take_places(std::move(places), found);
+  }
+  findings.diagnosis.patterns = std::move(found.patterns);
+  findings.diagnosis.further_patterns = std::move(found.further_patterns);
   return std::move(findings.diagnosis);
+}
+
+bool may_be_related(const Dims& actual, const Dims& expected) {
+  if (element_count(actual) == 0 || element_count(expected) == 0) return false;
+  return actual.size() == expected.size() || element_count(actual) == element_count(expected);
+}
+
+std::optional<Pattern> find_order_of_axes(const Suspect& suspect) {
+  const Dims& own = suspect.actual.layout().shape;
+  if (!std::is_permutation(own.begin(), own.end(), suspect.shape().begin(), suspect.shape().end())) return {};
+  const std::optional<Cause> permuted = find_permuted(suspect);
+  return permuted ? std::optional(permuted->pattern) : std::nullopt;
+}
+
+Diagnosis diagnose_shapes(const Suspect& suspect) {
+  if (auto found = find_order_of_axes(suspect)) return only(*found);
+  if (auto found = find_reshaped(suspect)) return only(*found);
+  if (auto found = find_padded(suspect)) return only(*found);
+  return {};
+}
+
+std::optional<Criterion> criterion_beyond_noise(const Suspect& suspect, const std::vector<Element>& worst) {
+  const Pairs pairs = Sample(suspect.actual, suspect.expected, {}).pairs().finite();
+  std::vector<double> sizes;
+  for (const double value : pairs.expected) {
+    if (value != 0) sizes.push_back(std::fabs(value));
+  }
+  const double size = median_of(std::move(sizes));
+  const auto median_error = [&](const Pairs& own) {
+    std::vector<double> errors;
+    for (int64_t i = 0; i < own.size(); ++i) {
+      if (own.actual[i] == 0 && own.expected[i] == 0) continue;
+      errors.push_back(std::fabs(own.actual[i] - own.expected[i]) / (std::fabs(own.expected[i]) + size));
+    }
+    return median_of(std::move(errors));
+  };
+  if (size == 0) return {};
+  // Two sides in one narrow dtype mostly agree exactly, and otherwise by a step.
+  const double noise = std::max(median_error(pairs), Grain::of_dtypes(suspect).epsilon() / kReachOfNoiseInMedians);
+  if (noise == 0 || noise > kMostNoise) return {};
+  // Some rows are far noisier than most, so a gross fault is cut off halfway down to the noise.
+  const double fault = median_error(pairs_of(worst).finite());
+  const double cut = std::max(kReachOfNoiseInMedians * noise, std::sqrt(noise * fault));
+  if (fault <= cut && suspect.report.nonfinite_mismatches == 0) return {};
+  const Criterion& own = suspect.report.criterion;
+  if (!std::isfinite(cut * size) || (cut <= own.rtol && cut * size <= own.atol)) return {};
+  return Criterion{.rtol = std::max(cut, own.rtol), .atol = std::max(cut * size, own.atol), .equal_nan = own.equal_nan};
+}
+
+bool has_cause(const Diagnosis& found) {
+  return has<Pattern::Permuted, Pattern::Shifted, Pattern::Scaled, Pattern::Offset, Pattern::Rounded>(found) ||
+         (!found.further_patterns.empty() && !has(found, "boxes"));
+}
+
+bool has_place(const Diagnosis& found) { return has<Pattern::Region, Pattern::Periodic>(found) || has(found, "boxes"); }
+
+bool lacks_a_place(const Diagnosis& found) {
+  return !has_place(found) && (!has_cause(found) || has(found, "slice_scaled"));
+}
+
+void take_places(Diagnosis places, Diagnosis& found) {
+  if (!has_cause(found)) {
+    found.patterns = std::move(places.patterns);
+    found.further_patterns = std::move(places.further_patterns);
+    return;
+  }
+  for (Pattern& pattern : places.patterns) {
+    const bool tells_the_slices = is_one_of<Pattern::Region>(pattern) && has(found, "slice_scaled");
+    if (tells_the_slices || is_one_of<Pattern::Nonfinite>(pattern)) found.patterns.push_back(std::move(pattern));
+  }
 }
 
 }  // namespace tolera::diagnosis

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "core/layout.h"
+
 namespace tolera::diagnosis {
 namespace {
 
@@ -18,6 +20,14 @@ constexpr double kBitsOffForAMiss = 1;
 constexpr double kMostBitsAgainst = 3;
 // Enough to prove any guess, and few enough to sort quickly.
 constexpr size_t kMostWeighed = 512;
+// Noise that the dtypes do not account for must be a twentieth of the fault, or it may be the mark of another cause.
+constexpr double kMostShareOfUnknownNoise = 1.0 / 400;
+// In standard deviations: normal noise does not get this far in any tensor.
+constexpr double kReachOfNoise = 8;
+// The noise of a sum follows its terms, and the loudest row's root mean square is about this share of the peak.
+constexpr double kLoudestRowToPeak = 0.25;
+// One pair in so many, the worst, has no say in how large the noise is.
+constexpr int64_t kPairsPerOutlier = 64;
 
 // How unlikely it is, in bits, that noise which errs by `before` comes within `after` of a guess.
 double bits_for_closeness(const Undoing& element, const Grain& grain) {
@@ -57,7 +67,7 @@ double bits_of_evidence(const std::vector<Undoing>& elements, const Grain& grain
     // A common value is easy to hit, however many digits it has, unless it is computed for the first time.
     const bool is_new = !taken.moves_values && computed.insert(element.value).second;
     if (repeats > 1 && !is_new) own = std::min(own, rarity);
-    bits.push_back(own);
+    bits.push_back(own - taken.bits_per_element);
   }
   // A fitted number can put any one element right.
   for (int k = 0; k < taken.fitted_numbers && !bits.empty(); ++k)
@@ -86,6 +96,36 @@ bool clears_the_error(const std::vector<Undoing>& elements, const Grain& dtypes)
 bool explains(const std::vector<Undoing>& elements, const Pairs& sample, const Grain& dtypes, const Liberties& taken) {
   return clears_the_error(elements, dtypes) &&
          bits_of_evidence(elements, dtypes.as_used_by(sample), taken) >= kLeastBitsOfEvidence;
+}
+
+bool is_only_noise(double left, double share_left, const Suspect& suspect) {
+  return left <= suspect.noise || (left <= kMostNoise && share_left <= kMostShareOfUnknownNoise);
+}
+
+std::optional<Criterion> tolerance_for_noise(const Pairs& undone, double share_left, const Suspect& suspect) {
+  if (undone.size() == 0 || Grain::of_dtypes(suspect).epsilon() == 0) return {};
+  std::vector<std::pair<double, double>> gaps_and_sizes;
+  double peak = 0;
+  for (int64_t i = 0; i < undone.size(); ++i) {
+    gaps_and_sizes.emplace_back(std::fabs(undone.actual[i] - undone.expected[i]), std::fabs(undone.expected[i]));
+    peak = std::max(peak, gaps_and_sizes.back().second);
+  }
+  const int64_t kept = undone.size() - ceil_div(undone.size(), kPairsPerOutlier);
+  std::nth_element(gaps_and_sizes.begin(), gaps_and_sizes.begin() + kept, gaps_and_sizes.end());
+  long double gaps = 0;
+  long double sizes = 0;
+  for (const auto& [gap, size] : std::span(gaps_and_sizes).first(kept)) {
+    gaps += static_cast<long double>(gap) * gap;
+    sizes += static_cast<long double>(size) * size;
+  }
+  if (gaps == 0 || sizes == 0) return {};
+  const auto left = static_cast<double>(std::sqrt(gaps / sizes));
+  if (!is_only_noise(left, share_left, suspect)) return {};
+  const double size = std::max(static_cast<double>(std::sqrt(sizes / kept)), kLoudestRowToPeak * peak);
+  Criterion within = allowing_for_rounding(suspect);
+  within.rtol = std::max(within.rtol, kReachOfNoise * left);
+  within.atol = std::max(within.atol, kReachOfNoise * left * size);
+  return within;
 }
 
 }  // namespace tolera::diagnosis

@@ -18,8 +18,9 @@ struct Undoing {
 // How much liberty a guess took. Each liberty makes a coincidence likelier.
 struct Liberties {
   int fitted_numbers = 0;
-  double rival_guesses = 1;   // of its kind, among which it was picked
-  bool moves_values = false;  // it finds each value elsewhere, and does not compute it
+  double rival_guesses = 1;     // of its kind, among which it was picked
+  bool moves_values = false;    // it finds each value elsewhere, and does not compute it
+  double bits_per_element = 0;  // of choice, where the guess grows with the tensor
 };
 
 // "Nearly all": what is left of the squared error is under a tenth, so a cause must be three times the noise.
@@ -36,5 +37,14 @@ bool clears_the_error(const std::vector<Undoing>& elements, const Grain& dtypes)
 
 // Whether nearly all of the error goes, and the values of the sample vary enough for that to be no accident.
 bool explains(const std::vector<Undoing>& elements, const Pairs& sample, const Grain& dtypes, const Liberties& taken);
+
+// No right result is further off than this, as a rel_l2.
+inline constexpr double kMostNoise = 0.02;
+
+// Whether what a guess leaves, given as a rel_l2 and as a share of the squared error, can be put down to noise.
+bool is_only_noise(double left, double share_left, const Suspect& suspect);
+
+// If a guess leaves only noise in these pairs, a tolerance that such noise stays within all over the tensor.
+std::optional<Criterion> tolerance_for_noise(const Pairs& undone, double share_left, const Suspect& suspect);
 
 }  // namespace tolera::diagnosis

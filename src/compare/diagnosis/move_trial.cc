@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compare/diagnosis/evidence.h"
-
 namespace tolera::diagnosis {
 namespace {
 
@@ -12,6 +10,8 @@ constexpr int kMostSamples = 12;
 constexpr int kMostFullPasses = 6;
 // A probe is computed in doubles, which round 64-bit integers.
 constexpr double kProbeRounding = 0x1p-51;
+// A probe lets noise pass only up to this share of the typical error, so that it still refutes in nearly flat data.
+constexpr double kMostNoiseToError = 0.25;
 
 // A move that leaves half of the largest error anywhere has not taken nearly all of the error away.
 double most_gap_for(const TensorReport& report) {
@@ -49,7 +49,22 @@ MoveTrial::MoveTrial(const Suspect& suspect)
     : suspect_(suspect),
       dtypes_(Grain::of_dtypes(suspect)),
       tolerance_(allowing_for_rounding(suspect)),
-      most_gap_(most_gap_for(suspect.report)) {}
+      most_gap_(most_gap_for(suspect.report)) {
+  if (dtypes_.epsilon() == 0) return;
+  const std::vector<double> values = Sample(suspect.expected, suspect.expected, {}).pairs().finite().expected;
+  if (values.empty()) return;
+  long double sum = 0;
+  long double squares = 0;
+  for (const long double value : values) {
+    sum += value;
+    squares += value * value;
+  }
+  const long double mean = sum / std::ssize(values);
+  const long double mean_square = squares / std::ssize(values);
+  typical_size_ = static_cast<double>(std::sqrt(mean_square));
+  const auto spread = static_cast<double>(std::sqrt(std::max(mean_square - mean * mean, 0.0L)));
+  most_noise_ = kMostNoiseToError * suspect.report.figures.rmse.value_or(spread);
+}
 
 bool MoveTrial::has_tries_left() const { return samples_ < kMostSamples && full_passes_ < kMostFullPasses; }
 
@@ -65,14 +80,16 @@ std::optional<double> MoveTrial::probe(const Dims& in_actual, const Dims& in_exp
   if (actual == expected || (tolerance_.equal_nan && is_nan(actual) && is_nan(expected))) return 0;
   const double size = std::abs(expected);
   const double gap = std::abs(actual - expected);
-  if (!std::isfinite(gap) || gap > tolerance_.atol + (tolerance_.rtol + kProbeRounding) * size) return {};
+  const double noise = std::min(kMostNoise * (size + typical_size_), most_noise_);
+  const double allowed = tolerance_.atol + (tolerance_.rtol + kProbeRounding) * size;
+  if (!std::isfinite(gap) || gap > std::max(allowed, noise)) return {};
   const double beyond_rounding = std::max(gap - dtypes_.step_at(size), 0.0);
   if (beyond_rounding > most_gap_) return {};
   return beyond_rounding;
 }
 
 std::optional<MoveTrial::Outcome> MoveTrial::confirm(const Move& move, const std::vector<Dims>& near,
-                                                     double rival_guesses) {
+                                                     const Liberties& taken) {
   ++samples_;
   const Sample sample(move.undone, move.expected, near);
   Pairs undone = sample.pairs();
@@ -83,9 +100,10 @@ std::optional<MoveTrial::Outcome> MoveTrial::confirm(const Move& move, const std
   const std::vector<Undoing> elements = undoings_of(undone, unmoved);
 
   // Shapes that differ are evidence enough: the values only have to agree better than unrelated ones.
-  const Liberties taken{.rival_guesses = rival_guesses, .moves_values = true};
+  Liberties moving = taken;
+  moving.moves_values = true;
   const bool is_plausible = move.unmoved != nullptr
-                                ? explains(elements, undone, dtypes_, taken)
+                                ? explains(elements, undone, dtypes_, moving)
                                 : share_left(elements, dtypes_) == 0 || clears_the_error(elements, dtypes_);
   if (!is_plausible) return {};
 
@@ -97,6 +115,8 @@ std::optional<MoveTrial::Outcome> MoveTrial::confirm(const Move& move, const std
   if (agree(own)) return Outcome{share_left(elements), ""};
   const bool is_looser = own.rtol < tolerance_.rtol || own.atol < tolerance_.atol;
   if (is_looser && agree(tolerance_)) return Outcome{share_left(elements), ", but for rounding"};
+  const std::optional<Criterion> noise = tolerance_for_noise(sample.pairs().finite(), share_left(elements), suspect_);
+  if (noise && agree(*noise)) return Outcome{share_left(elements), ", but for noise"};
   return {};
 }
 

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "compare/diagnosis/grain.h"
+#include "compare/diagnosis/evidence.h"
 
 namespace tolera::diagnosis {
 
@@ -27,7 +27,7 @@ class MoveTrial {
     std::string_view proviso;  // to end the message with: empty, or that it only agrees but for rounding
   };
   // `near` are indices of the readers at which the move should matter.
-  std::optional<Outcome> confirm(const Move& move, const std::vector<Dims>& near, double rival_guesses);
+  std::optional<Outcome> confirm(const Move& move, const std::vector<Dims>& near, const Liberties& taken);
 
   // Bounds the samples and the full passes that a search may spend on guesses that then fail.
   bool has_tries_left() const;
@@ -39,6 +39,8 @@ class MoveTrial {
   Grain dtypes_;
   Criterion tolerance_;
   double most_gap_;
+  double typical_size_ = 0;
+  double most_noise_ = 0;  // of a probe
   Scratch scratch_;
   int samples_ = 0;
   int full_passes_ = 0;

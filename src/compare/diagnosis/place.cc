@@ -1,5 +1,7 @@
 #include "compare/diagnosis/place.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -163,6 +165,34 @@ Box bounding_box(const Case& known) {
     box.extent.push_back(axis.last - axis.first + 1);
   }
   return box;
+}
+
+FurtherPattern::Ranges ranges_of(const Box& box) {
+  FurtherPattern::Ranges ranges;
+  for (int axis = 0; axis < box.origin.size(); ++axis) {
+    ranges.push_back({box.origin[axis], box.origin[axis] + box.extent[axis]});
+  }
+  return ranges;
+}
+
+int64_t volume_of(const FurtherPattern::Ranges& ranges) {
+  int64_t volume = 1;
+  for (const auto& [begin, end] : ranges) volume *= end - begin;
+  return volume;
+}
+
+std::string slices_text(const Box& box, const Dims& shape) {
+  std::vector<std::string> slices;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const int64_t begin = box.origin[axis];
+    const int64_t extent = box.extent[axis];
+    if (extent == shape[axis]) {
+      slices.emplace_back(":");
+    } else {
+      slices.push_back(extent == 1 ? fmt::format("{}", begin) : fmt::format("{}:{}", begin, begin + extent));
+    }
+  }
+  return fmt::format("[{}]", fmt::join(slices, ", "));
 }
 
 double chance_of_falling_in(double part, const TensorReport& report) {

@@ -13,6 +13,11 @@ inline constexpr double kChanceLimit = 1e-5;
 
 Box bounding_box(const Case& known);
 
+FurtherPattern::Ranges ranges_of(const Box& box);
+int64_t volume_of(const FurtherPattern::Ranges& ranges);
+// "[:, 3, 16:32]"
+std::string slices_text(const Box& box, const Dims& shape);
+
 // That all the mismatches, if drawn at random, would fall in a part of so many elements.
 double chance_of_falling_in(double part, const TensorReport& report);
 

@@ -39,6 +39,24 @@ std::vector<Box> choose_boxes(const Layout& actual, const Layout& expected, cons
   return boxes;
 }
 
+std::vector<double> values_of_boxes(const TensorReader& reader, std::span<const Box> boxes, bool with_imag) {
+  const DType dtype = reader.layout().dtype;
+  Scratch scratch;
+  cpu::BlockSide block(dtype);
+  std::vector<double> values;
+  for (const Box& box : boxes) {
+    const int64_t count = element_count(box.extent);
+    cpu::InputStage stage(reader.read(box, scratch), dtype, dtype);
+    block.reset(stage.fetch({Dims::filled(box.extent.size(), 0), box.extent}), count);
+    if (with_imag) {
+      for (const ops::Exact& value : block.exact_values()) values.insert(values.end(), {value.real.hi, value.imag});
+    } else {
+      values.insert(values.end(), block.doubles(), block.doubles() + count);
+    }
+  }
+  return values;
+}
+
 }  // namespace
 
 Pairs Pairs::finite() const {
@@ -59,21 +77,7 @@ Sample::Sample(const TensorReader& actual, const TensorReader& expected, const s
       pairs_{values_of(actual), values_of(expected)} {}
 
 std::vector<double> Sample::values_of(const TensorReader& reader) const {
-  const DType dtype = reader.layout().dtype;
-  Scratch scratch;
-  cpu::BlockSide block(dtype);
-  std::vector<double> values;
-  for (const Box& box : boxes_) {
-    const int64_t count = element_count(box.extent);
-    cpu::InputStage stage(reader.read(box, scratch), dtype, dtype);
-    block.reset(stage.fetch({Dims::filled(box.extent.size(), 0), box.extent}), count);
-    if (with_imag_) {
-      for (const ops::Exact& value : block.exact_values()) values.insert(values.end(), {value.real.hi, value.imag});
-    } else {
-      values.insert(values.end(), block.doubles(), block.doubles() + count);
-    }
-  }
-  return values;
+  return values_of_boxes(reader, boxes_, with_imag_);
 }
 
 std::vector<Dims> Sample::indices() const {
@@ -89,6 +93,33 @@ std::vector<Dims> Sample::indices() const {
     }
   }
   return indices;
+}
+
+Box box_around(const Dims& index, const Dims& shape, int64_t elements, int whole_axis) {
+  Box box{index, Dims::filled(shape.size(), 1)};
+  if (whole_axis >= 0) box.extent[whole_axis] = shape[whole_axis];
+  for (bool has_grown = true; has_grown;) {
+    has_grown = false;
+    for (int axis = shape.size() - 1; axis >= 0; --axis) {
+      const int64_t room = elements / (element_count(box.extent) / box.extent[axis]);
+      const int64_t grown = std::min({2 * box.extent[axis], shape[axis], room});
+      has_grown = has_grown || grown > box.extent[axis];
+      box.extent[axis] = std::max(box.extent[axis], grown);
+    }
+  }
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    box.origin[axis] = std::clamp<int64_t>(index[axis] - box.extent[axis] / 2, 0, shape[axis] - box.extent[axis]);
+  }
+  return box;
+}
+
+std::vector<double> values_in(const TensorReader& reader, const Box& box, bool with_imag) {
+  return values_of_boxes(reader, {&box, 1}, with_imag);
+}
+
+bool varies(const TensorReader& reader) {
+  const std::vector<double> values = Sample(reader, reader, {}).pairs().finite().actual;
+  return std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) != values.end();
 }
 
 std::vector<Dims> indices_of(const std::vector<Element>& elements) {

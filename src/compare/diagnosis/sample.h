@@ -40,6 +40,16 @@ inline std::complex<double> complex_of(const Number& number) {
   return complex != nullptr ? *complex : to_double(number);
 }
 
+// A box of about `elements` that holds an index. It has all of `whole_axis`, if that is one, and shares the rest
+// evenly.
+Box box_around(const Dims& index, const Dims& shape, int64_t elements, int whole_axis = -1);
+
+// The values of a box in row-major order; `with_imag` gives two for each element.
+std::vector<double> values_in(const TensorReader& reader, const Box& box, bool with_imag = false);
+
+// Whether a sample of the tensor has more than one value.
+bool varies(const TensorReader& reader);
+
 std::vector<Dims> indices_of(const std::vector<Element>& elements);
 Pairs pairs_of(const std::vector<Element>& elements);
 

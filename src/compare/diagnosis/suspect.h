@@ -10,8 +10,10 @@ namespace tolera::diagnosis {
 struct Suspect {
   const TensorReader& actual;
   const TensorReader& expected;
-  const TensorReport& report;  // of the first pass
-  Progress progress;           // only a chance to cancel
+  const TensorReport& report;        // of the first pass
+  Progress progress;                 // only a chance to cancel
+  double noise = 0;                  // the largest rel_l2 that rounding explains
+  std::optional<DType> precision{};  // the float dtype that actual was computed in
 
   const Dims& shape() const { return expected.layout().shape; }
 };

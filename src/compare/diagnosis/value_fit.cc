@@ -116,7 +116,14 @@ std::optional<FittedNumber> confirm_estimate(const Case& known, double ValueMode
     if (model_holds_everywhere(known, model, within))
       return FittedNumber{candidate, static_cast<double>(residual / error)};
   }
-  return {};
+
+  model.*parameter = candidates[0];
+  Pairs undone = known.finite;
+  for (double& value : undone.expected) value = model.factor * value + model.offset;
+  const auto left = static_cast<double>(residual / error);
+  const std::optional<Criterion> noise = tolerance_for_noise(undone, left, known.suspect);
+  if (!noise || candidates[0] == ValueModel{}.*parameter || !model_holds_everywhere(known, model, *noise)) return {};
+  return FittedNumber{candidates[0], left};
 }
 
 }  // namespace tolera::diagnosis

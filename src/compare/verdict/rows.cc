@@ -19,7 +19,12 @@ constexpr int64_t kMostRows = 1 << 23;
 constexpr int64_t kBatchElements = 1 << 14;
 constexpr int64_t kScatteredBatchElements = 1 << 19;
 
-// The largest box that starts at `position` and covers no more than the next `most` elements.
+bool is_scattered(const TensorReader* reader) {
+  return reader != nullptr && !is_dense(reader->layout().shape, reader->layout().strides);
+}
+
+}  // namespace
+
 Box box_from(int64_t position, int64_t most, const Dims& shape) {
   Box box{unravel(position, shape), Dims::filled(shape.size(), 1)};
   int64_t inner = 1;
@@ -30,12 +35,6 @@ Box box_from(int64_t position, int64_t most, const Dims& shape) {
   }
   return box;
 }
-
-bool is_scattered(const TensorReader* reader) {
-  return reader != nullptr && !is_dense(reader->layout().shape, reader->layout().strides);
-}
-
-}  // namespace
 
 int RowSources::parts() const {
   return is_complex(actual.layout().dtype) || is_complex(expected.layout().dtype) ? 2 : 1;

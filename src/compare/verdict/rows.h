@@ -80,6 +80,9 @@ class RowReader {
   Scratch stored_;
 };
 
+// The largest box that starts at `position` and covers no more than the next `most` elements.
+Box box_from(int64_t position, int64_t most, const Dims& shape);
+
 // The part of a row from `offset` on.
 cpu::RowValues slice(const cpu::RowValues& row, int64_t offset, int64_t size);
 

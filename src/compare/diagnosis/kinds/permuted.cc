@@ -82,7 +82,7 @@ class PermutationSearch {
     }
     const PermutedReader undone(suspect_.actual, axes_);
     const Move move{undone, suspect_.expected, same_shape ? &suspect_.actual : nullptr};
-    const auto outcome = trial_.confirm(move, near, std::max(count_orders(own_shape_) - 1, 1.0));
+    const auto outcome = trial_.confirm(move, near, {.rival_guesses = std::max(count_orders(own_shape_) - 1, 1.0)});
     if (!outcome) return false;
     const std::string text =
         fmt::format("the axes are in another order: transpose(actual, {}) agrees{}", axes_, outcome->proviso);

@@ -1,5 +1,3 @@
-#include <fmt/ranges.h>
-
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/place.h"
 #include "core/text.h"
@@ -12,11 +10,6 @@ constexpr double kLeastFill = 0.4;
 // One wrong value throughout has already ruled out noise, so a smaller or thinner box is then worth naming.
 constexpr double kLeastConstantFill = 0.25;
 constexpr double kConstantChanceLimit = 5e-3;
-
-std::string slice_text(int64_t begin, int64_t end, int64_t size) {
-  if (end - begin == size) return ":";
-  return end - begin == 1 ? fmt::format("{}", begin) : fmt::format("{}:{}", begin, end);
-}
 
 // How many ranges of an axis would have been as remarkable.
 double placements_of(int64_t begin, int64_t end, int64_t size) {
@@ -33,20 +26,16 @@ std::optional<Pattern> find_region(const Case& known, bool is_constant) {
   const double least_fill = is_constant ? kLeastConstantFill : kLeastFill;
   if (report.mismatches < 2 || report.mismatches < least_fill * volume || 2 * volume > report.elements) return {};
 
-  Pattern::Region region;
-  std::vector<std::string> slices;
   double chance = chance_of_falling_in(volume, report);
   for (int axis = 0; axis < box.origin.size(); ++axis) {
     const int64_t size = known.suspect.shape()[axis];
     const int64_t begin = box.origin[axis];
     const int64_t end = begin + box.extent[axis];
-    region.ranges.push_back({begin, end});
-    slices.push_back(slice_text(begin, end, size));
     chance *= placements_of(begin, end, size);
   }
   if (chance > (is_constant ? kConstantChanceLimit : kChanceLimit)) return {};
   if (!is_constant && !stands_out(known, [](const Dims&) { return true; })) return {};
-  return Pattern{std::move(region), fmt::format("all mismatches lie in [{}]", fmt::join(slices, ", "))};
+  return Pattern{Pattern::Region{ranges_of(box)}, "all mismatches lie in " + slices_text(box, known.suspect.shape())};
 }
 
 }  // namespace tolera::diagnosis

@@ -48,6 +48,7 @@ class ShiftSearch {
       if (!trial_.has_tries_left()) break;
       if (is_another_order(shift)) continue;
       if (const auto outcome = confirm(shift)) {
+        if (swaps_halves(shift)) break;
         return Cause{{Pattern::Shifted{shift.axis, shift.by}, text_for(shift) + std::string(outcome->proviso)},
                      outcome->share_left};
       }
@@ -153,24 +154,25 @@ class ShiftSearch {
     const SlicedReader unmoved(known_.suspect.actual, in_expected);
     std::vector<Dims> near = indices_of(known_.listed);
     for (Dims& index : near) index[shift.axis] -= in_expected.origin[shift.axis];
-    return trial_.confirm({undone, expected, &unmoved}, near, guesses_);
+    return trial_.confirm({undone, expected, &unmoved}, near, {.rival_guesses = guesses_});
   }
 
-  std::string text_for(const Shift& shift) {
-    const int64_t distance = std::abs(shift.by);
-    if (2 * distance == shape_[shift.axis] && misfit_of(shift.axis, 1, -shift.by) && confirm({shift.axis, -shift.by})) {
-      return fmt::format("the halves of axis {0} are swapped: roll(actual, {1}, axis={0}) agrees", shift.axis,
-                         distance);
-    }
+  // That is a reordering.
+  bool swaps_halves(const Shift& shift) {
+    const bool is_half = 2 * std::abs(shift.by) == shape_[shift.axis];
+    return is_half && misfit_of(shift.axis, 1, -shift.by) && confirm({shift.axis, -shift.by});
+  }
+
+  static std::string text_for(const Shift& shift) {
     return fmt::format("shifted along axis {}: actual[i {} {}] agrees with expected[i]", shift.axis,
-                       shift.by > 0 ? '+' : '-', distance);
+                       shift.by > 0 ? '+' : '-', std::abs(shift.by));
   }
 
   const Case& known_;
   const Dims& shape_;
   std::vector<Dims> probes_;
   MoveTrial trial_;
-  int guesses_ = 0;
+  double guesses_ = 0;
 };
 
 }  // namespace

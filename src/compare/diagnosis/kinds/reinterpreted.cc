@@ -1,0 +1,63 @@
+#include "compare/diagnosis/adapted_readers.h"
+#include "compare/diagnosis/kinds/kinds.h"
+#include "compare/diagnosis/move_trial.h"
+#include "core/text.h"
+
+namespace tolera::diagnosis {
+namespace {
+
+// The values around a mismatch must come this near, as a share of their size, whatever the tolerance.
+constexpr double kMostGap = 0.25;
+
+// The other side's dtype first. Else only floats are tried, and not those of one byte, which differ by mere factors.
+std::vector<DType> other_labels(DType own, DType other) {
+  std::vector<DType> labels;
+  if (own == DType::kBool || is_complex(own)) return labels;
+  if (other != own && other != DType::kBool && !is_complex(other) && size_of(other) == size_of(own))
+    labels.push_back(other);
+  for (const DType dtype : (is_integral(own) ? kFloats | kFloat8s : kFloats).members()) {
+    if (dtype != own && dtype != other && size_of(dtype) == size_of(own)) labels.push_back(dtype);
+  }
+  return labels;
+}
+
+bool nearly_agree(const Pairs& pairs) {
+  long double gaps = 0;
+  long double sizes = 0;
+  for (int64_t i = 0; i < pairs.size(); ++i) {
+    gaps += std::fabs(pairs.actual[i] - pairs.expected[i]);
+    sizes += std::fabs(pairs.expected[i]);
+  }
+  return sizes > 0 && gaps <= kMostGap * sizes;
+}
+
+std::optional<FurtherPattern> relabel(const Case& known, const TensorReader& side, const TensorReader& other,
+                                      std::string_view name) {
+  const DType own = side.layout().dtype;
+  const std::vector<Dims> near = indices_of(known.listed);
+  const Box box = box_around(near.back(), known.suspect.shape(), std::ssize(near));
+  for (const DType label : other_labels(own, other.layout().dtype)) {
+    const RetypedReader retyped(side, label);
+    if (!nearly_agree(Pairs{values_in(retyped, box), values_in(other, box)}.finite())) continue;
+    const Suspect suspect{retyped, other, known.suspect.report, known.suspect.progress, known.suspect.noise};
+    const auto outcome = MoveTrial(suspect).confirm({retyped, other, &side}, near, {});
+    if (!outcome) continue;
+    return FurtherPattern{
+        .kind = "reinterpreted",
+        .text = fmt::format("the bits of {0} agree when read as {1}{2} ({1} labelled {3}, or the reverse, "
+                            "by a view where a cast was meant?)",
+                            name, label, outcome->proviso, own)};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::optional<FurtherPattern> find_reinterpreted(const Case& known) {
+  const Suspect& suspect = known.suspect;
+  if (is_complex(suspect.actual.layout().dtype) || is_complex(suspect.expected.layout().dtype)) return {};
+  if (auto found = relabel(known, suspect.actual, suspect.expected, "actual")) return found;
+  return relabel(known, suspect.expected, suspect.actual, "expected");
+}
+
+}  // namespace tolera::diagnosis

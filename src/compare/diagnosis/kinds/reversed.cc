@@ -1,0 +1,68 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "compare/diagnosis/adapted_readers.h"
+#include "compare/diagnosis/kinds/kinds.h"
+#include "compare/diagnosis/move_trial.h"
+#include "core/text.h"
+
+namespace tolera::diagnosis {
+namespace {
+
+// Every choice among six axes, or any two of ten.
+constexpr size_t kMostChoices = 64;
+
+// The fewest axes first.
+std::vector<Dims> choices_of_axes(const Dims& shape) {
+  std::vector<Dims> choices{Dims()};
+  for (size_t i = 0; i < choices.size(); ++i) {
+    const int64_t first = choices[i].empty() ? 0 : choices[i].back() + 1;
+    for (int64_t axis = first; axis < shape.size() && choices.size() < kMostChoices; ++axis) {
+      if (shape[axis] == 1) continue;
+      Dims longer = choices[i];
+      longer.push_back(axis);
+      choices.push_back(longer);
+    }
+  }
+  choices.erase(choices.begin());
+  return choices;
+}
+
+std::string text_for(const Dims& axes, const Dims& shape, std::string_view proviso) {
+  if (axes.size() > 1) {
+    return fmt::format("axes {0} are reversed: flip(actual, {0}) agrees{1} (a convolution for a correlation?)", axes,
+                       proviso);
+  }
+  return fmt::format("axis {0} is reversed: flip(actual, {0}) agrees{1} ({2}?)", axes[0], proviso,
+                     shape[axes[0]] == 3 ? "BGR for RGB" : "an index that counts from the other end");
+}
+
+}  // namespace
+
+std::optional<FurtherPattern> find_reversed(const Case& known) {
+  const Suspect& suspect = known.suspect;
+  if (suspect.report.mismatches < 2) return {};
+  const std::vector<Dims> choices = choices_of_axes(suspect.shape());
+  const std::vector<Dims> near = indices_of(known.listed);
+  MoveTrial trial(suspect);
+  for (const Dims& axes : choices) {
+    const auto agrees_at = [&](const Dims& index) {
+      Dims mirrored = index;
+      for (const int64_t axis : axes) mirrored[axis] = suspect.shape()[axis] - 1 - index[axis];
+      return trial.probe(mirrored, index) && trial.probe(index, mirrored);
+    };
+    if (!trial.has_tries_left()) break;
+    // The worst mismatches come last, and unlike the first they cannot be noise.
+    if (!std::all_of(near.rbegin(), near.rend(), agrees_at)) continue;
+    const ReversedReader undone(suspect.actual, axes);
+    const Liberties taken{.rival_guesses = static_cast<double>(choices.size())};
+    if (const auto outcome = trial.confirm({undone, suspect.expected, &suspect.actual}, near, taken)) {
+      return FurtherPattern{
+          .kind = "reversed", .text = text_for(axes, suspect.shape(), outcome->proviso), .axes = axes};
+    }
+  }
+  return {};
+}
+
+}  // namespace tolera::diagnosis

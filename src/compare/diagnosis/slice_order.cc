@@ -1,0 +1,215 @@
+#include "compare/diagnosis/slice_order.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <random>
+
+#include "compare/diagnosis/evidence.h"
+#include "core/dtypes.h"
+#include "core/layout.h"
+
+namespace tolera::diagnosis {
+namespace {
+
+// Any vocabulary. Along a longer axis, only rules that repeat within a window are sought.
+constexpr int64_t kLongestAxis = 1 << 18;
+constexpr int64_t kWindow = 4096;
+// Values kept of each slice, and of each side: 16 MiB.
+constexpr int64_t kMostWidth = 128;
+constexpr int64_t kMostValues = 1 << 21;
+// The lanes of a warp or a vector.
+constexpr int64_t kLargestXor = 63;
+constexpr int kProbes = 48;
+// A few values decide this, so it is laxer than the test that follows on the tensors.
+constexpr double kMostShareLeftOfProbes = 0.25;
+constexpr double kClearlyLess = 0.5;
+// The noise of a few values is up to this many times that of all.
+constexpr double kLuck = 2;
+// Bounds the time of a search among slices that are much alike.
+constexpr int64_t kMostComparisons = 1 << 23;
+
+using Form = OrderRule::Form;
+
+std::vector<int64_t> divisors_of(int64_t number) {
+  std::vector<int64_t> divisors;
+  for (int64_t divisor = 1; divisor * divisor <= number; ++divisor) {
+    if (number % divisor != 0) continue;
+    divisors.push_back(divisor);
+    if (divisor * divisor < number) divisors.push_back(number / divisor);
+  }
+  std::sort(divisors.begin(), divisors.end());
+  return divisors;
+}
+
+// Those whose period divides `size`, and any exclusive or. The most familiar come first.
+std::vector<OrderRule> rules_for(int64_t size, int64_t axis_size) {
+  std::vector<OrderRule> rules;
+  if (size == axis_size && size % 2 == 0) rules.push_back({Form::kFlip, 2, 1, size / 2});
+  rules.push_back({Form::kXor, 1});
+  const std::vector<int64_t> divisors = divisors_of(size);
+  for (const int64_t block : divisors) {
+    for (const int64_t outer : divisors) {
+      if (outer == 1 || size / block % outer != 0) continue;
+      rules.push_back({Form::kFlip, outer, 1, block});
+      for (const int64_t inner : divisors) {
+        if (inner > 1 && size / block / outer % inner == 0) rules.push_back({Form::kSwap, outer, inner, block});
+      }
+    }
+  }
+  for (int64_t mask = 2; mask <= std::min(kLargestXor, axis_size - 1); ++mask) {
+    const OrderRule rule{Form::kXor, mask};
+    if (size % rule.period() == 0) rules.push_back(rule);
+  }
+  return rules;
+}
+
+// The values of a box, slice by slice. NaN and Inf are left to the test on the tensors.
+std::vector<double> by_slice(const TensorReader& reader, const Box& box, int axis, bool with_imag) {
+  const std::vector<double> values = values_in(reader, box, with_imag);
+  int64_t inner = with_imag ? 2 : 1;
+  for (int later = axis + 1; later < box.extent.size(); ++later) inner *= box.extent[later];
+  const int64_t count = box.extent[axis];
+  const int64_t width = std::ssize(values) / count;
+  std::vector<double> slices(values.size());
+  const double* value = values.data();
+  for (int64_t start = 0; start < width; start += inner) {
+    for (int64_t slice = 0; slice < count; ++slice) {
+      for (int64_t i = 0; i < inner; ++i, ++value)
+        slices[slice * width + start + i] = std::isfinite(*value) ? *value : 0;
+    }
+  }
+  return slices;
+}
+
+}  // namespace
+
+int64_t OrderRule::period() const {
+  return form == Form::kXor ? static_cast<int64_t>(std::bit_ceil<uint64_t>(outer + 1)) : outer * inner * block;
+}
+
+int64_t OrderRule::source_of(int64_t index) const {
+  if (form == Form::kXor) return index ^ outer;
+  const int64_t from = index % period() / block;
+  const int64_t to = form == Form::kFlip ? outer - 1 - from : from % outer * inner + from / outer;
+  return index + (to - from) * block;
+}
+
+SliceOrder::SliceOrder(const Suspect& suspect, int axis, const Dims& mismatch)
+    : axis_size_(suspect.shape()[axis]), noise_(suspect.noise) {
+  const int64_t start = axis_size_ > kLongestAxis ? mismatch[axis] / kWindow * kWindow : 0;
+  count_ = axis_size_ > kLongestAxis ? std::min(kWindow, axis_size_ - start) : axis_size_;
+  anchor_ = mismatch[axis] - start;
+  Dims across = suspect.shape();
+  across[axis] = 1;
+  Box box = box_around(mismatch, across, std::min(kMostWidth, kMostValues / count_));
+  box.origin[axis] = start;
+  box.extent[axis] = count_;
+  const bool with_imag = is_complex(suspect.actual.layout().dtype) || is_complex(suspect.expected.layout().dtype);
+  actual_ = by_slice(suspect.actual, box, axis, with_imag);
+  expected_ = by_slice(suspect.expected, box, axis, with_imag);
+  width_ = std::ssize(actual_) / count_;
+}
+
+double SliceOrder::distance(int64_t in_actual, int64_t in_expected, double bound) const {
+  double squares = 0;
+  for (int64_t i = 0; i < width_ && squares <= bound; ++i) {
+    const double gap = actual_[in_actual * width_ + i] - expected_[in_expected * width_ + i];
+    squares += gap * gap;
+  }
+  return squares;
+}
+
+double SliceOrder::size_of_actual(int64_t index) const {
+  const double* const values = &actual_[index * width_];
+  return std::inner_product(values, values + width_, values, 0.0);
+}
+
+bool SliceOrder::are_copies(bool in_actual, int64_t first, int64_t second) const {
+  if (std::max(first, second) >= count_) return false;
+  const double* const values = (in_actual ? actual_ : expected_).data();
+  return width_ > 1 && std::equal(values + first * width_, values + (first + 1) * width_, values + second * width_);
+}
+
+bool SliceOrder::is_flat_in_actual(int64_t index) const {
+  const double* const values = &actual_[index * width_];
+  return std::count(values, values + width_, values[0]) == width_;
+}
+
+std::optional<std::pair<OrderRule, double>> SliceOrder::best_rule() const {
+  std::vector<int64_t> probes{anchor_};
+  std::minstd_rand random;
+  for (int i = 0; i < kProbes; ++i)
+    probes.push_back(count_ <= kProbes ? i % count_ : static_cast<int64_t>(random()) % count_);
+  double bound = 0;
+  for (const int64_t probe : probes) bound += kMostShareLeftOfProbes * distance(probe, probe);
+  const double anchor_bound = kMostShareLeftOfProbes * distance(anchor_, anchor_);
+
+  const int64_t size = count_ == axis_size_ ? count_ : std::gcd(axis_size_, kWindow);
+  const std::vector<OrderRule> rules = rules_for(size, axis_size_);
+  const OrderRule* best = nullptr;
+  for (const OrderRule& rule : rules) {
+    const auto left_at = [&](int64_t index, double most) {
+      const int64_t source = rule.source_of(index);
+      return distance(index, source < count_ ? source : index, most);
+    };
+    if (!(left_at(anchor_, anchor_bound) < anchor_bound)) continue;
+    double left = 0;
+    for (size_t i = 0; i < probes.size() && left < bound; ++i) left += left_at(probes[i], bound);
+    if (!(left < bound)) continue;
+    best = &rule;
+    bound = kClearlyLess * left;
+  }
+  if (best == nullptr) return {};
+  return std::pair(*best, static_cast<double>(rules.size()));
+}
+
+std::optional<std::vector<int64_t>> SliceOrder::nearest_slices() const {
+  if (count_ < axis_size_) return {};
+  const auto most_distance = [&](int64_t index) { return std::pow(kLuck * kMostNoise, 2) * size_of_actual(index); };
+  double least = kMostShareLeft * distance(anchor_, anchor_);
+  bool has_partner = false;
+  for (int64_t other = 0; other < count_; ++other) {
+    const double own = distance(anchor_, other, least);
+    has_partner = has_partner || own < least;
+    least = std::min(least, own);
+  }
+  if (!has_partner || least > most_distance(anchor_)) return {};
+  // The anchor's partner shows how large the noise is. A slice as near as that needs no rival.
+  const double noise = least == 0 ? 0 : std::max(kLuck * kLuck * least / size_of_actual(anchor_), noise_ * noise_);
+
+  // Slices that are near each other are so in their first value too.
+  std::vector<std::pair<double, int64_t>> sorted(count_);
+  for (int64_t i = 0; i < count_; ++i) sorted[i] = {expected_[i * width_], i};
+  std::sort(sorted.begin(), sorted.end());
+
+  std::vector<int64_t> order(count_);
+  int64_t comparisons = 0;
+  for (int64_t index = 0; index < count_; ++index) {
+    const double enough = noise * size_of_actual(index);
+    double nearest = INFINITY;
+    const auto offer = [&](int64_t other) {
+      const double own = nearest > enough ? distance(index, other, nearest) : INFINITY;
+      if (own < nearest) order[index] = other;
+      nearest = std::min(nearest, own);
+    };
+    offer(index);
+    if (index > 0 && order[index - 1] + 1 < count_) offer(order[index - 1] + 1);
+    const double key = actual_[index * width_];
+    const double most = most_distance(index);
+    auto above = std::lower_bound(sorted.begin(), sorted.end(), std::pair(key, int64_t{0}));
+    for (auto below = above; nearest > enough && (below != sorted.begin() || above != sorted.end());) {
+      const bool goes_up =
+          below == sorted.begin() || (above != sorted.end() && above->first - key < key - below[-1].first);
+      const auto& [value, other] = goes_up ? *above++ : *--below;
+      if ((value - key) * (value - key) > std::min(nearest, most)) break;
+      if (++comparisons > kMostComparisons) return {};
+      offer(other);
+    }
+    // A slice of zeros has only noise, and so no size to be near by.
+    if (nearest > std::max(most, kLuck * kLuck * least)) return {};
+  }
+  return order;
+}
+
+}  // namespace tolera::diagnosis

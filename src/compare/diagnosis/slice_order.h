@@ -1,0 +1,54 @@
+// Guesses, from a few values of each slice along an axis, which slice of expected each of actual is.
+#pragma once
+
+#include <cmath>
+
+#include "compare/diagnosis/suspect.h"
+
+namespace tolera::diagnosis {
+
+// An order that code produces, which repeats along the axis.
+struct OrderRule {
+  enum class Form {
+    kXor,   // i ^ outer
+    kFlip,  // reshape(-1, outer, block)[:, ::-1]
+    kSwap,  // reshape(-1, outer, inner, block).swapaxes(1, 2)
+  };
+  Form form;
+  int64_t outer;
+  int64_t inner = 1;
+  int64_t block = 1;
+
+  int64_t period() const;
+  int64_t source_of(int64_t index) const;
+};
+
+class SliceOrder {
+ public:
+  // `mismatch` is an index at which the two differ much.
+  SliceOrder(const Suspect& suspect, int axis, const Dims& mismatch);
+
+  // The simplest rule that fits, and among how many it was chosen.
+  std::optional<std::pair<OrderRule, double>> best_rule() const;
+  // For each slice of actual, the nearest of expected. None if one has no slice near it, or the axis is too long.
+  std::optional<std::vector<int64_t>> nearest_slices() const;
+
+  // Whether two slices of expected, or of actual, seem to be copies.
+  bool are_copies(bool in_actual, int64_t first, int64_t second) const;
+  bool is_flat_in_actual(int64_t index) const;
+
+ private:
+  // Squared; it may stop counting above `bound`.
+  double distance(int64_t in_actual, int64_t in_expected, double bound = INFINITY) const;
+  double size_of_actual(int64_t index) const;
+
+  int64_t axis_size_;
+  int64_t count_;   // of the slices that are kept: all, or a window of a very long axis
+  int64_t anchor_;  // the mismatch's, among those
+  int64_t width_;   // of what is kept of each
+  double noise_;
+  std::vector<double> actual_;
+  std::vector<double> expected_;
+};
+
+}  // namespace tolera::diagnosis
