@@ -76,6 +76,12 @@ bench: configure
 	build/develop/bench/operators_bench --benchmark_counters_tabular=true
 	build/develop/bench/calls_bench
 
+.PHONY: bench-diagnosis
+bench-diagnosis: configure
+	tools/install-packages time
+	$(BUILD) --target tolera_cli
+	$(VENV)/bin/python bench/diagnosis.py build/develop/src/cli/tolera
+
 # PARTS="peers files" runs only those; see bench/peers/run.py.
 bench-peers: configure
 	tools/install-packages time
@@ -87,6 +93,7 @@ bench-peers: configure
 
 bench-verdicts: frameworks
 	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/rates.py
+	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/patterns.py
 
 test-models: frameworks
 	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/check_models.py

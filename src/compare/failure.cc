@@ -51,7 +51,14 @@ double noise_of_dtypes(const Subject& subject) {
 }
 
 Suspect suspect_of(const TensorReader& actual, OpenSubject& open, const TensorReport& seen, double noise) {
-  return {actual, open.expected(), seen, open.chance_to_cancel(), noise, open.subject().rule.precision};
+  const Subject& subject = open.subject();
+  return {actual,
+          open.expected(),
+          seen,
+          open.chance_to_cancel(),
+          noise,
+          subject.rule.precision,
+          subject.baseline.has_value()};
 }
 
 // Where the criterion cuts through the noise, the mismatches lie everywhere, and hide the place of a fault.
@@ -100,7 +107,7 @@ Diagnosis diagnose_values(OpenSubject& open, const TensorReport& seen, double no
   Diagnosis found = diagnose(suspect, is_by_noise ? Scope::kCauses : Scope::kAll);
   if (!diagnosis::has_cause(found)) try_other_shapes(open, suspect, found);
   if (is_by_noise) diagnosis::take_places(std::move(places), found);
-  if (diagnosis::lacks_a_place(found)) add_places_beyond_noise(open, suspect, found);
+  if (diagnosis::lacks_a_place(found) && !suspect.has_baseline) add_places_beyond_noise(open, suspect, found);
   return found;
 }
 
@@ -126,7 +133,8 @@ void take_mismatches(const TensorReport& seen, TensorReport& report) {
 
 void look_into_noise(OpenSubject& open, const CompareOptions& options, const NoiseQuestion& question,
                      const Noise& noise, TensorReport& report) {
-  const double most_noise = kRightKernelToNoise * noise.noise_to_signal;
+  const double most_noise =
+      noise.figures.has_baseline ? kRightKernelToNoise * noise.noise_to_signal : noise_of_dtypes(open.subject());
   if (noise.standing_out + noise.nonfinite_mismatches > 0) {
     RowSources sources = open.rows_with_baseline();
     if (!noise.figures.has_baseline) sources.baseline = nullptr;

@@ -144,8 +144,12 @@ class TextReport {
   std::vector<SharedPattern> patterns_to_fold() const {
     std::vector<SharedPattern> shared = shared_patterns(report_);
     std::erase_if(shared, [&](const SharedPattern& own) {
-      const bool is_paired = own.members.front()->actual && own.members.front()->expected;
-      return is_paired && (all_ || !own.is_alike || own.members.size() < kFewestToFold);
+      const TensorReport& first = *own.members.front();
+      if (!first.actual || !first.expected) return false;
+      // One wrong value says too little to stand for a tensor's explanation.
+      const bool says_little = first.diagnosis.further_patterns.empty() &&
+                               std::holds_alternative<Pattern::Constant>(first.diagnosis.patterns.front().kind);
+      return all_ || says_little || !own.is_alike || own.members.size() < kFewestToFold;
     });
     return shared;
   }

@@ -28,6 +28,7 @@ Texts patterns_of(const Tensor& actual, const Tensor& expected, const CompareOpt
   const TensorReport report = report_of(actual, expected, options);
   EXPECT_FALSE(report.ok);
   Texts texts;
+  for (const FurtherPattern& pattern : report.diagnosis.further_patterns) texts.push_back(pattern.text);
   for (const Pattern& pattern : report.diagnosis.patterns) texts.push_back(pattern.text);
   return texts;
 }
@@ -82,7 +83,7 @@ TEST(FalseLeads, BgrIsNotShifted) {
     const Tensor rgb = photograph(dtype, brightness);
     const Tensor bgr =
         tensor_of(dtype, {3, 32, 32}, [&](int64_t i) { return at(rgb, (2 - i / 1024) * 1024 + i % 1024); });
-    const Texts red_and_blue{"along axis 0, only the indices 0 and 2 mismatch"};
+    const Texts red_and_blue{"axis 0 is reversed: flip(actual, 0) agrees (BGR for RGB?)"};
     EXPECT_EQ(patterns_of(bgr, rgb), red_and_blue);
     EXPECT_EQ(patterns_of(bgr, rgb, {.rtol = 0.05}), red_and_blue);
   }
@@ -102,7 +103,9 @@ TEST(FalseLeads, SwappedHalvesAreCalledSo) {
   const auto value = [](int64_t i) { return std::sin(i * i % 64); };
   const Tensor expected = tensor_of(kF32, {8, 8}, [&](int64_t i) { return value(i) + i; });
   const Tensor actual = tensor_of(kF32, {8, 8}, [&](int64_t i) { return at(expected, (i + 32) % 64); });
-  EXPECT_EQ(patterns_of(actual, expected), Texts{"the halves of axis 0 are swapped: roll(actual, 4, axis=0) agrees"});
+  EXPECT_EQ(patterns_of(actual, expected),
+            Texts{"the halves of axis 0 are swapped: actual is roll(expected, 4, axis=0) "
+                  "(two fused parts, such as gate and up?)"});
 }
 
 TEST(FalseLeads, AChannelWithLargerValuesOrSomewhatMoreNoiseIsNoPlace) {

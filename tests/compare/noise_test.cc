@@ -127,10 +127,11 @@ void expect_few_patterns(int failures_per_family) {
     for (const int enough = failures + failures_per_family; failures < enough;) {
       const TensorReport report = report_on_noise(family, random);
       failures += report.ok ? 0 : 1;
-      if (report.diagnosis.patterns.empty()) continue;
+      const Diagnosis& found = report.diagnosis;
+      if (found.patterns.empty() && found.further_patterns.empty()) continue;
       ++named;
       story += std::string(family.name) + ", " + text_of(report.actual->shape) + ": ";
-      story += report.diagnosis.patterns[0].text + "\n";
+      story += (found.further_patterns.empty() ? found.patterns[0].text : found.further_patterns[0].text) + "\n";
     }
   }
   std::cout << named << " of " << failures << " failing tensors got a pattern\n" << story;

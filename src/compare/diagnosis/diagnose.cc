@@ -17,6 +17,8 @@ constexpr double kClearlyLess = 0.9;
 constexpr double kFull = 0.95;
 // The median error is two thirds of a standard deviation, and noise stays within eight of those.
 constexpr double kReachOfNoiseInMedians = 12;
+// Beyond what the dtypes account for, a larger median error is a fault of the whole tensor, which has no place.
+constexpr double kMostMedianNoise = kMostNoise / 8;
 
 using FindCause = std::optional<Cause> (*)(const Case&);
 
@@ -170,7 +172,7 @@ std::optional<Criterion> criterion_beyond_noise(const Suspect& suspect, const st
   if (size == 0) return {};
   // Two sides in one narrow dtype mostly agree exactly, and otherwise by a step.
   const double noise = std::max(median_error(pairs), Grain::of_dtypes(suspect).epsilon() / kReachOfNoiseInMedians);
-  if (noise == 0 || noise > kMostNoise) return {};
+  if (noise == 0 || noise > std::max(suspect.noise, kMostMedianNoise)) return {};
   // Some rows are far noisier than most, so a gross fault is cut off halfway down to the noise.
   const double fault = median_error(pairs_of(worst).finite());
   const double cut = std::max(kReachOfNoiseInMedians * noise, std::sqrt(noise * fault));

@@ -22,6 +22,8 @@ constexpr double kMostBitsAgainst = 3;
 constexpr size_t kMostWeighed = 512;
 // Noise that the dtypes do not account for must be a twentieth of the fault, or it may be the mark of another cause.
 constexpr double kMostShareOfUnknownNoise = 1.0 / 400;
+// Noise that a baseline does not have is less likely still, and must be a hundredth.
+constexpr double kMostShareBeyondBaseline = 1e-4;
 // In standard deviations: normal noise does not get this far in any tensor.
 constexpr double kReachOfNoise = 8;
 // The noise of a sum follows its terms, and the loudest row's root mean square is about this share of the peak.
@@ -99,7 +101,8 @@ bool explains(const std::vector<Undoing>& elements, const Pairs& sample, const G
 }
 
 bool is_only_noise(double left, double share_left, const Suspect& suspect) {
-  return left <= suspect.noise || (left <= kMostNoise && share_left <= kMostShareOfUnknownNoise);
+  const double most_share = suspect.has_baseline ? kMostShareBeyondBaseline : kMostShareOfUnknownNoise;
+  return left <= suspect.noise || (left <= kMostNoise && share_left <= most_share);
 }
 
 std::optional<Criterion> tolerance_for_noise(const Pairs& undone, double share_left, const Suspect& suspect) {

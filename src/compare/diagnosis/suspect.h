@@ -14,6 +14,7 @@ struct Suspect {
   Progress progress;                 // only a chance to cancel
   double noise = 0;                  // the largest rel_l2 that rounding explains
   std::optional<DType> precision{};  // the float dtype that actual was computed in
+  bool has_baseline = false;         // so that `noise` was measured
 
   const Dims& shape() const { return expected.layout().shape; }
 };

@@ -100,6 +100,12 @@ std::optional<FittedNumber> confirm_estimate(const Case& known, double ValueMode
   long double error = 0;
   for (const Undoing& element : undo(model, known.finite)) residual += element.after * element.after;
   for (const Undoing& element : undo({}, known.finite)) error += element.after * element.after;
+  long double values = 0;
+  for (const long double value : known.finite.actual) values += value * value;
+  const auto left = static_cast<double>(residual / error);
+  // Sums of like terms that lack a few are nearly a multiple of the right ones. Only a baseline tells how nearly.
+  const bool leaves_noise = is_only_noise(static_cast<double>(std::sqrt(residual / values)), left, known.suspect);
+  if (known.suspect.has_baseline && !leaves_noise) return {};
   const auto standard_error = static_cast<double>(std::sqrt(residual / known.finite.size() / weight));
   // Arithmetic in f32 rounds the constant itself, which biases every element alike.
   const double bias = std::fabs(nearest) * std::min(epsilon_of(known), 0x1p-23);
@@ -113,14 +119,12 @@ std::optional<FittedNumber> confirm_estimate(const Case& known, double ValueMode
     Criterion within = tolerance_for(known, model);
     // Small values would show up the least doubt in an offset.
     if (model.offset != 0) within.atol += standard_error * kStandardErrors / 2;
-    if (model_holds_everywhere(known, model, within))
-      return FittedNumber{candidate, static_cast<double>(residual / error)};
+    if (model_holds_everywhere(known, model, within)) return FittedNumber{candidate, left};
   }
 
   model.*parameter = candidates[0];
   Pairs undone = known.finite;
   for (double& value : undone.expected) value = model.factor * value + model.offset;
-  const auto left = static_cast<double>(residual / error);
   const std::optional<Criterion> noise = tolerance_for_noise(undone, left, known.suspect);
   if (!noise || candidates[0] == ValueModel{}.*parameter || !model_holds_everywhere(known, model, *noise)) return {};
   return FittedNumber{candidates[0], left};

@@ -1,0 +1,243 @@
+"""Bugs that people have are planted with NumPy. Each must get its pattern and no other, with noise and without."""
+
+import re
+
+import numpy as np
+import pytest
+from ml_dtypes import bfloat16
+
+import tolera
+
+
+def normal(*shape, seed=0):
+    return np.random.default_rng(seed).standard_normal(shape).astype(np.float32)
+
+
+# Each gives actual and expected as they are stored.
+STORAGES = {
+    "f32": lambda a, e: (a.astype(np.float32), e),
+    "bf16": lambda a, e: (a.astype(bfloat16), e.astype(bfloat16)),
+    "noisy f32": lambda a, e: ((a * (1 + 0.002 * normal(*a.shape, seed=8))).astype(np.float32), e),
+    "noisy bf16": lambda a, e: ((a + 0.002 * e.std() * normal(*a.shape, seed=9)).astype(bfloat16), e),
+    "strided": lambda a, e: (np.asfortranarray(a.astype(np.float16)), e),
+}
+CRITERIA = [{}, {"exact": True}, {"noise": True}, {"max_rel_l2": 0.01}, {"rtol": 1e-3, "atol": 1e-4}]
+everywhere = pytest.mark.parametrize("storage", STORAGES)
+
+
+def patterns_of(actual, expected, **options):
+    report = tolera.compare(actual, expected, **options)
+    assert not report.ok
+    return report.tensors[0].patterns
+
+
+def kinds_of(actual, expected, **options):
+    return [pattern.kind for pattern in patterns_of(actual, expected, **options)]
+
+
+def assert_named(actual, expected, storage, **keys):
+    """Returns the pattern's text."""
+    for options in CRITERIA:
+        patterns = patterns_of(*STORAGES[storage](actual, expected), **options)
+        found = [{key: pattern.get(key) for key in keys} for pattern in patterns if pattern.kind != "constant"]
+        assert found == [keys], (options, [pattern.text for pattern in patterns])
+    return patterns[0].text
+
+
+ORDERS = {
+    "Q and K": ((576, 40), 0, np.arange(576).reshape(9, 2, 32).swapaxes(1, 2).ravel()),
+    "halves": ((8, 3, 20), 2, np.roll(np.arange(20), 10)),
+    "fused QKV": ((24, 96), 1, np.arange(96).reshape(4, 3, 8).swapaxes(0, 1).ravel()),
+    "K before Q": ((120, 16), 0, np.r_[40:80, 0:40, 80:120]),
+    "pairs": ((1001,), 0, np.minimum(np.arange(1001) ^ 1, 1000)),
+    "lanes": ((6, 64), 1, np.arange(64).reshape(8, 8)[:, ::-1].ravel()),
+    "two rows": ((2, 50, 32), 1, np.r_[0:7, 30, 8:30, 7, 31:50]),
+    "far roll": ((200, 24), 0, np.roll(np.arange(200), 70)),
+    "one head for all": ((2, 6, 10, 8), 1, np.zeros(6, int)),
+}
+
+
+@everywhere
+@pytest.mark.parametrize("order", ORDERS)
+def test_a_reordering_comes_with_its_expression(order, storage):
+    shape, axis, indices = ORDERS[order]
+    expected = normal(*shape)
+    actual = expected.take(indices, axis)
+    text = assert_named(actual, expected, storage, kind="reordered", axis=axis)
+    expression = re.search(r"actual is (.*?)(, but for \w+)? \([^(]*\?\)$", text)[1]
+    assert np.array_equal(eval(expression, {**vars(np), "expected": expected}), actual)
+
+
+@everywhere
+@pytest.mark.parametrize("axis", [0, 1])
+def test_any_order_is_found(axis, storage):
+    expected = normal(300, 70)
+    actual = np.random.default_rng(1).permutation(expected, axis=axis)
+    assert_named(actual, expected, storage, kind="reordered", axis=axis)
+
+
+def test_grouped_heads_are_tiled_for_repeated():
+    heads = normal(2, 16, 8)
+    (pattern,) = patterns_of(np.tile(heads, (3, 1, 1)), np.repeat(heads, 3, 0))
+    assert "tiled where expected is repeated" in pattern.text
+
+
+def test_pairs_are_found_along_a_very_long_axis():
+    expected = normal(300_000)
+    assert kinds_of(expected[np.arange(300_000) ^ 1], expected) == ["reordered"]
+
+
+@everywhere
+@pytest.mark.parametrize(
+    ("shape", "axes"), [((1, 3, 9, 11), [1]), ((9, 11, 3), [2]), ((8, 4, 3, 3), [2, 3]), ((99,), [0])]
+)
+def test_reversed(shape, axes, storage):
+    expected = normal(*shape)
+    assert_named(np.flip(expected, axes), expected, storage, kind="reversed", axes=axes)
+
+
+@everywhere
+@pytest.mark.parametrize("factors", [(6, 1, 1), (1, 20, 1), (1, 1, 32), (6, 20, 1), (6, 1, 32)])
+def test_slice_scaled(factors, storage):
+    expected = normal(6, 20, 32)
+    axes = [axis for axis, size in enumerate(factors) if size > 1]
+    assert_named(expected * np.exp(normal(*factors, seed=1) / 2), expected, storage, kind="slice_scaled", axes=axes)
+
+
+def rope(x, first, second):
+    angles = np.arange(x.shape[-2])[:, None] * 1e4 ** -np.linspace(0, 1, x.shape[-1] // 2, endpoint=False)
+    turned = np.empty_like(x)
+    turned[..., first] = x[..., first] * np.cos(angles) - x[..., second] * np.sin(angles)
+    turned[..., second] = x[..., first] * np.sin(angles) + x[..., second] * np.cos(angles)
+    return turned
+
+
+@everywhere
+@pytest.mark.parametrize("shape", [(2, 4, 24, 16), (40, 128)])
+def test_the_other_rope_is_rotated(shape, storage):
+    x, half = normal(*shape), shape[-1] // 2
+    assert_named(rope(x, np.s_[::2], np.s_[1::2]), rope(x, np.s_[:half], np.s_[half:]), storage, kind="rotated")
+
+
+def test_rows_that_keep_their_norm_for_another_reason_are_not_rotated():
+    x, y = normal(64, 32), normal(64, 32, seed=1)
+    unit_x, unit_y = (z / np.linalg.norm(z, axis=-1, keepdims=True) for z in (x, y))
+    assert kinds_of(unit_x, unit_y) == []
+    assert kinds_of(np.sort(x), x) == []
+    assert kinds_of(x * np.sign(y), x) == []
+
+
+@everywhere
+def test_the_released_kinds_are_found_under_noise(storage):
+    expected = normal(48, 48)
+    assert_named(expected.T, expected, storage, kind="permuted", axes=[1, 0])
+    assert_named(np.roll(expected, 1, 1), expected, storage, kind="shifted", axis=1, by=1)
+    assert_named(2 * expected, expected, storage, kind="scaled", factor=2)
+    assert_named(expected + 0.5, expected, storage, kind="offset", value=0.5)
+    assert_named(
+        np.where(np.arange(48) < 40, expected, 0), expected, storage, kind="region", ranges=[[0, 48], [40, 48]]
+    )
+
+
+BOXES = {
+    "race": ((96, 128), [[[16, 32], [32, 48]], [[64, 80], [96, 112]]]),
+    "edges": ((70, 100), [[[0, 64], [96, 100]], [[64, 70], [0, 100]]]),
+    "padding": ((4, 16, 32), [[[0, 1], [9, 16], [0, 32]], [[2, 3], [5, 16], [0, 32]]]),
+}
+
+
+@everywhere
+@pytest.mark.parametrize("fault", BOXES)
+def test_boxes(fault, storage):
+    shape, boxes = BOXES[fault]
+    expected = normal(*shape)
+    actual = expected.copy()
+    for box in boxes:
+        place = tuple(slice(*bounds) for bounds in box)
+        actual[place] = normal(*shape, seed=1)[place]
+    text = assert_named(actual, expected, storage, kind="boxes", boxes=boxes)
+    assert ("mask" in text) == (fault == "padding")
+
+
+def test_a_truncating_cast_is_biased_and_a_small_factor_is_not():
+    truth = normal(64, 200)
+    noisy = truth + 0.001 * normal(64, 200, seed=1)
+    truncated = (noisy.view(np.uint32) >> 16).astype(np.uint16).view(bfloat16)
+    for options in {"noise": True}, {"exact": True}, {"baseline": noisy.astype(bfloat16)}:
+        (pattern,) = patterns_of(truncated, truth, **options)
+        assert (pattern.kind, pattern.ulp) == ("biased", pytest.approx(-0.5, abs=0.05))
+        assert "biased" not in kinds_of((noisy * 0.997).astype(bfloat16), truth, **options)
+
+
+def test_overflow_is_named_only_where_the_range_accounts_for_it():
+    expected = 30_000 * normal(16, 64)
+    with np.errstate(over="ignore"):
+        actual = expected.astype(np.float16)
+    for stored in actual, actual.astype(np.float32):
+        assert {"kind": "overflow", "dtype": "f16"}.items() <= patterns_of(stored, expected)[0].items()
+    actual.flat[np.abs(expected).argmin()] = np.inf
+    assert "overflow" not in kinds_of(actual, expected)
+
+
+def test_reinterpreted():
+    values = normal(20, 30)
+    half, brain = values.astype(np.float16), values.astype(bfloat16)
+    for actual, expected in [
+        (half.view(bfloat16), half),
+        (half.view(bfloat16), brain),
+        (brain.view(np.uint16), brain),
+        (brain.view(np.uint16), values),
+        (values, brain.view(np.uint16)),
+        (values.view(np.int32), values),
+    ]:
+        assert kinds_of(actual, expected) == ["reinterpreted"]
+    assert kinds_of(half[::-1].copy().view(bfloat16), half) == []
+
+
+@everywhere
+def test_shapes_that_differ(storage):
+    expected = normal(50, 12)
+    assert_named(np.pad(expected, ((0, 14), (0, 0))), expected, storage, kind="padded", ranges=[[0, 50], [0, 12]])
+    assert_named(expected[:, :8], expected, storage, kind="padded", ranges=[[0, 50], [0, 8]])
+    for shape in (1, 50, 12), (12, 50), (600,):
+        assert_named(expected.reshape(shape), expected, storage, kind="reshaped")
+    assert kinds_of(normal(64, 12, seed=1), expected) == []
+    assert kinds_of(normal(600, seed=1), expected) == []
+
+
+def test_one_wrong_element_refutes_a_cause():
+    expected = normal(200, 300)
+    for actual in expected[::-1], np.roll(expected, 100, 0), expected * np.exp(normal(200, 1)), expected.ravel():
+        spoiled = actual.copy()
+        spoiled.flat[-12_345] += 3
+        assert len(kinds_of(actual, expected)) == 1
+        assert kinds_of(spoiled, expected) == []
+
+
+@everywhere
+def test_swapped_and_tied_tensors(storage):
+    expected = {name: normal(16, 24, seed=seed) for seed, name in enumerate(["embed", "k", "v", "o"])}
+    actual = {"embed": expected["embed"], "k": expected["v"], "v": expected["k"], "o": normal(16, 24, seed=5)}
+    actual["head"] = actual["embed"]
+    actual = {name: STORAGES[storage](values, values)[0] for name, values in actual.items()}
+    report = tolera.compare(actual, expected, max_rel_l2=0.01)
+    found = {tensor.name: [(pattern.kind, pattern.name) for pattern in tensor.patterns] for tensor in report.tensors}
+    other = "other_tensor"
+    assert found == {"embed": [], "k": [(other, "v")], "v": [(other, "k")], "o": [], "head": [(other, "embed")]}
+    assert "head: it agrees with 'embed'" in report.to_text()
+
+
+def test_tensors_of_one_value_are_not_each_other():
+    report = tolera.compare({"a": np.zeros(64), "b": np.zeros(64)}, {"a": np.ones(64), "b": np.zeros(64)})
+    assert "other_tensor" not in report.to_json()
+
+
+@pytest.mark.parametrize("layers", [5, 40])
+def test_a_pattern_of_many_layers_is_said_once(layers):
+    names = [f"layers.{layer}.{module}" for layer in range(layers) for module in ("gate_up", "down")]
+    expected = {name: normal(16, 8, seed=seed) for seed, name in enumerate(names)}
+    actual = {name: np.roll(values, 8 * name.endswith("gate_up"), 0) for name, values in expected.items()}
+    text = tolera.compare(actual, expected).to_text(brief=True)
+    assert f"layers.*.gate_up ({layers} tensors): the halves of axis 0 are swapped" in text
+    assert text.count("halves") == 2  # and in the explanation of one of them
+    assert len(text.splitlines()) <= 80
