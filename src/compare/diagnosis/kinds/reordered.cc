@@ -80,7 +80,7 @@ Wording wording_of(const std::vector<int64_t>& order, int axis, bool is_one_to_o
     size_t first = 0;
     while (order[first] == static_cast<int64_t>(first)) ++first;
     const auto shown = std::span(order).subspan(first, std::min(kShownIndices, order.size() - first));
-    indices = fmt::format("r_[0:{}, {}, ...]", first, fmt::join(shown, ", "));
+    indices = fmt::format("r_[{}{}, ...]", first > 0 ? fmt::format("0:{}, ", first) : "", fmt::join(shown, ", "));
   }
   return {
       fmt::format("axis {} {}", axis, is_one_to_one ? "is in another order" : "repeats some slices and lacks others"),
@@ -149,7 +149,8 @@ class OrderSearch {
 }  // namespace
 
 std::optional<FurtherPattern> find_reordered(const Case& known) {
-  if (known.suspect.report.mismatches < 2) return {};
+  // Two values that are each other's are too likely an accident.
+  if (known.suspect.report.mismatches < 2 || known.suspect.report.elements == 2) return {};
   for (int axis = 0; axis < known.suspect.shape().size(); ++axis) {
     if (known.findings.axes[axis].first == known.findings.axes[axis].last) continue;
     const OrderSearch search(known, axis);

@@ -42,7 +42,8 @@ std::string text_for(const Dims& axes, const Dims& shape, std::string_view provi
 
 std::optional<FurtherPattern> find_reversed(const Case& known) {
   const Suspect& suspect = known.suspect;
-  if (suspect.report.mismatches < 2) return {};
+  // Two values that are each other's are too likely an accident.
+  if (suspect.report.mismatches < 2 || suspect.report.elements == 2) return {};
   const std::vector<Dims> choices = choices_of_axes(suspect.shape());
   const std::vector<Dims> near = indices_of(known.listed);
   MoveTrial trial(suspect);

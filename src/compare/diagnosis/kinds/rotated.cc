@@ -14,39 +14,58 @@ constexpr int64_t kLongestRow = 1 << 16;
 constexpr double kLeastContrast = 8;
 // At three bits each, enough for the evidence that every cause needs.
 constexpr int64_t kLeastRows = 6;
+// Squared and relative: what the order of a sum of doubles can change.
+constexpr double kRoundingOfSums = 0x1p-80;
+// What one row must show by itself, and the share of the error that such rows must have.
+constexpr double kLeastContrastOfRow = 4;
+constexpr double kLeastShareTurned = 0.75;
 
-// Means of squares over rows, each relative to the row's norm.
-struct Norms {
-  int64_t turned = 0;  // rows whose error is well beyond their change of norm
-  double change = 0;
-  double largest_change = 0;
-  double error = 0;
-  double spread = 0;  // from one row to the next
+// Sums of squares over rows, each relative to the row's norm.
+class Norms {
+ public:
+  Norms(const std::vector<SliceSums>& rows, int64_t length) : length_(static_cast<double>(length)) {
+    for (const SliceSums& row : rows) add(row);
+  }
 
-  explicit Norms(const std::vector<SliceSums>& rows) {
-    double previous = 0;
-    for (const SliceSums& row : rows) {
-      const double norm = std::sqrt(row.values);
-      const double larger = std::max(norm, std::sqrt(row.actual_values()));
-      if (larger == 0) continue;
-      const double own_change = std::pow((std::sqrt(row.actual_values()) - norm) / larger, 2);
-      const double own_error = row.errors / larger / larger;
-      change += own_change;
-      largest_change = std::max(largest_change, own_change);
-      error += own_error;
-      turned += own_error > kLeastContrast * kLeastContrast * own_change ? 1 : 0;
-      if (previous > 0) spread += std::pow((norm - previous) / std::max(norm, previous), 2);
-      previous = norm;
+  double change() const { return change_; }
+
+  // Rows that all have one norm, as after a normalisation, keep it whatever went wrong before.
+  bool are_kept() const {
+    const bool is_no_accident = kLeastContrast * kLeastContrast * change_ < std::min(error_ / length_, spread_);
+    return is_no_accident && turned_ >= kLeastRows && error_of_turned_ >= kLeastShareTurned * error_ &&
+           largest_change_ <= kMostNoise * kMostNoise;
+  }
+
+ private:
+  void add(const SliceSums& row) {
+    const double norm = std::sqrt(row.values);
+    const double own_norm = std::sqrt(row.actual_values());
+    const double larger = std::max(norm, own_norm);
+    if (larger == 0) return;
+    const double change = std::pow((own_norm - norm) / larger, 2);
+    const double error = row.errors / larger / larger;
+    change_ += change;
+    largest_change_ = std::max(largest_change_, change);
+    error_ += error;
+    // An error in a random direction changes a norm by its size over the root of the row's length. Even one at right
+    // angles changes it by half its square.
+    const double by_chance = std::min(error / length_, error * error / 4);
+    if (kLeastContrastOfRow * kLeastContrastOfRow * std::max(change, kRoundingOfSums) < by_chance) {
+      ++turned_;
+      error_of_turned_ += error;
     }
+    if (previous_ > 0) spread_ += std::pow((norm - previous_) / std::max(norm, previous_), 2);
+    previous_ = norm;
   }
 
-  // An error in a random direction changes a norm by its size over the root of the row's length. Rows that all have one
-  // norm, as after a normalisation, keep it whatever went wrong before.
-  bool are_kept(int64_t length) const {
-    const double chance = std::min(error / static_cast<double>(length), spread);
-    return turned >= kLeastRows && largest_change <= kMostNoise * kMostNoise &&
-           kLeastContrast * kLeastContrast * change < chance;
-  }
+  double length_;
+  int64_t turned_ = 0;
+  double change_ = 0;
+  double largest_change_ = 0;
+  double error_ = 0;
+  double error_of_turned_ = 0;
+  double spread_ = 0;  // from one row to the next
+  double previous_ = 0;
 };
 
 // Values that only change places or signs also keep the sum of their sizes.
@@ -61,8 +80,7 @@ bool mixes_values(const Pairs& pairs, int64_t length, double change_of_norms) {
     }
     if (actual != expected) change += std::pow((actual - expected) / std::max(actual, expected), 2);
   }
-  // The second term is what the order of these sums can change.
-  return change > kLeastContrast * change_of_norms + 0x1p-80;
+  return change > kLeastContrast * change_of_norms + kRoundingOfSums;
 }
 
 }  // namespace
@@ -81,9 +99,9 @@ std::optional<FurtherPattern> find_rotated(const Case& known) {
   const Box box = box_around(known.findings.diagnosis.worst.front().index, shape,
                              std::max(kBoxElements, 4 * kLeastRows * length), shape.size() - 1);
   const Pairs pairs{values_in(suspect.actual, box), values_in(suspect.expected, box)};
-  const Norms near(sum_slices(pairs.actual.data(), pairs.expected.data(), box.extent, axes));
-  if (!near.are_kept(length) || !mixes_values(pairs, length, near.change)) return {};
-  if (!Norms(sum_slices(suspect, axes)).are_kept(length)) return {};
+  const Norms near(sum_slices(pairs.actual.data(), pairs.expected.data(), box.extent, axes), length);
+  if (!near.are_kept() || !mixes_values(pairs, length, near.change())) return {};
+  if (!Norms(sum_slices(suspect, axes), length).are_kept()) return {};
   return FurtherPattern{
       .kind = "rotated",
       .text =
