@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -32,16 +33,21 @@ FAULTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 }
 
 
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def run(tolera: str, *arguments: Path | str) -> tuple[float, float, float, str]:
     """The seconds on the clock and of CPU, the MiB at the peak and the kinds found. GNU time starts it small."""
     with tempfile.NamedTemporaryFile("r") as usage:
-        command = ["time", "-qo", usage.name, "-f", "%U %S %M", tolera, "diff", "--json", *map(os.fspath, arguments)]
-        start = time.perf_counter()
+        command = ["time", "-qo", usage.name, "-f", "%M", tolera, "diff", "--json", *map(os.fspath, arguments)]
+        start, cpu = time.perf_counter(), cpu_of_children()
         output = subprocess.run(command, capture_output=True, check=False).stdout
-        seconds = time.perf_counter() - start
-        user, system, peak = map(float, usage.read().split())
+        seconds, cpu = time.perf_counter() - start, cpu_of_children() - cpu
+        peak = float(usage.read())
     kinds = {pattern["kind"] for tensor in json.loads(output)["tensors"] for pattern in tensor["patterns"]}
-    return seconds, user + system, peak / 1024, " ".join(sorted(kinds))
+    return seconds, cpu, peak / 1024, " ".join(sorted(kinds))
 
 
 def print_shapes(tolera: str, folder: Path, elements: int) -> None:

@@ -115,14 +115,11 @@ Diagnosis diagnose_values(OpenSubject& open, const TensorReport& seen, double no
 void drop_places_of_mask(Diagnosis& found, int64_t kept) {
   std::erase_if(found.patterns, [&](const Pattern& own) {
     const auto* const region = std::get_if<Pattern::Region>(&own.kind);
-    if (region != nullptr) return 2 * diagnosis::volume_of(region->ranges) > kept;
+    if (region != nullptr) return 2 * diagnosis::volume_of({region->ranges}) > kept;
     return std::holds_alternative<Pattern::Periodic>(own.kind);
   });
-  std::erase_if(found.further_patterns, [&](const FurtherPattern& own) {
-    int64_t volume = 0;
-    for (const FurtherPattern::Ranges& box : own.boxes) volume += diagnosis::volume_of(box);
-    return 2 * volume > kept;
-  });
+  std::erase_if(found.further_patterns,
+                [&](const FurtherPattern& own) { return 2 * diagnosis::volume_of(own.boxes) > kept; });
 }
 
 void take_mismatches(const TensorReport& seen, TensorReport& report) {

@@ -19,6 +19,7 @@ STORAGES = {
     "bf16": lambda a, e: (a.astype(bfloat16), e.astype(bfloat16)),
     "noisy f32": lambda a, e: ((a * (1 + 0.002 * normal(*a.shape, seed=8))).astype(np.float32), e),
     "noisy bf16": lambda a, e: ((a + 0.002 * e.std() * normal(*a.shape, seed=9)).astype(bfloat16), e),
+    "both bf16": lambda a, e: ((a * (1 + 0.002 * normal(*a.shape, seed=8))).astype(bfloat16), e.astype(bfloat16)),
     "strided": lambda a, e: (np.asfortranarray(a.astype(np.float16)), e),
 }
 CRITERIA = [{}, {"exact": True}, {"noise": True}, {"max_rel_l2": 0.01}, {"rtol": 1e-3, "atol": 1e-4}]
@@ -49,6 +50,7 @@ ORDERS = {
     "halves": ((8, 3, 20), 2, np.roll(np.arange(20), 10)),
     "fused QKV": ((24, 96), 1, np.arange(96).reshape(4, 3, 8).swapaxes(0, 1).ravel()),
     "K before Q": ((120, 16), 0, np.r_[40:80, 0:40, 80:120]),
+    "a bias with V first": ((192,), 0, np.r_[128:192, 0:128]),
     "pairs": ((1001,), 0, np.minimum(np.arange(1001) ^ 1, 1000)),
     "lanes": ((6, 64), 1, np.arange(64).reshape(8, 8)[:, ::-1].ravel()),
     "two rows": ((2, 50, 32), 1, np.r_[0:7, 30, 8:30, 7, 31:50]),
@@ -74,6 +76,21 @@ def test_any_order_is_found(axis, storage):
     expected = normal(300, 70)
     actual = np.random.default_rng(1).permutation(expected, axis=axis)
     assert_named(actual, expected, storage, kind="reordered", axis=axis)
+
+
+def test_the_rows_of_a_large_table_are_matched():
+    expected = normal(5000, 24)
+    assert_named(np.random.default_rng(1).permutation(expected), expected, "noisy bf16", kind="reordered", axis=0)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint64, np.complex64, bool])
+def test_moves_are_found_in_any_dtype(dtype):
+    values = np.abs(20 * normal(24, 32))
+    expected = (values > 15 if dtype is bool else values * (1 + 2j) if dtype is np.complex64 else values).astype(dtype)
+    assert kinds_of(expected[:, ::-1], expected) == ["reversed"]
+    assert kinds_of(expected[:, np.arange(32) ^ 1], expected) == ["reordered"]
+    assert kinds_of(np.random.default_rng(1).permutation(expected), expected) == ["reordered"]
+    assert kinds_of(expected.ravel(), expected) == ["reshaped"]
 
 
 def test_grouped_heads_are_tiled_for_repeated():
@@ -142,7 +159,7 @@ def test_the_released_kinds_are_found_under_noise(storage):
 BOXES = {
     "race": ((96, 128), [[[16, 32], [32, 48]], [[64, 80], [96, 112]]]),
     "edges": ((70, 100), [[[0, 64], [96, 100]], [[64, 70], [0, 100]]]),
-    "padding": ((4, 16, 32), [[[0, 1], [9, 16], [0, 32]], [[2, 3], [5, 16], [0, 32]]]),
+    "padding": ((5, 16, 32), [[[b, b + 1], [length, 16], [0, 32]] for b, length in [(0, 9), (2, 5), (4, 12)]]),
 }
 
 

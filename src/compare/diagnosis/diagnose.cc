@@ -17,6 +17,7 @@ constexpr double kClearlyLess = 0.9;
 constexpr double kFull = 0.95;
 // The median error is two thirds of a standard deviation, and noise stays within eight of those.
 constexpr double kReachOfNoiseInMedians = 12;
+constexpr double kMedianToQuartile = 2.1;
 // Beyond what the dtypes account for, a larger median error is a fault of the whole tensor, which has no place.
 constexpr double kMostMedianNoise = kMostNoise / 8;
 
@@ -53,24 +54,26 @@ Diagnosis simplest_cause(const Case& known) {
   return {};
 }
 
-// Whether the bounding box, or the periods, already say all that boxes could.
-bool needs_no_boxes(const Case& known, const std::vector<Pattern>& periods) {
+// None if the bounding box, or the periods, already say all that boxes could.
+std::optional<FurtherPattern> finer_boxes(const Case& known, const std::vector<Pattern>& periods, bool is_constant,
+                                          bool allows_strays) {
   Dims slots = bounding_box(known).extent;
   for (const Pattern& pattern : periods) {
     const auto& periodic = std::get<Pattern::Periodic>(pattern.kind);
     slots[periodic.axis] = ceil_div(slots[periodic.axis], periodic.period);
-    if (slots[periodic.axis] > 2) return true;
   }
   const TensorReport& report = known.suspect.report;
   const auto volume = static_cast<double>(element_count(slots));
-  return report.mismatches >= kFull * volume && (!periods.empty() || 2 * volume <= report.elements);
+  if (report.mismatches >= kFull * volume && (!periods.empty() || 2 * volume <= report.elements)) return {};
+  std::optional<FurtherPattern> found = find_boxes(known, is_constant, allows_strays);
+  if (!found || periods.empty()) return found;
+  return volume_of(found->boxes) <= kClearlyLess * volume ? found : std::nullopt;
 }
 
 Diagnosis describe_mismatches(const Case& known, bool allows_strays) {
   Diagnosis found{.patterns = find_periodic(known)};
   std::optional<Pattern> constant = find_constant(known, false);
-  std::optional<FurtherPattern> boxes;
-  if (!needs_no_boxes(known, found.patterns)) boxes = find_boxes(known, constant.has_value(), allows_strays);
+  const std::optional<FurtherPattern> boxes = finer_boxes(known, found.patterns, constant.has_value(), allows_strays);
   if (boxes && boxes->boxes.size() > 1) {
     found = only(*boxes);
   } else {
@@ -79,7 +82,7 @@ Diagnosis describe_mismatches(const Case& known, bool allows_strays) {
     if (found.patterns.empty() || box_is_small) {
       if (const auto region = find_region(known, constant.has_value())) found.patterns.push_back(*region);
     }
-    const bool is_region = boxes && 2 * volume_of(boxes->boxes[0]) <= known.suspect.report.elements;
+    const bool is_region = boxes && 2 * volume_of(boxes->boxes) <= known.suspect.report.elements;
     if (found.patterns.empty() && is_region) found = only(Pattern{Pattern::Region{boxes->boxes[0]}, boxes->text});
   }
   if (!constant && has_place(found)) constant = find_constant(known, true);
@@ -101,11 +104,11 @@ bool has(const Diagnosis& found, std::string_view kind) {
   return !found.further_patterns.empty() && found.further_patterns.front().kind == kind;
 }
 
-double median_of(std::vector<double> values) {
+double quantile_of(std::vector<double> values, double share) {
   if (values.empty()) return 0;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
+  const auto chosen = values.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::nth_element(values.begin(), chosen, values.end());
+  return *chosen;
 }
 
 Case open_case(const Suspect& suspect, const Findings& findings) {
@@ -160,21 +163,23 @@ std::optional<Criterion> criterion_beyond_noise(const Suspect& suspect, const st
   for (const double value : pairs.expected) {
     if (value != 0) sizes.push_back(std::fabs(value));
   }
-  const double size = median_of(std::move(sizes));
-  const auto median_error = [&](const Pairs& own) {
+  const double size = quantile_of(std::move(sizes), 0.5);
+  const auto errors_of = [&](const Pairs& own) {
     std::vector<double> errors;
     for (int64_t i = 0; i < own.size(); ++i) {
       if (own.actual[i] == 0 && own.expected[i] == 0) continue;
       errors.push_back(std::fabs(own.actual[i] - own.expected[i]) / (std::fabs(own.expected[i]) + size));
     }
-    return median_of(std::move(errors));
+    return errors;
   };
   if (size == 0) return {};
+  // The fault may take more than half of the sample, so the median of the noise is had from its lower quartile.
+  const double median = kMedianToQuartile * quantile_of(errors_of(pairs), 0.25);
   // Two sides in one narrow dtype mostly agree exactly, and otherwise by a step.
-  const double noise = std::max(median_error(pairs), Grain::of_dtypes(suspect).epsilon() / kReachOfNoiseInMedians);
+  const double noise = std::max(median, Grain::of_dtypes(suspect).epsilon() / kReachOfNoiseInMedians);
   if (noise == 0 || noise > std::max(suspect.noise, kMostMedianNoise)) return {};
   // Some rows are far noisier than most, so a gross fault is cut off halfway down to the noise.
-  const double fault = median_error(pairs_of(worst).finite());
+  const double fault = quantile_of(errors_of(pairs_of(worst).finite()), 0.5);
   const double cut = std::max(kReachOfNoiseInMedians * noise, std::sqrt(noise * fault));
   if (fault <= cut && suspect.report.nonfinite_mismatches == 0) return {};
   const Criterion& own = suspect.report.criterion;

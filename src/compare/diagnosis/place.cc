@@ -175,10 +175,14 @@ FurtherPattern::Ranges ranges_of(const Box& box) {
   return ranges;
 }
 
-int64_t volume_of(const FurtherPattern::Ranges& ranges) {
-  int64_t volume = 1;
-  for (const auto& [begin, end] : ranges) volume *= end - begin;
-  return volume;
+int64_t volume_of(const std::vector<FurtherPattern::Ranges>& boxes) {
+  int64_t total = 0;
+  for (const FurtherPattern::Ranges& ranges : boxes) {
+    int64_t volume = 1;
+    for (const auto& [begin, end] : ranges) volume *= end - begin;
+    total += volume;
+  }
+  return total;
 }
 
 std::string slices_text(const Box& box, const Dims& shape) {

@@ -14,7 +14,7 @@ inline constexpr double kChanceLimit = 1e-5;
 Box bounding_box(const Case& known);
 
 FurtherPattern::Ranges ranges_of(const Box& box);
-int64_t volume_of(const FurtherPattern::Ranges& ranges);
+int64_t volume_of(const std::vector<FurtherPattern::Ranges>& boxes);
 // "[:, 3, 16:32]"
 std::string slices_text(const Box& box, const Dims& shape);
 

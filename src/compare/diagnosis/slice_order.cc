@@ -1,6 +1,8 @@
 #include "compare/diagnosis/slice_order.h"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <bit>
 #include <numeric>
 #include <random>
@@ -8,6 +10,7 @@
 #include "compare/diagnosis/evidence.h"
 #include "core/dtypes.h"
 #include "core/layout.h"
+#include "cpu/threads.h"
 
 namespace tolera::diagnosis {
 namespace {
@@ -26,6 +29,8 @@ constexpr double kMostShareLeftOfProbes = 0.25;
 constexpr double kClearlyLess = 0.5;
 // The noise of a few values is up to this many times that of all.
 constexpr double kLuck = 2;
+constexpr double kMostGap = kLuck * kMostNoise;
+constexpr int64_t kBatchSlices = 1024;
 // Bounds the time of a search among slices that are much alike.
 constexpr int64_t kMostComparisons = 1 << 23;
 
@@ -47,6 +52,11 @@ std::vector<OrderRule> rules_for(int64_t size, int64_t axis_size) {
   std::vector<OrderRule> rules;
   if (size == axis_size && size % 2 == 0) rules.push_back({Form::kFlip, 2, 1, size / 2});
   rules.push_back({Form::kXor, 1});
+  if (size == axis_size && size % 3 == 0) {
+    for (const auto& [first, second] : {std::pair(0, 2), {1, 0}, {1, 2}, {2, 0}, {2, 1}}) {
+      rules.push_back({Form::kThirds, first, second, size / 3});
+    }
+  }
   const std::vector<int64_t> divisors = divisors_of(size);
   for (const int64_t block : divisors) {
     for (const int64_t outer : divisors) {
@@ -64,33 +74,42 @@ std::vector<OrderRule> rules_for(int64_t size, int64_t axis_size) {
   return rules;
 }
 
-// The values of a box, slice by slice. NaN and Inf are left to the test on the tensors.
-std::vector<double> by_slice(const TensorReader& reader, const Box& box, int axis, bool with_imag) {
+// Writes the values of a box slice by slice. NaN and Inf are left to the test on the tensors.
+void copy_by_slice(const TensorReader& reader, const Box& box, int axis, bool with_imag, double* slices) {
   const std::vector<double> values = values_in(reader, box, with_imag);
   int64_t inner = with_imag ? 2 : 1;
   for (int later = axis + 1; later < box.extent.size(); ++later) inner *= box.extent[later];
   const int64_t count = box.extent[axis];
   const int64_t width = std::ssize(values) / count;
-  std::vector<double> slices(values.size());
-  const double* value = values.data();
+  const auto finite = [](double value) { return std::isfinite(value) ? value : 0; };
+  const double* next = values.data();
   for (int64_t start = 0; start < width; start += inner) {
-    for (int64_t slice = 0; slice < count; ++slice) {
-      for (int64_t i = 0; i < inner; ++i, ++value)
-        slices[slice * width + start + i] = std::isfinite(*value) ? *value : 0;
+    for (int64_t slice = 0; slice < count; ++slice, next += inner) {
+      std::transform(next, next + inner, slices + slice * width + start, finite);
     }
   }
-  return slices;
+}
+
+// Calls `work` with each batch of [0, count), on all threads. The batches do not depend on those.
+void for_each_batch(int64_t count, const std::function<void(int64_t begin, int64_t end)>& work) {
+  if (count <= kBatchSlices) return work(0, count);
+  cpu::parallel_for(ceil_div(count, kBatchSlices), [&](int64_t first, int64_t last) {
+    for (int64_t batch = first; batch < last; ++batch)
+      work(batch * kBatchSlices, std::min((batch + 1) * kBatchSlices, count));
+  });
 }
 
 }  // namespace
 
 int64_t OrderRule::period() const {
+  if (form == Form::kThirds) return 3 * block;
   return form == Form::kXor ? static_cast<int64_t>(std::bit_ceil<uint64_t>(outer + 1)) : outer * inner * block;
 }
 
 int64_t OrderRule::source_of(int64_t index) const {
   if (form == Form::kXor) return index ^ outer;
   const int64_t from = index % period() / block;
+  if (form == Form::kThirds) return index + (std::array{outer, inner, 3 - outer - inner}[from] - from) * block;
   const int64_t to = form == Form::kFlip ? outer - 1 - from : from % outer * inner + from / outer;
   return index + (to - from) * block;
 }
@@ -106,9 +125,16 @@ SliceOrder::SliceOrder(const Suspect& suspect, int axis, const Dims& mismatch)
   box.origin[axis] = start;
   box.extent[axis] = count_;
   const bool with_imag = is_complex(suspect.actual.layout().dtype) || is_complex(suspect.expected.layout().dtype);
-  actual_ = by_slice(suspect.actual, box, axis, with_imag);
-  expected_ = by_slice(suspect.expected, box, axis, with_imag);
-  width_ = std::ssize(actual_) / count_;
+  width_ = element_count(box.extent) / count_ * (with_imag ? 2 : 1);
+  actual_.resize(count_ * width_);
+  expected_.resize(count_ * width_);
+  for_each_batch(count_, [&](int64_t begin, int64_t end) {
+    Box part = box;
+    part.origin[axis] += begin;
+    part.extent[axis] = end - begin;
+    copy_by_slice(suspect.actual, part, axis, with_imag, &actual_[begin * width_]);
+    copy_by_slice(suspect.expected, part, axis, with_imag, &expected_[begin * width_]);
+  });
 }
 
 double SliceOrder::distance(int64_t in_actual, int64_t in_expected, double bound) const {
@@ -164,51 +190,61 @@ std::optional<std::pair<OrderRule, double>> SliceOrder::best_rule() const {
   return std::pair(*best, static_cast<double>(rules.size()));
 }
 
+std::optional<int64_t> SliceOrder::nearest_to(int64_t index, int64_t guess, const Search& search,
+                                              int64_t& budget) const {
+  const double size = size_of_actual(index);
+  const double enough = search.noise * size;
+  const double most = kMostGap * kMostGap * size;
+  int64_t best = index;
+  double nearest = distance(index, index);
+  const auto offer = [&](int64_t other) {
+    const double own = distance(index, other, nearest);
+    if (own < nearest) best = other;
+    nearest = std::min(nearest, own);
+  };
+  if (nearest > enough && guess < count_) offer(guess);
+  if (nearest <= enough) return best;
+
+  const auto& sorted = search.by_first_value;
+  const double key = actual_[index * width_];
+  auto above = std::lower_bound(sorted.begin(), sorted.end(), std::pair(key, int64_t{0}));
+  for (auto below = above; nearest > enough && (below != sorted.begin() || above != sorted.end());) {
+    const bool goes_up =
+        below == sorted.begin() || (above != sorted.end() && above->first - key < key - below[-1].first);
+    const auto& [value, other] = goes_up ? *above++ : *--below;
+    if ((value - key) * (value - key) > std::min(nearest, most)) break;
+    if (--budget < 0) return {};
+    offer(other);
+  }
+  // A slice of zeros has only noise, and so no size to be near by.
+  if (nearest > std::max(most, kLuck * kLuck * search.anchor_distance)) return {};
+  return best;
+}
+
 std::optional<std::vector<int64_t>> SliceOrder::nearest_slices() const {
   if (count_ < axis_size_) return {};
-  const auto most_distance = [&](int64_t index) { return std::pow(kLuck * kMostNoise, 2) * size_of_actual(index); };
-  double least = kMostShareLeft * distance(anchor_, anchor_);
-  bool has_partner = false;
-  for (int64_t other = 0; other < count_; ++other) {
-    const double own = distance(anchor_, other, least);
-    has_partner = has_partner || own < least;
-    least = std::min(least, own);
-  }
-  if (!has_partner || least > most_distance(anchor_)) return {};
-  // The anchor's partner shows how large the noise is. A slice as near as that needs no rival.
-  const double noise = least == 0 ? 0 : std::max(kLuck * kLuck * least / size_of_actual(anchor_), noise_ * noise_);
-
-  // Slices that are near each other are so in their first value too.
-  std::vector<std::pair<double, int64_t>> sorted(count_);
-  for (int64_t i = 0; i < count_; ++i) sorted[i] = {expected_[i * width_], i};
-  std::sort(sorted.begin(), sorted.end());
+  const double bound = kMostShareLeft * distance(anchor_, anchor_);
+  double least = bound;
+  for (int64_t other = 0; other < count_; ++other) least = std::min(least, distance(anchor_, other, least));
+  const double size = size_of_actual(anchor_);
+  if (!(least < bound) || least > kMostGap * kMostGap * size) return {};
+  // The anchor's partner shows how large the noise is.
+  Search search{least, least == 0 ? 0 : std::max(kLuck * kLuck * least / size, noise_ * noise_)};
+  for (int64_t i = 0; i < count_; ++i) search.by_first_value.emplace_back(expected_[i * width_], i);
+  std::sort(search.by_first_value.begin(), search.by_first_value.end());
 
   std::vector<int64_t> order(count_);
-  int64_t comparisons = 0;
-  for (int64_t index = 0; index < count_; ++index) {
-    const double enough = noise * size_of_actual(index);
-    double nearest = INFINITY;
-    const auto offer = [&](int64_t other) {
-      const double own = nearest > enough ? distance(index, other, nearest) : INFINITY;
-      if (own < nearest) order[index] = other;
-      nearest = std::min(nearest, own);
-    };
-    offer(index);
-    if (index > 0 && order[index - 1] + 1 < count_) offer(order[index - 1] + 1);
-    const double key = actual_[index * width_];
-    const double most = most_distance(index);
-    auto above = std::lower_bound(sorted.begin(), sorted.end(), std::pair(key, int64_t{0}));
-    for (auto below = above; nearest > enough && (below != sorted.begin() || above != sorted.end());) {
-      const bool goes_up =
-          below == sorted.begin() || (above != sorted.end() && above->first - key < key - below[-1].first);
-      const auto& [value, other] = goes_up ? *above++ : *--below;
-      if ((value - key) * (value - key) > std::min(nearest, most)) break;
-      if (++comparisons > kMostComparisons) return {};
-      offer(other);
+  std::atomic<bool> all_found = true;
+  for_each_batch(count_, [&](int64_t begin, int64_t end) {
+    int64_t budget = kMostComparisons * (end - begin) / count_;
+    for (int64_t index = begin; index < end && all_found; ++index) {
+      const std::optional<int64_t> nearest =
+          nearest_to(index, index > begin ? order[index - 1] + 1 : index, search, budget);
+      order[index] = nearest.value_or(index);
+      if (!nearest) all_found = false;
     }
-    // A slice of zeros has only noise, and so no size to be near by.
-    if (nearest > std::max(most, kLuck * kLuck * least)) return {};
-  }
+  });
+  if (!all_found) return {};
   return order;
 }
 

@@ -10,9 +10,10 @@ namespace tolera::diagnosis {
 // An order that code produces, which repeats along the axis.
 struct OrderRule {
   enum class Form {
-    kXor,   // i ^ outer
-    kFlip,  // reshape(-1, outer, block)[:, ::-1]
-    kSwap,  // reshape(-1, outer, inner, block).swapaxes(1, 2)
+    kXor,     // i ^ outer
+    kFlip,    // reshape(-1, outer, block)[:, ::-1]
+    kSwap,    // reshape(-1, outer, inner, block).swapaxes(1, 2)
+    kThirds,  // three parts of `block` each, which start with the parts `outer` and `inner`
   };
   Form form;
   int64_t outer;
@@ -38,6 +39,14 @@ class SliceOrder {
   bool is_flat_in_actual(int64_t index) const;
 
  private:
+  struct Search {
+    double anchor_distance;
+    double noise;  // squared and relative; a slice as near as this needs no rival
+    // The slices of expected. Those that are near each other are so in their first value too.
+    std::vector<std::pair<double, int64_t>> by_first_value{};
+  };
+  std::optional<int64_t> nearest_to(int64_t index, int64_t guess, const Search& search, int64_t& budget) const;
+
   // Squared; it may stop counting above `bound`.
   double distance(int64_t in_actual, int64_t in_expected, double bound = INFINITY) const;
   double size_of_actual(int64_t index) const;

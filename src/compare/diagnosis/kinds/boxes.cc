@@ -69,7 +69,7 @@ std::string text_for(const Cover& cover, const Suspect& suspect) {
   if (cover.boxes.size() > kShownBoxes) text += fmt::format(" and {} more boxes", cover.boxes.size() - kShownBoxes);
   if (cover.boxes.size() == 1) return text;
   if (!looks_like_padding(cover.boxes, suspect.shape())) return text + " (a race, or the tiles at the edges?)";
-  return text + fmt::format(" (padding tokens? {} leaves them out)", advice::name("--mask"));
+  return text + fmt::format(" (padding tokens? leave them out with {})", advice::name("--mask"));
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ using Form = OrderRule::Form;
 
 // A shorter slice finds a twin by luck, so each must then be used once.
 constexpr int64_t kLeastSliceToRepeat = 16;
+constexpr int64_t kLargeTensor = 1 << 22;
 constexpr size_t kMostShownRuns = 6;
 constexpr size_t kShownIndices = 8;
 
@@ -88,6 +89,13 @@ Wording wording_of(const std::vector<int64_t>& order, int axis, bool is_one_to_o
       is_one_to_one ? "parts that are joined or sorted in another order" : "a wrong index or stride"};
 }
 
+// The search costs a pass. It is spared only a large tensor, as a small one may be nearly flat, like a norm's weights.
+bool is_large_and_only_noisy(const TensorReport& report) {
+  const Figures& figures = report.figures;
+  if (report.elements < kLargeTensor || report.nonfinite_mismatches > 0 || !figures.max_abs) return false;
+  return to_double(figures.max_abs->value) < kMostNoise * figures.expected_rms.value_or(0);
+}
+
 class OrderSearch {
  public:
   OrderSearch(const Case& known, int axis)
@@ -102,7 +110,9 @@ class OrderSearch {
     const OrderRule& rule = found->first;
     std::vector<int64_t> order(rule.period());
     for (int64_t i = 0; i < rule.period(); ++i) order[i] = rule.source_of(i);
-    return confirm(order, {.rival_guesses = found->second}, wording_of(rule, slices_, suspect_.shape(), axis_));
+    const Wording wording = rule.form == Form::kThirds ? wording_of(order, axis_, true)
+                                                       : wording_of(rule, slices_, suspect_.shape(), axis_);
+    return confirm(order, {.rival_guesses = found->second}, wording);
   }
 
   std::optional<FurtherPattern> by_matching() const {
@@ -151,6 +161,7 @@ class OrderSearch {
 std::optional<FurtherPattern> find_reordered(const Case& known) {
   // Two values that are each other's are too likely an accident.
   if (known.suspect.report.mismatches < 2 || known.suspect.report.elements == 2) return {};
+  if (is_large_and_only_noisy(known.suspect.report)) return {};
   for (int axis = 0; axis < known.suspect.shape().size(); ++axis) {
     if (known.findings.axes[axis].first == known.findings.axes[axis].last) continue;
     const OrderSearch search(known, axis);
