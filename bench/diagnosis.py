@@ -26,7 +26,7 @@ FAULTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "noise": lambda x: x + 1e-3 * np.roll(x, 12_345),
     "unrelated": lambda x: np.roll(x, 12_345) * 0.5,
     "pairs": lambda x: x.reshape(-1, 2)[:, ::-1].reshape(x.shape),
-    "shuffled": lambda x: x[RNG.permutation(len(x))] if len(x) < 1 << 20 else x[::-1],
+    "shuffled": lambda x: x[RNG.permutation(len(x))] if 2 < len(x) < 1 << 20 else x[::-1],
     "row scales": lambda x: x * RNG.uniform(1, 2, (*x.shape[:-1], 1)).astype(x.dtype),
     "tiles": with_tiles,
     "tiles in noise": lambda x: with_tiles(x + 1e-3 * np.roll(x, 12_345)),

@@ -11,7 +11,9 @@ tolera_layer(compare
     summary.cc
     tensor.cc
     diagnosis/axis_signatures.cc
+    diagnosis/beyond_noise.cc
     diagnosis/box_search.cc
+    diagnosis/claims.cc
     diagnosis/copying_readers.cc
     diagnosis/diagnose.cc
     diagnosis/evidence.cc

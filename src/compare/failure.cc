@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compare/diagnosis/beyond_noise.h"
+#include "compare/diagnosis/claims.h"
 #include "compare/diagnosis/diagnose.h"
 #include "compare/diagnosis/place.h"
 #include "compare/tensor.h"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "compare/diagnosis/diagnose.h"
+#include "compare/diagnosis/claims.h"
 #include "compare/diagnosis/move_trial.h"
 #include "compare/schedule.h"
 #include "core/dtypes.h"

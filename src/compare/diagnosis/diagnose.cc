@@ -1,9 +1,8 @@
 #include "compare/diagnosis/diagnose.h"
 
 #include <algorithm>
-#include <cmath>
 
-#include "compare/diagnosis/evidence.h"
+#include "compare/diagnosis/claims.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/place.h"
 
@@ -15,11 +14,6 @@ constexpr double kClearlyLess = 0.9;
 
 // Mismatches that fill so much of a box or a lattice need no finer description.
 constexpr double kFull = 0.95;
-// The median error is two thirds of a standard deviation, and noise stays within eight of those.
-constexpr double kReachOfNoiseInMedians = 12;
-constexpr double kMedianToQuartile = 2.1;
-// Beyond what the dtypes account for, a larger median error is a fault of the whole tensor, which has no place.
-constexpr double kMostMedianNoise = kMostNoise / 8;
 
 using FindCause = std::optional<Cause> (*)(const Case&);
 
@@ -90,27 +84,6 @@ Diagnosis describe_mismatches(const Case& known, bool allows_strays) {
   return found;
 }
 
-template <class... Kinds>
-bool is_one_of(const Pattern& pattern) {
-  return (std::holds_alternative<Kinds>(pattern.kind) || ...);
-}
-
-template <class... Kinds>
-bool has(const Diagnosis& found) {
-  return std::any_of(found.patterns.begin(), found.patterns.end(), is_one_of<Kinds...>);
-}
-
-bool has(const Diagnosis& found, std::string_view kind) {
-  return !found.further_patterns.empty() && found.further_patterns.front().kind == kind;
-}
-
-double quantile_of(std::vector<double> values, double share) {
-  if (values.empty()) return 0;
-  const auto chosen = values.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(values.size()));
-  std::nth_element(values.begin(), chosen, values.end());
-  return *chosen;
-}
-
 Case open_case(const Suspect& suspect, const Findings& findings) {
   std::vector<Element> listed = suspect.report.first;
   for (const Element& worst : findings.diagnosis.worst) {
@@ -155,59 +128,6 @@ Diagnosis diagnose_shapes(const Suspect& suspect) {
   if (auto found = find_reshaped(suspect)) return only(*found);
   if (auto found = find_padded(suspect)) return only(*found);
   return {};
-}
-
-std::optional<Criterion> criterion_beyond_noise(const Suspect& suspect, const std::vector<Element>& worst) {
-  const Pairs pairs = Sample(suspect.actual, suspect.expected, {}).pairs().finite();
-  std::vector<double> sizes;
-  for (const double value : pairs.expected) {
-    if (value != 0) sizes.push_back(std::fabs(value));
-  }
-  const double size = quantile_of(std::move(sizes), 0.5);
-  const auto errors_of = [&](const Pairs& own) {
-    std::vector<double> errors;
-    for (int64_t i = 0; i < own.size(); ++i) {
-      if (own.actual[i] == 0 && own.expected[i] == 0) continue;
-      errors.push_back(std::fabs(own.actual[i] - own.expected[i]) / (std::fabs(own.expected[i]) + size));
-    }
-    return errors;
-  };
-  if (size == 0) return {};
-  // The fault may take more than half of the sample, so the median of the noise is had from its lower quartile.
-  const double median = kMedianToQuartile * quantile_of(errors_of(pairs), 0.25);
-  // Two sides in one narrow dtype mostly agree exactly, and otherwise by a step.
-  const double noise = std::max(median, Grain::of_dtypes(suspect).epsilon() / kReachOfNoiseInMedians);
-  if (noise == 0 || noise > std::max(suspect.noise, kMostMedianNoise)) return {};
-  // Some rows are far noisier than most, so a gross fault is cut off halfway down to the noise.
-  const double fault = quantile_of(errors_of(pairs_of(worst).finite()), 0.5);
-  const double cut = std::max(kReachOfNoiseInMedians * noise, std::sqrt(noise * fault));
-  if (fault <= cut && suspect.report.nonfinite_mismatches == 0) return {};
-  const Criterion& own = suspect.report.criterion;
-  if (!std::isfinite(cut * size) || (cut <= own.rtol && cut * size <= own.atol)) return {};
-  return Criterion{.rtol = std::max(cut, own.rtol), .atol = std::max(cut * size, own.atol), .equal_nan = own.equal_nan};
-}
-
-bool has_cause(const Diagnosis& found) {
-  return has<Pattern::Permuted, Pattern::Shifted, Pattern::Scaled, Pattern::Offset, Pattern::Rounded>(found) ||
-         (!found.further_patterns.empty() && !has(found, "boxes"));
-}
-
-bool has_place(const Diagnosis& found) { return has<Pattern::Region, Pattern::Periodic>(found) || has(found, "boxes"); }
-
-bool lacks_a_place(const Diagnosis& found) {
-  return !has_place(found) && (!has_cause(found) || has(found, "slice_scaled"));
-}
-
-void take_places(Diagnosis places, Diagnosis& found) {
-  if (!has_cause(found)) {
-    found.patterns = std::move(places.patterns);
-    found.further_patterns = std::move(places.further_patterns);
-    return;
-  }
-  for (Pattern& pattern : places.patterns) {
-    const bool tells_the_slices = is_one_of<Pattern::Region>(pattern) && has(found, "slice_scaled");
-    if (tells_the_slices || is_one_of<Pattern::Nonfinite>(pattern)) found.patterns.push_back(std::move(pattern));
-  }
 }
 
 }  // namespace tolera::diagnosis

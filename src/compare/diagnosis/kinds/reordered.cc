@@ -129,7 +129,7 @@ class OrderSearch {
       moves_filler = moves_filler || slices_.is_flat_in_actual(i);
     }
     const bool is_one_to_one = std::count(is_used.begin(), is_used.end(), true) == count;
-    const int64_t slice = element_count(suspect_.shape()) / count;
+    const int64_t slice = element_count(suspect_.shape()) / suspect_.shape()[axis_];
     // Unwritten slices are no copies of a slice of zeros that expected happens to have.
     if (moved < 2 || (!is_one_to_one && (moves_filler || slice < kLeastSliceToRepeat))) return {};
     const auto witnesses = static_cast<double>(std::min(moved * slice, suspect_.report.mismatches));
