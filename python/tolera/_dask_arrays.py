@@ -46,9 +46,8 @@ def compare_by_blocks(actual: Leaves, expected: Leaves, keywords: dict[str, Any]
 
     for pair, (first, second) in shapes.items():
         is_settled = parts.conclude(pair, tallies.get(pair, []), pair not in lazy)
-        wanted = (keywords.get("diagnose") in (None, True) or keywords.get("strict")) and sorted(first) == sorted(
-            second
-        )
+        may_be_related = len(first) == len(second) or math.prod(first) == math.prod(second)
+        wanted = (keywords.get("diagnose") in (None, True) or keywords.get("strict")) and may_be_related
         if pair in lazy and not is_settled and wanted:
             _diagnose(parts, pair, tallies.get(pair, []), tensors[pair])
     return parts.report()

@@ -17,9 +17,6 @@
 namespace tolera {
 namespace {
 
-using diagnosis::Scope;
-using diagnosis::Suspect;
-
 // Under a limit on rel_l2, a mismatch is an error so many times that limit, which no even spread at the limit reaches.
 constexpr double kMismatchToRmsError = 4;
 // Above so many epsilons of rel_l2, the noise rule need not be tried.
@@ -52,7 +49,7 @@ double noise_of_dtypes(const Subject& subject) {
   return coarser ? kNoiseInEpsilons * epsilon_of(*coarser) * order_allowance_of(*coarser) : 0;
 }
 
-Suspect suspect_of(const TensorReader& actual, OpenSubject& open, const TensorReport& seen, double noise) {
+diagnosis::Suspect suspect_of(const TensorReader& actual, OpenSubject& open, const TensorReport& seen, double noise) {
   const Subject& subject = open.subject();
   return {actual,
           open.expected(),
@@ -64,12 +61,12 @@ Suspect suspect_of(const TensorReader& actual, OpenSubject& open, const TensorRe
 }
 
 // Where the criterion cuts through the noise, the mismatches lie everywhere, and hide the place of a fault.
-void add_places_beyond_noise(OpenSubject& open, const Suspect& suspect, Diagnosis& found) {
+void add_places_beyond_noise(OpenSubject& open, const diagnosis::Suspect& suspect, Diagnosis& found) {
   const std::optional<Criterion> wider = diagnosis::criterion_beyond_noise(suspect, found.worst);
   if (!wider) return;
   const TensorReport seen = seen_under(*wider, open.actual(), open);
   if (seen.mismatches < 2 || seen.mismatches >= suspect.report.mismatches) return;
-  Diagnosis places = diagnose(suspect_of(open.actual(), open, seen, suspect.noise), Scope::kPlaces);
+  Diagnosis places = diagnose(suspect_of(open.actual(), open, seen, suspect.noise), diagnosis::Scope::kPlaces);
   std::erase_if(places.patterns,
                 [](const Pattern& own) { return std::holds_alternative<Pattern::Nonfinite>(own.kind); });
   if (!diagnosis::has_place(places) && !found.patterns.empty()) return;
@@ -79,7 +76,7 @@ void add_places_beyond_noise(OpenSubject& open, const Suspect& suspect, Diagnosi
 }
 
 // Raw data has only been assumed to have its partner's order of axes.
-void try_other_shapes(OpenSubject& open, const Suspect& suspect, Diagnosis& found) {
+void try_other_shapes(OpenSubject& open, const diagnosis::Suspect& suspect, Diagnosis& found) {
   const Subject& subject = open.subject();
   if (!subject.actual_took_shape && !subject.expected_took_shape) return;
   if (subject.mask != nullptr || suspect.report.mismatches < kLeastMismatchesOfLayout) return;
@@ -104,9 +101,9 @@ void try_other_shapes(OpenSubject& open, const Suspect& suspect, Diagnosis& foun
 // `places` are those that are already known.
 Diagnosis diagnose_values(OpenSubject& open, const TensorReport& seen, double noise, Diagnosis places = {}) {
   if (seen.mismatches == 0) return places;
-  const Suspect suspect = suspect_of(open.actual(), open, seen, noise);
+  const diagnosis::Suspect suspect = suspect_of(open.actual(), open, seen, noise);
   const bool is_by_noise = open.subject().rule.judge == Judge::kNoise;
-  Diagnosis found = diagnose(suspect, is_by_noise ? Scope::kCauses : Scope::kAll);
+  Diagnosis found = diagnose(suspect, is_by_noise ? diagnosis::Scope::kCauses : diagnosis::Scope::kAll);
   if (!diagnosis::has_cause(found)) try_other_shapes(open, suspect, found);
   if (is_by_noise) diagnosis::take_places(std::move(places), found);
   if (diagnosis::lacks_a_place(found) && !suspect.has_baseline) add_places_beyond_noise(open, suspect, found);
@@ -143,7 +140,7 @@ void look_into_noise(OpenSubject& open, const CompareOptions& options, const Noi
     const TensorReport seen = seen_under({.equal_nan = options.equal_nan}, reader, open);
     take_mismatches(seen, report);
     if (options.diagnose && seen.mismatches > 0) {
-      report.diagnosis = diagnose(suspect_of(reader, open, seen, most_noise), Scope::kPlaces);
+      report.diagnosis = diagnose(suspect_of(reader, open, seen, most_noise), diagnosis::Scope::kPlaces);
     }
   }
   if (!options.diagnose) return;

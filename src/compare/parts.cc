@@ -1,6 +1,7 @@
 #include "compare/parts.h"
 
 #include "compare/diagnosis/adapted_readers.h"
+#include "compare/other_tensor.h"
 #include "compare/tensor.h"
 #include "compare/verdict/caveats.h"
 #include "core/fail.h"
@@ -112,7 +113,10 @@ Report ComparisonInParts::report() const {
     if (!reports_[i]) fail(ErrorKind::kValue, "'{}' has not been compared", pairs()[i].name);
     compared[i] = *reports_[i];
   }
-  return comparison_.report(std::move(compared));
+  Report report = comparison_.report(std::move(compared));
+  // A stand-in is all zero, and so is nobody's twin.
+  if (options_.diagnose) find_other_tensors(comparison_, options_, {}, report);
+  return report;
 }
 
 }  // namespace tolera
