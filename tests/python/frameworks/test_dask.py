@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster, WorkerPlugin
 import tolera
 from tolera import _dask_arrays
 
-SUMS = ("mean_abs", "rmse", "rel_l2", "cosine")
+SUMS = ("mean_abs", "rmse", "rel_l2", "cosine", "sqnr_db")
 
 
 @contextmanager
