@@ -70,7 +70,7 @@ def assert_same_report(spread, local):
     """Only sums may differ, in their last digits."""
     spread, local = spread.to_dict(), local.to_dict()
     for tensor in local["tensors"]:
-        tensor.update({key: pytest.approx(tensor[key], rel=1e-5) for key in SUMS if tensor[key]})
+        tensor.update({key: pytest.approx(tensor[key], rel=1e-5) for key in SUMS if isinstance(tensor[key], float)})
     assert spread == local
 
 
