@@ -21,7 +21,7 @@ constexpr double kWorstRowJump = 8;
 // So many times a jump's threshold, it is no echo of an earlier one.
 constexpr double kLargeJump = 10;
 
-struct Suspect {
+struct Candidate {
   const TensorReport* tensor = nullptr;
   double jump = 0;  // in units of the threshold
 
@@ -72,15 +72,15 @@ class Bar {
   bool has_nonfinite_ = false;
 };
 
-Suspect largest_jump(std::span<const TensorReport> tensors, const Sequence::Stage& stage, const Bar& bar) {
-  Suspect suspect;
+Candidate largest_jump(std::span<const TensorReport> tensors, const Sequence::Stage& stage, const Bar& bar) {
+  Candidate suspect;
   for (const size_t number : stage) suspect.offer(tensors[number], bar.jump_of(tensors[number]));
   return suspect;
 }
 
 // A stack's suspect, and whether anything came before it. One in the first stage may have been handed its error.
 struct Finding {
-  Suspect suspect;
+  Candidate suspect;
   bool is_inside = false;
 };
 
@@ -95,7 +95,7 @@ Finding follow_jumps(std::span<const TensorReport> tensors, const Sequence::Stac
 
   Finding finding;
   for (const Sequence::Stage& stage : stack) {
-    const Suspect next = largest_jump(tensors, stage, bar);
+    const Candidate next = largest_jump(tensors, stage, bar);
     const bool is_mere_overflow =
         next.tensor && bar.is_new_nonfinite(*next.tensor) && finding.suspect.jump >= kLargeJump;
     if (next.tensor && !is_mere_overflow && next.jump >= std::min(finding.suspect.jump, kLargeJump)) {
@@ -109,8 +109,8 @@ Finding follow_jumps(std::span<const TensorReport> tensors, const Sequence::Stac
   return finding;
 }
 
-Suspect worst_failure(std::span<const TensorReport> tensors, const Sequence::Stage& stage) {
-  Suspect suspect;
+Candidate worst_failure(std::span<const TensorReport> tensors, const Sequence::Stage& stage) {
+  Candidate suspect;
   for (const size_t number : stage) {
     const TensorReport& tensor = tensors[number];
     if (tensor.ok) continue;
@@ -122,7 +122,8 @@ Suspect worst_failure(std::span<const TensorReport> tensors, const Sequence::Sta
 
 Finding follow_failures(std::span<const TensorReport> tensors, const Sequence::Stack& stack) {
   for (const Sequence::Stage& stage : stack) {
-    if (const Suspect suspect = worst_failure(tensors, stage); suspect.tensor) return {suspect, &stage != stack.data()};
+    if (const Candidate suspect = worst_failure(tensors, stage); suspect.tensor)
+      return {suspect, &stage != stack.data()};
   }
   return {};
 }
