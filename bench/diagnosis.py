@@ -1,7 +1,6 @@
 """What a failing report costs beside a passing one, on files of awkward shapes: diagnosis.py TOLERA [MiB]"""
 
 import json
-import os
 import resource
 import subprocess
 import sys
@@ -41,7 +40,7 @@ def cpu_of_children() -> float:
 def run(tolera: str, *arguments: Path | str) -> tuple[float, float, float, str]:
     """The seconds on the clock and of CPU, the MiB at the peak and the kinds found. GNU time starts it small."""
     with tempfile.NamedTemporaryFile("r") as usage:
-        command = ["time", "-qo", usage.name, "-f", "%M", tolera, "diff", "--json", *map(os.fspath, arguments)]
+        command = ["time", "-qo", usage.name, "-f", "%M", tolera, "diff", "--json", *map(str, arguments)]
         start, cpu = time.perf_counter(), cpu_of_children()
         output = subprocess.run(command, capture_output=True, check=False).stdout
         seconds, cpu = time.perf_counter() - start, cpu_of_children() - cpu

@@ -30,9 +30,6 @@ AWKWARD = [
 SLOWDOWNS = [
     *((f"x_is_close_{case}", f"IsClose, {title}", most) for case, title, most in AWKWARD),
     *((f"x_report_{case}", f"The report, {title}", most) for case, title, most in AWKWARD),
-    ("x_diagnosis_all_wrong", "Report and diagnosis, all mismatching", 10),
-    ("x_diagnosis_zero_tail", "Report and diagnosis, an unwritten tail", 10),
-    ("x_diagnosis_scaled", "Report and diagnosis, a wrong scale", 10),
 ]
 
 Results = dict[str, dict[str, float]]
