@@ -179,6 +179,12 @@ def test_two_masks_that_are_added_hide_nothing(truth, fill):
     assert not tolera.compare((truth[::-1] + fills).astype(BF16), truth + fills, noise=True)
 
 
+def test_a_massive_channel_does_not_hide_the_others_in_silence(truth):
+    truth[:, 5] = 30_000
+    assert not tolera.compare(truth[::-1].astype(BF16), truth, noise=True, strict=True)
+    assert tolera.compare(truth.astype(BF16), truth, noise=True, strict=True)
+
+
 def test_a_loud_row_beside_padding_does_not_blind_the_next(truth):
     truth[0], truth[1] = 0, 100 * truth[1]
     assert not tolera.compare(changed(truth, 3, 0).astype(BF16), truth, noise=True)

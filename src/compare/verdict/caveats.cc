@@ -23,6 +23,9 @@ constexpr double kFarAbove = 10;
 constexpr double kUsualShare = 0.9;
 constexpr size_t kFewestOthers = 3;
 
+// With fewer rows, a column may be small by chance.
+constexpr int64_t kFewestRowsOfColumn = 16;
+
 constexpr int64_t kSampleRows = 64;
 constexpr int64_t kSampleElements = 4096;
 // A bias is at least 0.4 times the noise of rounding, holds most of the error, and is far beyond chance.
@@ -98,6 +101,12 @@ void add_caveats_of_noise(const Noise& noise, bool is_deep, TensorReport& report
     add(report, "overflow",
         fmt::format("actual is infinite at {} of the positions, where expected is too large for {}", noise.overflows,
                     noise.figures.precision));
+  }
+  const NoiseModel& model = noise.model;
+  const double unseen = model.precision.epsilon * model.order_allowance / model.typical_column;
+  const bool is_exact = report.figures.max_ulp && to_double(*report.figures.max_ulp) == 0;
+  if (unseen > kLargeError && noise.figures.rows >= kFewestRowsOfColumn && !is_exact) {
+    add(report, "loud_columns", "a few large columns set the noise, so the others could be wholly wrong");
   }
   if (noise.infinities_of_baseline > 0) {
     add(report, "baseline",

@@ -131,14 +131,17 @@ double set_column_levels(const Survey& survey, NoiseModel& model) {
   model.column_noise.assign(survey.count.size(), 1);
   model.column_size.assign(survey.count.size(), 1);
   GeometricMean relative_error;
+  GeometricMean size;
   for (size_t column = 0; column < survey.count.size(); ++column) {
     const double count = survey.count[column];
     if (count == 0 || survey.truth[column] == 0) continue;
     model.column_noise[column] = std::max(1.0, std::sqrt(survey.noise[column] / count));
     model.column_size[column] = std::max(1.0, std::sqrt(survey.truth[column] / count));
+    size.add(std::sqrt(survey.truth[column] / count));
     const double error = std::sqrt(survey.baseline_error[column] / survey.truth[column]);
     relative_error.add(std::max(error, model.precision.epsilon / 4));
   }
+  if (size.count > 0) model.typical_column = size.value();
   return relative_error.value();
 }
 

@@ -61,6 +61,7 @@ struct NoiseModel {
   std::vector<double> column_size;
   double median_noise = 0;
   double typical_size = 0;            // of a row
+  double typical_column = 1;          // its size, as a share of its rows'
   double typical_baseline_error = 0;  // relative, and not misled by a few wrong rows or columns
   double order_allowance = 1;         // errors count for this many times less, as the order of a sum shows in them
 

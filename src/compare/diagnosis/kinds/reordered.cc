@@ -161,6 +161,8 @@ class OrderSearch {
 std::optional<FurtherPattern> find_reordered(const Case& known) {
   // Two values that are each other's are too likely an accident.
   if (known.suspect.report.mismatches < 2 || known.suspect.report.elements == 2) return {};
+  // Slices that trade places give several wrong values, so the search and its memory are spared.
+  if (known.findings.one_wrong_value) return {};
   if (is_large_and_only_noisy(known.suspect.report)) return {};
   for (int axis = 0; axis < known.suspect.shape().size(); ++axis) {
     if (known.findings.axes[axis].first == known.findings.axes[axis].last) continue;
