@@ -77,7 +77,9 @@ struct CompareOptions {
   Dims shape{};  // if not empty, flat views with as many elements are seen in this shape
 };
 
-// Which tensors of two collections meet.
+enum class PairBy { kName, kContent };
+
+// Which tensors of two collections meet; see docs/pairing.md.
 struct PairingOptions {
   // Each is "REGEX=TEXT", applied in turn to the names on both sides. TEXT may refer to groups as $1 or \1.
   std::vector<std::string> rename;
@@ -85,6 +87,11 @@ struct PairingOptions {
   std::vector<std::string> only;
   std::vector<std::string> skip;
   bool allow_missing = false;  // a name on one side only is listed, but is no failure
+
+  PairBy pair = PairBy::kName;       // with kContent, tensors that find no partner by name pair by their values
+  bool any_layout = false;           // a transposition, a reshaping and an order along an axis are undone first
+  std::filesystem::path save_map{};  // the pairs and layouts are written here, as a table
+  std::filesystem::path map{};       // just those of this table are used
 };
 
 // Told how many elements have been compared, from any thread but never from two at once. It may throw to cancel.

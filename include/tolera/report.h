@@ -202,6 +202,18 @@ struct TensorReport {
   std::optional<RowErrors> row_errors{};
   bool passes_as_noise = false;   // it fails the default tolerances, but would pass under `noise`
   std::vector<Caveat> caveats{};  // also among the report's
+
+  std::optional<std::string> partner{};    // its name in expected, if content or a map paired it with another name
+  std::optional<std::string> layout{};     // the steps that give expected the layout of actual, as "transpose(1,0)"
+  std::optional<std::string> departure{};  // how its pair or layout breaks its template's rule, which fails it
+};
+
+// What the pairs of one template have in common, where that is more than a name. A star stands for a number.
+struct PairRule {
+  std::string actual;
+  std::string expected;
+  std::optional<std::string> layout;
+  int64_t tensors = 0;
 };
 
 // What is known of the order in which the tensors were computed.
@@ -216,6 +228,7 @@ struct Report {
   std::vector<TensorReport> tensors;
   std::vector<Caveat> caveats{};
   Order order = Order::kExecution;
+  std::vector<PairRule> rules{};
 };
 
 }  // namespace tolera
