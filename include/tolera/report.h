@@ -134,7 +134,7 @@ struct Caveat {
 };
 
 // What decides whether a tensor passes: its Criterion, element by element, or figures of the whole tensor.
-enum class Judge { kElements, kNoise, kRelL2, kLogits };
+enum class Judge { kElements, kNoise, kRelL2, kLogits, kEncoding };
 
 // A figure of a whole tensor, held against its limit.
 struct Gate {
@@ -177,6 +177,7 @@ struct TensorReport {
     Dims shape;
     std::optional<int64_t> nan;  // empty when the values were not compared
     std::optional<int64_t> inf;
+    std::optional<std::string> encoding{};  // such as "Q4_K"; `dtype` is then that of the decoded values
   };
 
   std::string name;  // empty for a nameless tensor

@@ -13,6 +13,8 @@
 
 namespace tolera {
 
+struct Encoding;
+
 // Reusable memory, aligned for any vector load and never cleared.
 class Scratch {
  public:
@@ -74,6 +76,8 @@ struct TensorSource {
   std::function<std::unique_ptr<TensorReader>(const Dims& shape)> open;
   // Two such tensors are compared where they are, without being opened.
   std::optional<GpuView> on_gpu;
+  // Of quantised or sub-byte data, which is read decoded, as `dtype`. Its blocks run along the last axis.
+  const Encoding* encoding = nullptr;
 };
 
 TensorSource source_of(std::string name, const View& view);

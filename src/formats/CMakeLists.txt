@@ -12,6 +12,8 @@ tolera_layer(formats
     stored_tensor.cc
     unreadable.cc
     view_batches.cc
+    encodings/codec.cc
+    encodings/sub_byte.cc
     folder/folder.cc
     folder/folder_walk.cc
     folder/number_share.cc

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "formats/encodings/codec.h"
 #include "formats/limits.h"
 #include "formats/refuse.h"
 
@@ -28,6 +29,7 @@ void Listing::add(std::string name, const std::function<StoredTensor()>& locate)
     StoredTensor tensor = locate();
     listed.source.dtype = tensor.layout.dtype;
     listed.source.shape = tensor.layout.shape;
+    if (tensor.codec != nullptr) listed.source.encoding = &tensor.codec->encoding;
     ViewBatches::Fetch fetch = batches_.add(tensor);
     listed.source.open = [file = file_, name = std::move(name), tensor = std::move(tensor),
                           fetch = std::move(fetch)](const Dims&) {

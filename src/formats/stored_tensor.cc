@@ -6,6 +6,7 @@
 
 #include "core/elements.h"
 #include "core/layout.h"
+#include "formats/encodings/codec.h"
 #include "formats/refuse.h"
 #include "formats/runs.h"
 
@@ -106,7 +107,9 @@ class StoredReader final : public TensorReader {
       : TensorReader(tensor.layout),
         tensor_(tensor),
         label_(std::move(label)),
-        bytes_(within(label_, tensor.place.bytes)) {}
+        bytes_(within(label_, tensor.place.bytes)) {
+    if (tensor.codec != nullptr) bytes_ = decoded_bytes(bytes_, std::exchange(tensor_.place.offset, 0), *tensor.codec);
+  }
 
   View read(const Box& box, Scratch& scratch) const override {
     const DType dtype = layout().dtype;
@@ -132,6 +135,15 @@ class StoredReader final : public TensorReader {
 int64_t dense_byte_count(DType dtype, const Dims& shape) {
   if (const auto problem = layout_problem({dtype, shape})) refuse("it {}", *problem);
   return element_count(shape) * size_of(dtype);
+}
+
+StoredTensor encoded_tensor(const Codec& codec, const Dims& shape, Place place) {
+  return {.layout = {codec.dtype, shape}, .place = std::move(place), .codec = &codec};
+}
+
+int64_t encoded_byte_count(const Codec& codec, const Dims& shape) {
+  const int64_t elements = dense_byte_count(codec.dtype, shape) / size_of(codec.dtype);
+  return ceil_div(elements, codec.block_elements) * codec.block_bytes;
 }
 
 Dims fortran_strides(const Dims& shape) {

@@ -10,6 +10,8 @@
 
 namespace tolera::formats {
 
+struct Codec;
+
 struct Place {
   Reopen bytes;
   int64_t offset = 0;
@@ -23,10 +25,16 @@ struct StoredTensor {
   bool big_endian = false;
   bool conjugated = false;
   bool negated = false;
+  // If the bytes from `place` on are blocks of this codec, `layout` is that of the decoded values.
+  const Codec* codec = nullptr;
 };
 
 // The size of a dense tensor. Refuses a shape that is not sound.
 int64_t dense_byte_count(DType dtype, const Dims& shape);
+
+// Row-major values that are packed without a gap, also from row to row. The last block may be partly used.
+StoredTensor encoded_tensor(const Codec& codec, const Dims& shape, Place place);
+int64_t encoded_byte_count(const Codec& codec, const Dims& shape);
 
 // The first index varies fastest.
 Dims fortran_strides(const Dims& shape);

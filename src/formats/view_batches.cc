@@ -170,7 +170,7 @@ class ViewBatch {
 };
 
 ViewBatches::Fetch ViewBatches::add(const StoredTensor& tensor) {
-  if (!tensor.place.storage || element_count(tensor.layout.shape) == 0) return nullptr;
+  if (!tensor.place.storage || tensor.codec != nullptr || element_count(tensor.layout.shape) == 0) return nullptr;
   const Runs runs = runs_of(tensor.layout.shape, tensor.layout);
   if (span_of(runs) == 0 || runs.packed_bytes() > kBatchBytes / 2) return nullptr;
   if (cost_alone(runs) < kThinFactor * runs.packed_bytes()) return nullptr;

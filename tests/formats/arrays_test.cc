@@ -186,7 +186,7 @@ TEST_F(Safetensors, RefusesAHeaderThatDoesNotDescribeTheData) {
       {R"("b":{"dtype":"U8","shape":[[2]],"data_offsets":[2,4]})", "whole number"},
       {R"("b":{"dtype":"U8","dtype":"I8","shape":[2],"data_offsets":[2,4]})", "one string"},
       {R"("b":{"dtype":"U8","data_offsets":[2,4]})", "lacks"},
-      {R"("b":{"dtype":"F4","shape":[4],"data_offsets":[2,4]})", "'b': its dtype 'F4' is not supported"},
+      {R"("b":{"dtype":"F3","shape":[4],"data_offsets":[2,4]})", "'b': its dtype 'F3' is not supported"},
       {R"("a":{"dtype":"U8","shape":[2],"data_offsets":[2,4]})", "'a' occurs twice"},
       {fmt::format(R"("b":{{"dtype":"U8","shape":{},"data_offsets":[2,3]}})", Dims::filled(65, 1)), "limit of 64"},
       {R"("b":)", "not valid JSON"},

@@ -93,6 +93,8 @@ void judge(const Rule& rule, const CompareOptions& options, const Company& compa
       report.nonfinite_mismatches = noise->nonfinite_mismatches;
       ok = noise->nonfinite_mismatches == 0;
       break;
+    case Judge::kEncoding:
+      break;
     case Judge::kRelL2: {
       const double error = report.figures.rel_l2.value_or(0);
       report.gates = {at_most("rel_l2", error, *options.max_rel_l2, fmt::format("rel L2 is {:.3g}", error))};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "formats/encodings/sub_byte.h"
 #include "formats/json_values.h"
 #include "formats/limits.h"
 #include "formats/natural_order.h"
@@ -41,8 +42,14 @@ DType dtype_named(std::string_view name) {
   for (const auto& [known, dtype] : kDTypeNames) {
     if (name == known) return dtype;
   }
-  const bool packed = name == "F4" || name.starts_with("F6_");
-  refuse("its dtype {} is not supported{}", quote(name), packed ? ": the values are packed below a byte" : "");
+  refuse("its dtype {} is not supported", quote(name));
+}
+
+const Codec* codec_named(std::string_view name) {
+  for (const Codec* codec : {&kF4, &kF6E2M3, &kF6E3M2}) {
+    if (name == codec->encoding.name) return codec;
+  }
+  return nullptr;
 }
 
 struct HeaderRecord {
@@ -139,6 +146,18 @@ void check_coverage(std::vector<const HeaderRecord*> records, int64_t data_bytes
   if (covered < data_bytes) refuse("{} bytes of extra data follow the last tensor", data_bytes - covered);
 }
 
+StoredTensor locate(const HeaderRecord& record, const Place& place) {
+  const Dims shape = *record.shape;
+  const Codec* const codec = codec_named(*record.dtype);
+  const DType dtype = codec != nullptr ? codec->dtype : dtype_named(*record.dtype);
+  const int64_t needed = codec != nullptr ? encoded_byte_count(*codec, shape) : dense_byte_count(dtype, shape);
+  if (needed != record.end() - record.begin()) {
+    refuse("the header is damaged: {} {} needs {} bytes, but its offsets span {}",
+           codec != nullptr ? codec->encoding.name : name_of(dtype), shape, needed, record.end() - record.begin());
+  }
+  return {.layout = {dtype, shape}, .place = place, .codec = codec};
+}
+
 std::string read_header(const Bytes& file) {
   const uint64_t length = little_endian(file.read(0, kLengthBytes));
   if (length > kMaxSafetensorsHeaderBytes) {
@@ -185,15 +204,7 @@ void list_safetensors(const InputFile& input, Listing& listing) {
   const Reopen reopen = file.reopener();
   listing.reserve(order.size());
   for (const HeaderRecord* record : order) {
-    listing.add(record->name, [&] {
-      const Layout layout(dtype_named(*record->dtype), *record->shape);
-      const int64_t needed = dense_byte_count(layout.dtype, layout.shape);
-      if (needed != record->end() - record->begin()) {
-        refuse("the header is damaged: {} {} needs {} bytes, but its offsets span {}", layout.dtype, layout.shape,
-               needed, record->end() - record->begin());
-      }
-      return StoredTensor{layout, {reopen, data_at + record->begin()}};
-    });
+    listing.add(record->name, [&] { return locate(*record, {reopen, data_at + record->begin()}); });
   }
 }
 

@@ -1,0 +1,13 @@
+// Values of fewer than 8 bits that have no scale. They are packed from the lowest bit of the first byte up.
+#pragma once
+
+#include "formats/encodings/codec.h"
+
+namespace tolera::formats {
+
+// These decode to i8 and u8.
+extern const Codec kI2, kU2, kI4, kU4;
+// These decode to f32. F4 is E2M1.
+extern const Codec kF4, kF6E2M3, kF6E3M2;
+
+}  // namespace tolera::formats
