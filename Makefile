@@ -89,7 +89,7 @@ bench-peers: configure
 	$(BUILD) --target operators_bench calls_bench tolera_cli tolera_python
 	PYTHONPATH=build/develop/python $(PEERS_VENV)/bin/python bench/peers/run.py $(PARTS:%=--part %)
 
-.PHONY: bench-verdicts test-models frameworks
+.PHONY: bench-verdicts test-models test-conversions bench-conversions frameworks
 
 bench-verdicts: frameworks
 	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/rates.py
@@ -98,6 +98,20 @@ bench-verdicts: frameworks
 
 test-models: frameworks
 	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/check_models.py
+
+CONVERSIONS ?= build/conversions
+
+test-conversions: frameworks $(CONVERSIONS)/llama.cpp
+	$(BUILD) --target tolera_cli
+	$(FRAMEWORKS_VENV)/bin/python bench/conversions/check_conversions.py build/develop/src/cli/tolera $(CONVERSIONS)
+
+bench-conversions: frameworks $(CONVERSIONS)/llama.cpp
+	tools/install-packages time
+	$(BUILD) --target tolera_cli
+	$(FRAMEWORKS_VENV)/bin/python bench/conversions/time_conversions.py build/develop/src/cli/tolera $(CONVERSIONS)
+
+$(CONVERSIONS)/llama.cpp:
+	micromamba create --yes --quiet --prefix $(abspath $@) --override-channels -c conda-forge 'llama.cpp=*=cpu*'
 
 frameworks: configure
 	tools/python-environment $(FRAMEWORKS_VENV) frameworks

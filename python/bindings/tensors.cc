@@ -7,6 +7,7 @@
 #include "core/layout.h"
 #include "cpu/strided_copy.h"
 #include "cuda/comparison/source.h"
+#include "formats/encodings/sub_byte.h"
 #include "gpu.h"
 #include "values.h"
 
@@ -182,7 +183,8 @@ Tensor import_tensor(nb::handle object, std::string_view name, Use use) {
 
 Tensor import_from_any_device(nb::handle object, std::string_view name, Use use) {
   Tensor tensor;
-  if (PyArray_CheckExact(object.ptr())) {
+  if (PyArray_CheckExact(object.ptr()) &&
+      (use != Use::kCompare || !PyArray_ISUSERDEF(as_array(object)) || PyArray_ITEMSIZE(as_array(object)) > 1)) {
     take_numpy(nb::borrow(object), name, use, tensor);
     return tensor;
   }
@@ -190,6 +192,7 @@ Tensor import_from_any_device(nb::handle object, std::string_view name, Use use)
                                           nb::bool_(use == Use::kCompare));
   const nb::object memory = exported[0];
   tensor.conjugated = nb::cast<bool>(exported[1]);
+  if (!exported[2].is_none()) tensor.encoding = &formats::sub_byte_codec(nb::str(exported[2]).c_str())->encoding;
   if (PyArray_Check(memory.ptr())) {
     take_numpy(memory, name, use, tensor);
     return tensor;
@@ -208,6 +211,7 @@ Tensor import_from_any_device(nb::handle object, std::string_view name, Use use)
 TensorSource source_of(std::string name, const Tensor& tensor) {
   if (tensor.queue) return cuda::source_of(std::move(name), {tensor.view, tensor.queue->gpu, tensor.queue->stream});
   TensorSource source = tolera::source_of(std::move(name), tensor.view);
+  source.encoding = tensor.encoding;
   if (tensor.conjugated) {
     source.open = [view = tensor.view](const Dims&) { return std::make_unique<ConjugateReader>(view); };
   }
@@ -239,7 +243,7 @@ nb::object NewTensor::finish() {
 void bind_tensors(nb::module_& /*module*/) {
   if (_import_array() < 0) throw nb::python_error();
   const nb::module_ arrays = nb::module_::import_("tolera._arrays");
-  export_array = nb::object(arrays.attr("export")).release();
+  export_array = nb::object(arrays.attr("export_decoded")).release();
   wrapper_for = nb::object(arrays.attr("wrapper_for")).release();
   extension_dtype = nb::object(arrays.attr("extension_dtype")).release();
 }

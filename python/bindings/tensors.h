@@ -14,11 +14,12 @@ namespace tolera::python {
 // A view, and what keeps its memory alive.
 struct Tensor {
   View view;
-  nb::object array;                  // if it came through NumPy
-  nb::ndarray<nb::ro> dlpack;        // if it came through DLPack
-  bool conjugated = false;           // the values are the conjugates of those in `view`
-  std::optional<cuda::Queue> queue;  // if it is on a GPU
-  nb::handle producer;               // of one on a GPU
+  nb::object array;                    // if it came through NumPy
+  nb::ndarray<nb::ro> dlpack;          // if it came through DLPack
+  bool conjugated = false;             // the values are the conjugates of those in `view`
+  std::optional<cuda::Queue> queue;    // if it is on a GPU
+  nb::handle producer;                 // of one on a GPU
+  const Encoding* encoding = nullptr;  // of sub-byte values, of which `view` is a decoded copy
 };
 
 enum class Use {

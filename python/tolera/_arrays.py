@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from tolera._kinds import Kind, is_instance, kind_of, refuse_mask
 from tolera._labels import columns_of, is_one_tensor, refuse_promoted_integers
 from tolera._lists import items_of, map_items, stack
+from tolera._sub_byte import decode_sub_byte
 
 Tensor: TypeAlias = Any
 """An array of NumPy, PyTorch or JAX."""
@@ -35,6 +36,14 @@ class Refused:
     """In place of a tensor that cannot be compared. That is an error only if it is not skipped."""
 
     error: Exception
+
+
+def export_decoded(value: Any, name: str, writable: bool, compared: bool) -> tuple[object, bool, str | None]:
+    """What `export` gives, and the name of an encoding. Only a comparison takes values below a byte, as a wider copy."""
+    decoded = decode_sub_byte(value, name) if compared else None
+    if decoded is not None:
+        return decoded[0], False, decoded[1]
+    return *export(value, name, writable, compared), None
 
 
 def export(value: Any, name: str, writable: bool, may_be_conjugated: bool) -> tuple[object, bool]:

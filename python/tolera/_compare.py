@@ -186,11 +186,15 @@ def _prepare_further(keywords: dict[str, Any], expected: object) -> Leaves:
 
 
 def _dtype_faults(report: Report) -> list[str]:
-    return [
-        f"check_dtype: {f'{tensor.name!r}' if tensor.name else 'actual'} is {tensor.actual.dtype}, "
-        f"but {tensor.expected.dtype} is expected"
+    types = [
+        (tensor.name, tensor.actual.encoding or tensor.actual.dtype, tensor.expected.encoding or tensor.expected.dtype)
         for tensor in report.tensors
-        if tensor.actual and tensor.expected and tensor.actual.dtype != tensor.expected.dtype
+        if tensor.actual and tensor.expected
+    ]
+    return [
+        f"check_dtype: {repr(name) if name else 'actual'} is {actual}, but {expected} is expected"
+        for name, actual, expected in types
+        if actual != expected
     ]
 
 

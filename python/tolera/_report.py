@@ -31,7 +31,7 @@ class TensorReport(Record):
     ok: bool
     actual: Record | None
     expected: Record | None
-    criterion: Literal["tolerance", "ulp", "rounded", "noise", "rel_l2", "logits"]
+    criterion: Literal["tolerance", "ulp", "rounded", "noise", "rel_l2", "logits", "encoding"]
     rtol: float | None
     atol: float | None
     warnings: list[str]

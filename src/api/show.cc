@@ -5,6 +5,7 @@
 #include "compare/schedule.h"
 #include "compare/summary.h"
 #include "core/advice.h"
+#include "core/encoding.h"
 #include "core/fail.h"
 #include "core/layout.h"
 
@@ -26,6 +27,7 @@ render::Overview show(const std::filesystem::path& path, const DiffOptions& opti
     const TensorSource& tensor = set.tensors[i];
     const TensorSummary summary = summarize(tensor);
     overview.tensors[i] = {tensor.name, tensor.dtype, tensor.shape, summary.min, summary.max, summary.nan, summary.inf};
+    if (tensor.encoding != nullptr) overview.tensors[i].encoding = tensor.encoding->name;
   });
   set.check_unchanged();
   return overview;

@@ -55,6 +55,9 @@ tolera_layer(compare
     verdict/caveats.cc
     verdict/criteria.cc
     verdict/criterion_hint.cc
+    verdict/encoding_meter.cc
+    verdict/encoding_noise.cc
+    verdict/encoding_rule.cc
     verdict/figures.cc
     verdict/first_jump.cc
     verdict/judge.cc

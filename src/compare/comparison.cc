@@ -115,7 +115,7 @@ Subject Comparison::subject(size_t number) const {
   if (!has_both_sides(number)) fail(ErrorKind::kValue, "'{}' is on one side only", pair.name);
   Subject subject{.actual = shaped(*pair.actual, *pair.expected, pair.name),
                   .expected = shaped(*pair.expected, *pair.actual, pair.name),
-                  .rule = rule_for(options_, pair.actual->dtype, pair.expected->dtype, names_of(pair)),
+                  .rule = rule_for(options_, *pair.actual, *pair.expected, names_of(pair)),
                   .company = {paired_},
                   .actual_took_shape = pair.actual->shapeless && !pair.expected->shapeless,
                   .expected_took_shape = pair.expected->shapeless && !pair.actual->shapeless};
@@ -150,7 +150,7 @@ TensorReport Comparison::unpaired_report(const Pair& pair) const {
                       .ok = pairing_options_.allow_missing,
                       .criterion = rule.criterion,
                       .judge = rule.judge};
-  (pair.actual ? report.actual : report.expected) = TensorReport::Side{tensor.dtype, tensor.shape};
+  (pair.actual ? report.actual : report.expected) = side_of(tensor);
   return report;
 }
 

@@ -7,6 +7,7 @@
 #include "compare/diagnosis/diagnose.h"
 #include "compare/diagnosis/place.h"
 #include "compare/tensor.h"
+#include "compare/verdict/encoding_noise.h"
 #include "compare/verdict/figures.h"
 #include "compare/verdict/first_jump.h"
 #include "compare/verdict/standing_out.h"
@@ -29,6 +30,10 @@ constexpr double kRightKernelToNoise = 1.7;
 constexpr int64_t kLeastMismatchesOfLayout = 8;
 // Every order of five axes.
 constexpr int kMostShapes = 120;
+// Rounding errs by at most 1.7 times its noise, and clipping by twice that.
+constexpr double kReachOfEncoding = 4;
+// Heavy tails make the rel_l2 of an encoding up to this many times the typical one.
+constexpr double kMostToTypicalError = 1.7;
 constexpr const char* kBeyondNoise = "beyond the noise, ";
 
 // The report of a pass over the whole tensors, masked positions included, under this criterion.
@@ -44,6 +49,7 @@ TensorReport seen_under(const Criterion& criterion, const TensorReader& actual, 
 }
 
 double noise_of_dtypes(const Subject& subject) {
+  if (subject.rule.encoded) return kMostToTypicalError * subject.rule.encoded->encoding->typical_error;
   const DType precision = subject.rule.precision.value_or(subject.actual.dtype);
   const std::optional<DType> coarser = coarser_float(precision, subject.expected.dtype);
   return coarser ? kNoiseInEpsilons * epsilon_of(*coarser) * order_allowance_of(*coarser) : 0;
@@ -201,6 +207,36 @@ void look_into_failure(OpenSubject& open, const CompareOptions& options, const N
   if (options.diagnose && noise == nullptr && subject.company.tensors > 1 && report.figures.max_abs) {
     report.row_errors = measure_row_errors(open.rows(), report.figures.max_abs->at.index);
   }
+}
+
+void look_into_encoding(OpenSubject& open, const CompareOptions& options, const EncodingNoise& noise,
+                        TensorReport& report) {
+  const double most_noise = noise_of_dtypes(open.subject());
+  const RowSources sources = open.rows();
+  const bool has_faults = !noise.faults.empty() && noise.lists_all_faults;
+  if (has_faults) {
+    const RowSources masked{open.actual(), open.expected(), nullptr, nullptr, sources.progress};
+    const std::unique_ptr<TensorReader> faults = with_faults_only(masked, noise.faults);
+    const TensorReport seen = seen_under({.equal_nan = options.equal_nan}, *faults, open);
+    take_mismatches(seen, report);
+    if (options.diagnose && seen.mismatches > 0) {
+      report.diagnosis = diagnose(suspect_of(*faults, open, seen, most_noise), diagnosis::Scope::kPlaces);
+    }
+  }
+  if (has_faults && !options.diagnose) return;
+
+  // A cause has to hold only as closely as the noisiest group allows.
+  const Criterion beyond{.atol = kReachOfEncoding * std::sqrt(noise.loudest), .equal_nan = options.equal_nan};
+  const TensorReport seen = seen_under(beyond, open.actual(), open);
+  if (!has_faults) take_mismatches(seen, report);
+  if (options.diagnose && seen.mismatches > 0) {
+    Diagnosis found = diagnose(suspect_of(open.actual(), open, seen, most_noise), diagnosis::Scope::kCauses);
+    if (!has_faults) report.diagnosis = found;
+    if (has_faults) diagnosis::take_places(report.diagnosis, found);
+    report.diagnosis.patterns = std::move(found.patterns);
+    report.diagnosis.further_patterns = std::move(found.further_patterns);
+  }
+  if (report.masked > 0) drop_places_of_mask(report.diagnosis, report.elements);
 }
 
 void look_into_shapes(OpenSubject& open, TensorReport& report) {

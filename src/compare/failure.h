@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/subject.h"
+#include "compare/verdict/encoding_meter.h"
 
 namespace tolera {
 
@@ -12,5 +13,9 @@ void look_into_failure(OpenSubject& open, const CompareOptions& options, const N
 
 // For a pair whose shapes differ.
 void look_into_shapes(OpenSubject& open, TensorReport& report);
+
+// In place of look_into_failure, under Judge::kEncoding.
+void look_into_encoding(OpenSubject& open, const CompareOptions& options, const EncodingNoise& noise,
+                        TensorReport& report);
 
 }  // namespace tolera

@@ -7,6 +7,7 @@
 #include "compare/diagnosis/claims.h"
 #include "compare/diagnosis/move_trial.h"
 #include "compare/schedule.h"
+#include "compare/tensor.h"
 #include "core/dtypes.h"
 #include "core/float_mode.h"
 #include "core/layout.h"
@@ -26,6 +27,10 @@ constexpr int64_t kMostNeighbours = 256;
 constexpr size_t kMostTrials = 2;
 // The noise of a few values is up to twice that of all.
 constexpr double kMostGap = 2 * diagnosis::kMostNoise;
+// Heavy tails add as much again to that of an encoding.
+constexpr double kMostGapInTypicalErrors = 4;
+// So that a coarse encoding does not make any two tensors twins.
+constexpr int64_t kLeastEncoded = 64;
 
 struct Entry {
   size_t number;  // of its pair
@@ -64,17 +69,22 @@ double distance(const Entry& a, const Entry& b, double bound) {
   return squares;
 }
 
+double most_gap_of(const TensorSource& tensor) {
+  return std::max(kMostGap, tensor.encoding != nullptr ? kMostGapInTypicalErrors * tensor.encoding->typical_error : 0);
+}
+
 // Those of the other side first, then the nearest. `group` is sorted by key.
 std::vector<const Entry*> likely_twins(const std::vector<Entry*>& group, int64_t position, bool is_paired) {
   const Entry& own = *group[position];
-  double bound = 0;
-  for (const double value : own.print) bound += kMostGap * kMostGap * value * value;
+  double size = 0;
+  for (const double value : own.print) size += value * value;
   std::vector<std::tuple<bool, double, int64_t>> near;
   const int64_t end = std::min(position + kMostNeighbours + 1, std::ssize(group));
   for (int64_t i = std::max<int64_t>(position - kMostNeighbours, 0); i < end; ++i) {
     const Entry& other = *group[i];
     const bool is_own_side = other.is_actual == own.is_actual;
     if (other.number == own.number || (is_own_side && is_paired)) continue;
+    const double bound = size * std::pow(std::max(most_gap_of(own.source), most_gap_of(other.source)), 2);
     const double gap = distance(own, other, bound);
     if (gap <= bound) near.emplace_back(is_own_side, gap, i);
   }
@@ -153,8 +163,15 @@ class TwinSearch {
     });
   }
 
-  bool confirm(const Entry& own, const Entry& twin) {
-    TensorReport& tensor = report_.tensors[own.number];
+  // If they agree, how to end the message.
+  std::optional<std::string_view> agreement_of(const Entry& own, const Entry& twin) const {
+    const CompareOptions unchosen{.equal_nan = options_.equal_nan, .diagnose = false};
+    if (encoding_rule_for(unchosen, own.source, twin.source)) {
+      const bool agrees = element_count(own.source.shape) >= kLeastEncoded && !agrees_with_partner(own, unchosen) &&
+                          compare_tensor(own.source, twin.source, unchosen, chance_to_cancel_).ok;
+      return agrees ? std::optional<std::string_view>(", but for the encoding") : std::nullopt;
+    }
+    const TensorReport& tensor = report_.tensors[own.number];
     const Dims& shape = own.source.shape;
     const bool is_paired = comparison_.has_both_sides(own.number);
     const std::unique_ptr<TensorReader> values = own.source.open(shape);
@@ -167,8 +184,21 @@ class TwinSearch {
     const diagnosis::Suspect suspect{*twins, *values, unseen, chance_to_cancel_};
     const diagnosis::Liberties taken{.rival_guesses = static_cast<double>(report_.tensors.size())};
     const auto outcome = diagnosis::MoveTrial(suspect).confirm({*twins, *values, partner.get()}, {}, taken);
-    if (!outcome) return false;
+    return outcome ? std::optional(outcome->proviso) : std::nullopt;
+  }
 
+  // As when it has failed only under a criterion that is too strict for its encoding.
+  bool agrees_with_partner(const Entry& own, const CompareOptions& options) const {
+    if (!comparison_.has_both_sides(own.number) || report_.tensors[own.number].judge == Judge::kEncoding) return false;
+    return compare_tensor(own.source, *comparison_.pairs()[own.number].expected, options, chance_to_cancel_).ok;
+  }
+
+  bool confirm(const Entry& own, const Entry& twin) {
+    const std::optional<std::string_view> proviso = agreement_of(own, twin);
+    if (!proviso) return false;
+
+    TensorReport& tensor = report_.tensors[own.number];
+    const bool is_paired = comparison_.has_both_sides(own.number);
     const std::string& name = report_.tensors[twin.number].name;
     const char* usual_cause = "swapped names, or a wrong index of a layer";
     if (!is_paired)
@@ -178,7 +208,7 @@ class TwinSearch {
     tensor.diagnosis.further_patterns = {
         {.kind = "other_tensor",
          .text = fmt::format("it agrees with '{}' of {}{} ({}?)", name, twin.is_actual ? "actual" : "expected",
-                             outcome->proviso, usual_cause),
+                             *proviso, usual_cause),
          .name = name}};
     return true;
   }

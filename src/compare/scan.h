@@ -12,7 +12,8 @@ using Progress = std::function<void(int64_t elements)>;
 
 class Scan {
  public:
-  Scan(const TensorReader& actual, const TensorReader& expected);
+  // Along the last axis, boxes start at multiples of `block`.
+  Scan(const TensorReader& actual, const TensorReader& expected, int block = 1);
 
   // Chunks are runs of boxes that depend on the layouts alone, so results merged by chunk do not depend on threads.
   int64_t chunk_count() const { return chunk_count_; }

@@ -2,6 +2,12 @@
 
 namespace tolera {
 
+TensorReport::Side side_of(const TensorSource& tensor) {
+  TensorReport::Side side{tensor.dtype, tensor.shape};
+  if (tensor.encoding != nullptr) side.encoding = tensor.encoding->name;
+  return side;
+}
+
 OpenSubject::OpenSubject(const Subject& subject, const Progress& progress) : subject_(subject) {
   if (progress) chance_to_cancel_ = [&progress](int64_t /*elements*/) { progress(0); };
 }

@@ -20,6 +20,8 @@ struct Subject {
   bool expected_took_shape = false;
 };
 
+TensorReport::Side side_of(const TensorSource& tensor);
+
 // Opens each tensor of a subject when it is first needed, and only once.
 class OpenSubject {
  public:

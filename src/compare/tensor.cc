@@ -4,6 +4,7 @@
 
 #include "compare/failure.h"
 #include "compare/verdict/caveats.h"
+#include "compare/verdict/encoding_noise.h"
 #include "compare/verdict/figures.h"
 #include "compare/verdict/logits.h"
 #include "core/dtypes.h"
@@ -19,8 +20,8 @@ namespace {
 
 TensorReport blank_report(const Subject& subject) {
   return {.name = subject.actual.name,
-          .actual = {{subject.actual.dtype, subject.actual.shape}},
-          .expected = {{subject.expected.dtype, subject.expected.shape}},
+          .actual = side_of(subject.actual),
+          .expected = side_of(subject.expected),
           .criterion = subject.rule.criterion,
           .judge = subject.rule.judge};
 }
@@ -59,12 +60,14 @@ void qualify_pass(OpenSubject& open, const CompareOptions& options, const tally:
   report.warnings = warnings_for(tally, rule.judge == Judge::kElements ? rule.criterion : Criterion());
   add_caveats_of_figures(tally, rule, options, report);
   if (noise != nullptr) add_caveats_of_noise(*noise, open.subject().company.is_deep(), report);
+  if (rule.encoded) add_caveat_of_factor(tally, *rule.encoded->encoding, report);
   if (report.caveats.empty() && open.has_values() && may_be_biased(tally, rule)) {
     add_caveat_of_bias(open.rows(), *rule.precision, report);
   }
 }
 
-TensorReport report_values(OpenSubject& open, const CompareOptions& options, tally::Tally tally) {
+TensorReport report_values(OpenSubject& open, const CompareOptions& options, tally::Tally tally,
+                           const EncodingNoise* encoded = nullptr) {
   const Subject& subject = open.subject();
   const Rule& rule = subject.rule;
   TensorReport report = blank_report(subject);
@@ -77,6 +80,9 @@ TensorReport report_values(OpenSubject& open, const CompareOptions& options, tal
   std::optional<Noise> measured;
   if (rule.judge == Judge::kNoise && tally.elements > 0) measured = measure_noise(open.rows_with_baseline(), question);
   const Noise* const noise = measured ? &*measured : nullptr;
+  if (encoded != nullptr && tally.elements > 0) {
+    report.gates = encoding_gates(*encoded, *rule.encoded, subject.expected.shape, question.slack);
+  }
 
   judge(rule, options, subject.company, noise, report);
   if (rule.judge != Judge::kElements) {
@@ -87,6 +93,8 @@ TensorReport report_values(OpenSubject& open, const CompareOptions& options, tal
   }
   if (report.ok) {
     qualify_pass(open, options, tally, noise, report);
+  } else if (encoded != nullptr) {
+    look_into_encoding(open, options, *encoded, report);
   } else {
     look_into_failure(open, options, question, noise, report);
   }
@@ -105,6 +113,15 @@ tally::Tally first_pass(OpenSubject& open, const Progress& progress) {
   tally::Tally tally = cuda::tally_pair(*subject.actual.on_gpu, *subject.expected.on_gpu, subject.rule.criterion);
   if (progress) progress(tally.elements);
   return tally;
+}
+
+TensorReport report_encoded(OpenSubject& open, const CompareOptions& options, const Progress& progress) {
+  const Subject& subject = open.subject();
+  if (!open.has_values()) fail(ErrorKind::kType, "'{}' is encoded, and cannot be judged in parts", subject.actual.name);
+  const Rule& rule = subject.rule;
+  EncodedPass pass = measure_encoding(open.rows(), *rule.encoded, rule.criterion, options.slack.value_or(1), progress);
+  if (subject.mask != nullptr) pass.tally = first_pass(open, open.chance_to_cancel());
+  return report_values(open, options, pass.tally, &pass.noise);
 }
 
 }  // namespace
@@ -131,6 +148,7 @@ TensorReport compare_tensor(const Subject& subject, const CompareOptions& option
   const IeeeFloatMode ieee;
   OpenSubject open(subject, progress);
   if (subject.actual.shape != subject.expected.shape) return report_shapes(open, options);
+  if (subject.rule.encoded) return report_encoded(open, options, progress);
   return report_values(open, options, first_pass(open, progress));
 }
 
@@ -139,13 +157,14 @@ TensorReport compare_tensor(const TensorSource& actual, const TensorSource& expe
   const IeeeFloatMode ieee;
   check_options(options);
   const Name names[] = {name_of(actual)};
-  return compare_tensor({actual, expected, rule_for(options, actual.dtype, expected.dtype, names)}, options, progress);
+  return compare_tensor({actual, expected, rule_for(options, actual, expected, names)}, options, progress);
 }
 
 TensorReport report_tensor(const Subject& subject, const CompareOptions& options,
                            const std::optional<tally::Tally>& tally, const Progress& progress) {
   const IeeeFloatMode ieee;
   OpenSubject open(subject, progress);
+  if (tally && subject.rule.encoded) return report_encoded(open, options, open.chance_to_cancel());
   return tally ? report_values(open, options, *tally) : report_shapes(open, options);
 }
 

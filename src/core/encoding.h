@@ -12,9 +12,11 @@ struct Encoding {
     kIntegers,   // they have no rounding
     kFloats,     // each value stands alone, in `format`
     kSymmetric,  // a group's levels span its largest magnitude, on both sides of zero
-    kRange,      // they span its smallest to its largest value
-    kFromZero,   // likewise, but they start at zero or below
+    kOffset,     // they span its values, and zero
+    kCodebook,   // as kSymmetric, but only some combinations of levels exist
   };
+  // With an importance matrix, a quantiser fits each scale to the values that matter, and may give up the others.
+  enum class Fit { kNever, kPossible, kFitted };
 
   std::string_view name;
   Grid grid = Grid::kIntegers;
@@ -24,10 +26,11 @@ struct Encoding {
   // Groups and blocks are runs along the last axis. A group has one scale, which is a multiple of its block's.
   int group = 1;
   int block = 1;
-  double steps = 0;        // across a group's span. For uneven levels, as many even ones as are as noisy
-  double scale_steps = 0;  // of a group's scale, up to the largest of its block; 0 if it has one of its own
-  double least_value = 0;  // a smaller block is lost, since its scale underflows
-  bool is_fitted = false;  // quantisers fit its scales to the values that matter, and so may give up others
+  double steps = 0;           // across a group's span
+  double scale_steps = 0;     // across a block's largest span, for the scales of its groups; 0 if they are exact
+  double relative_error = 0;  // what uneven levels add, as a share of each value
+  double least_value = 0;     // a smaller block may be lost, since its scale underflows
+  Fit fit = Fit::kNever;
 
   bool has_scales() const { return group > 1; }
 };

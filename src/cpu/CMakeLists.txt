@@ -7,6 +7,7 @@ tolera_layer(cpu
     target.cc
     threads.cc
     vector_conversions.cc
+    comparison/group_kernels.cc
     comparison/logit_kernels.cc
     comparison/noise_kernels.cc
     comparison/pair_block.cc

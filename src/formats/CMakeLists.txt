@@ -13,12 +13,17 @@ tolera_layer(formats
     unreadable.cc
     view_batches.cc
     encodings/codec.cc
+    encodings/ggml_levels.cc
+    encodings/ggml_vectors.cc
     encodings/sub_byte.cc
     folder/folder.cc
     folder/folder_walk.cc
     folder/number_share.cc
     folder/other_files.cc
     folder/unread_files.cc
+    gguf/gguf.cc
+    gguf/gguf_header.cc
+    gguf/gguf_types.cc
     npy/npy.cc
     npz/npz.cc
     pickle/pickle.cc

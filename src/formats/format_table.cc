@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/gguf/gguf.h"
 #include "formats/npy/npy.h"
 #include "formats/npz/npz.h"
 #include "formats/raw/raw.h"
@@ -25,8 +26,8 @@ constexpr Format kFormats[] = {
     {"PyTorch", ".pt .pth .torch .ckpt", is_torch, list_torch, Role::kOrdered},
     {"npz", ".npz .zip", is_npz, list_npz, Role::kOrdered},  // after every other kind of zip archive
     {"safetensors", ".safetensors .sft", is_safetensors, list_safetensors, Role::kSorted},
+    {"GGUF", ".gguf", is_gguf, list_gguf, Role::kOrdered},
     {"ATB", "", is_atb_dump, refuse_atb_dump, Role::kUnsupported},
-    {"GGUF", ".gguf", is_gguf, refuse_gguf, Role::kUnsupported},
     {"HDF5", ".h5 .hdf5", is_hdf5, refuse_hdf5, Role::kUnsupported},
     {"shard index", "", is_shard_index, list_shards, Role::kSorted},
     {"raw", kRawExtensions, is_raw, list_raw, Role::kRaw},

@@ -7,6 +7,7 @@ namespace tolera::formats {
 
 inline constexpr int64_t kMaxNpyHeaderBytes = 1 << 20;
 inline constexpr int64_t kMaxSafetensorsHeaderBytes = 100'000'000;
+inline constexpr int64_t kMaxGgufHeaderBytes = 1 << 30;
 inline constexpr int64_t kMaxIndexBytes = 1 << 30;
 inline constexpr int64_t kMaxPickleBytes = 1 << 30;
 inline constexpr int64_t kMaxTensors = 10'000'000;

@@ -85,7 +85,7 @@ std::string remedy_text(const TensorReport& tensor) {
 std::string mismatch_sentence(const TensorReport& tensor) {
   const bool one = tensor.mismatches == 1;
   const char* verb = one ? "differs" : "differ";
-  if (tensor.judge == Judge::kNoise || tensor.judge == Judge::kRelL2) verb = one ? "stands out" : "stand out";
+  if (tensor.judge != Judge::kElements && tensor.judge != Judge::kLogits) verb = one ? "stands out" : "stand out";
   return fmt::format("{} of {} {}", count_text(tensor.mismatches), count_text(tensor.elements, "element"), verb);
 }
 

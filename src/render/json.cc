@@ -41,6 +41,7 @@ Json side_json(const std::optional<TensorReport::Side>& side) {
   json["shape"] = json_of(side->shape);
   json["nan"] = json_of(side->nan);
   json["inf"] = json_of(side->inf);
+  json["encoding"] = side->encoding ? Json(*side->encoding) : Json();
   return json;
 }
 
@@ -75,7 +76,7 @@ Json pattern_json(const FurtherPattern& pattern) {
 
 void add_criterion(Json& json, const TensorReport& tensor) {
   constexpr const char* kKinds[] = {"tolerance", "ulp", "rounded"};
-  constexpr const char* kJudges[] = {"", "noise", "rel_l2", "logits"};
+  constexpr const char* kJudges[] = {"", "noise", "rel_l2", "logits", "encoding"};
   const Criterion& criterion = tensor.criterion;
   const bool by_elements = tensor.judge == Judge::kElements;
   const bool tolerance = by_elements && criterion.kind == Criterion::Kind::kTolerance;

@@ -17,7 +17,7 @@ std::string overview_text(const Overview& overview, Painter paint) {
     };
     const auto special = [](int64_t count) { return Table::Cell{count_text(count), count ? Ink::kBad : Ink::kDim}; };
     table.add({{name_text(tensor.name)},
-               {std::string(name_of(tensor.dtype))},
+               {tensor.encoding.value_or(std::string(name_of(tensor.dtype)))},
                {to_string(tensor.shape)},
                {bound(tensor.min)},
                {bound(tensor.max)},
@@ -46,6 +46,7 @@ std::string overview_json(const Overview& overview) {
     json["max"] = json_of(tensor.max);
     json["nan"] = tensor.nan;
     json["inf"] = tensor.inf;
+    json["encoding"] = tensor.encoding ? Json(*tensor.encoding) : Json();
     return json;
   });
 }

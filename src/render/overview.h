@@ -21,6 +21,7 @@ struct Overview {
     std::optional<Number> max;
     int64_t nan = 0;
     int64_t inf = 0;
+    std::optional<std::string> encoding{};
   };
   std::vector<Tensor> tensors;
   std::vector<std::string> passed_over;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/dtypes.h"
 #include "render/templates.h"
@@ -57,6 +58,24 @@ std::vector<Remark> floor_remark(const Report& report) {
   return {{"floor", text}};
 }
 
+// What the limit on the whole tensor leaves for a fault, beside the noise.
+std::vector<Remark> encoding_floor_remark(const Report& report) {
+  std::vector<double> floors;
+  for (const TensorReport& tensor : report.tensors) {
+    if (tensor.judge != Judge::kEncoding || !tensor.ok || tensor.gates.empty()) continue;
+    const Gate& gate = tensor.gates.front();
+    if (gate.name != "whole" || gate.value == 0) continue;
+    floors.push_back(tensor.figures.rel_l2.value_or(0) * std::sqrt(std::pow(gate.limit / gate.value, 2) - 1));
+  }
+  if (floors.empty()) return {};
+  std::sort(floors.begin(), floors.end());
+  const double typical = floors[floors.size() / 2];
+  std::string text =
+      fmt::format("in the quantised tensors, an error under about {} would not show", share_text(typical));
+  if (floors.back() > 2 * typical) text += fmt::format(" (up to {})", share_text(floors.back()));
+  return {{"floor", text}};
+}
+
 std::vector<Remark> warning_remarks(const Report& report) {
   std::vector<Remark> remarks;
   for (const Warning warning : {Warning::kZerosWouldPass, Warning::kAllZero, Warning::kAllNaN}) {
@@ -95,7 +114,9 @@ std::vector<Remark> notes_on(const Report& report) {
 
 std::vector<Remark> start_remark(const Report& report) {
   if (!report.first_jump) return {};
-  const auto by_noise = [](const TensorReport& tensor) { return tensor.judge == Judge::kNoise; };
+  const auto by_noise = [](const TensorReport& tensor) {
+    return tensor.judge == Judge::kNoise || tensor.judge == Judge::kEncoding;
+  };
   const bool is_first_failure = std::any_of(report.tensors.begin(), report.tensors.end(), by_noise);
   const std::string name = name_text(*report.first_jump);
   const std::string what = is_first_failure ? "the error first exceeds the noise" : "the error first jumps";
@@ -119,8 +140,8 @@ std::vector<Remark> remarks_on(const Report& report, bool all) {
   for (const std::string& hint : report.hints) hints.push_back({"hint", printable(hint)});
   std::vector<Remark> remarks;
   for (const std::vector<Remark>& group :
-       {shortened(logit_remarks(report), all), floor_remark(report), caveat_remarks(report, all),
-        warning_remarks(report), shortened(hints, all), notes_on(report)}) {
+       {shortened(logit_remarks(report), all), floor_remark(report), encoding_floor_remark(report),
+        caveat_remarks(report, all), warning_remarks(report), shortened(hints, all), notes_on(report)}) {
     remarks.insert(remarks.end(), group.begin(), group.end());
   }
   return remarks;

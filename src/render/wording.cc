@@ -75,7 +75,8 @@ bool was_compared(const TensorReport& tensor) {
 }
 
 std::string dtype_text(const TensorReport& tensor) {
-  return both_sides(tensor, [](const TensorReport::Side& side) { return std::string(name_of(side.dtype)); });
+  return both_sides(
+      tensor, [](const TensorReport::Side& side) { return side.encoding.value_or(std::string(name_of(side.dtype))); });
 }
 
 std::string shape_text(const TensorReport& tensor) {
@@ -94,6 +95,7 @@ std::string criterion_text(const TensorReport& tensor) {
   const Criterion& criterion = tensor.criterion;
   const std::string nan = criterion.equal_nan ? ", NaN equals NaN" : "";
   if (tensor.judge == Judge::kLogits) return "as distributions" + nan;
+  if (tensor.judge == Judge::kEncoding) return "by the noise of the encoding" + nan;
   if (tensor.judge == Judge::kRelL2) return fmt::format("rel L2 at most {}{}", tensor.gates.front().limit, nan);
   if (tensor.judge == Judge::kNoise) {
     if (tensor.noise && tensor.noise->has_baseline) return "by the baseline's noise" + nan;

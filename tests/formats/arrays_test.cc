@@ -49,7 +49,7 @@ TEST_F(AnyFile, ThatStandsInForDataIsRefusedEvenWithADType) {
                          {"<html>", "HTML"},
                          {"../../blobs/af9c", "link"},
                          {"$Version=1.0\n$Object.Count=1\ndims=2\n$End\n\1\2", "ATB"},
-                         {"GGUF\3", "GGUF"},
+                         {"GGUF\3", "truncated"},
                          {"\x89HDF\r\n", "HDF5"}};
   for (const auto& [content, cause] : cases) EXPECT_SAYS(refusal(write(content), {.dtype = DType::kU8}), cause);
   EXPECT_SAYS(refusal(folder / "absent"), "No such file");

@@ -1,4 +1,4 @@
-"""Writes files/ again with the real writers: pip install numpy ml_dtypes safetensors torch
+"""Writes files/ again with the real writers: pip install gguf numpy ml_dtypes safetensors torch
 
 The files are checked in, so the tests need none of these. Unless it says otherwise, a tensor counts 0, 1, 2, ...
 """
@@ -11,6 +11,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import gguf
 import ml_dtypes
 import numpy as np
 import safetensors.torch
@@ -129,6 +130,19 @@ def write_refused():
     (FILES / "plain.pkl").write_bytes(pickle.dumps({"w": counting(2)}))
 
 
+def write_gguf():
+    """One block of every type, as counting bytes."""
+    writer = gguf.GGUFWriter(FILES / "types.gguf", "llama")
+    writer.add_custom_alignment(16)
+    writer.add_array("nested", [["a"], ["b", "c"]])
+    for kind, (_, size) in gguf.GGML_QUANT_SIZES.items():
+        writer.add_tensor(kind.name, counting(1, size, dtype="uint8"), raw_dtype=kind)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+
 if __name__ == "__main__":
     shutil.rmtree(FILES, ignore_errors=True)
     FILES.mkdir()
@@ -137,3 +151,4 @@ if __name__ == "__main__":
     write_checkpoints()
     write_big_endian()
     write_refused()
+    write_gguf()

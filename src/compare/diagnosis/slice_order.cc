@@ -29,12 +29,14 @@ constexpr double kMostShareLeftOfProbes = 0.25;
 constexpr double kClearlyLess = 0.5;
 // The noise of a few values is up to this many times that of all.
 constexpr double kLuck = 2;
-constexpr double kMostGap = kLuck * kMostNoise;
 constexpr int64_t kBatchSlices = 1024;
 // Bounds the time of a search among slices that are much alike.
 constexpr int64_t kMostComparisons = 1 << 23;
 
 using Form = OrderRule::Form;
+
+// Squared, and as a share of a slice's size.
+double most_gap_under(double noise) { return std::pow(kLuck * std::max(kMostNoise, noise), 2); }
 
 std::vector<int64_t> divisors_of(int64_t number) {
   std::vector<int64_t> divisors;
@@ -194,7 +196,7 @@ std::optional<int64_t> SliceOrder::nearest_to(int64_t index, int64_t guess, cons
                                               int64_t& budget) const {
   const double size = size_of_actual(index);
   const double enough = search.noise * size;
-  const double most = kMostGap * kMostGap * size;
+  const double most = most_gap_under(noise_) * size;
   int64_t best = index;
   double nearest = distance(index, index);
   const auto offer = [&](int64_t other) {
@@ -227,7 +229,7 @@ std::optional<std::vector<int64_t>> SliceOrder::nearest_slices() const {
   double least = bound;
   for (int64_t other = 0; other < count_; ++other) least = std::min(least, distance(anchor_, other, least));
   const double size = size_of_actual(anchor_);
-  if (!(least < bound) || least > kMostGap * kMostGap * size) return {};
+  if (!(least < bound) || least > most_gap_under(noise_) * size) return {};
   // The anchor's partner shows how large the noise is.
   Search search{least, least == 0 ? 0 : std::max(kLuck * kLuck * least / size, noise_ * noise_)};
   for (int64_t i = 0; i < count_; ++i) search.by_first_value.emplace_back(expected_[i * width_], i);

@@ -34,6 +34,10 @@ constexpr double kLeastLeaningShare = 0.6;
 constexpr double kLeastStandardErrors = 6;
 constexpr double kLeastCorrelation = 0.2;
 
+// A factor is a fault, and no accident of an encoding, once it makes up this share of the error's size.
+constexpr double kLeastShareOfFactor = 0.3;
+constexpr int64_t kFewestForFactor = 1024;
+
 void add(TensorReport& report, const char* kind, std::string text) {
   report.caveats.push_back({kind, std::move(text), report.name});
 }
@@ -122,8 +126,21 @@ void add_caveats_of_noise(const Noise& noise, bool is_deep, TensorReport& report
   }
 }
 
+void add_caveat_of_factor(const tally::Tally& tally, const Encoding& encoding, TensorReport& report) {
+  if (!encoding.has_scales() || tally.elements < kFewestForFactor || tally.expected_squares == 0) return;
+  const auto factor = static_cast<double>(tally.products / tally.expected_squares);
+  const double error = report.figures.rel_l2.value_or(0);
+  // The rounding of a few large values is a factor too, and so are scales of least squares, by the squared error.
+  const double by_chance =
+      kLeastStandardErrors * static_cast<double>(tally.max_expected / std::sqrt(tally.expected_squares));
+  if (std::fabs(factor - 1) <= error * (kLeastShareOfFactor + error + by_chance) || error < epsilon_of(DType::kF16))
+    return;
+  add(report, "biased",
+      fmt::format("actual is about {:.4g} times expected, which the noise of {} hides", factor, encoding.name));
+}
+
 bool may_be_biased(const tally::Tally& tally, const Rule& rule) {
-  const bool judges_bias_itself = rule.judge == Judge::kNoise || rule.judge == Judge::kLogits;
+  const bool judges_bias_itself = rule.judge != Judge::kElements && rule.judge != Judge::kRelL2;
   if (judges_bias_itself || !rule.precision || order_allowance_of(*rule.precision) > 1) return false;
   const long double outward = tally.products - tally.expected_squares;
   return tally.max_steps > 0 &&

@@ -21,4 +21,6 @@ bool may_be_biased(const tally::Tally& tally, const Rule& rule);
 // Those that show only beside the other tensors. Appends to the tensors' caveats, and returns those on the whole run.
 std::vector<Caveat> add_caveats_of_run(std::span<TensorReport> tensors, std::optional<DType> computed_in);
 
+void add_caveat_of_factor(const tally::Tally& tally, const Encoding& encoding, TensorReport& report);
+
 }  // namespace tolera

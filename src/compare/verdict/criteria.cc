@@ -163,6 +163,21 @@ Rule rule_for(const CompareOptions& options, DType actual, DType expected, std::
   return rule;
 }
 
+Rule rule_for(const CompareOptions& options, const TensorSource& actual, const TensorSource& expected,
+              std::span<const Name> names) {
+  Rule rule = rule_for(options, actual.dtype, expected.dtype, names);
+  if (!rule.is_default && (rule.judge != Judge::kNoise || options.baseline)) return rule;
+  rule.encoded = encoding_rule_for(options, actual, expected);
+  if (!rule.encoded) return rule;
+  if (options.max_mismatch || options.max_mismatch_percent) {
+    fail(ErrorKind::kValue, "{} counts elements, but a tensor in {} is judged by its noise; give a tolerance too",
+         advice::given("--max-mismatch"), rule.encoded->encoding->name);
+  }
+  rule.judge = Judge::kEncoding;
+  rule.criterion = {.atol = INFINITY, .equal_nan = options.equal_nan};
+  return rule;
+}
+
 Criterion default_criterion(std::optional<DType> coarser, bool equal_nan) {
   const auto [rtol, atol] = default_tolerances(coarser);
   return {.rtol = rtol, .atol = atol, .equal_nan = equal_nan};

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "compare/pairing/names.h"
+#include "compare/verdict/encoding_rule.h"
 #include "tolera/options.h"
 #include "tolera/report.h"
 
@@ -21,11 +22,15 @@ struct Rule {
   Criterion criterion;
   bool is_default = false;  // no option chose it
   bool is_logits = false;
-  std::optional<DType> precision;  // the float dtype that actual was computed in; none for integers
+  std::optional<DType> precision;         // the float dtype that actual was computed in; none for integers
+  std::optional<EncodingRule> encoded{};  // under Judge::kEncoding
 };
 
 // `names` are those that the pair goes by, before and after renaming.
 Rule rule_for(const CompareOptions& options, DType actual, DType expected, std::span<const Name> names = {});
+// The same, for tensors that may be encoded.
+Rule rule_for(const CompareOptions& options, const TensorSource& actual, const TensorSource& expected,
+              std::span<const Name> names = {});
 
 Criterion default_criterion(std::optional<DType> coarser, bool equal_nan);
 

@@ -167,7 +167,9 @@ RowErrors measure_row_errors(const RowSources& sources, const Dims& worst_index)
 
 std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors, const Sequence& sequence) {
   if (sequence.flat().size() < 2 || sequence.order == Order::kNone) return std::nullopt;
-  const auto by_noise = [](const TensorReport& tensor) { return tensor.judge == Judge::kNoise; };
+  const auto by_noise = [](const TensorReport& tensor) {
+    return tensor.judge == Judge::kNoise || tensor.judge == Judge::kEncoding;
+  };
   const bool first_failure_counts = std::any_of(tensors.begin(), tensors.end(), by_noise);
 
   Bar overall;

@@ -93,7 +93,7 @@ void judge(const Rule& rule, const CompareOptions& options, const Company& compa
       report.nonfinite_mismatches = noise->nonfinite_mismatches;
       ok = noise->nonfinite_mismatches == 0;
       break;
-    case Judge::kEncoding:
+    case Judge::kEncoding:  // its gates come with its figures
       break;
     case Judge::kRelL2: {
       const double error = report.figures.rel_l2.value_or(0);

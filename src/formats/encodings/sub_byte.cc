@@ -71,4 +71,11 @@ constexpr Codec kF4 = float_codec<2, 1>("F4");
 constexpr Codec kF6E2M3 = float_codec<2, 3>("F6_E2M3");
 constexpr Codec kF6E3M2 = float_codec<3, 2>("F6_E3M2");
 
+const Codec* sub_byte_codec(std::string_view name) {
+  for (const Codec* codec : {&kI2, &kU2, &kI4, &kU4, &kF4, &kF6E2M3, &kF6E3M2}) {
+    if (name == codec->encoding.name) return codec;
+  }
+  return nullptr;
+}
+
 }  // namespace tolera::formats

@@ -10,4 +10,7 @@ extern const Codec kI2, kU2, kI4, kU4;
 // These decode to f32. F4 is E2M1.
 extern const Codec kF4, kF6E2M3, kF6E3M2;
 
+// Null for any other name.
+const Codec* sub_byte_codec(std::string_view name);
+
 }  // namespace tolera::formats

@@ -45,13 +45,6 @@ DType dtype_named(std::string_view name) {
   refuse("its dtype {} is not supported", quote(name));
 }
 
-const Codec* codec_named(std::string_view name) {
-  for (const Codec* codec : {&kF4, &kF6E2M3, &kF6E3M2}) {
-    if (name == codec->encoding.name) return codec;
-  }
-  return nullptr;
-}
-
 struct HeaderRecord {
   std::string name;
   std::optional<std::string> dtype;
@@ -148,7 +141,7 @@ void check_coverage(std::vector<const HeaderRecord*> records, int64_t data_bytes
 
 StoredTensor locate(const HeaderRecord& record, const Place& place) {
   const Dims shape = *record.shape;
-  const Codec* const codec = codec_named(*record.dtype);
+  const Codec* const codec = record.dtype->starts_with('F') ? sub_byte_codec(*record.dtype) : nullptr;
   const DType dtype = codec != nullptr ? codec->dtype : dtype_named(*record.dtype);
   const int64_t needed = codec != nullptr ? encoded_byte_count(*codec, shape) : dense_byte_count(dtype, shape);
   if (needed != record.end() - record.begin()) {

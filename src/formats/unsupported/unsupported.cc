@@ -46,12 +46,6 @@ void refuse_atb_dump(const InputFile& /*file*/, Listing& /*listing*/) {
   refuse("it is a dump of Ascend's ATB library, which is not supported; convert it to npy");
 }
 
-bool is_gguf(const InputFile& file) { return file.head.starts_with("GGUF"); }
-
-void refuse_gguf(const InputFile& /*file*/, Listing& /*listing*/) {
-  refuse("it is a GGUF file, which is not supported; convert it to safetensors");
-}
-
 bool is_hdf5(const InputFile& file) { return file.head.starts_with("\x89HDF"); }
 
 void refuse_hdf5(const InputFile& /*file*/, Listing& /*listing*/) {

@@ -11,7 +11,6 @@ bool is_lfs_pointer(const InputFile& file);
 bool is_link_as_text(const InputFile& file);
 bool is_web_page(const InputFile& file);
 bool is_atb_dump(const InputFile& file);
-bool is_gguf(const InputFile& file);
 bool is_hdf5(const InputFile& file);
 
 void refuse_empty(const InputFile& file, Listing& listing);
@@ -19,7 +18,6 @@ void refuse_lfs_pointer(const InputFile& file, Listing& listing);
 void refuse_link_as_text(const InputFile& file, Listing& listing);
 void refuse_web_page(const InputFile& file, Listing& listing);
 void refuse_atb_dump(const InputFile& file, Listing& listing);
-void refuse_gguf(const InputFile& file, Listing& listing);
 void refuse_hdf5(const InputFile& file, Listing& listing);
 
 }  // namespace tolera::formats
