@@ -1,8 +1,9 @@
 include(FetchContent)
 
-# Takes the installed package, or else fetches a pinned release. OPTIONS configure a fetched one.
+# Takes the installed package, or else fetches a pinned release. OPTIONS configure a fetched one. A SUBDIR with no
+# CMakeLists.txt leaves its own build out.
 macro(tolera_dependency name)
-  cmake_parse_arguments(dependency "" "VERSION;DEBIAN;GITHUB;TAG" "OPTIONS" ${ARGN})
+  cmake_parse_arguments(dependency "" "VERSION;DEBIAN;GITHUB;TAG;SUBDIR" "OPTIONS" ${ARGN})
   find_package(${name} ${dependency_VERSION} CONFIG QUIET)
   if(NOT ${name}_FOUND)
     set(dependency_archive ${PROJECT_BINARY_DIR}/_deps/${name}-${dependency_TAG}.tar.gz)
@@ -19,7 +20,7 @@ macro(tolera_dependency name)
       string(REPLACE "=" ";" dependency_option ${dependency_option})
       set(${dependency_option} CACHE BOOL "" FORCE)
     endforeach()
-    FetchContent_Declare(${name} URL ${dependency_archive} SYSTEM EXCLUDE_FROM_ALL)
+    FetchContent_Declare(${name} URL ${dependency_archive} SOURCE_SUBDIR ./${dependency_SUBDIR} SYSTEM EXCLUDE_FROM_ALL)
     FetchContent_MakeAvailable(${name})
   endif()
 endmacro()
@@ -68,6 +69,17 @@ elseif(NOT TARGET PCRE2::8BIT)
   if(NOT TARGET PCRE2::8BIT)
     add_library(PCRE2::8BIT ALIAS pcre2-8-static)
   endif()
+endif()
+
+# protozero is headers alone, and has no CMake package.
+find_path(TOLERA_PROTOZERO_INCLUDE_DIR protozero/varint.hpp)
+if(NOT TOLERA_PROTOZERO_INCLUDE_DIR)
+  tolera_dependency(protozero DEBIAN libprotozero-dev GITHUB mapbox/protozero TAG v1.7.1 SUBDIR include)
+  set(TOLERA_PROTOZERO_INCLUDE_DIR ${protozero_SOURCE_DIR}/include)
+endif()
+if(NOT TARGET protozero::protozero)
+  add_library(protozero::protozero INTERFACE IMPORTED)
+  set_target_properties(protozero::protozero PROPERTIES INTERFACE_INCLUDE_DIRECTORIES ${TOLERA_PROTOZERO_INCLUDE_DIR})
 endif()
 
 if(TOLERA_DEVELOP)

@@ -47,6 +47,7 @@ tolera_layer(compare
     diagnosis/spread.cc
     diagnosis/suspect.cc
     diagnosis/value_fit.cc
+    pairing/extras.cc
     pairing/names.cc
     pairing/pairing.cc
     pairing/regex.cc

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compare/pairing/extras.h"
 #include "compare/verdict/baseline.h"
 #include "compare/verdict/caveats.h"
 #include "compare/verdict/criterion_hint.h"
@@ -51,6 +52,7 @@ Comparison::Comparison(const TensorSet& actual, const TensorSet& expected, const
     : actual_(actual), expected_(expected), further_(further), options_(options), pairing_options_(pairing_options) {
   check_options(options);
   pairing_ = pair_tensors(actual, expected, pairing_options);
+  leave_out_extras(actual, expected, pairing_);
   sequence_ = sequence_of(pairs(), actual, expected);
   for (size_t number = 0; number < pairs().size(); ++number) paired_ += has_both_sides(number) ? 1 : 0;
   check_globs();

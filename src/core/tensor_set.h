@@ -14,6 +14,8 @@ struct OtherValue {
   std::string name;
   std::string shown;    // short, for messages
   uint64_t digest = 0;  // of the whole value
+  // As for a tensor. It lacks a partner only if the other side has values of this kind.
+  std::string_view extra_kind{};
 };
 
 // A file that was passed over although it may hold numbers.

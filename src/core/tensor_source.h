@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/tiling.h"
@@ -78,6 +79,8 @@ struct TensorSource {
   std::optional<GpuView> on_gpu;
   // Of quantised or sub-byte data, which is read decoded, as `dtype`. Its blocks run along the last axis.
   const Encoding* encoding = nullptr;
+  // For a tensor that is no part of its model's state, what such tensors are: "the constants of an ONNX graph".
+  std::string_view extra_kind{};
 };
 
 TensorSource source_of(std::string name, const View& view);

@@ -8,6 +8,7 @@ tolera_layer(formats
     json_values.cc
     listing.cc
     open.cc
+    part_files.cc
     runs.cc
     stored_tensor.cc
     unreadable.cc
@@ -26,6 +27,11 @@ tolera_layer(formats
     gguf/gguf_types.cc
     npy/npy.cc
     npz/npz.cc
+    onnx/external_files.cc
+    onnx/onnx.cc
+    onnx/onnx_graph.cc
+    onnx/onnx_tensor.cc
+    onnx/wire.cc
     pickle/pickle.cc
     pickle/pickle_names.cc
     pickle/pickle_values.cc
@@ -41,4 +47,4 @@ tolera_layer(formats
     zip/zip_data.cc
     zip/zip_directory.cc
   USES core
-  LIBRARIES libzip::zip nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  LIBRARIES libzip::zip nlohmann_json::nlohmann_json protozero::protozero ZLIB::ZLIB)

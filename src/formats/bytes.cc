@@ -164,4 +164,13 @@ std::shared_ptr<const Bytes> bytes_in_temporary_file(const std::function<void(co
   return file;
 }
 
+std::shared_ptr<const Bytes> bytes_produced(int64_t size, const std::function<void(const Append&)>& produce) {
+  constexpr int64_t kLargestInMemory = 8 << 20;
+  if (size > kLargestInMemory) return bytes_in_temporary_file(produce);
+  std::string content;
+  content.reserve(size + 1);
+  produce([&](std::string_view data) { content += data; });
+  return bytes_in_memory(std::move(content));
+}
+
 }  // namespace tolera::formats

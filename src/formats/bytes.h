@@ -43,6 +43,8 @@ std::shared_ptr<const Bytes> bytes_in_memory(std::string content);
 // Collects what `produce` appends in a file that has no name, and so cannot be left behind.
 using Append = std::function<void(std::string_view)>;
 std::shared_ptr<const Bytes> bytes_in_temporary_file(const std::function<void(const Append&)>& produce);
+// The same in memory, if their `size` is small enough.
+std::shared_ptr<const Bytes> bytes_produced(int64_t size, const std::function<void(const Append&)>& produce);
 
 // An unsigned number of up to 8 bytes.
 constexpr uint64_t little_endian(std::string_view bytes) {

@@ -5,6 +5,7 @@
 #include "formats/gguf/gguf.h"
 #include "formats/npy/npy.h"
 #include "formats/npz/npz.h"
+#include "formats/onnx/onnx.h"
 #include "formats/raw/raw.h"
 #include "formats/refuse.h"
 #include "formats/safetensors/safetensors.h"
@@ -30,6 +31,8 @@ constexpr Format kFormats[] = {
     {"ATB", "", is_atb_dump, refuse_atb_dump, Role::kUnsupported},
     {"HDF5", ".h5 .hdf5", is_hdf5, refuse_hdf5, Role::kUnsupported},
     {"shard index", "", is_shard_index, list_shards, Role::kSorted},
+    {"ONNX", ".onnx", is_onnx_model, list_onnx_model, Role::kOrdered},
+    {"TensorProto", ".pb", is_onnx_tensor, list_onnx_tensor, Role::kOrdered},
     {"raw", kRawExtensions, is_raw, list_raw, Role::kRaw},
 };
 

@@ -26,5 +26,9 @@ constexpr int64_t max_pickle_memory(int64_t file_bytes) {
 }
 constexpr int64_t max_pickle_names(int64_t pickle_bytes) { return 250'000 + pickle_bytes / 2; }
 constexpr int64_t max_pickle_steps(int64_t pickle_bytes) { return 100'000'000 + 16 * pickle_bytes; }
+constexpr int64_t max_onnx_tensors(int64_t model_bytes) { return 250'000 + model_bytes / 16; }
+constexpr int64_t max_onnx_name_bytes(int64_t model_bytes) {
+  return (64 << 20) + 16 * (model_bytes < kMaxIndexBytes ? model_bytes : kMaxIndexBytes);
+}
 
 }  // namespace tolera::formats

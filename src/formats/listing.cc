@@ -23,8 +23,9 @@ ListedTensor& Listing::start_tensor(const std::string& name) {
   return listed;
 }
 
-void Listing::add(std::string name, const std::function<StoredTensor()>& locate) {
+void Listing::add(std::string name, const std::function<StoredTensor()>& locate, std::string_view extra_kind) {
   ListedTensor& listed = start_tensor(name);
+  listed.source.extra_kind = extra_kind;
   try {
     StoredTensor tensor = locate();
     listed.source.dtype = tensor.layout.dtype;

@@ -33,12 +33,13 @@ class Listing {
 
   void reserve(size_t count) { contents_.tensors.reserve(count); }
   // An Error from `locate` makes this tensor unreadable, but not the file.
-  void add(std::string name, const std::function<StoredTensor()>& locate);
+  void add(std::string name, const std::function<StoredTensor()>& locate, std::string_view extra_kind = {});
   // Flat data that takes any shape of its size.
   void add_shapeless(const StoredTensor& tensor);
   // What holds tensors that cannot be reached.
   void add_closed_container(const std::string& name, std::string_view cause);
   void add_other_values(std::vector<OtherValue> values);
+  void add_extra_value(OtherValue value) { contents_.other_values.push_back(std::move(value)); }
 
   // For a format of several files. A folder does not list a part by itself.
   void add_part(std::filesystem::path path) { parts_.push_back(std::move(path)); }

@@ -1,4 +1,5 @@
-tolera_test(formats SOURCES arrays_test.cc folders_test.cc helpers.cc reading_test.cc torch_test.cc views_test.cc
+tolera_test(formats SOURCES arrays_test.cc folders_test.cc helpers.cc onnx_test.cc reading_test.cc
+            torch_test.cc views_test.cc
             LIBRARIES tolera_formats)
 target_compile_definitions(formats_test PRIVATE TOLERA_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/files")
 tolera_test(changes SOURCES changes_test.cc helpers.cc LIBRARIES tolera_api tolera_formats)

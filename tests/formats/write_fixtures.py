@@ -1,4 +1,4 @@
-"""Writes files/ again with the real writers: pip install gguf numpy ml_dtypes safetensors torch
+"""Writes files/ again with the real writers: pip install gguf numpy ml_dtypes onnx safetensors torch
 
 The files are checked in, so the tests need none of these. Unless it says otherwise, a tensor counts 0, 1, 2, ...
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 import gguf
 import ml_dtypes
 import numpy as np
+import onnx
 import safetensors.torch
 import torch
 
@@ -143,6 +144,16 @@ def write_gguf():
     writer.close()
 
 
+def write_onnx():
+    make, types = onnx.helper, onnx.TensorProto
+    lone = onnx.numpy_helper.from_array(counting(2, 3), "raw")
+    onnx.save_tensor(lone, FILES / "tensor.pb")
+    lists = [make.make_tensor(name, getattr(types, name), [3], [0, 1, 2]) for name in ("FLOAT16", "INT4", "FLOAT6E2M3")]
+    branch = make.make_graph([make.make_node("Constant", [], ["axes"], value_ints=[1])], "branch", [], [], [lone])
+    nodes = [make.make_node("If", [], ["y"], then_branch=branch, weights=[0.0, 1.0])]
+    onnx.save(make.make_model(make.make_graph(nodes, "main", [], [], [lone, *lists])), FILES / "model.onnx")
+
+
 if __name__ == "__main__":
     shutil.rmtree(FILES, ignore_errors=True)
     FILES.mkdir()
@@ -152,3 +163,4 @@ if __name__ == "__main__":
     write_big_endian()
     write_refused()
     write_gguf()
+    write_onnx()

@@ -118,10 +118,21 @@ std::string difference_text(const OtherValue& actual, const OtherValue& expected
   return fmt::format("{} against {}", actual.shown, expected.shown);
 }
 
+// A checkpoint against its export to safetensors is an ordinary pass, and so is a whole model against its state.
+std::unordered_set<std::string_view> kinds_of_values(const TensorSet& set) {
+  std::unordered_set<std::string_view> kinds;
+  for (const OtherValue& value : set.other_values) {
+    if (!value.extra_kind.empty()) kinds.insert(value.extra_kind);
+  }
+  if (set.can_hold_other_values) kinds.insert("");
+  return kinds;
+}
+
 void add_value_caveats(const TensorSet& actual, const TensorSet& expected, const Chooser& choose, bool allow_missing,
                        std::vector<Caveat>& caveats) {
-  // A checkpoint against its export to safetensors is an ordinary pass.
-  if (!actual.can_hold_other_values || !expected.can_hold_other_values) return;
+  const auto in_actual = kinds_of_values(actual);
+  const auto in_expected = kinds_of_values(expected);
+  if (in_actual.empty() || in_expected.empty()) return;
   CaveatsOfKind found("other_values", caveats);
   for (const Partners<OtherValue>& values : pair_items(actual.other_values, expected.other_values, choose)) {
     const OtherValue& value = values.either();
@@ -129,7 +140,7 @@ void add_value_caveats(const TensorSet& actual, const TensorSet& expected, const
       if (values.actual->digest == values.expected->digest) continue;
       found.add(fmt::format("'{}' differs, but is no tensor and was not judged: {}", value.name,
                             difference_text(*values.actual, *values.expected)));
-    } else if (!allow_missing) {
+    } else if (!allow_missing && (values.actual ? in_expected : in_actual).contains(value.extra_kind)) {
       found.add(fmt::format("'{}' is only in {}, but is no tensor and was not judged: {}", value.name,
                             values.only_side(), value.shown));
     }

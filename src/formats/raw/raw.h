@@ -8,7 +8,7 @@ namespace tolera::formats {
 
 // With those of the containers that no row of the table claims, so that a folder never passes them over.
 inline constexpr std::string_view kRawExtensions =
-    ".bin .raw .dat .data .dump .blob .buf .tensor .pkl .pickle .tar .gz .onnx .msgpack";
+    ".bin .raw .dat .data .dump .blob .buf .tensor .pkl .pickle .tar .gz .msgpack";
 
 inline bool is_raw(const InputFile& /*file*/) { return true; }
 void list_raw(const InputFile& file, Listing& listing);

@@ -12,7 +12,6 @@ namespace tolera::formats {
 namespace {
 
 constexpr int64_t kChunkBytes = 256 << 10;
-constexpr int64_t kLargestInMemory = 8 << 20;
 
 // Appends the first `count` bytes. When these are all, it also checks that the data ends there, and its CRC.
 void inflate_member(const Bytes& file, const ZipMember& member, int64_t count, const Append& append) {
@@ -67,8 +66,8 @@ class InflatedMember {
 
  private:
   std::shared_ptr<const Bytes> inflate_all(const Bytes& file) const {
-    if (member_.size <= kLargestInMemory) return bytes_in_memory(read_member(file, member_, member_.size));
-    return bytes_in_temporary_file([&](const Append& append) { inflate_member(file, member_, member_.size, append); });
+    return bytes_produced(member_.size,
+                          [&](const Append& append) { inflate_member(file, member_, member_.size, append); });
   }
 
   Reopen archive_;

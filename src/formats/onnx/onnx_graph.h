@@ -1,0 +1,26 @@
+// Finds every tensor of an ONNX model: in its graph, in subgraphs and in functions.
+#pragma once
+
+#include <deque>
+
+#include "formats/onnx/onnx_tensor.h"
+
+namespace tolera::formats {
+
+// The most integers that a setting has: the pads of eight axes.
+inline constexpr int64_t kLongestOnnxSetting = 16;
+
+struct GraphTensor {
+  OnnxTensor tensor;          // under the name that the graph knows it by
+  bool is_attribute = false;  // of a node such as Constant, and no initialiser
+  bool is_sparse = false;     // then `tensor` has its values
+};
+
+// Whether the file starts with a model's version, and whether fields with a graph make up the rest of it.
+bool starts_like_onnx_model(WireReader& wire);
+bool is_whole_onnx_model(WireReader& wire);
+
+// In the file's order. A name that several graphs use gets the path to its subgraph in front.
+std::deque<GraphTensor> tensors_of_model(WireReader& wire);
+
+}  // namespace tolera::formats
