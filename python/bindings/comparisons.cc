@@ -38,7 +38,7 @@ TensorSet import_side(const nb::list& leaves, std::string_view side, Sides& side
 
 void add_further(const nb::dict& keywords, Sides& sides) {
   const CompareOptions& options = sides.options.compare;
-  if (!options.baseline && !options.mask) return;
+  if (!options.baseline && !options.mask && sides.options.pairing.save_map.empty()) return;
   long_call(kUnknownElements, [&](const Progress& /*progress*/) { sides.further = api::open_further(sides.options); });
   if (options.baseline && options.baseline->path.empty()) {
     sides.further.baseline = import_side(nb::cast<nb::list>(keywords["baseline"]), "baseline", sides);
@@ -78,6 +78,22 @@ Report compare_sides(const Sides& sides) {
   return report;
 }
 
+// Where the two tensors of each pair stand in their sides, and the layout of the pair or None.
+nb::list pairs_of_outputs(const Sides& sides) {
+  Pairing pairing;
+  long_call(sides.elements, [&](const Progress& /*progress*/) {
+    pairing = pair_outputs(sides.actual, sides.expected, sides.options.pairing);
+  });
+  nb::list pairs;
+  for (const Pair& pair : pairing.pairs) {
+    if (!pair.has_both_sides()) continue;
+    const nb::object layout = pair.layout.empty() ? nb::none() : python_text(pair.layout.text());
+    pairs.append(nb::make_tuple(pair.actual - sides.actual.tensors.data(),
+                                pair.expected - sides.expected.tensors.data(), layout));
+  }
+  return pairs;
+}
+
 }  // namespace
 
 void bind_comparisons(nb::module_& module) {
@@ -91,10 +107,13 @@ void bind_comparisons(nb::module_& module) {
   nb::class_<Sides>(module, "Sides")
       .def_static("in_memory", sides_in_memory)
       .def_static("in_files", sides_in_files)
-      .def("compare", compare_sides);
+      .def("compare", compare_sides)
+      .def("pairs", pairs_of_outputs);
 
-  module.def("needs_whole_tensors",
-             [](const nb::dict& keywords) { return needs_whole_tensors(options_from(keywords).compare); });
+  module.def("needs_whole_tensors", [](const nb::dict& keywords) {
+    const DiffOptions options = options_from(keywords);
+    return needs_whole_tensors(options.compare) || goes_beyond_names(options.pairing);
+  });
 }
 
 }  // namespace tolera::python

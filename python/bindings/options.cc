@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "compare/pairing/pairing.h"
 #include "compare/verdict/criteria.h"
 #include "values.h"
 
@@ -60,6 +61,17 @@ Tensors tensors_from(nb::handle value) {
   return nb::isinstance<nb::bytes>(value) ? Tensors(nb::borrow<nb::bytes>(value).c_str()) : Tensors();
 }
 
+std::filesystem::path path_from(nb::handle value, std::string_view name) {
+  PyObject* encoded = nullptr;
+  if (PyUnicode_FSConverter(value.ptr(), &encoded) == 0) {
+    PyErr_Clear();
+    refuse(name, "a path", value);
+  }
+  std::filesystem::path path = nb::steal<nb::bytes>(encoded).c_str();
+  if (path.empty()) fail(ErrorKind::kValue, "{} takes a file, not ''", name);
+  return path;
+}
+
 Dims shape_from(nb::handle value, std::string_view name) {
   Dims shape = dims_from(value, name);
   if (std::any_of(shape.begin(), shape.end(), [](int64_t size) { return size < 0; })) {
@@ -98,6 +110,10 @@ constexpr Keyword kKeywords[] = {
     {"only", [](auto value, auto name, auto& to) { to.pairing.only = texts_from(value, name); }},
     {"skip", [](auto value, auto name, auto& to) { to.pairing.skip = texts_from(value, name); }},
     {"allow_missing", [](auto value, auto name, auto& to) { to.pairing.allow_missing = flag_from(value, name); }},
+    {"pair", [](auto value, auto name, auto& to) { to.pairing.pair = pair_by_named(text_from(value, name)); }},
+    {"any_layout", [](auto value, auto name, auto& to) { to.pairing.any_layout = flag_from(value, name); }},
+    {"save_map", [](auto value, auto name, auto& to) { to.pairing.save_map = path_from(value, name); }},
+    {"map", [](auto value, auto name, auto& to) { to.pairing.map = path_from(value, name); }},
     {"dtype", [](auto value, auto name, auto& to) { to.dtype = dtype_from(value, name); }},
     {"shape", [](auto value, auto name, auto& to) { to.shape = shape_from(value, name); }},
 };

@@ -28,6 +28,10 @@ class Options(TypedDict, total=False):
     only: str | Sequence[str] | None
     skip: str | Sequence[str] | None
     allow_missing: bool
+    pair: Literal["name", "content"] | None
+    any_layout: bool
+    save_map: _Path | None
+    map: _Path | None
     diagnose: bool
     strict: bool
     noise: bool
@@ -76,6 +80,10 @@ def compare(
         rename: Rules "REGEX=TEXT" that rewrite the names on both sides before they are paired.
         only, skip: Globs that choose tensors by name.
         allow_missing: A name on one side only is no failure.
+        pair: With "content", tensors that find no partner by name are paired by their values.
+        any_layout: A transposition, a reshaping or an order along an axis is undone first. A pair or a layout that
+            departs from the rule of its template fails.
+        save_map, map: Write the pairs and layouts to a table that can be edited; use just those of such a table.
         diagnose: False leaves out the second look at failing tensors, which finds the patterns.
     """
     return Report(_compare(actual, expected, {"rtol": rtol, "atol": atol, "equal_nan": equal_nan, **options}))

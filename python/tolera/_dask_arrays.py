@@ -59,6 +59,9 @@ def compare_fetched(actual: Leaves, expected: Leaves, keywords: dict[str, Any]) 
     in_memory = _FETCHED_AT_ONCE
 
     def chosen(leaves: Leaves, side: int) -> list[int]:
+        # Pairing by values also reads tensors that the report leaves out.
+        if keywords.get("pair") == "content" or keywords.get("any_layout") or keywords.get("map"):
+            return list(range(len(leaves)))
         first, second = map(_stand_ins, (leaves, expected) if side == 0 else (actual, leaves))
         return _core.Parts(_core.Sides.in_memory(first, second, pairing)).chosen()[side]
 

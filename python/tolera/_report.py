@@ -54,6 +54,9 @@ class TensorReport(Record):
     noise_floor: float | None
     logits: Record | None
     gates: list[Record]
+    partner: str | None
+    layout: str | None
+    departure: str | None
 
     def __bool__(self) -> bool:
         return self.ok
@@ -65,7 +68,7 @@ def _revived(value: Any, key: str = "") -> Any:
     if isinstance(value, dict):
         record = Record({name: _revived(item, name) for name, item in value.items()})
         return complex(record.real, record.imag) if record.keys() == {"real", "imag"} else record
-    return float(value) if value in ("nan", "inf", "-inf") and key != "name" else value
+    return float(value) if value in ("nan", "inf", "-inf") and key not in ("name", "partner") else value
 
 
 @dataclass(frozen=True)
@@ -115,6 +118,11 @@ class Report:
     def caveats(self) -> list[Record]:
         """What makes a pass prove less than it seems to. Each has a `kind`, a `text` and perhaps a `tensor`."""
         return [Record(caveat) for caveat in self.to_dict().get("caveats", [])]
+
+    @cached_property
+    def rules(self) -> list[Record]:
+        """The pairs and layouts that were found, by template: `actual`, `expected`, `layout` and `tensors`."""
+        return [Record(rule) for rule in self.to_dict().get("rules", [])]
 
     def to_dict(self) -> dict[str, Any]:
         """What `tolera diff --json` prints, parsed."""

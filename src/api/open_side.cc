@@ -1,5 +1,6 @@
 #include "api/open_side.h"
 
+#include "compare/pairing/map/map_file.h"
 #include "compare/pairing/names.h"
 #include "compare/verdict/criteria.h"
 #include "core/fail.h"
@@ -19,6 +20,15 @@ OpenOptions open_options(const DiffOptions& options) {
           .skip_file = [globs = options.pairing.skip](const std::string& path) { return names_file(globs, path); },
           .wants = [filter](std::string_view name) { return filter->wants({std::string(name)}); },
           .wants_prefix = [filter](std::string_view prefix) { return filter->wants_prefix(std::string(prefix)); }};
+}
+
+void check_map_target(const DiffOptions& options, std::vector<std::filesystem::path> inputs) {
+  if (options.pairing.save_map.empty()) return;
+  inputs.push_back(options.pairing.map);
+  for (const std::optional<Tensors>* further : {&options.compare.baseline, &options.compare.mask}) {
+    if (*further) inputs.push_back((*further)->path);
+  }
+  pairing::check_map_target(options.pairing.save_map, inputs);
 }
 
 bool exists(const std::string& path) {
@@ -58,6 +68,7 @@ TensorSet open_side(const std::filesystem::path& path, const DiffOptions& option
 
 std::pair<TensorSet, TensorSet> open_sides(const std::filesystem::path& actual, const std::filesystem::path& expected,
                                            const DiffOptions& options) {
+  check_map_target(options, {actual, expected});
   return open_both(actual, expected, open_options(options));
 }
 
@@ -78,6 +89,7 @@ TensorSet set_of(const std::vector<NamedView>& views, std::string_view side, con
 }
 
 FurtherSets open_further(const DiffOptions& options) {
+  check_map_target(options, {});
   FurtherSets further;
   if (const std::optional<Tensors>& baseline = options.compare.baseline) {
     further.baseline = baseline->path.empty() ? set_of(baseline->views, "baseline", options.compare.shape)

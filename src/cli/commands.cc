@@ -38,7 +38,7 @@ void print_doubts(const Report& report) {
 }
 
 std::vector<std::filesystem::path> inputs_of(const DiffArguments& arguments) {
-  std::vector<std::filesystem::path> inputs{arguments.actual, arguments.expected};
+  std::vector<std::filesystem::path> inputs{arguments.actual, arguments.expected, arguments.options.pairing.map};
   for (const std::optional<Tensors>& further : {arguments.options.compare.baseline, arguments.options.compare.mask}) {
     if (further) inputs.push_back(further->path);
   }

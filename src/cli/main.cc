@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/signals.h"
 #include "cli/values.h"
+#include "compare/pairing/pairing.h"
 #include "core/advice.h"
 #include "core/fail.h"
 #include "core/log.h"
@@ -102,6 +103,22 @@ void add_selection(CLI::App& app, PairingOptions& options) {
   add_list(app, "--skip", "GLOB", "Leave these out", options.skip);
 }
 
+void add_map(CLI::App& app, Text name, Text help, std::filesystem::path& path) {
+  add_value(app, name, "FILE", help, [name, &path](Text text) {
+    if (text.empty()) fail(ErrorKind::kValue, "{} takes a file, not ''", name);
+    path = text;
+  });
+}
+
+void add_conversion(CLI::App& app, PairingOptions& options) {
+  app.option_defaults()->group("Converted models");
+  add_value(app, "--pair", "name|content", "With content, what finds no partner by name pairs by its values",
+            [&](Text text) { options.pair = pair_by_named(text); });
+  app.add_flag("--any-layout", options.any_layout, "Undo a transposition, a reshaping or an order along an axis");
+  add_map(app, "--save-map", "Write the pairs and layouts as a table", options.save_map);
+  add_map(app, "--map", "Use just those of such a table", options.map);
+}
+
 void add_raw_data(CLI::App& app, DiffOptions& options) {
   app.option_defaults()->group("Data with no type of its own");
   add_value(app, "--dtype", "T", "f32, bf16, i64, ... or NumPy's or PyTorch's name",
@@ -129,6 +146,7 @@ CLI::App* add_diff(CLI::App& root, DiffArguments& arguments) {
   add_selection(app, options.pairing);
   add_list(app, "--rename", "REGEX=TEXT", "Rewrite names on both sides before pairing", options.pairing.rename);
   app.add_flag("--allow-missing", options.pairing.allow_missing, "A name on one side only is no failure");
+  add_conversion(app, options.pairing);
   add_raw_data(app, options);
   app.option_defaults()->group("Output");
   app.add_flag("--json", arguments.json, "Print the report as JSON");

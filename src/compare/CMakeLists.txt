@@ -39,6 +39,7 @@ tolera_layer(compare
     diagnosis/kinds/slice_scaled.cc
     diagnosis/map_builder.cc
     diagnosis/move_trial.cc
+    diagnosis/order_rule.cc
     diagnosis/place.cc
     diagnosis/sample.cc
     diagnosis/second_look.cc
@@ -47,11 +48,37 @@ tolera_layer(compare
     diagnosis/spread.cc
     diagnosis/suspect.cc
     diagnosis/value_fit.cc
+    pairing/aligned.cc
+    pairing/by_name.cc
     pairing/extras.cc
+    pairing/layout_hint.cc
+    pairing/layouts/arrangements.cc
+    pairing/layouts/layout_search.cc
+    pairing/layouts/layout_text.cc
+    pairing/layouts/order_search.cc
+    pairing/layouts/relayout.cc
+    pairing/links.cc
+    pairing/map/map_file.cc
+    pairing/map/map_table.cc
+    pairing/map/mapped_links.cc
     pairing/names.cc
+    pairing/outcome.cc
     pairing/pairing.cc
     pairing/regex.cc
     pairing/rename_hint.cc
+    pairing/rules/layout_rules.cc
+    pairing/rules/name_rules.cc
+    pairing/rules/numbering.cc
+    pairing/rules/pair_templates.cc
+    pairing/rules/places.cc
+    pairing/rules/stacks.cc
+    pairing/rules/twins.cc
+    pairing/rules/words.cc
+    pairing/values/by_values.cc
+    pairing/values/matching.cc
+    pairing/values/neighbours.cc
+    pairing/values/print.cc
+    pairing/values/sampling.cc
     verdict/baseline.cc
     verdict/caveats.cc
     verdict/criteria.cc

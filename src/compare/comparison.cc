@@ -2,13 +2,16 @@
 
 #include <algorithm>
 
+#include "compare/pairing/aligned.h"
 #include "compare/pairing/extras.h"
+#include "compare/pairing/layout_hint.h"
 #include "compare/verdict/baseline.h"
 #include "compare/verdict/caveats.h"
 #include "compare/verdict/criterion_hint.h"
 #include "compare/verdict/first_jump.h"
 #include "compare/verdict/other_contents.h"
 #include "core/advice.h"
+#include "core/encoding.h"
 #include "core/fail.h"
 #include "core/layout.h"
 
@@ -39,10 +42,25 @@ std::vector<std::string> union_of(std::vector<std::string> a, const std::vector<
 
 std::vector<Name> names_of(const Pair& pair) {
   std::vector<Name> names{{pair.name}};
+  if (pair.partner) names.push_back({*pair.partner});
   for (const TensorSource* side : {pair.actual, pair.expected}) {
     if (side != nullptr) names.push_back(name_of(*side));
   }
   return names;
+}
+
+void record_pairing(const Pair& pair, TensorReport& tensor) {
+  tensor.partner = pair.partner;
+  if (!pair.layout.empty()) {
+    tensor.layout = pair.layout.text();
+    if (tensor.actual && !pair.actual->shapeless) tensor.actual->shape = pair.actual->shape;
+    if (tensor.expected) tensor.expected->shape = pair.expected->shape;
+    if (tensor.expected && pair.expected->encoding) tensor.expected->encoding = pair.expected->encoding->name;
+  }
+  if (pair.departure.empty()) return;
+  tensor.departure = pair.departure;
+  tensor.ok = false;
+  if (tensor.status == TensorReport::Status::kClose) tensor.status = TensorReport::Status::kDifferent;
 }
 
 }  // namespace
@@ -60,9 +78,7 @@ Comparison::Comparison(const TensorSet& actual, const TensorSet& expected, const
   if (further.mask) load_mask();
 }
 
-bool Comparison::has_both_sides(size_t number) const {
-  return pairs().at(number).actual != nullptr && pairs()[number].expected != nullptr;
-}
+bool Comparison::has_both_sides(size_t number) const { return pairs().at(number).has_both_sides(); }
 
 void Comparison::check_globs() {
   const auto matches_none = [&](const std::string& glob) {
@@ -84,11 +100,8 @@ void Comparison::check_globs() {
 }
 
 void Comparison::pair_baseline() {
-  baselines_.resize(expected_.tensors.size());
   try {
-    for (const Pair& pair : pair_tensors(*further_.baseline, expected_, pairing_options_).pairs) {
-      if (pair.expected != nullptr) baselines_[pair.expected - expected_.tensors.data()] = pair.actual;
-    }
+    baselines_ = pair_baselines(*further_.baseline, expected_, pairs(), pairing_options_);
   } catch (const Error& error) {
     fail(error.kind(), "with {} as the actual side: {}", advice::name("--baseline"), error.what());
   }
@@ -115,8 +128,9 @@ void Comparison::load_mask() {
 Subject Comparison::subject(size_t number) const {
   const Pair& pair = pairs().at(number);
   if (!has_both_sides(number)) fail(ErrorKind::kValue, "'{}' is on one side only", pair.name);
-  Subject subject{.actual = shaped(*pair.actual, *pair.expected, pair.name),
-                  .expected = shaped(*pair.expected, *pair.actual, pair.name),
+  const auto [actual, expected] = in_one_layout(pair);
+  Subject subject{.actual = shaped(actual, expected, pair.name),
+                  .expected = shaped(expected, actual, pair.name),
                   .rule = rule_for(options_, *pair.actual, *pair.expected, names_of(pair)),
                   .company = {paired_},
                   .actual_took_shape = pair.actual->shapeless && !pair.expected->shapeless,
@@ -127,13 +141,13 @@ Subject Comparison::subject(size_t number) const {
          pair.name, shape, advice::name("--logits"));
   }
   if (mask_ && mask_->fits(subject.expected.shape)) subject.mask = &*mask_;
-  if (further_.baseline && subject.rule.judge == Judge::kNoise) add_baseline(pair, subject);
+  if (further_.baseline && subject.rule.judge == Judge::kNoise) add_baseline(number, subject);
   return subject;
 }
 
-void Comparison::add_baseline(const Pair& pair, Subject& subject) const {
-  const TensorSource* const stored = baselines_[pair.expected - expected_.tensors.data()];
-  if (stored == nullptr) {
+void Comparison::add_baseline(size_t number, Subject& subject) const {
+  const std::optional<TensorSource>& stored = baselines_[number];
+  if (!stored) {
     subject.baseline_fault = "it lacks this tensor";
     return;
   }
@@ -141,7 +155,7 @@ void Comparison::add_baseline(const Pair& pair, Subject& subject) const {
   const bool fits = stored->shapeless ? element_count(stored->shape) == element_count(shape) : stored->shape == shape;
   subject.baseline_fault = fits ? fault_of_dtype(stored->dtype, subject.expected.dtype, *subject.rule.precision)
                                 : fmt::format("its shape is {}", stored->shape);
-  if (subject.baseline_fault.empty()) subject.baseline = shaped(*stored, subject.expected, pair.name);
+  if (subject.baseline_fault.empty()) subject.baseline = shaped(*stored, subject.expected, subject.actual.name);
 }
 
 TensorReport Comparison::unpaired_report(const Pair& pair) const {
@@ -166,17 +180,21 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
                 .hints = pairing_.hints,
                 .skipped = pairing_.skipped,
                 .tensors = std::move(compared),
-                .order = sequence_.order};
+                .order = sequence_.order,
+                .rules = pairing_.rules};
   for (size_t number = 0; number < pairs().size(); ++number) {
     if (!has_both_sides(number)) report.tensors[number] = unpaired_report(pairs()[number]);
+    record_pairing(pairs()[number], report.tensors[number]);
   }
   report.first_jump = find_first_jump(report.tensors, sequence_);
+  if (auto hint = layout_hint(report.tensors, pairing_options_)) report.hints.push_back(std::move(*hint));
   if (auto hint = criterion_hint(report.tensors, options_)) report.hints.push_back(std::move(*hint));
 
   report.caveats = add_caveats_of_run(report.tensors, options_.computed_in);
   for (Caveat& caveat : caveats_beside_tensors(actual_, expected_, pairing_options_)) {
     report.caveats.push_back(std::move(caveat));
   }
+  report.caveats.insert(report.caveats.end(), pairing_.caveats.begin(), pairing_.caveats.end());
   for (const TensorReport& tensor : report.tensors) {
     report.caveats.insert(report.caveats.end(), tensor.caveats.begin(), tensor.caveats.end());
     report.ok &= tensor.ok;

@@ -36,7 +36,7 @@ class Comparison {
   void pair_baseline();
   void load_mask();
   void check_globs();
-  void add_baseline(const Pair& pair, Subject& subject) const;
+  void add_baseline(size_t number, Subject& subject) const;
   TensorReport unpaired_report(const Pair& pair) const;
 
   const TensorSet& actual_;
@@ -47,7 +47,7 @@ class Comparison {
   Pairing pairing_;
   Sequence sequence_;
   int64_t paired_ = 0;
-  std::vector<const TensorSource*> baselines_;  // for each tensor of the expected set
+  std::vector<std::optional<TensorSource>> baselines_;  // for each pair
   std::optional<Mask> mask_;
 };
 

@@ -125,11 +125,8 @@ class TwinSearch {
     if (!comparison_.has_both_sides(number)) {
       return {{number, pair.actual != nullptr, pair.actual != nullptr ? *pair.actual : *pair.expected, is_unexplained}};
     }
-    std::vector<Entry> entries{{number, true, *pair.actual, is_unexplained}, {number, false, *pair.expected, false}};
-    // Raw data has taken its partner's shape.
-    entries[0].source.shape = tensor.actual->shape;
-    entries[1].source.shape = tensor.expected->shape;
-    return entries;
+    const Subject subject = comparison_.subject(number);
+    return {{number, true, subject.actual, is_unexplained}, {number, false, subject.expected, false}};
   }
 
   // An unpaired tensor is read for this pattern alone, so one that cannot be read must not end the run.
@@ -178,7 +175,10 @@ class TwinSearch {
     const std::unique_ptr<TensorReader> twins = twin.source.open(shape);
     // The twin must be far nearer than the partner.
     std::unique_ptr<TensorReader> partner;
-    if (is_paired && tensor.expected->shape == shape) partner = comparison_.pairs()[own.number].expected->open(shape);
+    if (is_paired) {
+      const TensorSource expected = comparison_.subject(own.number).expected;
+      if (expected.shape == shape) partner = expected.open(shape);
+    }
     // Not the user's tolerance: under a wide one, the outputs of neighbouring layers would be each other.
     const TensorReport unseen{.criterion = {.equal_nan = options_.equal_nan}};
     const diagnosis::Suspect suspect{*twins, *values, unseen, chance_to_cancel_};
@@ -199,7 +199,8 @@ class TwinSearch {
 
     TensorReport& tensor = report_.tensors[own.number];
     const bool is_paired = comparison_.has_both_sides(own.number);
-    const std::string& name = report_.tensors[twin.number].name;
+    const TensorReport& other = report_.tensors[twin.number];
+    const std::string name = twin.is_actual ? other.name : other.partner.value_or(other.name);
     const char* usual_cause = "swapped names, or a wrong index of a layer";
     if (!is_paired)
       usual_cause = comparison_.has_both_sides(twin.number) || twin.is_actual == own.is_actual ? "tied weights"

@@ -69,7 +69,8 @@ ComparisonInParts::ComparisonInParts(const TensorSet& actual, const TensorSet& e
       pairing_options_(std::move(pairing_options)),
       comparison_(actual, expected, none_, options_, pairing_options_),
       reports_(pairs().size()) {
-  if (needs_whole_tensors(options_)) fail(ErrorKind::kValue, "these options cannot be applied to parts of a tensor");
+  if (needs_whole_tensors(options_) || goes_beyond_names(pairing_options_))
+    fail(ErrorKind::kValue, "these options cannot be applied to parts of a tensor");
 }
 
 tally::Tally ComparisonInParts::tally(size_t number, const Box& box, const Progress& progress) const {

@@ -60,8 +60,8 @@ class KeptMaps {
 
 int64_t elements_to_compare(const Pair& pair) {
   if (!pair.actual || !pair.expected) return 0;
-  const bool comparable =
-      pair.actual->shape == pair.expected->shape || pair.actual->shapeless || pair.expected->shapeless;
+  const bool comparable = pair.layout.shape_after(pair.expected->shape) == pair.actual->shape ||
+                          pair.actual->shapeless || pair.expected->shapeless;
   return comparable ? element_count(pair.actual->shape) : 0;
 }
 

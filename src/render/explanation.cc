@@ -11,6 +11,7 @@
 #include "core/layout.h"
 #include "core/number.h"
 #include "core/text.h"
+#include "render/pair_rules.h"
 #include "render/shared_patterns.h"
 #include "render/terminal.h"
 
@@ -89,9 +90,15 @@ std::string mismatch_sentence(const TensorReport& tensor) {
   return fmt::format("{} of {} {}", count_text(tensor.mismatches), count_text(tensor.elements, "element"), verb);
 }
 
+std::string partner_text(const TensorReport& tensor) {
+  const std::string name = name_text(tensor.partner.value_or(tensor.name));
+  return tensor.layout ? fmt::format("{} after {}", name, layout_text(*tensor.layout)) : name;
+}
+
 // What has failed, the most telling first.
 std::vector<std::string> findings_of(const TensorReport& tensor) {
   std::vector<std::string> findings;
+  if (tensor.departure) findings.push_back(printable(*tensor.departure));
   for (const Gate& gate : tensor.gates) {
     if (gate.ok) continue;
     findings.push_back(gate.text);
@@ -111,10 +118,14 @@ Explanation explain(const TensorReport& tensor) {
   result.causes = pattern_texts(tensor);
   if (!was_compared(tensor)) {
     result.headline = fmt::format("the shape is {}, but {} was expected", actual.shape, expected.shape);
+    if (tensor.departure) result.remarks.push_back({"also", printable(*tensor.departure)});
+    if (tensor.partner || tensor.layout) result.remarks.push_back({"partner", partner_text(tensor)});
     return result;
   }
   const std::vector<std::string> findings = findings_of(tensor);
   result.headline = findings.front();
+  // Its values agree, and so have nothing to tell.
+  if (tensor.departure && tensor.mismatches == 0 && findings.size() == 1) return result;
   const bool diagnosed = !tensor.diagnosis.worst.empty();
   result.elements_label = diagnosed ? "worst" : "first";
   for (const Element& element : diagnosed ? tensor.diagnosis.worst : tensor.first) {
@@ -125,6 +136,7 @@ Explanation explain(const TensorReport& tensor) {
     if (!text.empty()) result.remarks.push_back({label, std::move(text)});
   };
   for (size_t i = 1; i < findings.size(); ++i) remark(i == 1 ? "also" : "", findings[i]);
+  if (tensor.partner || tensor.layout) remark("partner", partner_text(tensor));
   for (const Caveat& caveat : tensor.caveats) remark("note", printable(caveat.text));
   remark("error", figures_text(tensor.figures));
   if (actual.nan > 0 || actual.inf > 0 || expected.nan > 0 || expected.inf > 0) {
@@ -132,12 +144,14 @@ Explanation explain(const TensorReport& tensor) {
   }
   if (tensor.passes_as_noise)
     remark("noise", fmt::format("this is no more than rounding: {} passes it", advice::flag("--noise")));
-  remark("to pass", remedy_text(tensor));
+  if (!tensor.departure) remark("to pass", remedy_text(tensor));
   return result;
 }
 
 MapExtent map_extent(const TensorReport& tensor) {
-  const Dims& shape = tensor.actual->shape;
+  // The side that kept its layout.
+  const bool actual_moved = tensor.layout && tensor.expected->encoding && !tensor.actual->encoding;
+  const Dims& shape = actual_moved ? tensor.expected->shape : tensor.actual->shape;
   if (shape.empty()) return {1, 1, {}};
   const Dims row_shape(std::span(shape.begin(), shape.end() - 1));
   return {element_count(row_shape), shape.back(), row_shape};

@@ -6,6 +6,7 @@
 #include "core/number.h"
 #include "render/explanation.h"
 #include "render/json.h"
+#include "render/pair_rules.h"
 #include "render/remarks.h"
 #include "render/templates.h"
 #include "render/terminal.h"
@@ -20,6 +21,7 @@ constexpr std::string_view kDataMarker = "{\"filled in by\": \"html.cc\"}";
 
 // A map takes up to 25 KB of the page.
 constexpr size_t kMostMaps = 40;
+constexpr size_t kMostRules = 32;
 
 // The suspect and the worst of the others.
 std::unordered_set<const TensorReport*> tensors_with_maps(const Report& report) {
@@ -119,7 +121,9 @@ std::string render_html(const Report& report, std::string_view title) {
   head["verdict"] = verdict_text(report);
   head["firstJump"] = report.first_jump ? Json(name_text(*report.first_jump)) : Json();
   head["start"] = remarks_json(start_remark(report));
-  head["remarks"] = remarks_json(remarks_on(report, false));
+  std::vector<Remark> remarks = remarks_on(report, false);
+  for (Remark& rule : rule_remarks(report, kMostRules)) remarks.push_back(std::move(rule));
+  head["remarks"] = remarks_json(remarks);
   head["isModel"] = is_model(report);
   const auto mapped = tensors_with_maps(report);
   const auto to_json = [&](const TensorReport& tensor) { return tensor_json(tensor, mapped.contains(&tensor)); };

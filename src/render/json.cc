@@ -120,6 +120,19 @@ Json caveats_json(const std::vector<Caveat>& caveats) {
   return list;
 }
 
+Json text_json(const std::optional<std::string>& text) { return text ? Json(*text) : Json(); }
+
+Json rules_json(const std::vector<PairRule>& rules) {
+  Json list = Json::array();
+  for (const PairRule& rule : rules) {
+    list.push_back({{"actual", rule.actual},
+                    {"expected", rule.expected},
+                    {"layout", text_json(rule.layout)},
+                    {"tensors", rule.tensors}});
+  }
+  return list;
+}
+
 void add_figures(Json& json, const Figures& figures) {
   json["max_abs"] = maximum_json(figures.max_abs);
   json["max_rel"] = maximum_json(figures.max_rel);
@@ -157,6 +170,9 @@ Json tensor_json(const TensorReport& tensor) {
     json["patterns"].emplace_back(std::visit(PatternKeys{}, pattern.kind))["text"] = pattern.text;
   }
   add_judgement(json, tensor);
+  json["partner"] = text_json(tensor.partner);
+  json["layout"] = text_json(tensor.layout);
+  json["departure"] = text_json(tensor.departure);
   return json;
 }
 
@@ -194,6 +210,7 @@ std::string render_json(const Report& report) {
   head["caveats"] = render::caveats_json(report.caveats);
   constexpr const char* kOrders[] = {"execution", "blocks", "none"};
   head["order"] = kOrders[static_cast<int>(report.order)];
+  head["rules"] = render::rules_json(report.rules);
   return render::dump_with_tensors(head, report.tensors, render::tensor_json);
 }
 

@@ -6,6 +6,7 @@
 #include "core/advice.h"
 #include "render/character_map.h"
 #include "render/explanation.h"
+#include "render/pair_rules.h"
 #include "render/remarks.h"
 #include "render/shared_patterns.h"
 #include "render/tables.h"
@@ -26,11 +27,14 @@ constexpr size_t kElements = 5;
 constexpr size_t kScreenLines = 50;
 constexpr size_t kPatternLines = 6;
 constexpr size_t kFewestToFold = 4;
+constexpr size_t kRuleLines = 32;
+constexpr size_t kUnpairedRowsBesideRules = 8;
 
 // A model's report, or one with more failures than fit a screen, is a summary.
 constexpr size_t kSummaryLines = 80;
 constexpr size_t kWorstRows = 5;
 constexpr size_t kSummaryUnpairedRows = 2;
+constexpr size_t kLeastTemplateLines = 5;
 
 template <class Predicate>
 TensorList select(const Report& report, Predicate wanted) {
@@ -73,6 +77,7 @@ class TextReport {
     for (Remark& remark : remarks_on(report_, all_)) remarks.push_back(std::move(remark));
     text_ += verdict_line();
     write_table();
+    write_rules(limit(kRuleLines));
     write_paragraph(remark_lines(remarks, paint_));
     const std::vector<SharedPattern> shared = patterns_to_fold();
     write_paragraph(remark_lines(pattern_remarks(shared, limit(kPatternLines)), paint_));
@@ -104,7 +109,11 @@ class TextReport {
     std::vector<Remark> remarks = remarks_on(report_, false);
     remarks.push_back({"note", advice::for_everything() + " lists and explains every tensor"});
     const std::string ending = remark_lines(remarks, paint_) + start + '\n' + verdict_line();
-    const size_t used = line_count(text_) + line_count(ending) + 2;
+    const auto lines_used = [&] { return line_count(text_) + line_count(ending) + 2; };
+    // The table of templates keeps a few lines, for those that fail.
+    const size_t spoken_for = lines_used() + kLeastTemplateLines + 1;
+    if (spoken_for + 3 <= kSummaryLines) write_rules(std::min(kRuleLines, kSummaryLines - spoken_for));
+    const size_t used = lines_used();
     const TensorList paired = select(report_, [](const TensorReport& t) { return t.actual && t.expected; });
     if (used + 3 <= kSummaryLines) write_paragraph(family_table(paired, kSummaryLines - used, paint_));
     write_paragraph(ending);
@@ -130,14 +139,19 @@ class TextReport {
     const bool has_figures = std::any_of(report_.tensors.begin(), report_.tensors.end(), was_compared);
     TensorTable table(report_, has_figures && !shared_criterion(report_));
     table.add(failing_, SIZE_MAX, "");
-    table.add(with(Status::kOnlyActual), limit(kUnpairedRows), "only in actual");
-    table.add(with(Status::kOnlyExpected), limit(kUnpairedRows), "only in expected");
+    const size_t unpaired_rows = limit(report_.rules.empty() ? kUnpairedRows : kUnpairedRowsBesideRules);
+    table.add(with(Status::kOnlyActual), unpaired_rows, "only in actual");
+    table.add(with(Status::kOnlyExpected), unpaired_rows, "only in expected");
 
     TensorList passing = with(Status::kClose);
     const bool fold = passing.size() > limit(kPassingRows);
     if (fold) std::stable_sort(passing.begin(), passing.end(), is_worse);
     table.add(passing, fold ? kFoldedPassingRows : SIZE_MAX, "that agree, none with a larger rel L2");
     write_paragraph(table.lines(paint_));
+  }
+
+  void write_rules(size_t most_lines) {
+    if (!report_.rules.empty()) write_paragraph(rule_lines(report_, most_lines, paint_));
   }
 
   // Those that many tensors share, and those of unpaired tensors, which get no explanation.

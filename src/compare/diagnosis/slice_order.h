@@ -3,26 +3,10 @@
 
 #include <cmath>
 
+#include "compare/diagnosis/order_rule.h"
 #include "compare/diagnosis/suspect.h"
 
 namespace tolera::diagnosis {
-
-// An order that code produces, which repeats along the axis.
-struct OrderRule {
-  enum class Form {
-    kXor,     // i ^ outer
-    kFlip,    // reshape(-1, outer, block)[:, ::-1]
-    kSwap,    // reshape(-1, outer, inner, block).swapaxes(1, 2)
-    kThirds,  // three parts of `block` each, which start with the parts `outer` and `inner`
-  };
-  Form form;
-  int64_t outer;
-  int64_t inner = 1;
-  int64_t block = 1;
-
-  int64_t period() const;
-  int64_t source_of(int64_t index) const;
-};
 
 class SliceOrder {
  public:

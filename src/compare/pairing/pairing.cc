@@ -1,155 +1,107 @@
 #include "compare/pairing/pairing.h"
 
 #include <algorithm>
-#include <unordered_map>
 
-#include "compare/pairing/names.h"
-#include "compare/pairing/rename_hint.h"
+#include "compare/pairing/by_name.h"
+#include "compare/pairing/map/map_file.h"
+#include "compare/pairing/map/mapped_links.h"
+#include "compare/pairing/outcome.h"
+#include "compare/pairing/rules/layout_rules.h"
+#include "compare/pairing/rules/name_rules.h"
+#include "compare/pairing/rules/numbering.h"
+#include "compare/pairing/rules/twins.h"
+#include "compare/pairing/values/by_values.h"
 #include "core/advice.h"
 #include "core/fail.h"
+#include "core/float_mode.h"
 
 namespace tolera {
+namespace pairing {
 namespace {
 
-enum Side { kActual, kExpected };
-constexpr std::string_view kSideNames[] = {"actual", "expected"};
+// What wins where a tensor's values go with another name than the rule of its template gives.
+enum class Authority { kRules, kValues };
 
-// Everything that goes by one name, once renamed.
-struct Slot {
-  Name name;
-  const TensorSource* tensors[2] = {};
-  const TensorSource* rivals[2] = {};  // a second tensor on that side
-  bool skipped = false;                // some tensor of this name was
-  bool wanted = false;
-
-  bool paired() const { return tensors[kActual] && tensors[kExpected]; }
-  bool nameless() const { return name.key.empty(); }
-  // Skipping a tensor takes its partner along, unless another stands in: x.npy for a skipped x.pt.
-  bool left_out() const { return !wanted || (skipped && !paired()); }
-};
-
-class Slots {
- public:
-  explicit Slots(const PairingOptions& options)
-      : options_(options), renamer_(options.rename), only_matched_(options.only.size()) {}
-
-  void add(const TensorSource& tensor, Side side) {
-    const Name original = name_of(tensor);
-    const Name renamed = tensor.name.empty() ? original : renamer_(original);
-    const auto [position, is_new] = positions_.try_emplace(renamed.key, slots_.size());
-    if (is_new) slots_.push_back({.name = renamed, .wanted = options_.only.empty()});
-    Slot& slot = slots_[position->second];
-
-    for (size_t i = 0; i < options_.only.size(); ++i) {
-      if (matches_glob(options_.only[i], original) || matches_glob(options_.only[i], renamed)) {
-        slot.wanted = only_matched_[i] = true;
-      }
-    }
-    if (matches_any_glob(options_.skip, original) || matches_any_glob(options_.skip, renamed)) {
-      slot.skipped = true;
-      return;
-    }
-    if (!slot.tensors[kActual] && !slot.tensors[kExpected]) slot.name = renamed;
-    (slot.tensors[side] ? slot.rivals : slot.tensors)[side] = &tensor;
+std::optional<std::string> hint_of_doubt(const Links& links, const std::vector<Tie>& ties) {
+  for (const Tie& tie : ties) {
+    const auto first_free = [&](int side) {
+      return std::ranges::find_if(tie.members[side],
+                                  [&](size_t own) { return links.is_free(side, own) && links.is_reported(side, own); });
+    };
+    if (tie.are_twins ||
+        std::ranges::any_of(kSides, [&](int side) { return first_free(side) == tie.members[side].end(); }))
+      continue;
+    return fmt::format(
+        "'{}' is like '{}', but a rival is about as near, so they stay unpaired; {} can say which is meant",
+        links.side(kActual)[*first_free(kActual)].name, links.side(kExpected)[*first_free(kExpected)].name,
+        advice::name("--map"));
   }
-
-  // `only` and `skip` may cut a file down to the one tensor that a nameless one then meets.
-  void pair_nameless(Side side) {
-    const auto nameless = positions_.find("");
-    if (nameless == positions_.end() || !slots_[nameless->second].tensors[side]) return;
-    const auto candidate = [](const Slot& slot) { return !slot.left_out() && !slot.nameless(); };
-    if (slots_[nameless->second].paired() || std::count_if(slots_.begin(), slots_.end(), candidate) != 1) return;
-    std::find_if(slots_.begin(), slots_.end(), candidate)->tensors[side] = slots_[nameless->second].tensors[side];
-    slots_.erase(slots_.begin() + static_cast<ptrdiff_t>(nameless->second));
-    positions_.clear();
-  }
-
-  std::vector<std::string> idle_glob_hints() const {
-    std::vector<std::string> hints;
-    for (size_t i = 0; i < options_.only.size(); ++i) {
-      if (!only_matched_[i]) hints.push_back(advice::with_text("--only", options_.only[i]) + " matches no tensor");
-    }
-    return hints;
-  }
-
-  const std::vector<Slot>& all() const { return slots_; }
-
- private:
-  const PairingOptions& options_;
-  Renamer renamer_;
-  std::vector<bool> only_matched_;
-  std::vector<Slot> slots_;
-  std::unordered_map<std::string, size_t> positions_;
-};
-
-void refuse_clash(const Slot& slot, Side side) {
-  if (!slot.rivals[side]) return;
-  const TensorSource &first = *slot.tensors[side], &second = *slot.rivals[side];
-  if (name_of(first).key != name_of(second).key) {
-    fail(ErrorKind::kValue, "{} gives '{}' and '{}' of the {} side the same name, '{}'", advice::name("--rename"),
-         first.name, second.name, kSideNames[side], slot.name.key);
-  }
-  if (first.name == second.name) {
-    fail(ErrorKind::kValue, "the {} side has two tensors named '{}'", kSideNames[side], first.name);
-  }
-  fail(ErrorKind::kFile, "'{}' and '{}' of the {} side both pair as '{}': leave one out with {}", first.name,
-       second.name, kSideNames[side], slot.name.key, advice::name("--skip"));
+  return std::nullopt;
 }
 
-std::string describe(const std::vector<std::string_view>& names) {
-  if (names.empty()) return "no tensor";
-  if (names[0].empty()) return "a nameless tensor";
-  return names.size() == 1 ? fmt::format("'{}'", names[0])
-                           : fmt::format("'{}' and {} more", names[0], names.size() - 1);
-}
-
-[[noreturn]] void refuse_no_pair(const std::vector<std::string_view> (&names)[2], const Pairing& pairing) {
-  std::string message = "nothing to compare: ";
-  if (pairing.pairs.empty() && pairing.skipped > 0) {
-    message += fmt::format("{} and {} leave no tensor", advice::name("--only"), advice::name("--skip"));
+void pair_by_content(Links& links, Authority authority, Pairing& remarks) {
+  const std::vector<Tie> ties = pair_by_values(links);
+  if (authority == Authority::kRules) {
+    enforce_name_rules(links);
+    remarks.caveats = check_numbering(links);
   } else {
-    message += fmt::format("actual has {}, and expected has {}", describe(names[kActual]), describe(names[kExpected]));
+    extend_name_rules(links, ties);
   }
-  for (const std::string& hint : pairing.hints) message += "; " + hint;
-  const auto nameless = [](const Pair& pair) { return pair.name.empty(); };
-  if (pairing.pairs.size() > 2 && std::any_of(pairing.pairs.begin(), pairing.pairs.end(), nameless)) {
-    message += "; choose its partner with " + advice::name("--only");
-  } else if (pairing.hints.empty() && !names[kActual].empty() && !names[kExpected].empty()) {
-    message += fmt::format("; tensors pair by name, which {} can change", advice::name("--rename"));
+  pair_twins(links, ties);
+  // A twin that has gone wrong is in no tie, and its partner is left over in one.
+  extend_name_rules(links, authority == Authority::kRules ? std::vector<Tie>() : ties);
+  if (auto hint = hint_of_doubt(links, ties)) remarks.hints.push_back(std::move(*hint));
+}
+
+Pairing pair_beyond_names(const TensorSet& actual, const TensorSet& expected, const Pairing& by_name,
+                          const PairingOptions& options, Authority authority) {
+  const IeeeFloatMode ieee;
+  Links links(actual, expected, by_name, options);
+  Pairing remarks{.hints = by_name.hints};
+  std::vector<Link> mapped;
+  std::vector<Link*> chosen;
+  if (options.map.empty()) {
+    if (options.pair == PairBy::kContent) pair_by_content(links, authority, remarks);
+    if (options.any_layout) std::ranges::move(choose_layouts(links), std::back_inserter(remarks.caveats));
+    chosen = links.all();
+  } else {
+    mapped = links_of_map(links, options);
+    for (Link& link : mapped) chosen.push_back(&link);
   }
-  fail(ErrorKind::kValue, "{}", message);
+  Pairing pairing = outcome_of(links, chosen);
+  pairing.hints = std::move(remarks.hints);
+  std::ranges::move(remarks.caveats, std::back_inserter(pairing.caveats));
+  return pairing;
+}
+
+Pairing pair_sets(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options,
+                  Authority authority) {
+  Pairing pairing = pair_by_name(actual, expected, options);
+  if (goes_beyond_names(options)) pairing = pair_beyond_names(actual, expected, pairing, options, authority);
+  if (std::ranges::none_of(pairing.pairs, &Pair::has_both_sides)) refuse_no_pair(pairing, options, true);
+  if (!options.save_map.empty()) write_map(options.save_map, map_rows_of(pairing));
+  return pairing;
 }
 
 }  // namespace
+}  // namespace pairing
+
+PairBy pair_by_named(std::string_view word) {
+  if (word == "name") return PairBy::kName;
+  if (word == "content") return PairBy::kContent;
+  fail(ErrorKind::kValue, "{} takes 'name' or 'content', not '{}'", advice::given("--pair"), word);
+}
+
+bool goes_beyond_names(const PairingOptions& options) {
+  return options.pair == PairBy::kContent || options.any_layout || !options.map.empty();
+}
 
 Pairing pair_tensors(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options) {
-  Slots slots(options);
-  for (const TensorSource& tensor : actual.tensors) slots.add(tensor, kActual);
-  for (const TensorSource& tensor : expected.tensors) slots.add(tensor, kExpected);
-  if (actual.tensors.size() == 1) slots.pair_nameless(kActual);
-  if (expected.tensors.size() == 1) slots.pair_nameless(kExpected);
+  return pairing::pair_sets(actual, expected, options, pairing::Authority::kRules);
+}
 
-  Pairing pairing{.hints = slots.idle_glob_hints()};
-  std::vector<std::string_view> names[2];
-  size_t paired = 0;
-  for (const Slot& slot : slots.all()) {
-    if (slot.left_out()) {
-      ++pairing.skipped;
-      continue;
-    }
-    for (const Side side : {kActual, kExpected}) {
-      refuse_clash(slot, side);
-      if (slot.tensors[side]) names[side].push_back(slot.name.key);
-    }
-    pairing.pairs.push_back({slot.name.text(), slot.tensors[kActual], slot.tensors[kExpected]});
-    paired += slot.paired() ? 1 : 0;
-  }
-
-  if (paired < std::min(names[kActual].size(), names[kExpected].size())) {
-    if (auto hint = rename_hint(names[kActual], names[kExpected])) pairing.hints.push_back(std::move(*hint));
-  }
-  if (paired == 0) refuse_no_pair(names, pairing);
-  return pairing;
+Pairing pair_outputs(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options) {
+  return pairing::pair_sets(actual, expected, options, pairing::Authority::kValues);
 }
 
 }  // namespace tolera

@@ -1,11 +1,13 @@
-// Which tensor of one side meets which of the other.
+// Which tensor of one side meets which of the other, and in which layout.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "compare/pairing/layouts/relayout.h"
 #include "core/tensor_set.h"
 #include "tolera/options.h"
+#include "tolera/report.h"
 
 namespace tolera {
 
@@ -14,15 +16,32 @@ struct Pair {
   std::string name;
   const TensorSource* actual = nullptr;
   const TensorSource* expected = nullptr;
+  std::optional<std::string> partner{};  // expected's name, if names did not pair them
+  pairing::Relayout layout{};            // from expected's to actual's
+  std::string departure{};               // how it breaks the rule of its template
+  bool is_disputed = false;              // it does, and yet keeps the partner and layout that its values gave
+
+  bool has_both_sides() const { return actual != nullptr && expected != nullptr; }
 };
 
 struct Pairing {
   std::vector<Pair> pairs;  // in the order of the actual side, then what only the expected side has
   std::vector<std::string> hints;
   int64_t skipped = 0;
+  std::vector<PairRule> rules{};
+  std::vector<Caveat> caveats{};
 };
 
-// Two tensors of one side under one name are an error, and so is finding no pair at all.
+// "name" or "content". Any other word is an error.
+PairBy pair_by_named(std::string_view word);
+
+// Whether the options ask for more than names, so that tensors are read to be paired, or compared in other layouts.
+bool goes_beyond_names(const PairingOptions& options);
+
+// Two tensors of one side under one name are an error, and so is finding no pair at all. It writes the map, if asked.
 Pairing pair_tensors(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options);
+
+// The same for the outputs of two graphs, whose names need follow no rule: values always win, and nothing departs.
+Pairing pair_outputs(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options);
 
 }  // namespace tolera

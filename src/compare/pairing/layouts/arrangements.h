@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compare/pairing/layouts/relayout.h"
+
+namespace tolera::pairing {
+
+// Ways to turn one shape into another with as many elements. The first keeps the values in row-major order; the others
+// transpose, and may also split or join axes.
+std::vector<Relayout> arrangements(const Dims& from, const Dims& to);
+
+}  // namespace tolera::pairing

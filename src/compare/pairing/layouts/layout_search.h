@@ -1,0 +1,26 @@
+// Finds, from samples, the layout in which expected is most like actual. The comparison then has the last word.
+#pragma once
+
+#include <span>
+
+#include "compare/pairing/layouts/relayout.h"
+
+namespace tolera::pairing {
+
+struct SourcePair {
+  const TensorSource* actual;
+  const TensorSource* expected;
+};
+
+struct Fit {
+  Relayout layout;
+  double distance = 0;  // between the sampled prints
+};
+
+// For each pair the simplest layout in which the two are alike, which may be the one that they have.
+std::vector<std::optional<Fit>> find_layouts(std::span<const SourcePair> pairs);
+
+// Whether another layout does about as well as the one that was found.
+bool fits_as_well(const SourcePair& pair, const Relayout& layout, const Fit& found);
+
+}  // namespace tolera::pairing

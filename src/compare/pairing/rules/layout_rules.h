@@ -1,0 +1,13 @@
+// The tensors of a template have one layout.
+#pragma once
+
+#include "compare/pairing/links.h"
+#include "tolera/report.h"
+
+namespace tolera::pairing {
+
+// Gives each link the layout of its template. Where it agrees only in another, that is a departure. Tensors that are
+// merely numbered, and have no layout in common, keep their own and give a caveat.
+std::vector<Caveat> choose_layouts(Links& links);
+
+}  // namespace tolera::pairing

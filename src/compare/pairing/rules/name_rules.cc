@@ -1,0 +1,219 @@
+#include "compare/pairing/rules/name_rules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "compare/pairing/rules/stacks.h"
+#include "compare/pairing/rules/words.h"
+#include "core/layout.h"
+
+namespace tolera::pairing {
+namespace {
+
+// A tensor with a name of its own is held to the rule of its partner only if this many pairs follow that.
+constexpr int64_t kLeastVotesAgainstStray = 3;
+
+using Layers = std::map<int64_t, size_t>;  // the tensors of a template, by their numbers
+
+struct NameRule {
+  std::array<std::string, 2> templates;
+  int64_t offset;
+  const StackPairs::value_type* stacks;
+  int64_t votes = 0;
+  int likeness = 0;  // of the templates
+
+  int64_t number_across(int side, int64_t number) const { return side == kActual ? number + offset : number - offset; }
+};
+
+class NameRules {
+ public:
+  NameRules(Links& links, const std::vector<Link*>& voters) : links_(links), stacks_(stack_pairs_of(links, voters)) {
+    for (const int side : kSides) {
+      for (size_t i = 0; i < links.side(side).size(); ++i) {
+        const Place& place = links.side(side)[i].place;
+        if (place.number) layers_[side][place.template_text()].emplace(*place.number, i);
+      }
+    }
+    for (const auto& stacks : stacks_) {
+      if (stacks.second.offset) add_rules(stacks);
+    }
+    std::ranges::stable_sort(rules_, std::greater(),
+                             [](const NameRule& rule) { return std::pair(rule.votes, rule.likeness); });
+  }
+
+  // The strongest first.
+  const std::vector<NameRule>& all() const { return rules_; }
+  const Layers& layers(int side, const std::string& text) const { return layers_[side].at(text); }
+
+  // Those whose two names exist.
+  std::vector<Link> pairs_of(const NameRule& rule) const {
+    const int fewer =
+        layers(kActual, rule.templates[kActual]).size() > layers(kExpected, rule.templates[kExpected]).size();
+    const Layers& others = layers(1 - fewer, rule.templates[1 - fewer]);
+    std::vector<Link> pairs;
+    for (const auto& [number, own] : layers(fewer, rule.templates[fewer])) {
+      const auto other = others.find(rule.number_across(fewer, number));
+      if (other == others.end()) continue;
+      pairs.push_back(fewer == kActual ? Link{own, other->second} : Link{other->second, own});
+    }
+    return pairs;
+  }
+
+ private:
+  void add_rules(const StackPairs::value_type& stacks) {
+    std::map<std::array<std::string, 2>, int64_t> votes;
+    for (const Link* link : stacks.second.links) {
+      ++votes[{links_.member(*link, kActual).place.template_text(),
+               links_.member(*link, kExpected).place.template_text()}];
+    }
+    for (const auto& [templates, count] : votes) {
+      const int likeness = shared_words(words_of(templates[kActual]), words_of(templates[kExpected]));
+      rules_.push_back({templates, *stacks.second.offset, &stacks, count, likeness});
+    }
+  }
+
+  const Links& links_;
+  StackPairs stacks_;
+  std::array<std::unordered_map<std::string, Layers>, 2> layers_;
+  std::vector<NameRule> rules_;
+};
+
+bool has_one_size(const SourcePair& pair) {
+  return element_count(pair.actual->shape) == element_count(pair.expected->shape);
+}
+
+std::vector<Link*> sure_links(Links& links) {
+  std::vector<Link*> sure = links.all();
+  std::erase_if(sure, [](const Link* link) { return !link->is_sure(); });
+  return sure;
+}
+
+class Enforcement {
+ public:
+  explicit Enforcement(Links& links) : links_(links), rules_(links, sure_links(links)) {
+    for (const int side : kSides) {
+      is_settled_[side].resize(links.side(side).size());
+      for (const Member& member : links.side(side)) by_values_[side].push_back(member.partner);
+    }
+  }
+
+  void run() {
+    std::vector<const NameRule*> applied;
+    for (const NameRule& rule : rules_.all()) {
+      if (apply(rule)) applied.push_back(&rule);
+    }
+    for (const NameRule* rule : applied) {
+      for (const int side : kSides) mark_strays(*rule, side);
+    }
+    close_swaps();
+    for (Link* link : links_.all()) {
+      const std::optional<size_t> found = by_values_[kActual][link->actual];
+      if (!found || *found == link->expected) continue;
+      link->departure = fmt::format("it has the values of '{}', but its place is that of '{}'",
+                                    links_.side(kExpected)[*found].name, links_.member(*link, kExpected).name);
+    }
+  }
+
+ private:
+  bool is_paired_by_name(int side, size_t number) const {
+    const Link* const link = links_.link_of(side, number);
+    return link != nullptr && link->ground == Ground::kName;
+  }
+
+  // Whether the values of one of them are those of a third template.
+  bool contradicts(const Link& pair, const NameRule& rule) const {
+    return std::ranges::any_of(kSides, [&](int side) {
+      const std::optional<size_t> found = by_values_[side][pair.member(side)];
+      return found && links_.side(1 - side)[*found].place.template_text() != rule.templates[1 - side];
+    });
+  }
+
+  bool is_possible(const Link& pair) const {
+    if (by_values_[kActual][pair.actual] == pair.expected) return true;
+    return std::ranges::none_of(kSides, [&](int side) {
+      const size_t own = pair.member(side);
+      const bool fits_only_another = by_values_[side][own] && !has_one_size(links_.sources(pair));
+      return is_paired_by_name(side, own) || fits_only_another;
+    });
+  }
+
+  bool apply(const NameRule& rule) {
+    std::vector<Link> pairs = rules_.pairs_of(rule);
+    std::erase_if(pairs, [&](const Link& pair) {
+      return is_settled_[kActual][pair.actual] || is_settled_[kExpected][pair.expected] || !is_possible(pair);
+    });
+    if (std::ranges::count_if(pairs, [&](const Link& pair) { return contradicts(pair, rule); }) > rule.votes)
+      return false;
+    for (const Link& pair : pairs) {
+      if (links_.side(kActual)[pair.actual].partner != pair.expected)
+        links_.join(pair.actual, pair.expected, Ground::kRule);
+      is_settled_[kActual][pair.actual] = true;
+      is_settled_[kExpected][pair.expected] = true;
+    }
+    return true;
+  }
+
+  // The rule's name for a tensor's partner does not exist, and its values are under a wrong number or an odd name.
+  void mark_strays(const NameRule& rule, int side) {
+    if (rule.votes < kLeastVotesAgainstStray) return;
+    const Layers& layers = rules_.layers(side, rule.templates[side]);
+    const Layers& others = rules_.layers(1 - side, rule.templates[1 - side]);
+    // A template that gathers many kinds, as a counter does, has no one rule.
+    if (4 * rule.votes < 3 * std::ssize(layers)) return;
+    for (const auto& [number, own] : layers) {
+      Link* const link = links_.link_of(side, own);
+      const int64_t wanted = rule.number_across(side, number);
+      if (link == nullptr || link->ground != Ground::kValues || is_settled_[side][own] || others.contains(wanted))
+        continue;
+      const Place& other = links_.member(*link, 1 - side).place;
+      // The first and the last of a sequence often have names of their own, such as "stem" and "head".
+      const bool is_inner = number != layers.begin()->first && number != layers.rbegin()->first;
+      if (!is_inner && other.stack != rule.stacks->first[1 - side]) continue;
+      link->departure =
+          fmt::format("it pairs with '{}', against the rule {} = {}", links_.member(*link, kExpected).name,
+                      rule.templates[kActual], rule.templates[kExpected]);
+      link->is_disputed = true;
+    }
+  }
+
+  // Where a tensor has traded values with one that follows no rule, the two that are left over are a pair.
+  void close_swaps() {
+    for (size_t actual = 0; actual < by_values_[kActual].size(); ++actual) {
+      const std::optional<size_t> found = by_values_[kActual][actual];
+      if (!found || !links_.is_free(kActual, actual) || links_.is_free(kExpected, *found)) continue;
+      const std::optional<size_t> left = by_values_[kActual][*links_.side(kExpected)[*found].partner];
+      if (left && links_.is_free(kExpected, *left)) links_.join(actual, *left, Ground::kRule);
+    }
+  }
+
+  Links& links_;
+  NameRules rules_;
+  std::array<std::vector<std::optional<size_t>>, 2> by_values_;  // the partners before any rule
+  std::array<std::vector<bool>, 2> is_settled_;
+};
+
+}  // namespace
+
+void enforce_name_rules(Links& links) { Enforcement(links).run(); }
+
+void extend_name_rules(Links& links, const std::vector<Tie>& ties) {
+  std::array<std::vector<const Tie*>, 2> tie_of;
+  for (const int side : kSides) {
+    tie_of[side].resize(links.side(side).size());
+    for (const Tie& tie : ties) {
+      for (const size_t number : tie.members[side]) tie_of[side][number] = &tie;
+    }
+  }
+  const NameRules rules(links, links.all());
+  for (const NameRule& rule : rules.all()) {
+    for (const Link& pair : rules.pairs_of(rule)) {
+      if (!links.is_free(kActual, pair.actual) || !links.is_free(kExpected, pair.expected)) continue;
+      const bool stays_in_tie = tie_of[kActual][pair.actual] == tie_of[kExpected][pair.expected];
+      if (stays_in_tie && has_one_size(links.sources(pair))) links.join(pair.actual, pair.expected, Ground::kRule);
+    }
+  }
+}
+
+}  // namespace tolera::pairing

@@ -1,0 +1,76 @@
+#include "compare/pairing/rules/numbering.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compare/pairing/rules/stacks.h"
+
+namespace tolera::pairing {
+namespace {
+
+// With fewer, two thirds of them may be in order by chance.
+constexpr size_t kLeastCounted = 6;
+
+// `counted` have names of one template on the side of the counter. It should run through the layers of the other side,
+// and through each layer in the same way. Returns whether most of it does.
+bool check_counter(const Links& links, std::vector<Link*> counted, int counter) {
+  if (counted.size() < kLeastCounted) return false;
+  const auto place = [&](const Link* link) -> const Place& { return links.member(*link, 1 - counter).place; };
+  std::ranges::stable_sort(counted, {}, [&](const Link* link) { return *links.member(*link, counter).place.number; });
+
+  std::map<int64_t, int64_t> seen_in_layer;
+  std::map<std::string_view, std::vector<int64_t>> turns;  // of a template, in each layer
+  for (const Link* link : counted) turns[place(link).rest].push_back(seen_in_layer[*place(link).number]++);
+  for (auto& [rest, own] : turns) std::ranges::sort(own);
+  std::vector<Link*> wanted = counted;
+  std::ranges::stable_sort(wanted, {}, [&](const Link* link) {
+    const std::vector<int64_t>& own = turns.at(place(link).rest);
+    return std::pair(*place(link).number, own[own.size() / 2]);
+  });
+
+  std::vector<size_t> misplaced;
+  for (size_t i = 0; i < counted.size(); ++i) {
+    if (counted[i] != wanted[i]) misplaced.push_back(i);
+  }
+  if (3 * misplaced.size() > counted.size()) return false;
+  for (const size_t i : misplaced) {
+    // Its name on the counter's side would go with the other name of the link that belongs here.
+    const Link& named =
+        counter == kActual ? *wanted[i] : *counted[std::ranges::find(wanted, counted[i]) - wanted.begin()];
+    counted[i]->departure =
+        fmt::format("it has the values of '{}', but by the order of the numbers its place is that of '{}'",
+                    links.member(*counted[i], kExpected).name, links.member(named, kExpected).name);
+    counted[i]->is_disputed = true;
+  }
+  return true;
+}
+
+bool check_counters(const Links& links, const StackPair& stacks) {
+  for (const int counter : kSides) {
+    std::map<std::string_view, std::vector<Link*>> by_template;
+    for (Link* link : stacks.links) by_template[links.member(*link, counter).place.rest].push_back(link);
+    bool is_ordered = true;
+    for (const auto& [rest, counted] : by_template) is_ordered = check_counter(links, counted, counter) && is_ordered;
+    if (is_ordered) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<Caveat> check_numbering(Links& links) {
+  std::vector<Link*> found = links.all();
+  std::erase_if(found, [](const Link* link) { return link->ground != Ground::kValues; });
+  std::vector<Caveat> caveats;
+  for (const auto& [names, stacks] : stack_pairs_of(links, found)) {
+    if (stacks.offset || stacks.links.size() < 2 || check_counters(links, stacks) || !stacks.has_same_numbers) continue;
+    if (std::ranges::none_of(stacks.links, [&](const Link* link) { return links.is_reported(*link); })) continue;
+    caveats.push_back(
+        {"shuffled", fmt::format("'{}*' and '{}*' have the same numbers, but pair in an order that follows no rule",
+                                 names[kActual], names[kExpected])});
+  }
+  return caveats;
+}
+
+}  // namespace tolera::pairing

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compare/pairing/links.h"
+
+namespace tolera::pairing {
+
+// Joins the free tensors that are each other's nearest beyond doubt: as they lie, or else transposed, or else reordered
+// along an axis. Returns those whose values leave a choice.
+std::vector<Tie> pair_by_values(Links& links);
+
+}  // namespace tolera::pairing

@@ -1,0 +1,70 @@
+#include "compare/pairing/values/print.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace tolera::pairing {
+namespace {
+
+// As a share of the spread. Two bits a value leave 0.35, and unrelated values are 1.4 apart.
+constexpr double kMostNoiseShare = 0.6;
+// Unrelated prints of n values lie within a share s of each other with a chance of about s^(n - 1).
+constexpr double kLeastBitsOfLikeness = 20;
+
+double most_noise_share(size_t count) {
+  static const auto shares = [] {
+    std::array<double, 64> table{};
+    for (size_t n = 2; n < table.size(); ++n) {
+      table[n] = std::min(kMostNoiseShare, std::exp2(-kLeastBitsOfLikeness / static_cast<double>(n - 1)));
+    }
+    return table;
+  }();
+  return shares[std::min(count, shares.size() - 1)];
+}
+
+}  // namespace
+
+Print::Print(std::vector<float> values, double rounding) : values(std::move(values)) {
+  const std::vector<float>& own = this->values;
+  const double mean =
+      std::accumulate(own.begin(), own.end(), 0.0) / static_cast<double>(std::max<size_t>(own.size(), 1));
+  for (const double value : own) {
+    size += value * value;
+    spread += (value - mean) * (value - mean);
+  }
+  size = std::sqrt(size);
+  spread = std::sqrt(spread);
+  this->rounding = rounding * size;
+}
+
+float squared_distance(const float* a, const float* b, size_t count, float bound) {
+  constexpr size_t kLanes = 8;
+  constexpr size_t kBetweenChecks = 32;
+  float total = 0;
+  size_t done = 0;
+  for (; done + kBetweenChecks <= count && total <= bound; done += kBetweenChecks) {
+    std::array<float, kLanes> sums{};
+    for (size_t i = done; i < done + kBetweenChecks; i += kLanes) {
+      for (size_t lane = 0; lane < kLanes; ++lane) {
+        const float gap = a[i + lane] - b[i + lane];
+        sums[lane] += gap * gap;
+      }
+    }
+    total += std::accumulate(sums.begin(), sums.end(), 0.0F);
+  }
+  for (; done < count && total <= bound; ++done) total += (a[done] - b[done]) * (a[done] - b[done]);
+  return total;
+}
+
+double distance(const Print& a, const Print& b) {
+  return std::sqrt(squared_distance(a.values.data(), b.values.data(), a.values.size()));
+}
+
+double rounding_between(const Print& a, const Print& b) { return std::max(a.rounding, b.rounding); }
+
+double reach_between(const Print& a, const Print& b) {
+  return std::max(rounding_between(a, b), most_noise_share(a.values.size()) * std::max(a.spread, b.spread));
+}
+
+}  // namespace tolera::pairing

@@ -1,0 +1,111 @@
+"""--save-map and --map."""
+
+import csv
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+HERE = Path(__file__).parent
+HEAD = "# tolera map 1\nactual\texpected\tlayout\n"
+SOURCE = np.random.default_rng(1).standard_normal((8, 6), np.float32)
+CONVERTED = {
+    "plain": SOURCE,
+    "turned": SOURCE.T.reshape(2, 3, 8),
+    "rope": SOURCE[[0, 2, 1, 3, 4, 6, 5, 7]],
+    "halves": np.roll(SOURCE, 4, 0),
+    "lanes": SOURCE[:, [1, 0, 3, 2, 5, 4]],
+    "#a\tb": np.roll(SOURCE, 2, 0),
+}
+
+
+def from_spreadsheet(text, **dialect):
+    out = io.StringIO()
+    csv.writer(out, **dialect).writerows([*line.split("\t"), "", ""][:4] for line in [*text.splitlines(), ""])
+    return out.getvalue()
+
+
+SAVED_AS = {
+    "it is": lambda text: text,
+    "Windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "typed": lambda text: text.replace("\t\n", "\n").replace("\t", " \t").replace(", ", ",").rstrip(),
+    "commas": from_spreadsheet,
+    "semicolons": lambda text: from_spreadsheet(text, delimiter=";"),
+    "quoted": lambda text: from_spreadsheet(text, delimiter="\t", quoting=csv.QUOTE_ALL),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_stored_map_still_holds_however_it_was_saved(tolera, form):
+    Path("map").write_bytes(SAVED_AS[form]((HERE / "map-version-1.tsv").read_text()).encode())
+    report = tolera.report(CONVERTED, {"source": SOURCE}, "--map", "map", "--exact")
+    assert report["ok"]
+    assert [(tensor["name"], tensor["partner"]) for tensor in report["tensors"]] == [(name, "source") for name in CONVERTED]
+
+
+def test_a_map_is_saved_and_just_its_pairs_are_used(tolera, noise):
+    sides = {"a": noise.T, "same": noise + 9, "extra": noise[0]}, {"b": noise, "same": noise + 9}
+    assert tolera.diff(*sides, "--pair", "content", "--any-layout", "--save-map", "map").returncode == 1
+    assert Path("map").read_text() == HEAD + "a\tb\ttranspose(1, 0)\nsame\tsame\t\nextra\t\t\n"
+    Path("map").write_text(HEAD + "a\tb\n")
+    report = tolera.report(*sides, "--map", "map")
+    assert [tensor["status"] for tensor in report["tensors"]] == ["shape", "only_actual", "only_actual", "only_expected"]
+
+
+def test_odd_names_survive_and_stay_text(tolera):
+    names = ["=1+1", "-x", "@a", "#b", " c ", "d\te\nf\r", 'g"h', "i\\x41", "0.10", "007", "(unnamed)", ";", "é,字"]
+    actual = {name: np.float32([i, i + 0.5]) for i, name in enumerate(names)}
+    expected = {name + "'": values for name, values in actual.items()}
+    found = tolera.report(actual, expected, "--pair", "content", "--save-map", "map")
+    assert found["ok"]
+    rows = Path("map").read_text().splitlines()[2:]
+    assert len(rows) == len(names)
+    assert not any(row.startswith(tuple("=-@# 0")) for row in rows)
+    Path("map").write_text(from_spreadsheet(Path("map").read_text()))
+    assert tolera.report(actual, expected, "--map", "map") == found
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("plain\tsource\n", "line 1: a map is UTF-8 text that starts with '# tolera map 1'"),
+        ("# tolera map 2\n", "line 1: the map has version '2'"),
+        ("# tolera map 1\nplain\tsource\n", "line 2: the headings must be"),
+        (HEAD, "the map has no pair"),
+        (HEAD + "plain source\n", "line 3: it has one cell"),
+        (HEAD + "plain\tsource\t\tx\n", "line 3: it has 4 cells"),
+        (HEAD + "\nplain\tsauce\n", "line 4: expected has no tensor 'sauce'"),
+        (HEAD + "plain\tsource\nplain\tsource\n", "line 4: 'plain' already has a partner, on line 3"),
+        (HEAD + "pl\\ain\tsource\n", "line 3: the name 'pl\\ain' has a backslash"),
+        (HEAD + '"plain\tsource\n', "line 3: a quotation mark is not closed"),
+        (HEAD + "plain\tsource\tT\n", "line 3: the layout of 'source' cannot be used: it has 'T' where transpose"),
+        (HEAD + "plain\tsource\ttranspose(1, 1)\n", "needs each axis of the shape [8, 6] once"),
+        (HEAD + "plain\tsource\ttranspose(1, 0\n", "it ends where ',' or ')' should follow"),
+        (HEAD + "plain\tsource\treshape(4611686018427387916, 4)\n", "does not have 48 elements"),
+        (HEAD + "plain\tsource\ttake(2, 0:8)\n", "has no axis 2"),
+        (HEAD + "plain\tsource\ttake(0, 0:4, 0:4)\n", "each of the 8 indices of axis 0 once"),
+        (HEAD + "plain\tsource\ttake(0, 0:9223372036854775807)\n", "each of the 8 indices"),
+        (HEAD + "plain\tsource\ttake(1, i ^ 2)\n", "each of the 6 indices"),
+    ],
+)
+def test_a_faulty_map_is_refused_with_its_line(tolera, text, message):
+    Path("map").write_text(text)
+    result = tolera.diff(CONVERTED, {"source": SOURCE}, "--map", "map")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_saving_replaces_only_a_map_that_is_no_input(tolera, noise):
+    Path("notes").write_text("mine")
+    Path("link").symlink_to("notes")
+    Path("map").write_text(HEAD + "(unnamed)\t(unnamed)\n# mine\n")
+    tolera.diff(noise, noise)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    for target, cause in [("notes", "no map"), ("link", "no map"), ("actual.npy", "input"), ("map", "input"), (".", "no file"), ("no/map", "No such")]:
+        result = tolera("diff", "actual.npy", "expected.npy", "--map", "map", "--save-map", target)
+        assert result.returncode == 2
+        assert cause in result.stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+    assert tolera.diff(noise, noise, "--save-map", "map").returncode == 0
+    assert Path("map").read_text() == HEAD + "(unnamed)\t(unnamed)\t\n"
