@@ -5,7 +5,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(tolera_python NOMINSIZE NB_SUPPRESS_WARNINGS
   bindings/closeness.cc bindings/comparisons.cc bindings/gpu.cc bindings/module.cc bindings/operators.cc
-  bindings/interpreter_exit.cc bindings/options.cc bindings/parts.cc bindings/tensors.cc bindings/values.cc)
+  bindings/interpreter_exit.cc bindings/options.cc bindings/parts.cc bindings/raw_bytes.cc bindings/tensors.cc
+  bindings/values.cc)
 tolera_compile_options(tolera_python)
 target_link_libraries(tolera_python PRIVATE tolera_api Python::NumPy)
 # The layers' public symbols must not meet those of a libtolera in the same process.
@@ -16,7 +17,7 @@ set_target_properties(tolera_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_
 if(SKBUILD)
   install(TARGETS tolera_python LIBRARY DESTINATION tolera COMPONENT python)
   install(TARGETS tolera_cli RUNTIME DESTINATION tolera/bin COMPONENT python)
-  install(FILES _tolera_command.py DESTINATION . COMPONENT python)
+  install(FILES _tolera_command.py _tolera_pytest.py DESTINATION . COMPONENT python)
   if(TARGET tolera_cuda_library)
     add_dependencies(tolera_python tolera_cuda_library)
     install(TARGETS tolera_cuda_library LIBRARY DESTINATION tolera/lib64 COMPONENT python)
@@ -26,7 +27,7 @@ if(SKBUILD)
   endif()
 else()
   # With these links, this folder of the build tree serves as PYTHONPATH.
-  file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS tolera/*.py)
+  file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS _tolera_pytest.py tolera/*.py)
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/tolera)
   foreach(source IN LISTS sources)
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${source} ${CMAKE_CURRENT_BINARY_DIR}/${source} SYMBOLIC)

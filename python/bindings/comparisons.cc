@@ -5,6 +5,7 @@
 #include "compare/pairing/names.h"
 #include "compare/sets.h"
 #include "core/layout.h"
+#include "formats/pickle/lone_value.h"
 #include "long_call.h"
 #include "render/templates.h"
 #include "tolera/render.h"
@@ -13,12 +14,39 @@
 namespace tolera::python {
 namespace {
 
-// `leaves` holds a name and a tensor for each tensor of one side.
-TensorSet import_side(const nb::list& leaves, std::string_view side, Sides& sides) {
+// A side that is a file or a folder, beside one in memory.
+struct File {
+  File(const nb::bytes& path, const nb::dict& keywords) {
+    const DiffOptions options = options_from(keywords);
+    long_call(kUnknownElements, [&](const Progress& /*progress*/) { set = api::open_side(path.c_str(), options); });
+  }
+
+  nb::list other_names() const {
+    nb::list names;
+    for (const OtherValue& value : set.other_values) names.append(python_text(value.name));
+    return names;
+  }
+
   TensorSet set;
+};
+
+nb::handle other_value_type;  // never released: it lives as long as the process
+
+// `leaves` is a File, or has a name and a tensor or an OtherValue for each value of one side.
+TensorSet import_side(nb::handle leaves, std::string_view side, Sides& sides) {
+  if (!nb::isinstance<nb::list>(leaves)) {
+    sides.elements = kUnknownElements;
+    return nb::cast<const File&>(leaves).set;
+  }
+  TensorSet set{.can_hold_other_values = true};
   const NameFilter filter(sides.options.pairing);
-  for (const nb::handle leaf : leaves) {
+  for (const nb::handle leaf : nb::borrow<nb::list>(leaves)) {
     const std::string name = text_from(leaf[0], "a name");
+    if (nb::object(leaf[1]).type().is(other_value_type)) {
+      const auto pickled = nb::cast<nb::bytes>(leaf[1].attr("pickled"));
+      set.other_values.push_back(formats::other_value_of(name, {pickled.c_str(), pickled.size()}));
+      continue;
+    }
     try {
       const std::string label = name.empty() ? std::string(side) : fmt::format("{} '{}'", side, name);
       sides.memory.push_back(import_from_any_device(leaf[1], label, Use::kCompare));
@@ -50,9 +78,11 @@ void add_further(const nb::dict& keywords, Sides& sides) {
   }
 }
 
-Sides sides_in_memory(const nb::list& actual, const nb::list& expected, const nb::dict& keywords) {
+Sides sides_in_memory(nb::handle actual, nb::handle expected, const nb::dict& keywords) {
   Sides sides{.options = options_from(keywords)};
-  if (sides.options.dtype || sides.options.shape) fail(ErrorKind::kType, "only diff takes dtype and shape");
+  if ((sides.options.dtype || sides.options.shape) && !nb::isinstance<File>(actual) && !nb::isinstance<File>(expected)) {
+    fail(ErrorKind::kType, "only diff takes dtype and shape, unless a side is a path");
+  }
   sides.actual = import_side(actual, "actual", sides);
   sides.expected = import_side(expected, "expected", sides);
   add_further(keywords, sides);
@@ -104,6 +134,10 @@ void bind_comparisons(nb::module_& module) {
       .def("text", [](const Report& report, bool all) { return python_text(render_text(report, {.all = all})); })
       .def("json", [](const Report& report) { return python_text(render_json(report)); })
       .def("html", [](const Report& report) { return python_text(render_html(report)); });
+  other_value_type = python_function("tolera._objects", "OtherValue").release();
+  nb::class_<File>(module, "File")
+      .def(nb::init<const nb::bytes&, const nb::dict&>())
+      .def("other_names", &File::other_names);
   nb::class_<Sides>(module, "Sides")
       .def_static("in_memory", sides_in_memory)
       .def_static("in_files", sides_in_files)

@@ -36,4 +36,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   bind_closeness(module);
   bind_comparisons(module);
   bind_parts(module);
+  bind_raw_bytes(module);
 }

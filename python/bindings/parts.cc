@@ -31,7 +31,7 @@ nb::tuple python_layout(DType dtype, const Dims& shape) {
 }
 
 nb::tuple layout_of(nb::handle tensor, nb::handle name) {
-  const Tensor imported = import_tensor(tensor, text_from(name, "name"));
+  const Tensor imported = import_from_any_device(tensor, text_from(name, "name"), Use::kCompare);
   return python_layout(imported.view.dtype, imported.view.shape);
 }
 

@@ -4,12 +4,14 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 from tolera import _core
 from tolera._arrays import DTypeLike
+from tolera._kinds import is_instance
 from tolera._report import Report, WeakPassWarning
-from tolera._trees import Leaves, flatten
+from tolera._trees import Leaves, flatten, flatten_for_file
 
 __unittest = True  # unittest then leaves this module's frames out of a failure
 
@@ -45,6 +47,13 @@ class Options(TypedDict, total=False):
     min_top1: str | float | None
 
 
+class OptionsWithRawFiles(Options, total=False):
+    """Those of `compare` and `assert_close`, either side of which may be a path."""
+
+    dtype: DTypeLike
+    shape: int | Sequence[int] | None
+
+
 def compare(
     actual: Any,
     expected: Any,
@@ -52,10 +61,11 @@ def compare(
     rtol: _Tolerance = None,
     atol: _Tolerance = None,
     equal_nan: bool = False,
-    **options: Unpack[Options],
+    **options: Unpack[OptionsWithRawFiles],
 ) -> Report:
-    """Compares two tensors, or two nested mappings and sequences of tensors, and says where and why they differ.
+    """Compares two tensors, or all that two mappings, sequences or objects hold, and says where and why they differ.
 
+    Either side may be the path of a file or folder, as in `diff`.
     Dtypes may differ. Shapes never broadcast. Dask arrays are compared block by block on Dask's scheduler.
 
     Args:
@@ -101,7 +111,7 @@ def assert_close(
     check_layout: Literal[False] = False,
     check_stride: Literal[False] = False,
     msg: str | Callable[[str], str] | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[OptionsWithRawFiles],
 ) -> None:
     """Like `compare`, but raises an AssertionError whose text is the report, and whose `report` is the Report.
 
@@ -168,15 +178,46 @@ def diff(
 
 
 def _compare(actual: object, expected: object, keywords: dict[str, Any]) -> _core.Report:
+    if _is_path_type(type(actual)) or _is_path_type(type(expected)):
+        return _compare_with_files(actual, expected, keywords)
     actual_leaves, expected_leaves = flatten(actual, expected, keywords)
     further = _prepare_further(keywords, expected) if "baseline" in keywords or "mask" in keywords else []
-    dask_array = getattr(sys.modules.get("dask.array"), "Array", None)
-    if dask_array and any(isinstance(leaf, dask_array) for _, leaf in actual_leaves + expected_leaves + further):
+    if "dask.array" in sys.modules and _has_dask_arrays(actual_leaves + expected_leaves + further):
         from tolera._dask_arrays import compare_by_blocks, compare_fetched
 
         compare_lazy = compare_fetched if _core.needs_whole_tensors(keywords) else compare_by_blocks
         return compare_lazy(actual_leaves, expected_leaves, keywords)
     return _core.Sides.in_memory(actual_leaves, expected_leaves, keywords).compare()
+
+
+@lru_cache(maxsize=256)
+def _is_path_type(cls: type) -> bool:
+    """Bytes are more likely data than a path."""
+    return issubclass(cls, str | os.PathLike)
+
+
+def _has_dask_arrays(leaves: Leaves) -> bool:
+    return any(is_instance(leaf, "dask.array", "Array") for _, leaf in leaves)
+
+
+def _compare_with_files(actual: Any, expected: Any, keywords: dict[str, Any]) -> _core.Report:
+    is_actual_a_file = _is_path_type(type(actual))
+    if is_actual_a_file and _is_path_type(type(expected)):
+        paths = _existing(actual, "actual"), _existing(expected, "expected")
+        _prepare_further(keywords, None)
+        return _core.Sides.in_files(*paths, keywords).compare()
+
+    further = _prepare_further(keywords, None)
+    path, value = (actual, expected) if is_actual_a_file else (expected, actual)
+    file_side, value_side = ("actual", "expected") if is_actual_a_file else ("expected", "actual")
+    file = _core.File(_existing(path, file_side), keywords)
+    leaves = flatten_for_file(value, value_side, keywords, set(file.other_names()))
+    sides: tuple[Any, Any] = (file, leaves) if is_actual_a_file else (leaves, file)
+    if _has_dask_arrays(leaves + further):
+        from tolera._dask_arrays import compare_fetched
+
+        return compare_fetched(*sides, keywords)
+    return _core.Sides.in_memory(*sides, keywords).compare()
 
 
 def _prepare_further(keywords: dict[str, Any], expected: object) -> Leaves:

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import dask
 import dask.array as da
@@ -22,6 +22,8 @@ from tolera._trees import Leaves
 _MERGED_AT_ONCE = 64
 _FETCHED_AT_ONCE = 256 << 20  # in bytes; a larger tensor goes to a temporary file
 _LEAST_SPILLED = 1 << 20  # each mapping of a file holds a descriptor
+
+_Side: TypeAlias = Leaves | _core.File
 
 
 def compare_by_blocks(actual: Leaves, expected: Leaves, keywords: dict[str, Any]) -> _core.Report:
@@ -53,22 +55,25 @@ def compare_by_blocks(actual: Leaves, expected: Leaves, keywords: dict[str, Any]
     return parts.report()
 
 
-def compare_fetched(actual: Leaves, expected: Leaves, keywords: dict[str, Any]) -> _core.Report:
-    """For options that need whole tensors. What does not fit a budget of memory goes to one temporary file."""
+def compare_fetched(actual: _Side, expected: _Side, keywords: dict[str, Any]) -> _core.Report:
+    """For what needs whole tensors. What does not fit a budget of memory goes to one temporary file."""
     pairing = {key: keywords.get(key) for key in ("rename", "only", "skip")}
     in_memory = _FETCHED_AT_ONCE
 
-    def chosen(leaves: Leaves, side: int) -> list[int]:
+    def chosen(leaves: _Side, side: int) -> list[int]:
         # Pairing by values also reads tensors that the report leaves out.
         if keywords.get("pair") == "content" or keywords.get("any_layout") or keywords.get("map"):
             return list(range(len(leaves)))
-        first, second = map(_stand_ins, (leaves, expected) if side == 0 else (actual, leaves))
+        sides = (leaves, expected) if side == 0 else (actual, leaves)
+        first, second = (each if isinstance(each, _core.File) else _stand_ins(each) for each in sides)
         return _core.Parts(_core.Sides.in_memory(first, second, pairing)).chosen()[side]
 
     with tempfile.TemporaryFile() as file:
 
-        def fetched(leaves: Leaves, places: Iterable[int], side: str) -> Leaves:
+        def fetched(leaves: _Side, places: Iterable[int], side: str) -> _Side:
             nonlocal in_memory
+            if isinstance(leaves, _core.File):
+                return leaves
             result = _stand_ins(leaves)
             for place in places:
                 name, leaf = leaves[place]

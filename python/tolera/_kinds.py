@@ -3,12 +3,20 @@
 No framework is imported here: one that the caller has not loaded cannot have made the argument.
 """
 
+import dataclasses
+import logging
+import os
 import sys
+import types
 from collections.abc import Mapping, Sequence
 from enum import Enum, auto
-from functools import lru_cache
+from functools import lru_cache, partial
+from numbers import Number
 
-_ARRAY_ATTRIBUTES = ("dtype", "__array__", "__array_interface__", "__array_struct__", "__dlpack__")
+_ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__", "__dlpack__")
+_ARRAY_ATTRIBUTES = ("dtype", *_ARRAY_PROTOCOLS)
+# These have attributes, but stand for one value, or for code.
+_INDIVISIBLE = (Number, Enum, os.PathLike, type, types.ModuleType, types.FunctionType, partial, logging.Logger)
 
 
 class Kind(Enum):
@@ -17,10 +25,12 @@ class Kind(Enum):
     TABLE = auto()  # named columns, each with its own dtype: a frame of pandas, Polars or Arrow
     LABELLED = auto()  # one dtype, and labels along its axes: a Series of pandas, or a DataArray of xarray
     INDEXABLE = auto()  # a list, unless the object turns out to offer its memory
+    OBJECT = auto()  # it is taken apart by its attributes
     OTHER = auto()
 
 
-_INDEXABLE = Kind.INDEXABLE  # looking up a member of an enum would show in the time of a small call
+# Looking up a member of an enum would show in the time of a small call.
+_INDEXABLE, _OBJECT = Kind.INDEXABLE, Kind.OBJECT
 
 
 @lru_cache(maxsize=256)
@@ -28,6 +38,8 @@ def _kind_of_type(cls: type) -> Kind:
     def has(*names: str) -> bool:
         return all(hasattr(cls, name) for name in names)
 
+    if issubclass(cls, getattr(sys.modules.get("torch.nn"), "Module", ())):
+        return Kind.OBJECT
     if issubclass(cls, Mapping):
         return Kind.MAPPING
     if issubclass(cls, Sequence):
@@ -36,28 +48,41 @@ def _kind_of_type(cls: type) -> Kind:
         return Kind.TABLE
     if has("iloc", "__array__") or has("dims", "indexes", "__array__"):
         return Kind.LABELLED
-    if any(map(has, _ARRAY_ATTRIBUTES)):
+    if any(map(has, _ARRAY_PROTOCOLS)) or issubclass(cls, _INDIVISIBLE):
+        return Kind.OTHER
+    if has("dtype", "__getitem__") and not dataclasses.is_dataclass(cls):
         return Kind.OTHER
     if has("keys", "__getitem__"):
         return Kind.MAPPING
-    return Kind.INDEXABLE if has("__len__", "__getitem__") else Kind.OTHER
+    if has("__len__", "__getitem__"):
+        return Kind.INDEXABLE
+    return Kind.OBJECT if cls.__dictoffset__ or has("__slots__") else Kind.OTHER
 
 
 def kind_of(value: object) -> Kind:
     """Never INDEXABLE."""
     cls: type = type(value)
     kind = _kind_of_type(cls)
-    if kind is not _INDEXABLE:
-        return kind
-    return Kind.OTHER if _offers_memory(value) else Kind.LIST
+    if kind is _INDEXABLE:
+        return Kind.OTHER if _offers_memory(value, _ARRAY_ATTRIBUTES) else Kind.LIST
+    if kind is _OBJECT and _offers_memory(value, _ARRAY_PROTOCOLS):
+        return Kind.OTHER
+    return kind
 
 
-def _offers_memory(value: object) -> bool:
+def _offers_memory(value: object, attributes: tuple[str, ...]) -> bool:
     try:
         memoryview(value)  # type: ignore[arg-type]
     except TypeError:
-        return any(hasattr(value, name) for name in _ARRAY_ATTRIBUTES)
+        return any(getattr(value, name, None) is not None for name in attributes)
     return True
+
+
+def is_array(value: object) -> bool:
+    kind = kind_of(value)
+    if kind is Kind.OTHER:
+        return not isinstance(value, bytes | type) and _offers_memory(value, _ARRAY_ATTRIBUTES)
+    return kind in (Kind.TABLE, Kind.LABELLED)
 
 
 def is_list(value: object) -> bool:

@@ -1,6 +1,6 @@
-"""Nested mappings, sequences and tables as flat lists of named tensors."""
+"""Nested mappings, sequences, tables and objects as flat lists of named tensors."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, TypeAlias
@@ -9,20 +9,22 @@ import numpy as np
 
 from tolera import _core
 from tolera._arrays import Refused
+from tolera._children import children_of, is_walked_by_members
 from tolera._grouping import (
     MAX_DEPTH,
     are_regular_lists,
     blurred_integers,
-    goes_by_columns,
-    goes_by_items,
     is_integer_tensor,
     must_be_listed,
     unpromoted,
 )
 from tolera._kinds import Kind, kind_of
-from tolera._labels import columns_of, is_same_text, label_difference, misaligned
+from tolera._labels import is_same_text, label_difference, misaligned
+from tolera._objects import OtherValue, holds_tensors, is_other_value, is_setting
+from tolera._visits import Visits
 
 Leaves: TypeAlias = list[tuple[str, Any]]
+"""The tensors of one side, followed by each OtherValue."""
 
 _OTHER = Kind.OTHER  # looking up a member of an enum would show in the time of a small call
 _NO_TENSORS = (str, bytes, type(None))
@@ -30,14 +32,22 @@ _OTHER_SIDE = {"actual": "expected", "expected": "actual"}
 
 
 def flatten(actual: object, expected: object, options: Mapping[str, Any]) -> tuple[Leaves, Leaves]:
-    """Names are keys and indices joined by dots, as `tolera diff` names the tensors of a PyTorch file."""
+    """Names are keys, indices and attributes joined by dots, as `tolera diff` names the tensors of a PyTorch file."""
     if _are_plain_tensors(actual, expected):
         return [("", actual)], [("", expected)]
-    first, second = _Side("actual", options), _Side("expected", options)
+    visits = Visits()
+    first, second = _Side("actual", options, visits), _Side("expected", options, visits)
     first.collect(actual, expected, ())
     second.collect(expected, actual, ())
     first.check_strays(second)
-    return first.leaves, second.leaves
+    return first.leaves + first.others, second.leaves + second.others
+
+
+def flatten_for_file(value: object, side: str, options: Mapping[str, Any], no_tensors: Collection[str]) -> Leaves:
+    """Of a side that faces a file, which holds other values than tensors under the names `no_tensors`."""
+    walk = _Side(side, options, Visits(), no_tensors=no_tensors, objects_open=1)
+    walk.collect(value, None, ())
+    return walk.leaves + walk.others
 
 
 def _are_plain_tensors(value: object, partner: object) -> bool:
@@ -51,7 +61,12 @@ def _are_plain_tensors(value: object, partner: object) -> bool:
 class _Side:
     name: str
     options: Mapping[str, Any]
+    visits: Visits
+    no_tensors: Collection[str] = ()
+    # Inside an object, or beside a file, what is no tensor is no error.
+    objects_open: int = 0
     leaves: Leaves = field(default_factory=list)
+    others: Leaves = field(default_factory=list)
     # The places in `leaves` of labelled values that faced nothing. A rule for renaming may yet pair them.
     strays: list[int] = field(default_factory=list)
 
@@ -59,6 +74,8 @@ class _Side:
         """`partner` stands at the same place on the other side; it is None if nothing does."""
         if len(path) > MAX_DEPTH:
             raise ValueError(f"{self.name} is nested more than {MAX_DEPTH} deep, or contains itself")
+        if self.objects_open and path and self._sets_aside(value, ".".join(path)):
+            return
         if _are_plain_tensors(value, partner):
             self.leaves.append((".".join(path), value))
             return
@@ -68,17 +85,39 @@ class _Side:
             partner = _core.to_numpy(partner, _OTHER_SIDE[self.name]).tolist()
         if self.options.get("max_mismatch") and are_regular_lists(value, partner):
             self._add_whole(value, partner, path)
-            return
-        children = _children(value, partner)
-        if children is None:
+        elif (children := children_of(value, partner, self.options)) is None:
             self._add(value, partner, path)
-            return
-        others = _children(partner, value) or {}
+        elif not is_walked_by_members(value, partner):
+            self._collect_children(children, value, partner, path)
+        else:
+            self._collect_members(children, value, partner, path)
+
+    def _collect_children(self, children: dict[Any, Any], value: Any, partner: Any, path: tuple[str, ...]) -> None:
+        others = children_of(partner, value, self.options) or {}
         in_table = Kind.TABLE in (kind_of(value), kind_of(partner))
         for key, child in children.items():
             other = others.get(key)
             if not (in_table and is_same_text(child, other)):
                 self.collect(child, other, (*path, str(key)))
+
+    def _collect_members(self, members: dict[Any, Any], value: Any, partner: Any, path: tuple[str, ...]) -> None:
+        pair = (value, partner) if self.name == "actual" else (partner, value)
+        with self.visits.visit(pair, path) as is_due:
+            if is_due:
+                self.objects_open += 1
+                self._collect_children(members, value, partner, path)
+                self.objects_open -= 1
+
+    def _sets_aside(self, value: object, name: str) -> bool:
+        if name in self.no_tensors and (isinstance(value, np.generic) or not holds_tensors(value)):
+            self.others.append((name, OtherValue(value)))
+            return True
+        if value is None or is_setting(value):
+            return True
+        if is_other_value(value):
+            self.others.append((name, OtherValue(value)))
+            return True
+        return False
 
     def _add_whole(self, items: Any, partner: Any, path: tuple[str, ...]) -> None:
         """Item by item, `max_mismatch` would excuse every one."""
@@ -129,18 +168,3 @@ def _treats_integers_as_floats(options: Mapping[str, Any]) -> bool:
 
 def _is_same_string(value: object, partner: object) -> bool:
     return isinstance(value, str | bytes) and isinstance(partner, str | bytes) and value == partner
-
-
-def _children(value: Any, partner: Any) -> dict[Any, Any] | None:
-    """None for what is one tensor."""
-    kind = kind_of(value)
-    if kind is Kind.MAPPING:
-        # Its methods may be hidden by keys of the same name.
-        return {key: value[key] for key in (value if hasattr(type(value), "__iter__") else type(value).keys(value))}
-    if kind is Kind.TABLE:
-        return columns_of(value) if goes_by_columns(value, partner) else None
-    if kind is Kind.LIST and kind_of(partner) is Kind.TABLE and goes_by_columns(partner, value):
-        return {name: [row[i] for row in value] for i, name in enumerate(columns_of(partner))}
-    if kind is Kind.LIST:
-        return dict(enumerate(value)) if goes_by_items(value, partner) else None
-    return None

@@ -32,6 +32,7 @@ tolera_layer(formats
     onnx/onnx_graph.cc
     onnx/onnx_tensor.cc
     onnx/wire.cc
+    pickle/lone_value.cc
     pickle/pickle.cc
     pickle/pickle_names.cc
     pickle/pickle_values.cc
