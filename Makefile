@@ -98,6 +98,8 @@ bench-verdicts: frameworks
 
 test-models: frameworks
 	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/check_models.py
+	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/check_replay.py
+	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/check_recording.py
 
 CONVERSIONS ?= build/conversions
 

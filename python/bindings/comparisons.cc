@@ -5,6 +5,7 @@
 #include "compare/pairing/names.h"
 #include "compare/sets.h"
 #include "core/layout.h"
+#include "file.h"
 #include "formats/pickle/lone_value.h"
 #include "long_call.h"
 #include "render/templates.h"
@@ -14,29 +15,13 @@
 namespace tolera::python {
 namespace {
 
-// A side that is a file or a folder, beside one in memory.
-struct File {
-  File(const nb::bytes& path, const nb::dict& keywords) {
-    const DiffOptions options = options_from(keywords);
-    long_call(kUnknownElements, [&](const Progress& /*progress*/) { set = api::open_side(path.c_str(), options); });
-  }
-
-  nb::list other_names() const {
-    nb::list names;
-    for (const OtherValue& value : set.other_values) names.append(python_text(value.name));
-    return names;
-  }
-
-  TensorSet set;
-};
-
 nb::handle other_value_type;  // never released: it lives as long as the process
 
 // `leaves` is a File, or has a name and a tensor or an OtherValue for each value of one side.
 TensorSet import_side(nb::handle leaves, std::string_view side, Sides& sides) {
   if (!nb::isinstance<nb::list>(leaves)) {
     sides.elements = kUnknownElements;
-    return nb::cast<const File&>(leaves).set;
+    return nb::cast<const File&>(leaves).set();
   }
   TensorSet set{.can_hold_other_values = true};
   const NameFilter filter(sides.options.pairing);
@@ -80,7 +65,8 @@ void add_further(const nb::dict& keywords, Sides& sides) {
 
 Sides sides_in_memory(nb::handle actual, nb::handle expected, const nb::dict& keywords) {
   Sides sides{.options = options_from(keywords)};
-  if ((sides.options.dtype || sides.options.shape) && !nb::isinstance<File>(actual) && !nb::isinstance<File>(expected)) {
+  if ((sides.options.dtype || sides.options.shape) && !nb::isinstance<File>(actual) &&
+      !nb::isinstance<File>(expected)) {
     fail(ErrorKind::kType, "only diff takes dtype and shape, unless a side is a path");
   }
   sides.actual = import_side(actual, "actual", sides);
@@ -97,6 +83,8 @@ Sides sides_in_files(const nb::bytes& actual, const nb::bytes& expected, const n
   add_further(keywords, sides);
   return sides;
 }
+
+}  // namespace
 
 Report compare_sides(const Sides& sides) {
   Report report;
@@ -124,8 +112,6 @@ nb::list pairs_of_outputs(const Sides& sides) {
   return pairs;
 }
 
-}  // namespace
-
 void bind_comparisons(nb::module_& module) {
   nb::class_<Report>(module, "Report")
       .def_ro("ok", &Report::ok)
@@ -135,9 +121,6 @@ void bind_comparisons(nb::module_& module) {
       .def("json", [](const Report& report) { return python_text(render_json(report)); })
       .def("html", [](const Report& report) { return python_text(render_html(report)); });
   other_value_type = python_function("tolera._objects", "OtherValue").release();
-  nb::class_<File>(module, "File")
-      .def(nb::init<const nb::bytes&, const nb::dict&>())
-      .def("other_names", &File::other_names);
   nb::class_<Sides>(module, "Sides")
       .def_static("in_memory", sides_in_memory)
       .def_static("in_files", sides_in_files)

@@ -16,4 +16,6 @@ struct Sides {
   int64_t elements = 0;        // roughly how much work they are
 };
 
+Report compare_sides(const Sides& sides);
+
 }  // namespace tolera::python

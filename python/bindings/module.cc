@@ -35,6 +35,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   bind_operators(module);
   bind_closeness(module);
   bind_comparisons(module);
+  bind_files(module);
   bind_parts(module);
+  bind_replay(module);
   bind_raw_bytes(module);
 }

@@ -1,4 +1,6 @@
 // What Python needs to write a tensor to a file, whatever framework or device holds it.
+#include "raw_bytes.h"
+
 #include "core/layout.h"
 #include "cpu/strided_copy.h"
 #include "long_call.h"
@@ -37,7 +39,19 @@ nb::object bytes_of(nb::handle tensor, nb::handle name) {
 
 }  // namespace
 
+nb::object copy_like(const TensorSource& source, nb::handle like) {
+  NewTensor copy(Layout(source.dtype, source.shape), like);
+  if (const int64_t count = element_count(source.shape); count != 0) {
+    long_call(count, [&](const Progress& progress) { copy_in_row_major_order(source, copy.data(), progress); });
+  }
+  return copy.finish();
+}
+
 void bind_raw_bytes(nb::module_& module) {
+  module.def("copy_like", [](nb::handle tensor, nb::handle name, nb::handle like) {
+    const Tensor imported = import_from_any_device(tensor, text_from(name, "name"), Use::kCompare);
+    return copy_like(source_of("", imported), like);
+  });
   module.def("bytes_of", bytes_of);
   module.def("size_of", [](nb::handle dtype) { return size_of(parse_dtype(text_from(dtype, "dtype"))); });
 }

@@ -3,20 +3,28 @@
 from tolera import _core, ops
 from tolera._closeness import allclose, data_compare, equal, isclose, sqrt
 from tolera._compare import assert_close, compare, diff
+from tolera._onnx_recording import record_onnx
+from tolera._recording import Recording, record
+from tolera._replay import compare_models, replay
 from tolera._report import Report, TensorReport, WeakPassWarning
 
 __all__ = [
+    "Recording",
     "Report",
     "TensorReport",
     "WeakPassWarning",
     "allclose",
     "assert_close",
     "compare",
+    "compare_models",
     "data_compare",
     "diff",
     "equal",
     "isclose",
     "ops",
+    "record",
+    "record_onnx",
+    "replay",
     "sqrt",
 ]
 __version__: str = _core.version

@@ -22,7 +22,7 @@ render::Overview show(const std::filesystem::path& path, const DiffOptions& opti
 
   std::vector<int64_t> elements(set.tensors.size());
   for (size_t i = 0; i < elements.size(); ++i) elements[i] = element_count(set.tensors[i].shape);
-  render::Overview overview{std::vector<render::Overview::Tensor>(elements.size()), set.passed_over};
+  render::Overview overview{std::vector<render::Overview::Tensor>(elements.size()), set.passed_over, set.is_incomplete};
   for_each_tensor(elements, [&](size_t i) {
     const TensorSource& tensor = set.tensors[i];
     const TensorSummary summary = summarize(tensor);

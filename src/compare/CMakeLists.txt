@@ -4,6 +4,7 @@ tolera_layer(compare
     failure.cc
     other_tensor.cc
     parts.cc
+    replay.cc
     scan.cc
     schedule.cc
     sets.cc

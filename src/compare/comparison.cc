@@ -140,6 +140,10 @@ Subject Comparison::subject(size_t number) const {
     fail(ErrorKind::kValue, "'{}' has the shape {}, whose last axis is no distribution; narrow the glob of {}",
          pair.name, shape, advice::name("--logits"));
   }
+  if (further_.modules) {
+    const auto widened = further_.modules->find(pair.name);
+    subject.company.as_module = widened == further_.modules->end() ? Widening{1, 1, 1} : widened->second;
+  }
   if (mask_ && mask_->fits(subject.expected.shape)) subject.mask = &*mask_;
   if (further_.baseline && subject.rule.judge == Judge::kNoise) add_baseline(number, subject);
   return subject;
@@ -188,7 +192,8 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
   }
   report.first_jump = find_first_jump(report.tensors, sequence_);
   if (auto hint = layout_hint(report.tensors, pairing_options_)) report.hints.push_back(std::move(*hint));
-  if (auto hint = criterion_hint(report.tensors, options_)) report.hints.push_back(std::move(*hint));
+  const bool is_replay = further_.modules.has_value();
+  if (auto hint = criterion_hint(report.tensors, options_, is_replay)) report.hints.push_back(std::move(*hint));
 
   report.caveats = add_caveats_of_run(report.tensors, options_.computed_in);
   for (Caveat& caveat : caveats_beside_tensors(actual_, expected_, pairing_options_)) {

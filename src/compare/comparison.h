@@ -2,6 +2,8 @@
 // of the results, wherever these were computed.
 #pragma once
 
+#include <unordered_map>
+
 #include "compare/pairing/pairing.h"
 #include "compare/subject.h"
 #include "compare/verdict/order.h"
@@ -12,6 +14,8 @@ namespace tolera {
 struct FurtherSets {
   std::optional<TensorSet> baseline;
   std::optional<TensorSet> mask;
+  // In a replay, the noise rule judges modules. Those that it does not name have the usual limits.
+  std::optional<std::unordered_map<std::string, Widening>> modules{};
 };
 
 // It borrows all its arguments.

@@ -75,8 +75,9 @@ TensorReport report_values(OpenSubject& open, const CompareOptions& options, tal
   if (report.masked > 0) discount_masked(open, *report.masked, tally);
   record_figures(tally, report);
   if (rule.is_logits) report.logits = logits_of(open, options);
-  const NoiseQuestion question{rule.precision.value_or(DType::kF64), static_cast<double>(tally.max_expected),
-                               options.equal_nan, options.slack.value_or(1), subject.company.is_deep()};
+  const DType precision = rule.precision.value_or(DType::kF64);
+  const NoiseQuestion question{precision, static_cast<double>(tally.max_expected), options.equal_nan,
+                               slack_of(options, subject.company, precision), subject.company.is_deep()};
   std::optional<Noise> measured;
   if (rule.judge == Judge::kNoise && tally.elements > 0) measured = measure_noise(open.rows_with_baseline(), question);
   const Noise* const noise = measured ? &*measured : nullptr;

@@ -35,6 +35,7 @@ struct TensorSet {
   std::vector<UnreadFile> unread_files{};
   // Throws if a file is no longer the one that was listed. To be called after the last read.
   std::function<void()> check_unchanged = [] {};
+  bool is_incomplete = false;  // it is a recording whose run did not finish
 };
 
 }  // namespace tolera

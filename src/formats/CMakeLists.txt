@@ -40,6 +40,7 @@ tolera_layer(formats
     pickle/unpickler.cc
     pickle/value_digests.cc
     raw/raw.cc
+    recording/recording.cc
     safetensors/safetensors.cc
     shards/shards.cc
     torch/torch.cc

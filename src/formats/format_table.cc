@@ -7,6 +7,7 @@
 #include "formats/npz/npz.h"
 #include "formats/onnx/onnx.h"
 #include "formats/raw/raw.h"
+#include "formats/recording/recording.h"
 #include "formats/refuse.h"
 #include "formats/safetensors/safetensors.h"
 #include "formats/shards/shards.h"
@@ -19,6 +20,7 @@ namespace {
 using Role = Format::Role;
 
 constexpr Format kFormats[] = {
+    {"recording", "", is_recording_index, list_recording, Role::kOrdered},  // by its name, even if it is damaged
     {"empty", "", is_empty, refuse_empty, Role::kStandIn},
     {"Git LFS pointer", "", is_lfs_pointer, refuse_lfs_pointer, Role::kStandIn},
     {"link as text", "", is_link_as_text, refuse_link_as_text, Role::kStandIn},

@@ -25,6 +25,7 @@ struct FileContents {
   bool can_hold_other_values = false;
   std::vector<OtherValue> other_values;
   std::vector<std::shared_ptr<const FileVersion>> versions;  // of every file that it was read from
+  bool is_incomplete = false;
 };
 
 class Listing {
@@ -45,6 +46,7 @@ class Listing {
   void add_part(std::filesystem::path path) { parts_.push_back(std::move(path)); }
   const std::vector<std::filesystem::path>& parts() const { return parts_; }
   void add_listed(ListedTensor tensor) { contents_.tensors.push_back(std::move(tensor)); }
+  void mark_incomplete() { contents_.is_incomplete = true; }
   void depend_on(std::shared_ptr<const FileVersion> version);
 
   // Tensors that share a name become unreadable.

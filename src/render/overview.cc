@@ -30,6 +30,7 @@ std::string overview_text(const Overview& overview, Painter paint) {
   for (const std::string& line : table.lines(paint)) text += line + '\n';
   text += fmt::format("\n{}, {}", count_text(std::ssize(overview.tensors), "tensor"), count_text(elements, "element"));
   if (!overview.passed_over.empty()) text += "; " + passed_over_text(overview.passed_over);
+  if (overview.is_incomplete) text += "; the recording is incomplete: its run did not finish";
   return text + '\n';
 }
 
@@ -37,6 +38,7 @@ std::string overview_json(const Overview& overview) {
   Json head;
   head["schema"] = kJsonSchema;
   head["passed_over"] = overview.passed_over;
+  if (overview.is_incomplete) head["incomplete"] = true;
   return dump_with_tensors(head, overview.tensors, [](const Overview::Tensor& tensor) {
     Json json;
     json["name"] = tensor.name;

@@ -25,6 +25,7 @@ struct Overview {
   };
   std::vector<Tensor> tensors;
   std::vector<std::string> passed_over;
+  bool is_incomplete = false;  // it is a recording whose run did not finish
 };
 
 std::string overview_text(const Overview& overview, Painter paint);

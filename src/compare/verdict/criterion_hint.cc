@@ -20,24 +20,25 @@ std::optional<DType> rounded_to(const TensorReport& tensor) {
   return std::nullopt;
 }
 
-std::optional<std::string> hint_after_noise(const TensorReport& first_failure, const CompareOptions& options) {
+std::optional<std::string> hint_after_noise(const TensorReport& first_failure, bool allows_for_chains) {
   if (const std::optional<DType> dtype = rounded_to(first_failure)) {
     return fmt::format("if actual was computed in {} and then widened, give {}", name_of(*dtype),
                        advice::with_word("--computed-in", name_of(*dtype)));
   }
   const bool may_be_chain = first_failure.noise->whole <= kMostOfAChain && first_failure.nonfinite_mismatches == 0;
-  if (options.baseline || !may_be_chain || !first_failure.diagnosis.patterns.empty()) return std::nullopt;
+  if (allows_for_chains || !may_be_chain || !first_failure.diagnosis.patterns.empty()) return std::nullopt;
   return fmt::format("{} allows for about one rounding; if steps in between are rounded too, give {}",
                      advice::flag("--noise"), advice::name("--baseline"));
 }
 
 }  // namespace
 
-std::optional<std::string> criterion_hint(std::span<const TensorReport> tensors, const CompareOptions& options) {
+std::optional<std::string> criterion_hint(std::span<const TensorReport> tensors, const CompareOptions& options,
+                                          bool is_replay) {
   const auto fails = [](const TensorReport& tensor) { return !tensor.ok; };
   const auto first_failure = std::find_if(tensors.begin(), tensors.end(), fails);
   if (first_failure == tensors.end()) return std::nullopt;
-  if (first_failure->noise) return hint_after_noise(*first_failure, options);
+  if (first_failure->noise) return hint_after_noise(*first_failure, options.baseline || is_replay);
 
   const auto failing = std::count_if(tensors.begin(), tensors.end(), fails);
   const auto rounding =

@@ -17,6 +17,9 @@ constexpr double kBiasLimit = 0.25;
 constexpr double kAllowanceWithoutBaseline = 1.25;
 // The largest of many chance figures grows with the logarithm of their number.
 constexpr double kAllowancePerDoubling = 0.05;
+// A module rounds its weights and a few steps, which adds up to about twice one rounding. From f32 on, the allowance
+// for the order of a sum covers that.
+constexpr double kAllowanceOfModule = 2;
 
 // The typical row of a right port strays from its neighbours' by chance, and the more so the fewer rows there are.
 constexpr double kLeastDeparture = 1.55;
@@ -35,16 +38,19 @@ double departure_limit(const NoiseFigures& figures, double before, const Compare
 
 std::vector<Gate> noise_gates(const Noise& noise, const CompareOptions& options, const Company& company) {
   const NoiseFigures& figures = noise.figures;
-  const double scale = options.slack.value_or(1) * (1 + kAllowancePerDoubling * std::log2(company.tensors));
+  const double slack = slack_of(options, company, figures.precision);
+  const double scale = slack * (1 + kAllowancePerDoubling * std::log2(company.tensors));
+  const auto [for_whole, for_block, for_element] = company.as_module.value_or(Widening{1, 1, 1});
   const double local_scale = scale * (figures.has_baseline ? 1 : kAllowanceWithoutBaseline);
   std::vector<Gate> gates{
-      at_most("whole", figures.whole, kWholeLimit * scale,
+      at_most("whole", figures.whole, kWholeLimit * scale * for_whole,
               fmt::format("the error is {:.3g} times the noise", figures.whole)),
-      at_most("block", figures.block, kBlockLimit * local_scale,
+      at_most("block", figures.block, kBlockLimit * local_scale * for_block,
               fmt::format("in {}, the error is {:.3g} times the noise", noise.worst_block, figures.block)),
-      at_most("element", figures.element, kElementLimit * local_scale,
+      at_most("element", figures.element, kElementLimit * local_scale * for_element,
               fmt::format("one element is {:.3g} times as far off as noise takes any", figures.element))};
-  if (figures.bias) {
+  // The rounding of a weight or a constant moves all of a module's results one way.
+  if (figures.bias && !company.as_module) {
     const char* const way = noise.leans_to_zero ? "towards" : "away from";
     gates.push_back(at_most("bias", *figures.bias, kBiasLimit * options.slack.value_or(1),
                             fmt::format("the errors lean {} zero, by {:.3g} times the noise", way, *figures.bias)));
@@ -77,6 +83,11 @@ std::vector<Gate> logit_gates(const LogitFigures& figures, const CompareOptions&
 }
 
 }  // namespace
+
+double slack_of(const CompareOptions& options, const Company& company, DType precision) {
+  const bool is_narrow_module = company.as_module && order_allowance_of(precision) == 1;
+  return options.slack.value_or(1) * (is_narrow_module ? kAllowanceOfModule : 1);
+}
 
 void judge(const Rule& rule, const CompareOptions& options, const Company& company, const Noise* noise,
            TensorReport& report) {

@@ -1,6 +1,7 @@
 // The one place that says whether a tensor passes.
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "compare/verdict/criteria.h"
@@ -8,14 +9,21 @@
 
 namespace tolera {
 
+// Factors for the limits of `whole`, `block` and `element`, in a module that is known to magnify rounding.
+using Widening = std::array<double, 3>;
+
 // What the other tensors of a run mean for the limits of one.
 struct Company {
   int64_t tensors = 1;
   std::optional<double> typical_row_before;  // NoiseFigures::typical_row of the tensors just before it
+  std::optional<Widening> as_module{};       // it is a module's output in a replay, and not one kernel's
 
   // More than a kernel has outputs and gradients.
   bool is_deep() const { return tensors > 8; }
 };
+
+// The factor for all limits of the noise rule.
+double slack_of(const CompareOptions& options, const Company& company, DType precision);
 
 // Sets the gates, `ok` and `status` from the figures that the report has. `noise` is null under any other judge.
 void judge(const Rule& rule, const CompareOptions& options, const Company& company, const Noise* noise,

@@ -157,6 +157,7 @@ class Folder {
 
   void add_other_contents(FolderFile& file, bool bare_names) {
     FileContents& contents = file.contents;
+    set_.is_incomplete |= contents.is_incomplete;
     set_.can_hold_other_values |= contents.can_hold_other_values;
     for (OtherValue& value : contents.other_values) {
       if (!bare_names) value.name = file.stem + ":" + value.name;

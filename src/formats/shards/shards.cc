@@ -11,6 +11,7 @@
 #include "formats/limits.h"
 #include "formats/natural_order.h"
 #include "formats/raw/raw.h"
+#include "formats/recording/recording.h"
 #include "formats/refuse.h"
 
 namespace tolera::formats {
@@ -57,19 +58,6 @@ WeightMap read_weight_map(const Bytes& file) {
   if (!found) refuse("the shard index has no 'weight_map'");
   if (map.tensors.empty()) refuse("the shard index lists no tensors");
   return map;
-}
-
-FileContents list_shard(const fs::path& path, std::optional<DType> dtype) {
-  std::error_code error;
-  if (fs::symlink_status(path, error).type() == fs::file_type::not_found) refuse("shard {} is missing", path.native());
-  // A dtype that is meant for other data must not turn a damaged shard into raw data.
-  InputFile shard = open_input(path, std::nullopt);
-  const Format& format = format_of(shard);
-  if (format.role == Format::Role::kRaw) within(path.native(), [&] { refuse_unrecognised(shard); });
-  if (format.list == list_shards) refuse("{}: it is a shard index, where a file of tensors is expected", path.native());
-  shard.dtype = dtype;
-  Listing listing(path.native());
-  return list_file(shard, format, listing);
 }
 
 class Checkpoint {
@@ -136,6 +124,21 @@ class Checkpoint {
 };
 
 }  // namespace
+
+FileContents list_shard(const fs::path& path, std::optional<DType> dtype) {
+  std::error_code error;
+  if (fs::symlink_status(path, error).type() == fs::file_type::not_found) refuse("shard {} is missing", path.native());
+  // A dtype that is meant for other data must not turn a damaged shard into raw data.
+  InputFile shard = open_input(path, std::nullopt);
+  const Format& format = format_of(shard);
+  if (format.role == Format::Role::kRaw) within(path.native(), [&] { refuse_unrecognised(shard); });
+  if (format.list == list_shards || format.list == list_recording) {
+    refuse("{}: it is a shard index, where a file of tensors is expected", path.native());
+  }
+  shard.dtype = dtype;
+  Listing listing(path.native());
+  return list_file(shard, format, listing);
+}
 
 bool is_shard_index(const InputFile& file) {
   return is_named_like_index(file.path) ||

@@ -8,6 +8,9 @@ namespace tolera::formats {
 
 bool is_shard_index(const InputFile& file);
 
+// One file of tensors that an index names.
+FileContents list_shard(const std::filesystem::path& path, std::optional<DType> dtype);
+
 // In natural order.
 void list_shards(const InputFile& index, Listing& listing);
 

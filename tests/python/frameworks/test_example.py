@@ -1,15 +1,27 @@
+import re
 import runpy
 from pathlib import Path
 
-import pytest
-
-EXAMPLE = Path(__file__).parents[3] / "examples/faulty_layer.py"
+ROOT = Path(__file__).parents[3]
 
 
-@pytest.mark.parametrize("layer", ["transformer.h.1.attn.c_proj", "transformer.h.3.mlp.c_fc", "transformer.h.5.ln_1"])
-def test_first_jump_names_the_faulty_layer(layer):
-    assert runpy.run_path(str(EXAMPLE))["find_fault"](layer).first_jump == layer
+def test_the_example_names_the_faulty_module_and_no_other(capsys):
+    runpy.run_path(str(ROOT / "examples/faulty_layer.py"))
+    text = capsys.readouterr().out
+    assert text.startswith("FAIL  1 of ")
+    assert re.search(r"start here: .* at transformer\.h\.3\.mlp\.c_fc\n", text)
 
 
-def test_a_sound_model_has_no_jump():
-    assert runpy.run_path(str(EXAMPLE))["find_fault"](None).first_jump is None
+def test_the_code_of_the_manual_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs/models.md").read_text()
+    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    assert len(blocks) >= 3
+    exec("\n".join(blocks), {})
+    printed = capsys.readouterr().out
+    shown = re.search(r"```text\n(.*?)```", page, re.DOTALL)[1]
+
+    def without_figures(text):
+        return re.sub(r"[\d.,]+", "0", text).splitlines()
+
+    assert set(without_figures(shown)) - {"0"} <= set(without_figures(printed))

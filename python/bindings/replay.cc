@@ -1,0 +1,61 @@
+// What tolera/_replay.py needs of the engine.
+#include "compare/replay.h"
+
+#include "compare/pairing/names.h"
+#include "comparisons.h"
+#include "values.h"
+
+namespace tolera::python {
+namespace {
+
+std::unordered_map<std::string, Widening> widenings_from(const nb::dict& widenings) {
+  std::unordered_map<std::string, Widening> result;
+  for (const auto [name, factors] : widenings) {
+    Widening& widening = result[text_from(name, "a name")];
+    for (size_t i = 0; i < widening.size(); ++i) widening[i] = real_from(factors[i], "a factor");
+  }
+  return result;
+}
+
+// `widenings` is None if the options give the criterion.
+Report replay_report(Sides& sides, nb::handle widenings, const nb::dict& recorded_names, bool is_incomplete,
+                     nb::handle unchecked, nb::handle hints_on_failure) {
+  ReplayFacts facts{.unchecked = texts_from(unchecked, "unchecked"),
+                    .hints_on_failure = texts_from(hints_on_failure, "hints_on_failure")};
+  for (const auto [name, recorded] : recorded_names) {
+    facts.recorded_names.emplace(text_from(name, "a name"), text_from(recorded, "a name"));
+  }
+  if (!widenings.is_none()) sides.further.modules = widenings_from(nb::cast<nb::dict>(widenings));
+  sides.actual.is_incomplete = is_incomplete;
+  // A report names modules, and not files such as "fc.npy".
+  for (TensorSource& tensor : sides.actual.tensors) tensor.name = name_of(tensor).key;
+
+  Report report = compare_sides(sides);
+  conclude_replay(sides.expected, sides.options.compare, sides.options.pairing, facts, report);
+  return report;
+}
+
+class NameRules {
+ public:
+  explicit NameRules(nb::handle rules) : renamer_(texts_from(rules, "rename")) {}
+  nb::object apply(nb::handle name) const { return python_text(renamer_({text_from(name, "a name")}).key); }
+
+ private:
+  Renamer renamer_;
+};
+
+double epsilon_of_dtype(nb::handle dtype) {
+  const DType type = dtype_from(dtype, "dtype");
+  if (is_integral(type)) fail(ErrorKind::kValue, "{} is no floating dtype", type);
+  return epsilon_of(type);
+}
+
+}  // namespace
+
+void bind_replay(nb::module_& module) {
+  nb::class_<NameRules>(module, "Renamer").def(nb::init<nb::handle>()).def("__call__", &NameRules::apply);
+  module.def("epsilon_of", epsilon_of_dtype);
+  module.def("replay_report", replay_report, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
+}
+
+}  // namespace tolera::python

@@ -1,0 +1,63 @@
+"""Hooks on every module of a model of PyTorch, and the names of what the modules return."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any, TypeAlias
+
+from tolera._held_tensors import is_object, tensors_in, with_tensors
+from tolera._kinds import is_instance
+
+OutputHandler: TypeAlias = Callable[[str, Any], Any]
+"""Gets a name and a tensor, and returns the tensor with which the model is to go on."""
+
+# PyTorch gives the model itself the empty name, with which no report could point at it.
+_NAMES_OF_MODEL = ("output", "(output)")
+
+
+def require_model(model: object, name: str) -> None:
+    if not is_instance(model, "torch.nn", "Module"):
+        raise TypeError(f"{name} must be a torch.nn.Module, not {type(model).__name__}")
+    if is_instance(model, "torch.jit", "ScriptModule"):
+        raise TypeError(f"{name} is TorchScript, which does not show its modules' outputs; give the original model")
+
+
+def name_of_model(model: Any) -> str:
+    return _NAMES_OF_MODEL[_NAMES_OF_MODEL[0] in model._modules]
+
+
+@contextmanager
+def watching(model: Any, handle: OutputHandler) -> Iterator[None]:
+    """Within the block, `handle` sees each tensor that a module returns."""
+    modules = {name or name_of_model(model): module for name, module in model.named_modules()}
+    calls: Counter[str] = Counter()
+
+    def after_call(module_name: str, _module: Any, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any) -> Any:
+        calls[module_name] += 1
+        call_name = module_name if calls[module_name] == 1 else f"{module_name}#{calls[module_name]}"
+        # An object that a module only hands back, as layers do a cache, is state and not its result.
+        given = [argument for argument in (*args, *kwargs.values()) if is_object(argument)]
+        replacements = {}
+        for place, (keys, tensor) in enumerate(tensors_in(result, given)):
+            name = ".".join((call_name, *keys)) if place else call_name
+            if place and name in modules:
+                name = f"{call_name}:{'.'.join(keys)}"
+            if (replacement := handle(name, tensor)) is not tensor:
+                replacements[id(tensor)] = replacement
+        return with_tensors(result, replacements, given) if replacements else None
+
+    with ExitStack() as hooks:
+        for name, module in modules.items():
+            hooks.enter_context(module.register_forward_hook(partial(after_call, name), with_kwargs=True))
+        yield
+
+
+def snapshot(tensor: Any) -> Any:
+    """A dense copy on the CPU, which no later operation in place can change."""
+    tensor = tensor.detach()
+    if tensor.is_nested:
+        tensor = tensor.to_padded_tensor(0)
+    elif tensor.is_quantized:
+        tensor = tensor.dequantize()
+    return tensor.to_dense().to("cpu", copy=True)

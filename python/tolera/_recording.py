@@ -1,0 +1,113 @@
+"""What a model's modules returned, in the order of execution."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from tolera import _core
+from tolera._module_calls import require_model, snapshot, watching
+from tolera._recording_folder import FolderWriter
+
+PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+
+class Recording(Mapping[str, Any]):
+    """Tensors by name, in the order of execution. `compare` and `replay` take it."""
+
+    is_complete: bool
+    """Whether its run came to its end."""
+
+    def __init__(self) -> None:
+        self.is_complete = False
+        self._tensors: dict[str, Any] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        return self._tensors[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tensors)
+
+    def __len__(self) -> int:
+        return len(self._tensors)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tensors
+
+    def __repr__(self) -> str:
+        return f"<{'' if self.is_complete else 'incomplete '}recording of {len(self)} tensors>"
+
+    def _add(self, name: str, tensor: Any) -> None:
+        if name in self._tensors:
+            raise ValueError(f"two outputs would both be named {name!r}; rename a module")
+        self._tensors[name] = self._kept(name, tensor)
+
+    def _kept(self, name: str, tensor: Any) -> Any:
+        return tensor
+
+    def _close(self) -> None:
+        pass
+
+
+class _RecordingInFolder(Recording):
+    """It is a path too, so that `compare` reads it in blocks."""
+
+    def __init__(self, path: PathLike) -> None:
+        super().__init__()
+        self._folder = Path(os.fsdecode(path)).absolute()
+        self._writer = FolderWriter(self._folder)
+        self._stored: _core.File | None = None
+        self._is_closed = False
+
+    def __fspath__(self) -> str:
+        return str(self._folder)
+
+    def __getitem__(self, name: str) -> Any:
+        like = self._tensors[name]
+        if not self._is_closed:
+            raise ValueError("a recording with a path can be read only after its `with` block")
+        if self._stored is None:
+            self._stored = _core.File(os.fsencode(self._folder), {})
+        return self._stored.read(name, like)
+
+    def _kept(self, name: str, tensor: Any) -> Any:
+        """Only an empty tensor of the same framework."""
+        self._writer.add(name, tensor)
+        return tensor.new_empty(0) if hasattr(tensor, "new_empty") else None
+
+    def _close(self) -> None:
+        self._is_closed = True
+        self._writer.close(self.is_complete)
+
+
+@contextmanager
+def new_recording(path: PathLike | None) -> Iterator[Recording]:
+    """It is complete if the block ends well."""
+    recording = Recording() if path is None else _RecordingInFolder(path)
+    try:
+        yield recording
+        recording.is_complete = True
+    finally:
+        recording._close()
+
+
+@contextmanager
+def record(model: Any, path: PathLike | None = None) -> Iterator[Recording]:
+    """Records a copy of what each module of a PyTorch model returns within the `with` block.
+
+    A module's first tensor has the module's name, and others add `.1` or `.key`. A second call adds `#2`. The model
+    itself is named `output`.
+
+    Args:
+        path: A folder to stream the tensors to. It must be new, empty or an earlier recording, which is replaced.
+    """
+    require_model(model, "model")
+    with new_recording(path) as recording:
+
+        def keep(name: str, tensor: Any) -> Any:
+            recording._add(name, snapshot(tensor))
+            return tensor
+
+        with watching(model, keep):
+            yield recording

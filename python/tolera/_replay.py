@@ -1,0 +1,127 @@
+"""Judges each module of a port on the port's own inputs, so that no error is handed on."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
+
+from tolera import _core
+from tolera._compare import Options, _prepare_further, _Tolerance
+from tolera._model_runs import Inputs, inputs_for, inputs_from, outputs_of, run, training_hints
+from tolera._module_calls import require_model
+from tolera._partners_by_content import PartnersByContent
+from tolera._recorded import Recorded, kept_positions
+from tolera._recording import PathLike
+from tolera._replay_limits import Widenings, may_be_rounding, precision_of, probe_widenings
+from tolera._report import Report
+from tolera._substitution import Substitution
+from tolera._trees import Leaves
+
+_CRITERIA = ("rtol", "atol", "exact", "rounded", "noise", "max_ulp", "max_rel_l2", "max_mismatch", "baseline")
+
+
+def replay(
+    reference: Any,
+    recording_or_path: Mapping[str, Any] | PathLike,
+    args: Sequence[Any] = (),
+    kwargs: Mapping[str, Any] | None = None,
+    *,
+    rtol: _Tolerance = None,
+    atol: _Tolerance = None,
+    equal_nan: bool = False,
+    **options: Unpack[Options],
+) -> Report:
+    """Runs `reference(*args, **kwargs)`, and replaces each module's output by the recorded one after comparing them.
+
+    Each error is then that module's own, and `first_jump` is the first module that fails. Unless the options give a
+    criterion, a module passes if rounding in the port's dtype explains its error.
+
+    Args:
+        reference: A model of PyTorch. It is left as it was.
+        recording_or_path: What `record` or `record_onnx` made, or any mapping or file of tensors.
+        args, kwargs: The inputs of the recorded run. The reference gets a copy, on its device and in its dtype.
+        options: Those of `compare`.
+    """
+    require_model(reference, "reference")
+    keywords = _checked({"rtol": rtol, "atol": atol, "equal_nan": equal_nan, **options})
+    return _replay(reference, inputs_from(args, kwargs), Recorded(recording_or_path, keywords), keywords, [])
+
+
+def compare_models(
+    port: Any,
+    reference: Any,
+    args: Sequence[Any] = (),
+    kwargs: Mapping[str, Any] | None = None,
+    *,
+    rtol: _Tolerance = None,
+    atol: _Tolerance = None,
+    equal_nan: bool = False,
+    **options: Unpack[Options],
+) -> Report:
+    """Records one call of `port`, and replays it on `reference`. They may differ in device and dtype."""
+    require_model(port, "port")
+    require_model(reference, "reference")
+    keywords = _checked({"rtol": rtol, "atol": atol, "equal_nan": equal_nan, **options})
+    # The reference gets them as the port's dtype has rounded them.
+    inputs = inputs_for(port, inputs_from(args, kwargs))
+    recorded = Recorded(outputs_of(port, inputs), keywords)
+    return _replay(reference, inputs, recorded, keywords, training_hints(port, "port"))
+
+
+def _checked(keywords: dict[str, Any]) -> dict[str, Any]:
+    """As the extension takes them. A faulty option is refused before any model runs."""
+    for name in ("map", "save_map", "any_layout"):
+        if keywords.get(name):
+            raise ValueError(f"replay does not take {name}; to pair other names, give rename or pair='content'")
+    _prepare_further(keywords, None)
+    _core.needs_whole_tensors(keywords if _has_criterion(keywords) else {**keywords, "noise": True})
+    return {"allow_missing": True, **keywords}
+
+
+def _has_criterion(keywords: dict[str, Any]) -> bool:
+    """A tolerance by glob is for some tensors only."""
+    values = map(keywords.get, _CRITERIA)
+    return any(value is not None and value is not False and not isinstance(value, Mapping) for value in values)
+
+
+def _replay(
+    reference: Any, inputs: Inputs, recorded: Recorded, keywords: dict[str, Any], hints_on_failure: list[str]
+) -> Report:
+    kept = kept_positions(keywords)
+    search = None
+    if keywords.pop("pair", None) == "content":
+        search = PartnersByContent(recorded, outputs_of(reference, inputs), kept, keywords.get("computed_in"))
+
+    def partner_of(name: str, output: Any) -> str | None:
+        partner = recorded.named_like(name)
+        return search.partner_of(name, output) if search and partner is None else partner
+
+    replayed = Substitution(recorded, partner_of, kept)
+    run(reference, inputs, replayed)
+    if not replayed.outputs:
+        raise ValueError("no module of the reference has returned a tensor")
+    if not replayed.partners and search:
+        raise ValueError("nothing to compare: no recorded tensor is like an output of the reference")
+
+    is_default = not _has_criterion(keywords)
+    if is_default:
+        precision = precision_of(replayed.dtypes, replayed.outputs.values(), keywords.get("computed_in"))
+        keywords |= {"noise": True, "computed_in": precision}
+    actual = _under_names_of_modules(recorded, replayed) if search else recorded.side()
+    sides = _core.Sides.in_memory(actual, list(replayed.outputs.items()), keywords)
+    caveats = search.caveats(replayed.partners) if search else []
+
+    def judged(widenings: Widenings) -> Report:
+        limits = widenings if is_default else None
+        hints = hints_on_failure + training_hints(reference, "reference")
+        return Report(_core.replay_report(sides, limits, replayed.partners, recorded.is_incomplete, caveats, hints))
+
+    report = judged({})
+    if is_default and not report.ok and (suspects := list(filter(may_be_rounding, report.tensors))):
+        widenings = probe_widenings(reference, inputs, replayed, suspects, keywords)
+        return judged(widenings) if widenings else report
+    return report
+
+
+def _under_names_of_modules(recorded: Recorded, replayed: Substitution) -> Leaves:
+    """Without the other recorded tensors: a graph has many nodes for each module."""
+    tensors = {partner: recorded.read(partner) for partner in set(replayed.partners.values())}
+    return [(name, tensors[partner]) for name, partner in replayed.partners.items()]
