@@ -1,6 +1,7 @@
 tolera_layer(formats
   SOURCES
     bytes.cc
+    element_budget.cc
     extensions.cc
     file_version.cc
     format_table.cc
@@ -13,6 +14,8 @@ tolera_layer(formats
     stored_tensor.cc
     unreadable.cc
     view_batches.cc
+    dcp/chunked_tensor.cc
+    dcp/dcp.cc
     encodings/codec.cc
     encodings/ggml_levels.cc
     encodings/ggml_vectors.cc
@@ -34,17 +37,27 @@ tolera_layer(formats
     onnx/wire.cc
     pickle/lone_value.cc
     pickle/pickle.cc
+    pickle/pickle_listing.cc
+    pickle/pickle_members.cc
     pickle/pickle_names.cc
     pickle/pickle_values.cc
     pickle/pickled_array.cc
+    pickle/pickled_bytes.cc
+    pickle/plain_pickle.cc
     pickle/unpickler.cc
     pickle/value_digests.cc
     raw/raw.cc
     recording/recording.cc
     safetensors/safetensors.cc
     shards/shards.cc
+    torch/export_table.cc
     torch/torch.cc
+    torch/torch_archive.cc
+    torch/torch_export.cc
+    torch/torch_legacy.cc
+    torch/torch_storage.cc
     torch/torch_tensor.cc
+    unsupported/foreign_formats.cc
     unsupported/unsupported.cc
     zip/zip_data.cc
     zip/zip_directory.cc

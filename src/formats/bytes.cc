@@ -127,6 +127,24 @@ class File final : public Bytes {
   std::shared_ptr<const FileVersion> version_;
 };
 
+class Slice final : public Bytes {
+ public:
+  Slice(std::shared_ptr<const Bytes> whole, int64_t offset, int64_t size)
+      : whole_(std::move(whole)), offset_(offset), size_(size) {
+    whole_->require(offset, size);
+  }
+
+  int64_t size() const override { return size_; }
+  Reopen reopener() const override { return reopen_slice(whole_->reopener(), offset_, size_); }
+
+ private:
+  void read_inside(int64_t offset, int64_t count, void* to) const override { whole_->read(offset_ + offset, count, to); }
+
+  std::shared_ptr<const Bytes> whole_;
+  int64_t offset_;
+  int64_t size_;
+};
+
 }  // namespace
 
 void Bytes::require(int64_t offset, int64_t count) const {
@@ -156,6 +174,10 @@ std::shared_ptr<const Bytes> open_file(const std::filesystem::path& path) {
 
 std::shared_ptr<const Bytes> bytes_in_memory(std::string content) {
   return std::make_shared<Memory>(std::move(content));
+}
+
+Reopen reopen_slice(Reopen whole, int64_t offset, int64_t size) {
+  return [whole = std::move(whole), offset, size] { return std::make_shared<const Slice>(whole(), offset, size); };
 }
 
 std::shared_ptr<const Bytes> bytes_in_temporary_file(const std::function<void(const Append&)>& produce) {

@@ -39,6 +39,8 @@ class Bytes {
 
 std::shared_ptr<const Bytes> open_file(const std::filesystem::path& path);
 std::shared_ptr<const Bytes> bytes_in_memory(std::string content);
+// A part of other bytes, as if it were a file.
+Reopen reopen_slice(Reopen whole, int64_t offset, int64_t size);
 
 // Collects what `produce` appends in a file that has no name, and so cannot be left behind.
 using Append = std::function<void(std::string_view)>;

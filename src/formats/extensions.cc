@@ -43,6 +43,7 @@ bool is_named_like_index(const std::filesystem::path& path) {
 
 std::string without_extension(std::string path) {
   const std::string lower = lower_case(path);
+  if (lower.ends_with("/.metadata")) return path.substr(0, path.rfind('/'));  // a distributed checkpoint
   if (lower.ends_with(".index.json")) path.resize(lower.rfind(".index.json"));
   if (lower.ends_with(".pth.tar") || lower.ends_with(".pt.tar")) path.resize(lower.rfind(".tar"));
   if (is_named_like_tensors(path)) path.resize(path.rfind('.'));

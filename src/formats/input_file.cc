@@ -9,8 +9,6 @@
 namespace tolera::formats {
 namespace {
 
-constexpr int64_t kHeadBytes = 4096;
-
 bool is_control(char c) {
   return static_cast<uint8_t>(c) < ' ' && std::string_view("\a\b\t\n\v\f\r\x1b").find(c) == std::string_view::npos;
 }
@@ -36,6 +34,15 @@ InputFile::InputFile(std::filesystem::path file_path, std::shared_ptr<const Byte
 const std::vector<ZipMember>& InputFile::zip_members() const {
   if (!zip_members_) zip_members_ = read_zip_directory(*bytes);
   return *zip_members_;
+}
+
+bool InputFile::has_zip_member(const std::function<bool(const ZipMember&)>& fits) const {
+  if (!starts_like_zip(head)) return false;
+  try {
+    return std::any_of(zip_members().begin(), zip_members().end(), fits);
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 InputFile open_input(const std::filesystem::path& path, std::optional<DType> dtype, std::optional<Dims> shape) {

@@ -14,6 +14,8 @@
 
 namespace tolera::formats {
 
+inline constexpr int64_t kHeadBytes = 4096;
+
 class InputFile {
  public:
   // `told_dtype` and `told_shape` are the user's, for data with no type of its own.
@@ -22,6 +24,8 @@ class InputFile {
 
   // The directory is read once, however many formats ask.
   const std::vector<ZipMember>& zip_members() const;
+  // False for a damaged archive too, which is left to be reported as npz.
+  bool has_zip_member(const std::function<bool(const ZipMember&)>& fits) const;
 
   std::filesystem::path path;
   std::shared_ptr<const Bytes> bytes;

@@ -16,7 +16,7 @@ class Events final : public Json::json_sax_t {
   Events(std::string_view what, const std::function<void(const JsonValue&)>& visit) : what_(what), visit_(visit) {}
 
   bool null() override { return emit({}); }
-  bool boolean(bool /*value*/) override { return emit({}); }
+  bool boolean(bool value) override { return emit({.kind = value ? JsonValue::Kind::kTrue : JsonValue::Kind::kOther}); }
   bool number_integer(int64_t /*negative*/) override { return emit({}); }
   bool number_float(double /*value*/, const std::string& /*text*/) override { return emit({}); }
   bool binary(Json::binary_t& /*value*/) override { return emit({}); }

@@ -8,7 +8,7 @@
 namespace tolera::formats {
 
 struct JsonValue {
-  enum class Kind { kObject, kArray, kString, kCount, kOther };
+  enum class Kind { kObject, kArray, kString, kCount, kTrue, kOther };
   Kind kind = Kind::kOther;
   int depth = 0;          // 0 for the whole document
   std::string_view key;   // empty unless the value is in an object

@@ -13,6 +13,7 @@ inline constexpr int64_t kMaxPickleBytes = 1 << 30;
 inline constexpr int64_t kMaxTensors = 10'000'000;
 inline constexpr int64_t kMaxShards = 100'000;
 inline constexpr int kMaxNesting = 256;
+inline constexpr int kMaxObjectNesting = 128;
 inline constexpr int64_t kMaxNameBytes = 64 << 10;
 inline constexpr int64_t kMaxExpandedElements = int64_t{1} << 32;
 

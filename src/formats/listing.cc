@@ -23,7 +23,7 @@ ListedTensor& Listing::start_tensor(const std::string& name) {
   return listed;
 }
 
-void Listing::add(std::string name, const std::function<StoredTensor()>& locate, std::string_view extra_kind) {
+ListedTensor& Listing::add(std::string name, const std::function<StoredTensor()>& locate, std::string_view extra_kind) {
   ListedTensor& listed = start_tensor(name);
   listed.source.extra_kind = extra_kind;
   try {
@@ -40,6 +40,18 @@ void Listing::add(std::string name, const std::function<StoredTensor()>& locate,
   } catch (const Error& error) {
     listed.problem = fmt::format("{}: {}", label_of(*file_, listed.source.name), error.what());
   }
+  return listed;
+}
+
+void Listing::add_source(const std::string& name, const std::function<TensorSource(const std::string&)>& describe) {
+  ListedTensor& listed = start_tensor(name);
+  const std::string label = label_of(*file_, name);
+  try {
+    listed.source = describe(label);
+    listed.source.name = name;
+  } catch (const Error& error) {
+    listed.problem = fmt::format("{}: {}", label, error.what());
+  }
 }
 
 void Listing::add_shapeless(const StoredTensor& tensor) {
@@ -49,10 +61,11 @@ void Listing::add_shapeless(const StoredTensor& tensor) {
   add_listed({{.dtype = tensor.layout.dtype, .shape = tensor.layout.shape, .shapeless = true, .open = open}});
 }
 
-void Listing::add_closed_container(const std::string& name, std::string_view cause) {
+ListedTensor& Listing::add_closed_container(const std::string& name, std::string_view cause) {
   ListedTensor& listed = start_tensor(name);
   listed.problem = fmt::format("{}: {}", label_of(*file_, name), cause);
   listed.hides_tensors = true;
+  return listed;
 }
 
 void Listing::add_other_values(std::vector<OtherValue> values) {

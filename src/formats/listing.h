@@ -18,6 +18,12 @@ struct ListedTensor {
   // For a tensor that cannot be read, the whole message. It becomes an error unless the user leaves the tensor out.
   std::string problem;
   bool hides_tensors = false;  // it is a container, and their names would start with its own
+  size_t name_bytes_inside_object = 0;  // for one in a pickled object, what its name adds to the object's
+
+  // Empty if it lies in none.
+  std::string object_name() const {
+    return name_bytes_inside_object == 0 ? "" : source.name.substr(0, source.name.size() - name_bytes_inside_object);
+  }
 };
 
 struct FileContents {
@@ -34,11 +40,13 @@ class Listing {
 
   void reserve(size_t count) { contents_.tensors.reserve(count); }
   // An Error from `locate` makes this tensor unreadable, but not the file.
-  void add(std::string name, const std::function<StoredTensor()>& locate, std::string_view extra_kind = {});
+  ListedTensor& add(std::string name, const std::function<StoredTensor()>& locate, std::string_view extra_kind = {});
+  // The same for a tensor with a reader of its own, whose errors are to start with `label`.
+  void add_source(const std::string& name, const std::function<TensorSource(const std::string& label)>& describe);
   // Flat data that takes any shape of its size.
   void add_shapeless(const StoredTensor& tensor);
   // What holds tensors that cannot be reached.
-  void add_closed_container(const std::string& name, std::string_view cause);
+  ListedTensor& add_closed_container(const std::string& name, std::string_view cause);
   void add_other_values(std::vector<OtherValue> values);
   void add_extra_value(OtherValue value) { contents_.other_values.push_back(std::move(value)); }
 

@@ -22,6 +22,7 @@ TensorSet open_single_file(const std::filesystem::path& path, const OpenOptions&
                 .is_incomplete = contents.is_incomplete};
   set.tensors.reserve(contents.tensors.size());
   for (ListedTensor& tensor : contents.tensors) {
+    if (is_in_skipped_object(tensor, options)) continue;
     if (tensor.problem.empty()) {
       set.tensors.push_back(std::move(tensor.source));
     } else if (tensor.source.name.empty()) {

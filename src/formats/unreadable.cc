@@ -15,6 +15,11 @@ constexpr size_t kMostNames = 1000;  // a longer list would not be pasted
 
 }  // namespace
 
+bool is_in_skipped_object(const ListedTensor& tensor, const OpenOptions& options) {
+  const std::string object = tensor.object_name();
+  return !object.empty() && options.skip(object);
+}
+
 void Unreadable::add(const std::string& name, const std::string& problem) {
   ++count_;
   // The two sides mostly have the same trouble under the same name, and one option settles both.

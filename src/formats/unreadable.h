@@ -10,6 +10,9 @@
 
 namespace tolera::formats {
 
+// The name of an object skips all that it holds.
+bool is_in_skipped_object(const ListedTensor& tensor, const OpenOptions& options);
+
 class Unreadable {
  public:
   // `problem` is the whole message, and `name` is what the user could skip.

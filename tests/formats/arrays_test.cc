@@ -226,7 +226,11 @@ TEST_F(Raw, MayStartLikeAnotherFormat) {
   EXPECT_EQ(contents(write(ids), {.dtype = DType::kI64}), Lines{" i64[3]: 16 123 5"});
   EXPECT_SAYS(refusal(write(ids)), "needs --dtype");
   EXPECT_EQ(contents(write("\x80\2N."), {.dtype = DType::kU8}), Lines{" u8[4]: 128 2 78 46"});
-  EXPECT_SAYS(refusal(fixture("plain.pkl")), "plain pickle");
+  EXPECT_SAYS(refusal(write("\x80\2N.")), "a plain pickle that holds no tensors");
+  EXPECT_SAYS(refusal(write("\x80\2}(")), "truncated inside its pickle");
+  EXPECT_SAYS(refusal(write("tjgg\1")), "a GGML file from before GGUF, which is not supported");
+  EXPECT_SAYS(refusal(write("flax_model.msgpack", "\x81\xa1w")), "a Flax checkpoint");
+  EXPECT_SAYS(refusal(write(stored_zip({{"config.json", "{}"}, {"model.weights.h5", "x"}}))), "a Keras model");
   EXPECT_SAYS(refusal(write("\x1f\x8b\x08")), "gzip");
 }
 

@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include "core/fail.h"
 #include "formats/helpers.h"
 #include "support/errors.h"
@@ -70,9 +72,6 @@ TEST_F(Torch, NamesEachUnreadableTensorUnlessItIsSkipped) {
   const Members cases = {{"sparse", "it is a sparse tensor"},
                          {"quantised", "it is a quantised tensor"},
                          {"meta", "it is a meta tensor"},
-                         {"module", "it hides tensors inside a whole pickled module (torch.nn.modules.linear.Linear)"},
-                         {"namespace", "it hides tensors inside an object (argparse.Namespace)"},
-                         {"objects", "it hides tensors inside an array of objects"},
                          {"masked", "it is a masked array"},
                          {"set", "it hides tensors inside"},
                          {"bits", "its dtype 'torch.bits8' is not supported"},
@@ -80,17 +79,35 @@ TEST_F(Torch, NamesEachUnreadableTensorUnlessItIsSkipped) {
   for (const auto& [name, cause] : cases) {
     EXPECT_SAYS(refusal(fixture("refused.pt"), skipping_all_but(name)), fmt::format("tensor '{}': {}", name, cause));
   }
-  EXPECT_EQ(contents(fixture("refused.pt"), skipping_all_but("")), Lines{"good f32[2]: 0 1"});
-  EXPECT_SAYS(refusal(checkpoint("}" + tensor() + "Ns")), "used as a dict key");
+  const Lines readable = contents(fixture("refused.pt"), skipping({"sparse", "quantised", "meta", "module", "masked", "set", "bits", "huge"}));
+  EXPECT_EQ(readable, (Lines{"good f32[2]: 0 1", "namespace.mean f32[2]: 0 1", "objects.0 f32[1]: 0", "objects.1 f32[2]: 0 1"}));
   EXPECT_SAYS(refusal(checkpoint("}cm\nEnum\n)R" + tensor() + "s")), "gives no name");
 }
 
 TEST_F(Torch, RefusesFilesThatAreNoCheckpoint) {
   EXPECT_SAYS(refusal(fixture("clash.pt")), "'a.b' occurs twice");
   EXPECT_SAYS(refusal(fixture("training_args.bin")), "holds no tensors");
-  EXPECT_SAYS(refusal(write(stored_zip({{"a/data.pkl", "N."}, {"a/constants.pkl", "N."}}))), "TorchScript");
+  EXPECT_SAYS(refusal(write(stored_zip({{"a/constants.pkl", "N."}}))), "'data.pkl' is missing");
   EXPECT_SAYS(refusal(write(stored_zip({{"a/data.pkl", "N."}, {"b/data.pkl", "N."}}))), "other files");
   EXPECT_SAYS(refusal(write(stored_zip({{"a/data.pkl", tensor() + "."}}))), "storage '0' is missing");
+}
+
+TEST_F(Torch, ComparesATensorThatIsADictKeyToo) {
+  EXPECT_EQ(contents(checkpoint("}" + tensor() + tensor(2) + "s")), (Lines{"#0.key u8[2]: 1 2", "#0 u8[2]: 3 4"}));
+}
+
+TEST_F(Torch, ReadsTensorsFromAnNpuWithoutTakingTheirFormatForFlags) {
+  std::string on_npu = tensor(1);
+  on_npu.replace(0, on_npu.find('('), "ctorch_npu.utils.storage\n_rebuild_npu_tensor\n");
+  on_npu.insert(on_npu.size() - 2, "\x89N" + integer(29));
+  EXPECT_EQ(contents(checkpoint(on_npu)), Lines{" u8[2]: 2 3"});
+}
+
+TEST_F(Torch, ReadsScriptsProgramsAndPlainPickles) {
+  const Lines state = {"weight f32[2, 3]: 0 1 2 3 4 5", "bias f32[2]: 0 1"};
+  for (const char* name : {"module1.pt", "script.pt", "program.pt2"}) EXPECT_EQ(contents(fixture(name)), state) << name;
+  for (const char* name : {"plain.pkl", "dict.npy"}) EXPECT_EQ(contents(fixture(name)), Lines{"w f32[2]: 0 1"}) << name;
+  EXPECT_EQ(contents(fixture("distributed")), state);
 }
 
 TEST_F(Torch, NeverCallsWhatAPickleNames) {
@@ -154,8 +171,11 @@ TEST_F(Torch, StopsManyViewsOfFewBytes) {
 TEST_F(Torch, RefusesAPickleOfMoreThanAGibibyte) {
   constexpr int64_t kTooLong = (1 << 30) + 1;
   const std::string magic = content_of(fixture("legacy2.pt")).substr(0, 15);
-  const auto legacy = write(magic + "\x8e" + little_endian(kTooLong, 8));
-  std::filesystem::resize_file(legacy, 2 * kTooLong);
+  // A long string stays in the file, unless it is needed, as the name of a class is.
+  const std::string start = magic + "M\xe9\3.N.\x8d" + little_endian(kTooLong, 8);
+  const auto legacy = write(start);
+  std::filesystem::resize_file(legacy, start.size() + kTooLong);
+  std::ofstream(legacy, std::ios::app) << "\x8c\1x\x93)R.].";
   EXPECT_SAYS(refusal(legacy), "limit of 1073741824 bytes");
 
   // The directory claims that the member is deflated, and how far it would unfold.

@@ -5,6 +5,7 @@ The files are checked in, so the tests need none of these. Unless it says otherw
 
 import argparse
 import collections
+import contextlib
 import io
 import pickle
 import shutil
@@ -17,6 +18,7 @@ import numpy as np
 import onnx
 import safetensors.torch
 import torch
+import torch.distributed.checkpoint
 
 FILES = Path(__file__).parent / "files"
 FLOAT8S = ["float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz", "float8_e8m0fnu"]
@@ -131,6 +133,24 @@ def write_refused():
     (FILES / "plain.pkl").write_bytes(pickle.dumps({"w": counting(2)}))
 
 
+def write_models():
+    model = torch.nn.Linear(3, 2)
+    model.load_state_dict({"weight": tensor(2, 3), "bias": tensor(2)})
+    torch.save(model, FILES / "module1.pt", pickle_protocol=1)
+    torch.jit._script.script(model).save(FILES / "script.pt")
+    torch.export.save(torch.export.export(model, (tensor(3),)), FILES / "program.pt2")
+    with contextlib.chdir(FILES):
+        torch.distributed.checkpoint.save(model.state_dict(), checkpoint_id="distributed", no_dist=True)
+    np.save(FILES / "dict.npy", {"w": counting(2)})
+    # These hold the source code of the model, and paths to it.
+    for name in "script.pt", "program.pt2":
+        with zipfile.ZipFile(FILES / name) as source:
+            members = {member: source.read(member) for member in source.namelist()}
+        with zipfile.ZipFile(FILES / name, "w") as target:
+            for member, content in members.items():
+                target.writestr(member, b"" if "/code/" in member or "/models/" in member else content)
+
+
 def write_gguf():
     """One block of every type, as counting bytes."""
     writer = gguf.GGUFWriter(FILES / "types.gguf", "llama")
@@ -162,5 +182,6 @@ if __name__ == "__main__":
     write_checkpoints()
     write_big_endian()
     write_refused()
+    write_models()
     write_gguf()
     write_onnx()

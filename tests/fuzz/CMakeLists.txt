@@ -34,7 +34,10 @@ tolera_fuzz_format(safetensors safetensors dtypes.safetensors)
 # The legacy container is pickles with no zip around them.
 tolera_fuzz_format(pickle PyTorch legacy2.pt legacy4.pt)
 tolera_fuzz_format(npz npz stored.npz deflated.npz)
-tolera_fuzz_format(zip PyTorch bare.pt big_endian.pt rezipped.pt zip5.pt dtypes.pt refused.pt)
+tolera_fuzz_format(zip PyTorch bare.pt big_endian.pt rezipped.pt zip5.pt dtypes.pt refused.pt module1.pt
+                   script.pt)
+tolera_fuzz_format(plain_pickle pickle plain.pkl)
+tolera_fuzz_format(pt2 pt2 program.pt2)
 tolera_fuzz_format(gguf GGUF types.gguf)
 tolera_fuzz_format(onnx ONNX model.onnx)
 tolera_fuzz_format(tensor_proto TensorProto tensor.pb)

@@ -6,6 +6,7 @@
 
 #include "core/advice.h"
 #include "core/interruption.h"
+#include "formats/dcp/dcp.h"
 #include "formats/extensions.h"
 #include "formats/folder/folder_walk.h"
 #include "formats/folder/other_files.h"
@@ -32,6 +33,15 @@ struct FolderFile {
     return contents.tensors.size() > 1 || (has_tensors() && !contents.tensors[0].source.name.empty());
   }
 };
+
+bool is_hidden_index(const fs::path& path) {
+  if (path.filename() != kDcpIndexName) return false;
+  try {
+    return is_dcp_index(open_input(path, std::nullopt));
+  } catch (const Error&) {
+    return false;  // Eclipse has a folder of this name.
+  }
+}
 
 class Folder {
  public:
@@ -61,6 +71,7 @@ class Folder {
  private:
   FolderFile read(FolderItem item) {
     FolderFile file{.path = item.path, .stem = without_extension(item.path), .problem = std::move(item.problem)};
+    if (item.hidden && is_hidden_index(root_ / file.path)) item.hidden = false;
     if (item.hidden) file.unread = unread_among_hidden(root_, file.path);
     if (item.hidden || !file.problem.empty()) return file;
     const fs::path path = root_ / file.path;
@@ -134,6 +145,7 @@ class Folder {
       } else if (!bare_names) {
         source.name = file.stem + ":" + source.name;
       }
+      if (is_in_skipped_object(tensor, options_)) continue;
       if (tensor.problem.empty()) {
         claim_name(source.pairing_name.value_or(source.name), file);
         set_.tensors.push_back(std::move(source));

@@ -81,6 +81,9 @@ OtherFile kind_of_other_file(const InputFile& file, const Format& format) {
   if (starts_like_zip(file.head) && is_among(extension, kZippedDocumentExtensions)) return OtherFile::kLitter;
   if (starts_like_zip(file.head) && is_among(extension, kZippedTableExtensions)) return OtherFile::kTable;
 
+  // A rank of a distributed checkpoint may have nothing to save.
+  if (extension == ".distcp" && file.head.empty()) return OtherFile::kLitter;
+
   const bool is_stand_in = format.role == Format::Role::kStandIn;
   if ((format.role != Format::Role::kRaw && !is_stand_in) || is_named_like_index(file.path)) return OtherFile::kNone;
   if (is_pickle_without_tensors(file)) return OtherFile::kPlainPickle;

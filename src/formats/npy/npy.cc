@@ -10,6 +10,7 @@ namespace tolera::formats {
 namespace {
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
+constexpr size_t kLengthAt = 8;
 
 struct Header {
   std::optional<std::string_view> descr;
@@ -115,6 +116,14 @@ void list_npy(const InputFile& file, Listing& listing) {
   listing.add("", [&] { return std::move(tensor); });
 }
 
+std::optional<int64_t> start_of_objects_in_npy(std::string_view head) {
+  // Only NumPy writes these, and always so.
+  const size_t descr_at = head.find("{'descr': '|O'");
+  if (!head.starts_with(kNpyMagic) || (descr_at != kLengthAt + 2 && descr_at != kLengthAt + 4)) return std::nullopt;
+  const auto start = static_cast<int64_t>(descr_at + little_endian(head.substr(kLengthAt, descr_at - kLengthAt)));
+  return start < std::ssize(head) ? std::optional(start) : std::nullopt;
+}
+
 DType numpy_dtype(std::string_view descr, std::optional<DType> told) {
   const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
   for (const auto& [known, dtype] : kCodes) {
@@ -147,7 +156,6 @@ DType numpy_dtype(std::string_view descr, std::optional<DType> told) {
 StoredTensor locate_npy(const std::function<std::string(int64_t)>& head, int64_t size, Place place,
                         std::optional<DType> told) {
   constexpr int64_t kUsualHeaderBytes = 256;
-  constexpr size_t kLengthAt = 8;
   std::string start = head(kUsualHeaderBytes);
   if (!start.starts_with(kNpyMagic)) refuse("it is not a NumPy array");
   if (start.size() < kLengthAt + 4) refuse("the file is truncated inside its npy header");

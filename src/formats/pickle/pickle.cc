@@ -1,5 +1,6 @@
 #include "formats/pickle/pickle.h"
 
+#include "formats/limits.h"
 #include "formats/refuse.h"
 
 namespace tolera::formats {
@@ -23,7 +24,21 @@ int64_t Pickle::integer(PickleValue value) const {
 
 std::string_view Pickle::text(PickleValue value) const {
   if (value.kind != Kind::kText && value.kind != Kind::kBytes) expected("a string");
-  return std::string_view(data_).substr(value.number, value.size);
+  const std::optional<Extent> extent = extent_in_file(value);
+  if (!extent) return std::string_view(data_).substr(value.number, value.size);
+  std::string& loaded = loaded_strings_[value.number];
+  if (!loaded.empty()) return loaded;
+  if (extent->size > kMaxPickleBytes - loaded_bytes_) {
+    refuse("the strings of the pickle are longer than the limit of {} bytes (1 GiB)", kMaxPickleBytes);
+  }
+  loaded_bytes_ += extent->size;
+  loaded = file_()->read(extent->offset, extent->size);
+  return loaded;
+}
+
+std::optional<Pickle::Extent> Pickle::extent_in_file(PickleValue value) const {
+  const bool is_long = (value.kind == Kind::kText || value.kind == Kind::kBytes) && value.number < 0;
+  return is_long ? std::optional(long_strings_[-value.number - 1]) : std::nullopt;
 }
 
 std::span<const PickleValue> Pickle::items(PickleValue value, size_t at_least) const {

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "formats/bytes.h"
@@ -33,7 +35,7 @@ struct PickleValue {
   };
   Kind kind = Kind::kNone;
   uint32_t size = 0;   // of text, bytes or a huge integer
-  int64_t number = 0;  // the value or its bits; where those three start in the pickle; which node
+  int64_t number = 0;  // the value or its bits; where those three start, or below 0 which long string; which node
 
   bool is_node() const { return kind >= Kind::kTuple; }
 };
@@ -44,15 +46,21 @@ struct PickleNode {
   PickleValue callee;     // an object's class, or the function that makes it
   PickleValue arguments;  // for the callee; or the contents of a persistent id
   PickleValue state;
+  bool has_keys = false;  // among its items
 };
 
 // The accessors refuse a value of the wrong kind.
 class Pickle {
  public:
+  struct Extent {
+    int64_t offset = 0;
+    int64_t size = 0;
+  };
+
   // Reads the pickle that starts at `offset`, in no more than `memory_limit` bytes.
   Pickle(const Bytes& bytes, int64_t offset, int64_t memory_limit);
 
-  int64_t size() const { return std::ssize(data_); }
+  int64_t size() const { return size_; }
   PickleValue root() const { return root_; }
   const std::deque<PickleNode>& nodes() const { return nodes_; }
   const std::vector<PickleValue>& persistent_ids() const { return persistent_ids_; }
@@ -61,6 +69,9 @@ class Pickle {
   int64_t integer(PickleValue value) const;
   // Of text or bytes: Python 2 does not tell them apart.
   std::string_view text(PickleValue value) const;
+  // Of a long string, such as the data of an array, which is not loaded unless `text` is asked for it.
+  std::optional<Extent> extent_in_file(PickleValue value) const;
+  const Reopen& file() const { return file_; }
   // Of a tuple or list that has at least so many.
   std::span<const PickleValue> items(PickleValue value, size_t at_least = 0) const;
   // Of a tuple of integers or a torch.Size.
@@ -73,7 +84,12 @@ class Pickle {
  private:
   friend class Unpickler;
 
-  std::string data_;
+  Reopen file_;
+  int64_t size_ = 0;
+  std::string data_;  // without the long strings
+  std::vector<Extent> long_strings_;
+  mutable std::unordered_map<int64_t, std::string> loaded_strings_;
+  mutable int64_t loaded_bytes_ = 0;
   std::deque<PickleNode> nodes_;
   std::vector<PickleValue> persistent_ids_;
   PickleValue root_;

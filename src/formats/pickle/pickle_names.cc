@@ -4,6 +4,8 @@
 
 #include "formats/limits.h"
 #include "formats/listing.h"
+#include "formats/pickle/pickle_members.h"
+#include "formats/pickle/pickle_trail.h"
 #include "formats/pickle/pickled_array.h"
 #include "formats/refuse.h"
 #include "formats/torch/torch_tensor.h"
@@ -25,16 +27,25 @@ bool makes_mappings(std::string_view global_name) {
 
 class Walker {
  public:
-  Walker(const Pickle& pickle, const std::vector<bool>& holders, const std::function<void(const PickledTensor&)>& visit)
-      : pickle_(pickle), holders_(holders), visit_(visit), closed_(holders.size()) {}
+  Walker(const Pickle& pickle, const std::vector<bool>& holders, const PickleScope& scope,
+         const std::function<void(const PickledTensor&)>& visit)
+      : pickle_(pickle),
+        holders_(holders),
+        visit_(visit),
+        trail_(holders.size()),
+        checked_(holders.size()),
+        name_(scope.prefix),
+        extra_kind_(scope.kind_of_tensors),
+        keys_(scope.prefix.empty() ? 0 : 1) {}
 
   void walk(Value value) {
     spend(1);
-    if (!value.is_node() || closed_[value.number]) return;
-    // A node is closed while it is being walked, which stops cycles, and for good if it holds no tensor.
-    closed_[value.number] = true;
+    if (!value.is_node()) return;
+    if (holds(value)) return trail_.enter(value, [&] { walk_node(value); });
+    // What holds no tensor is only checked for its depth, once.
+    if (checked_[value.number] || object_name_size_) return;
+    checked_[value.number] = true;
     walk_node(value);
-    closed_[value.number] = !holds(value);
   }
 
  private:
@@ -59,22 +70,42 @@ class Walker {
       for (const Value attributes : attributes_of(pickle_, value)) {
         if (holds(attributes)) descend([&] { walk(attributes); });
       }
+    } else if (has_members(pickle_, holders_, value)) {
+      walk_object(value);
     } else {
-      found(value,
-            fmt::format("it hides tensors inside {}; save a state_dict() or a plain dict instead", describe(value)));
+      found(value, is_set(pickle_, value) ? "it hides tensors inside a set, which gives them no names"
+                                          : "it is a function that makes tensors");
     }
   }
 
-  std::string describe(Value holder) const {
-    if (holder.kind == Kind::kSet) return "a set";
-    Value type = pickle_.node(holder).callee;
-    if (type.kind == Kind::kPersistentId && is_class_id(pickle_, type)) {
-      type = pickle_.items(pickle_.node(type).arguments, 2)[1];
+  void walk_object(Value object) {
+    if (depth_ >= kMaxObjectNesting) {
+      return found(object, fmt::format("objects are nested deeper than the limit of {} levels", kMaxObjectNesting));
     }
-    const std::string name = pickle_.global_name(type);
-    if (name.starts_with("torch.nn.modules.")) return fmt::format("a whole pickled module ({})", name);
-    if (makes_arrays(name)) return "an array of objects";
-    return name.empty() ? "an object" : fmt::format("an object ({})", name);
+    const std::optional<size_t> outer_name_size = object_name_size_;
+    const std::string_view outer_kind = extra_kind_;
+    object_name_size_ = outer_name_size.value_or(name_.size());
+    spend_on_parts(pickle_.node(object));
+    for (const PickleMember& member : members_of(pickle_, holders_, object)) {
+      extra_kind_ = member.is_outside_state_dict && outer_kind.empty() ? kOutsideStateDict : outer_kind;
+      descend([&] { walk_member(member); });
+    }
+    extra_kind_ = outer_kind;
+    object_name_size_ = outer_name_size;
+  }
+
+  // Finding the members reads the items of these, and of the tables among them.
+  void spend_on_parts(const PickleNode& object) {
+    spend(object.items.size());
+    for (const Value part : {object.state, object.arguments}) {
+      if (!part.is_node()) continue;
+      for (const Value item : pickle_.node(part).items) spend(item.is_node() ? 4 + pickle_.node(item).items.size() : 4);
+    }
+  }
+
+  void walk_member(const PickleMember& member) {
+    if (!member.key) return walk(member.value);
+    walk_entry(*member.key, member.value);
   }
 
   template <class Action>
@@ -96,8 +127,27 @@ class Walker {
       }
     }
     if (node.items.size() % 2 != 0) refuse("the pickle is damaged: a key lacks its value");
-    for (size_t i = 0; i < node.items.size(); i += 2) walk_entry(node.items[i], node.items[i + 1]);
+    for (size_t i = 0; i < node.items.size(); i += 2) {
+      if (holds(node.items[i])) {
+        walk_entry_keyed_by_tensor(i / 2, node.items[i], node.items[i + 1]);
+      } else {
+        walk_entry(node.items[i], node.items[i + 1]);
+      }
+    }
     if (holds(node.state)) walk(node.state);
+  }
+
+  // As in an optimizer's state. The key is compared too, so that another order cannot pass.
+  void walk_entry_keyed_by_tensor(size_t position, Value key, Value value) {
+    const auto walk_as = [&](std::string_view ending, Value part) {
+      const size_t parent_size = name_.size();
+      name_ += fmt::format("{}#{}{}", keys_++ > 0 ? "." : "", position, ending);
+      walk(part);
+      --keys_;
+      name_.resize(parent_size);
+    };
+    walk_as(".key", key);
+    walk_as("", value);
   }
 
   void walk_entry(Value key, Value value) {
@@ -149,7 +199,7 @@ class Walker {
              max_pickle_names(pickle_.size()), kMaxTensors);
     }
     spend(name_.size());
-    visit_({name_, value, obstacle});
+    visit_({name_, value, obstacle, extra_kind_, name_.size() - object_name_size_.value_or(name_.size())});
   }
 
   void spend(size_t steps) {
@@ -165,9 +215,12 @@ class Walker {
   const Pickle& pickle_;
   const std::vector<bool>& holders_;
   const std::function<void(const PickledTensor&)>& visit_;
-  std::vector<bool> closed_;
+  PickleTrail trail_;
+  std::vector<bool> checked_;
   std::string name_;
-  int keys_ = 0;
+  std::string_view extra_kind_;
+  std::optional<size_t> object_name_size_;  // of the outermost object that is being walked
+  int keys_;
   int depth_ = 0;
   int64_t names_ = 0;
   int64_t steps_ = 0;
@@ -220,15 +273,21 @@ bool is_mapping(const Pickle& pickle, PickleValue value) {
   return value.kind == Kind::kDict || makes_mappings(pickle.callee_name(value));
 }
 
+bool has_members(const Pickle& pickle, const std::vector<bool>& holders, PickleValue value) {
+  if (value.kind != Kind::kObject || !holders[value.number]) return false;
+  if (is_mapping(pickle, value) || is_set(pickle, value)) return false;
+  return !makes_tensors(pickle.callee_name(value)) || is_array_without_numbers(pickle, pickle.node(value));
+}
+
 bool holds_tensors(const Pickle& pickle) {
   return pickle.root().is_node() && find_holders(pickle)[pickle.root().number];
 }
 
-void for_each_pickled_tensor(const Pickle& pickle, const std::vector<bool>& holders,
+void for_each_pickled_tensor(const Pickle& pickle, const std::vector<bool>& holders, const PickleScope& scope,
                              const std::function<void(const PickledTensor&)>& visit) {
   const std::function<void(const PickledTensor&)> ignore = [](const PickledTensor&) {};
-  Walker(pickle, holders, ignore).walk(pickle.root());
-  Walker(pickle, holders, visit).walk(pickle.root());
+  Walker(pickle, holders, scope, ignore).walk(pickle.root());
+  Walker(pickle, holders, scope, visit).walk(pickle.root());
 }
 
 }  // namespace tolera::formats

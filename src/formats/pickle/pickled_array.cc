@@ -51,22 +51,6 @@ DType dtype_of_code(const Pickle& pickle, PickleValue code, std::optional<DType>
 
 }  // namespace
 
-std::string bytes_of_characters(std::string_view utf8) {
-  std::string bytes;
-  bytes.reserve(utf8.size());
-  for (size_t i = 0; i < utf8.size(); ++i) {
-    const auto lead = static_cast<uint8_t>(utf8[i]);
-    if (lead < 0x80) {
-      bytes += utf8[i];
-    } else if ((lead & 0xfe) == 0xc2 && ++i < utf8.size()) {
-      bytes += static_cast<char>(lead << 6 | (utf8[i] & 0x3f));
-    } else {
-      refuse("the pickle is damaged: an array's data is not Latin-1");
-    }
-  }
-  return bytes;
-}
-
 bool makes_arrays(std::string_view global_name) {
   return global_name.starts_with("numpy.") &&
          (global_name.ends_with(".multiarray._reconstruct") || global_name.ends_with("._frombuffer") ||
@@ -82,40 +66,30 @@ bool is_array_without_numbers(const Pickle& pickle, const PickleNode& node) {
   }
 }
 
-StoredTensor PickledArrays::locate(const PickleNode& array) {
-  const ArrayParts parts = parts_of(pickle_, array);
-  const DType dtype = dtype_of_code(pickle_, type_code(pickle_, parts.dtype), told_);
-  const Dims shape = pickle_.dims(parts.shape);
-  const std::shared_ptr<const Bytes> data = contents(parts.data);
-  if (dense_byte_count(dtype, shape) != data->size()) {
-    refuse("the pickle is damaged: {} bytes do not make an array of {} {}", data->size(), dtype, shape);
+PickleValue objects_in_array(const Pickle& pickle, const PickleNode& array) {
+  const ArrayParts parts = parts_of(pickle, array);
+  return pickle.dims(parts.shape).empty() ? pickle.items(parts.data, 1)[0] : parts.data;
+}
+
+StoredTensor locate_array(const Pickle& pickle, const PickleNode& array, std::optional<DType> told, PickledBytes& strings) {
+  const ArrayParts parts = parts_of(pickle, array);
+  const DType dtype = dtype_of_code(pickle, type_code(pickle, parts.dtype), told);
+  const Dims shape = pickle.dims(parts.shape);
+  const PickledBytes::Content& data = strings.of(parts.data);
+  if (dense_byte_count(dtype, shape) != data.size) {
+    refuse("the pickle is damaged: {} bytes do not make an array of {} {}", data.size, dtype, shape);
   }
   Layout layout(dtype, shape, parts.fortran_order ? fortran_strides(shape) : dense_strides(shape));
   if (parts.axis_order.kind != Kind::kNone) {
-    const Dims axes = pickle_.dims(parts.axis_order);
+    const Dims axes = pickle.dims(parts.axis_order);
     const Dims all = axes_by_stride(layout.strides);
     if (!std::is_permutation(axes.begin(), axes.end(), all.begin(), all.end())) {
       refuse("the pickle is damaged: {} is no order for the axes of {}", axes, shape);
     }
     layout = {dtype, permute(shape, axes), permute(layout.strides, axes)};
   }
-  const bool big_endian = pickle_.text(pickle_.items(pickle_.node(parts.dtype).state, 2)[1]) == ">";
-  return {layout, {data->reopener()}, big_endian};
-}
-
-std::shared_ptr<const Bytes> PickledArrays::contents(PickleValue data) {
-  if (data.kind == Kind::kObject) {
-    const std::string maker = pickle_.callee_name(data);
-    const auto arguments = pickle_.items(pickle_.node(data).arguments);
-    if (maker.ends_with(".bytes") && arguments.empty()) return bytes_in_memory({});
-    if (maker == "_codecs.encode" && arguments.size() == 2 && pickle_.text(arguments[1]) == "latin1") {
-      data = arguments[0];
-    }
-  }
-  const std::string_view text = pickle_.text(data);
-  std::shared_ptr<const Bytes>& bytes = contents_[data.number];
-  if (!bytes) bytes = bytes_in_memory(data.kind == Kind::kText ? bytes_of_characters(text) : std::string(text));
-  return bytes;
+  const bool big_endian = pickle.text(pickle.items(pickle.node(parts.dtype).state, 2)[1]) == ">";
+  return {layout, {data.bytes}, big_endian};
 }
 
 }  // namespace tolera::formats

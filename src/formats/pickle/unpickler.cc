@@ -16,16 +16,20 @@ using Kind = PickleValue::Kind;
 enum class Opcode : uint8_t {
   kProto = 0x80, kFrame = 0x95, kStop = '.', kMark = '(', kPop = '0', kPopMark = '1',
   kNone = 'N', kNewTrue = 0x88, kNewFalse = 0x89, kBinFloat = 'G',
-  kInt = 'I', kBinInt = 'J', kBinInt1 = 'K', kBinInt2 = 'M', kLong1 = 0x8a, kLong4 = 0x8b,
+  kInt = 'I', kLong = 'L', kBinInt = 'J', kBinInt1 = 'K', kBinInt2 = 'M', kLong1 = 0x8a, kLong4 = 0x8b,
   kShortBinUnicode = 0x8c, kBinUnicode = 'X', kBinUnicode8 = 0x8d, kShortBinString = 'U', kBinString = 'T',
   kShortBinBytes = 'C', kBinBytes = 'B', kBinBytes8 = 0x8e, kByteArray8 = 0x96,
   kEmptyTuple = ')', kTuple = 't', kTuple1 = 0x85, kTuple2 = 0x86, kTuple3 = 0x87,
   kEmptyList = ']', kAppend = 'a', kAppends = 'e', kEmptyDict = '}', kSetItem = 's', kSetItems = 'u',
-  kEmptySet = 0x8f, kAddItems = 0x90, kFrozenSet = 0x91,
+  kList = 'l', kDict = 'd', kEmptySet = 0x8f, kAddItems = 0x90, kFrozenSet = 0x91,
   kBinPut = 'q', kLongBinPut = 'r', kMemoize = 0x94, kBinGet = 'h', kLongBinGet = 'j',
   kGlobal = 'c', kStackGlobal = 0x93, kReduce = 'R', kNewObj = 0x81, kNewObjEx = 0x92, kBuild = 'b', kBinPersId = 'Q',
+  kObj = 'o',
 };
 // clang-format on
+
+// A longer string stays in the file. Reading further ahead than this would mostly load such strings.
+constexpr int64_t kLongestLoadedString = 16 << 10;
 
 }  // namespace
 
@@ -39,6 +43,7 @@ class Unpickler {
     pickle_.root_ = pop();
     if (!stack_.empty()) damaged("it leaves values unused");
     pickle_.data_.resize(position_);
+    pickle_.size_ = consumed();
   }
 
  private:
@@ -55,7 +60,7 @@ class Unpickler {
       case Opcode::kNewTrue: return push({Kind::kBool, 0, 1});
       case Opcode::kNewFalse: return push({Kind::kBool, 0, 0});
       case Opcode::kBinFloat: return push({Kind::kFloat, 0, static_cast<int64_t>(__builtin_bswap64(number(8)))});
-      case Opcode::kInt: return push(decimal_integer());
+      case Opcode::kInt: case Opcode::kLong: return push(decimal_integer());
       case Opcode::kBinInt: return push(signed_integer(4));
       case Opcode::kBinInt1: return push({Kind::kInteger, 0, static_cast<int64_t>(number(1))});
       case Opcode::kBinInt2: return push({Kind::kInteger, 0, static_cast<int64_t>(number(2))});
@@ -76,6 +81,8 @@ class Unpickler {
       case Opcode::kTuple: return collect(Kind::kTuple, count_to_mark());
       case Opcode::kEmptyList: return collect(Kind::kList, 0);
       case Opcode::kEmptyDict: return collect(Kind::kDict, 0);
+      case Opcode::kList: return collect(Kind::kList, count_to_mark());
+      case Opcode::kDict: return collect(Kind::kDict, count_to_mark());
       case Opcode::kEmptySet: return collect(Kind::kSet, 0);
       case Opcode::kFrozenSet: return collect(Kind::kSet, count_to_mark());
       case Opcode::kAppend: return extend(Kind::kList, 1);
@@ -94,17 +101,20 @@ class Unpickler {
       case Opcode::kStackGlobal: return global();
       case Opcode::kNewObjEx: collect(Kind::kTuple, 2); return call();
       case Opcode::kReduce: case Opcode::kNewObj: return call();
+      case Opcode::kObj: collect(Kind::kTuple, std::max<size_t>(count_to_mark(), 1) - 1); return call();
       case Opcode::kBuild: return build();
       case Opcode::kBinPersId: return persistent_id();
       default: break;
     }
     // clang-format on
-    refuse("the pickle is damaged, or older than protocol 2: unknown opcode 0x{:02x} at byte {}",
-           static_cast<int>(opcode), position_ - 1);
+    refuse("the pickle is damaged, or of protocol 0: unknown opcode 0x{:02x} at byte {}",
+           static_cast<int>(opcode), consumed() - 1);
   }
 
+  int64_t consumed() const { return position_ + skipped_; }
+
   [[noreturn]] void damaged(std::string_view cause) const {
-    refuse("the pickle is damaged at byte {}: {}", position_, cause);
+    refuse("the pickle is damaged at byte {}: {}", consumed(), cause);
   }
 
   void charge(int64_t bytes) {
@@ -114,17 +124,23 @@ class Unpickler {
     }
   }
 
+  void require_present(uint64_t count) const {
+    if (count > static_cast<uint64_t>(bytes_.size() - offset_ - consumed())) {
+      refuse("the file is truncated inside its pickle");
+    }
+  }
+
   // Nothing tells a pickle's length beforehand, so it is loaded as far as it turns out to go.
   std::string_view take(uint64_t count) {
     std::string& data = pickle_.data_;
     if (count > data.size() - position_) {
-      const int64_t present = bytes_.size() - offset_;
-      if (count > static_cast<uint64_t>(present - position_)) refuse("the file is truncated inside its pickle");
+      require_present(count);
+      const int64_t present = bytes_.size() - offset_ - skipped_;
       const int64_t needed = position_ + static_cast<int64_t>(count);
       if (needed > kMaxPickleBytes) refuse("the pickle is longer than the limit of {} bytes (1 GiB)", kMaxPickleBytes);
       const int64_t loaded = std::ssize(data);
-      data.resize(std::min({std::max(needed, 2 * loaded) + 4096, present, kMaxPickleBytes}));
-      bytes_.read(offset_ + loaded, std::ssize(data) - loaded, data.data() + loaded);
+      data.resize(std::min({needed + kLongestLoadedString, present, kMaxPickleBytes}));
+      bytes_.read(offset_ + skipped_ + loaded, std::ssize(data) - loaded, data.data() + loaded);
     }
     position_ += static_cast<int64_t>(count);
     return {data.data() + position_ - count, count};
@@ -132,7 +148,16 @@ class Unpickler {
 
   uint64_t number(int bytes) { return little_endian(take(bytes)); }
 
+  Value long_string(Kind kind, uint64_t size) {
+    require_present(size);
+    pickle_.long_strings_.push_back({offset_ + consumed(), static_cast<int64_t>(size)});
+    pickle_.data_.resize(position_);
+    skipped_ += static_cast<int64_t>(size);
+    return {kind, static_cast<uint32_t>(std::min<uint64_t>(size, INT32_MAX)), -std::ssize(pickle_.long_strings_)};
+  }
+
   Value string(Kind kind, uint64_t size) {
+    if (size > kLongestLoadedString) return long_string(kind, size);
     const int64_t start = position_;
     take(size);
     return {kind, static_cast<uint32_t>(size), start};
@@ -153,12 +178,16 @@ class Unpickler {
     return {Kind::kInteger, 0, static_cast<int64_t>(little_endian(bytes) << unused) >> unused};
   }
 
-  // Python 2 writes integers of 33 to 64 bits as text.
+  // Protocol 1 writes bools and large integers as text.
   Value decimal_integer() {
-    const std::string_view digits = pickle_.text(line());
+    const Value text = line();
+    std::string_view digits = pickle_.text(text);
+    if (digits == "00" || digits == "01") return {Kind::kBool, 0, digits == "01" ? 1 : 0};
+    if (digits.ends_with('L')) digits.remove_suffix(1);
     Value value{Kind::kInteger};
     const char* end = digits.data() + digits.size();
     const auto result = std::from_chars(digits.data(), end, value.number);
+    if (result.ec == std::errc::result_out_of_range) return {Kind::kHugeInteger, text.size, text.number};
     if (result.ec != std::errc() || result.ptr != end) damaged("expected an integer");
     return value;
   }
@@ -204,7 +233,8 @@ class Unpickler {
   }
 
   void collect(Kind kind, size_t count) {
-    PickleNode node;
+    if (kind == Kind::kDict && count % 2 != 0) damaged("a key lacks its value");
+    PickleNode node{.has_keys = kind == Kind::kDict};
     move_items(count, node.items);
     push_node(kind, std::move(node));
   }
@@ -214,7 +244,11 @@ class Unpickler {
     const Value target = stack_[stack_.size() - count - 1];
     if (target.kind != kind && target.kind != Kind::kObject) damaged("items are added to what cannot hold them");
     if (kind == Kind::kDict && count % 2 != 0) damaged("a key lacks its value");
-    move_items(count, pickle_.nodes_[target.number].items);
+    PickleNode& node = pickle_.nodes_[target.number];
+    const bool has_keys = kind == Kind::kDict;
+    if (!node.items.empty() && node.has_keys != has_keys) damaged("an object gets items with and without keys");
+    node.has_keys = has_keys;
+    move_items(count, node.items);
   }
 
   void remember(uint64_t slot) {
@@ -252,6 +286,10 @@ class Unpickler {
     if (target.kind != Kind::kObject || pickle_.node(target).state.kind != Kind::kNone) {
       damaged("state is given to what cannot take it");
     }
+    // Its raw data follows here, in the middle of the pickle.
+    if (pickle_.callee_name(target) == "joblib.numpy_pickle.NumpyArrayWrapper") {
+      refuse("it was written by joblib, which is not supported; save it with pickle.dump or np.savez");
+    }
     pickle_.nodes_[target.number].state = state;
   }
 
@@ -267,13 +305,14 @@ class Unpickler {
   int64_t offset_;
   int64_t memory_limit_;
   int64_t memory_used_ = 0;
-  int64_t position_ = 0;
+  int64_t position_ = 0;  // in the loaded data
+  int64_t skipped_ = 0;
   std::vector<Value> stack_;
   std::vector<Value> memo_;
   std::vector<size_t> marks_;
 };
 
-Pickle::Pickle(const Bytes& bytes, int64_t offset, int64_t memory_limit) {
+Pickle::Pickle(const Bytes& bytes, int64_t offset, int64_t memory_limit) : file_(bytes.reopener()) {
   Unpickler(*this, bytes, offset, memory_limit).run();
 }
 

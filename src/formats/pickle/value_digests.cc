@@ -104,7 +104,7 @@ uint64_t ValueDigests::digest_text(Value value, bool is_latin1) {
   const std::string_view text = pickle_.text({Kind::kBytes, value.size, value.number});
   const auto hash = [&] { return std::hash<std::string_view>()(is_latin1 ? bytes_of_characters(text) : text); };
   if (text.size() < kLongText) return hash();
-  const auto [known, is_new] = texts_.try_emplace(is_latin1 ? -value.number : value.number, 0);
+  const auto [known, is_new] = texts_.try_emplace(2 * value.number + (is_latin1 ? 1 : 0), 0);
   if (is_new) known->second = hash();
   return known->second;
 }

@@ -4,7 +4,9 @@
 
 #include "core/advice.h"
 #include "formats/format_table.h"
+#include "formats/pickle/plain_pickle.h"
 #include "formats/refuse.h"
+#include "formats/unsupported/foreign_formats.h"
 
 namespace tolera::formats {
 
@@ -29,8 +31,9 @@ void refuse_unrecognised(const InputFile& file) {
   const std::string or_raw = fmt::format("a raw file needs {}", advice::name("--dtype"));
   if (file.head.starts_with("\x1f\x8b\x08")) refuse("the file is gzip-compressed; unpack it first ({})", or_raw);
   if (starts_like_pickle(file.head)) {
-    refuse("it is a plain pickle, not a torch.save file; save it with torch.save or np.savez ({})", or_raw);
+    refuse("{} ({})", why_pickle_is_unread(*file.bytes), or_raw);
   }
+  refuse_if_foreign(file);
   if (starts_like_json_object(file.head)) {
     refuse("it looks like JSON, but not a shard index with a 'weight_map' ({})", or_raw);
   }

@@ -1,11 +1,11 @@
 #include "formats/torch/torch_tensor.h"
 
-#include <algorithm>
-
 #include "core/dtypes.h"
 #include "core/layout.h"
-#include "formats/limits.h"
+#include "formats/encodings/sub_byte.h"
+#include "formats/pickle/pickled_array.h"
 #include "formats/refuse.h"
+#include "formats/torch/torch_legacy.h"
 
 namespace tolera::formats {
 namespace {
@@ -14,14 +14,9 @@ using Kind = PickleValue::Kind;
 
 constexpr std::string_view kRebuild = "torch._utils._rebuild_";
 constexpr std::string_view kRebuildWithType = "torch._tensor._rebuild_from_type";
-
-constexpr std::pair<std::string_view, DType> kStorageClasses[] = {
-    {"FloatStorage", DType::kF32},  {"BFloat16Storage", DType::kBF16},    {"HalfStorage", DType::kF16},
-    {"DoubleStorage", DType::kF64}, {"LongStorage", DType::kI64},         {"IntStorage", DType::kI32},
-    {"ShortStorage", DType::kI16},  {"CharStorage", DType::kI8},          {"ByteStorage", DType::kU8},
-    {"BoolStorage", DType::kBool},  {"ComplexFloatStorage", DType::kC64}, {"ComplexDoubleStorage", DType::kC128},
-    {"UntypedStorage", DType::kU8},
-};
+constexpr std::string_view kRebuildOnNpu = "torch_npu.utils.storage._rebuild_npu_tensor";
+constexpr std::string_view kLoadFromBytes = "torch.storage._load_from_bytes";
+constexpr size_t kAfterHooks = 6;  // among the arguments that rebuild a tensor
 
 // Parts of the names of the functions that make them, and what to tell the user.
 constexpr std::pair<std::string_view, std::string_view> kUnreadableKinds[] = {
@@ -30,7 +25,7 @@ constexpr std::pair<std::string_view, std::string_view> kUnreadableKinds[] = {
     {"_meta_", "a meta tensor, which has no data"},
     {"_nested_", "a nested tensor; save unbind() instead"},
     {"_wrapper_subclass", "a wrapper subclass of Tensor, such as DTensor; save a plain tensor instead"},
-    {"_load_from_bytes", "a storage written by plain pickle; save it with torch.save"},
+    {"_load_from_bytes", "a bare storage, which has no shape; save a tensor instead"},
 };
 
 // The call that makes the tensor itself, inside any that only make it a parameter or give it a type or attributes.
@@ -68,14 +63,6 @@ Unwrapped unwrap(const Pickle& pickle, PickleValue tensor) {
   refuse("the pickle is damaged: a tensor is wrapped more than {} times", kMostWrappers);
 }
 
-DType dtype_named(const std::string& global_name) {
-  try {
-    return parse_dtype(global_name);
-  } catch (const Error&) {
-    refuse("its dtype {} is not supported", quote(global_name));
-  }
-}
-
 void apply_flags(const Pickle& pickle, PickleValue flags, StoredTensor& tensor) {
   if (flags.kind == Kind::kNone) return;
   if (flags.kind != Kind::kDict || pickle.node(flags).items.size() > 16) refuse("its flags are damaged");
@@ -93,100 +80,83 @@ void apply_flags(const Pickle& pickle, PickleValue flags, StoredTensor& tensor) 
   }
 }
 
-// Returns where the view starts in the storage, in bytes.
-int64_t check_view(const Layout& layout, int64_t first_element, const StorageId& id) {
-  if (const auto problem = layout_problem(layout)) refuse("it {}", *problem);
-  if (first_element < 0 || std::any_of(layout.strides.begin(), layout.strides.end(), [](int64_t s) { return s < 0; })) {
-    refuse("the pickle is damaged: the tensor's offset or one of its strides is negative");
-  }
-  const int64_t elements = element_count(layout.shape);
-  if (elements == 0) return 0;
-  const int64_t element_bytes = size_of(layout.dtype);
-  const int64_t stored = (id.bytes - id.view_offset) / element_bytes;
-  if (checked_byte_range(layout)->end / element_bytes > stored - first_element) {
-    refuse("shape {} with strides {} and offset {} reaches past the {} elements of its storage", layout.shape,
-           layout.strides, first_element, stored);
-  }
-  if (elements > stored && elements > kMaxExpandedElements) {
-    refuse("it expands a storage of {} elements to {}; the limit is {} (2^32)", stored, elements, kMaxExpandedElements);
-  }
-  return id.view_offset + first_element * element_bytes;
-}
-
-StoredTensor locate_view(const Pickle& pickle, std::span<const PickleValue> arguments, bool has_dtype,
-                         const Storages& storages) {
-  const StorageId id = storage_id(pickle, arguments[0]);
-  if (!id.dtype) refuse("it is a quantised tensor; save dequantize() or int_repr() instead");
-  const auto storage = storages.find(id.key);
-  if (storage == storages.end()) refuse("its storage {} is missing from the file", quote(id.key));
-  if (storage->second.bytes != id.bytes) {
-    refuse("its storage {} is truncated or damaged: it should have {} bytes, but has {}", quote(id.key), id.bytes,
-           storage->second.bytes);
-  }
-  constexpr size_t kAfterHooks = 6;
-  const DType dtype = has_dtype ? dtype_named(pickle.global_name(arguments[kAfterHooks])) : *id.dtype;
-  StoredTensor tensor{.layout = {dtype, pickle.dims(arguments[2]), pickle.dims(arguments[3])},
-                      .place = storage->second.place,
-                      .big_endian = storage->second.big_endian};
-  tensor.place.offset += check_view(tensor.layout, pickle.integer(arguments[1]), id);
-  const size_t flags_at = kAfterHooks + (has_dtype ? 1 : 0);
-  if (arguments.size() > flags_at) apply_flags(pickle, arguments[flags_at], tensor);
-  return tensor;
+// Each byte is two neighbours along the last axis.
+StoredTensor unpacked_f4(const StoredTensor& pairs) {
+  Dims shape = pairs.layout.shape;
+  if (!is_dense(shape, pairs.layout.strides)) refuse("it is a strided view of packed fp4; save contiguous() instead");
+  if (shape.empty()) shape.push_back(1);
+  int64_t& last = shape[shape.size() - 1];
+  if (__builtin_mul_overflow(last, 2, &last)) refuse("the pickle is damaged: its shape overflows");
+  dense_byte_count(kF4.dtype, shape);
+  return encoded_tensor(kF4, shape, {pairs.place.bytes, pairs.place.offset});
 }
 
 }  // namespace
 
-bool is_class_id(const Pickle& pickle, PickleValue id) {
-  return pickle.text(pickle.items(pickle.node(id).arguments, 1)[0]) == "module";
-}
-
-StorageId storage_id(const Pickle& pickle, PickleValue id) {
-  if (id.kind != Kind::kPersistentId) refuse("its data is not a storage of this file");
-  const auto fields = pickle.items(pickle.node(id).arguments, 5);
-  const std::string global = pickle.global_name(fields[1]);
-  const std::string_view type = std::string_view(global).substr(global.rfind('.') + 1);
-  StorageId storage{.key = pickle.text(fields[2])};
-  for (const auto& [name, dtype] : kStorageClasses) {
-    if (type == name) storage.dtype = dtype;
-  }
-  const bool quantised = type.starts_with("QInt") || type.starts_with("QUInt");
-  if (!storage.dtype && !quantised) refuse("the storage class {} is not supported", quote(global));
-  storage.element_bytes = storage.dtype ? size_of(*storage.dtype) : type == "QInt32Storage" ? 4 : 1;
-
-  const int64_t count = pickle.integer(fields[4]);
-  const bool is_view = fields.size() > 5 && fields[5].kind != Kind::kNone;
-  const int64_t first = is_view ? pickle.integer(pickle.items(fields[5], 2)[1]) : 0;
-  if (first < 0 || first > count || __builtin_mul_overflow(count, storage.element_bytes, &storage.bytes) ||
-      storage.key.size() > 256) {
-    refuse("the pickle is damaged: storage {} with {} elements is not possible", quote(storage.key), count);
-  }
-  storage.view_offset = first * storage.element_bytes;
-  return storage;
-}
-
 bool makes_torch_tensors(std::string_view global_name) {
   return global_name.starts_with(kRebuild) || global_name.starts_with(kRebuildWithType) ||
-         global_name == "torch.storage._load_from_bytes";
+         global_name == kRebuildOnNpu || global_name == kLoadFromBytes;
 }
 
 std::vector<PickleValue> attributes_of(const Pickle& pickle, PickleValue tensor) {
   return unwrap(pickle, tensor).attributes;
 }
 
-StoredTensor locate_tensor(const Pickle& pickle, PickleValue tensor, const Storages& storages, PickledArrays& arrays) {
+StoredTensor TensorLocator::locate(PickleValue tensor) {
+  const Pickle& pickle = saved_.pickle;
   const Unwrapped inner = unwrap(pickle, tensor);
   const std::string& function = inner.function;
-  if (makes_arrays(function)) return arrays.locate(inner.call);
+  if (makes_arrays(function)) return locate_array(pickle, inner.call, told_, strings_);
+  if (function == kRebuildOnNpu) return locate_view(pickle.items(inner.call.arguments, 4), std::nullopt);
+  if (function == "torch._utils._rebuild_tensor_v3") return locate_typed_view(pickle.items(inner.call.arguments, 7));
   if (function == "torch._utils._rebuild_tensor_v2" || function == "torch._utils._rebuild_tensor") {
-    return locate_view(pickle, pickle.items(inner.call.arguments, 4), false, storages);
-  }
-  if (function == "torch._utils._rebuild_tensor_v3") {
-    return locate_view(pickle, pickle.items(inner.call.arguments, 7), true, storages);
+    const auto arguments = pickle.items(inner.call.arguments, 4);
+    StoredTensor stored = locate_view(arguments, std::nullopt);
+    if (arguments.size() > kAfterHooks) apply_flags(pickle, arguments[kAfterHooks], stored);
+    return stored;
   }
   for (const auto& [part, advice] : kUnreadableKinds) {
     if (function.find(part) != std::string::npos) refuse("it is {}", advice);
   }
   refuse("it is made by {}, which is not supported", quote(function));
+}
+
+TensorLocator::TypedStorage TensorLocator::storage_in(const SavedObject& saved, PickleValue id) {
+  const StorageId described = storage_id(saved.pickle, id);
+  if (!described.dtype) refuse("it is a quantised tensor; save dequantize() or int_repr() instead");
+  Storage storage = saved.storage(described);
+  storage.place.offset += described.view_offset;
+  storage.bytes -= described.view_offset;
+  return {storage, *described.dtype};
+}
+
+// Outside torch.save, a storage is pickled as the bytes of a legacy file.
+TensorLocator::TypedStorage TensorLocator::storage_of(PickleValue value) {
+  const Pickle& pickle = saved_.pickle;
+  if (pickle.callee_name(value) != kLoadFromBytes) return storage_in(saved_, value);
+  const PickledBytes::Content& content = strings_.of(pickle.items(pickle.node(value).arguments, 1)[0]);
+  if (!embedded_.contains(&content)) {
+    const SavedObject inner = load_legacy_torch(*content.bytes());
+    TypedStorage found = storage_in(inner, inner.pickle.root());
+    found.storage.place = {content.bytes, found.storage.place.offset};
+    embedded_.emplace(&content, std::move(found));
+  }
+  return embedded_.at(&content);
+}
+
+StoredTensor TensorLocator::locate_view(std::span<const PickleValue> arguments, std::optional<DType> dtype) {
+  const Pickle& pickle = saved_.pickle;
+  const TypedStorage typed = storage_of(arguments[0]);
+  const Layout layout(dtype.value_or(typed.dtype), pickle.dims(arguments[2]), pickle.dims(arguments[3]));
+  return view_of(typed.storage, layout, pickle.integer(arguments[1]));
+}
+
+StoredTensor TensorLocator::locate_typed_view(std::span<const PickleValue> arguments) {
+  const std::string dtype = saved_.pickle.global_name(arguments[kAfterHooks]);
+  if (dtype == "torch.float4_e2m1fn_x2") return unpacked_f4(locate_view(arguments, DType::kU8));
+  StoredTensor stored = locate_view(arguments, torch_dtype(dtype));
+  if (arguments.size() > kAfterHooks + 1) apply_flags(saved_.pickle, arguments[kAfterHooks + 1], stored);
+  return stored;
 }
 
 }  // namespace tolera::formats

@@ -94,4 +94,9 @@ Place place_of_member(const Bytes& file, const ZipMember& member, int64_t tensor
   return {[inflated = std::make_shared<InflatedMember>(file.reopener(), member, tensors)] { return inflated->open(); }};
 }
 
+std::shared_ptr<const Bytes> bytes_of_member(const Bytes& file, const ZipMember& member) {
+  const Place place = place_of_member(file, member);
+  return reopen_slice(place.bytes, place.offset, member.size)();
+}
+
 }  // namespace tolera::formats

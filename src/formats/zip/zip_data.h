@@ -14,4 +14,7 @@ std::string read_member(const Bytes& file, const ZipMember& member, int64_t coun
 // Where the contents will be found. A deflated member is inflated on opening, once for all its `tensors`.
 Place place_of_member(const Bytes& file, const ZipMember& member, int64_t tensors = 1);
 
+// The contents as a file of their own.
+std::shared_ptr<const Bytes> bytes_of_member(const Bytes& file, const ZipMember& member);
+
 }  // namespace tolera::formats
