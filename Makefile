@@ -106,11 +106,13 @@ CONVERSIONS ?= build/conversions
 test-conversions: frameworks $(CONVERSIONS)/llama.cpp
 	$(BUILD) --target tolera_cli
 	$(FRAMEWORKS_VENV)/bin/python bench/conversions/check_conversions.py build/develop/src/cli/tolera $(CONVERSIONS)
+	$(FRAMEWORKS_VENV)/bin/python bench/conversions/check_onnx.py build/develop/src/cli/tolera
 
 bench-conversions: frameworks $(CONVERSIONS)/llama.cpp
 	tools/install-packages time
 	$(BUILD) --target tolera_cli
 	$(FRAMEWORKS_VENV)/bin/python bench/conversions/time_conversions.py build/develop/src/cli/tolera $(CONVERSIONS)
+	$(FRAMEWORKS_VENV)/bin/python bench/conversions/time_pairing.py build/develop/src/cli/tolera
 
 $(CONVERSIONS)/llama.cpp:
 	micromamba create --yes --quiet --prefix $(abspath $@) --override-channels -c conda-forge 'llama.cpp=*=cpu*'

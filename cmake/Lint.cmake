@@ -14,23 +14,58 @@ add_custom_target(check-format
                   COMMAND ${list_sources} | ${skip_generated} | xargs -0 ${TOLERA_CLANG_FORMAT} --dry-run --Werror
                   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
 
-# One stamp per source. It depends on the object file, so clang-tidy runs again just when the compiler does.
+# Checks `file` with the options in ARGN. The stamp depends on the objects of `sources`, so clang-tidy runs again just
+# when the compiler does.
+function(tolera_tidy_command target name file sources)
+  set(stamp ${PROJECT_BINARY_DIR}/tidy/${target}/${name}.passed)
+  cmake_path(GET stamp PARENT_PATH stamp_directory)
+  file(MAKE_DIRECTORY ${stamp_directory})
+  list(TRANSFORM sources REPLACE ".+" "$<FILTER:$<TARGET_OBJECTS:${target}>,INCLUDE,\\\\.dir/\\0\\\\.o$>")
+  add_custom_command(OUTPUT ${stamp}
+    COMMAND ${TOLERA_CLANG_TIDY} --quiet ${file} ${ARGN}
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
+    DEPENDS ${sources} ${file} ${PROJECT_SOURCE_DIR}/.clang-tidy
+    COMMENT "clang-tidy ${target} ${name}" COMMAND_EXPAND_LISTS VERBATIM)
+  set_property(GLOBAL APPEND PROPERTY TOLERA_TIDY_STAMPS ${stamp})
+endfunction()
+
+# Most of a file's time goes to the standard headers, so files are checked in the batches of Unity.cmake.
+function(tolera_tidy_batch target directory number sources)
+  # Only under such a name does the analyser enter the files that are included.
+  set(file ${PROJECT_BINARY_DIR}/tidy/${target}/UnifiedSource${number}.cc)
+  list(TRANSFORM sources REPLACE ".+" "#include \"${directory}/\\0\"  // NOLINT(bugprone-suspicious-include)\n"
+       OUTPUT_VARIABLE includes)
+  list(JOIN includes "" content)
+  file(CONFIGURE OUTPUT ${file} CONTENT "${content}")
+  set(folders "$<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,EXCLUDE,^(/usr/include)?$>")
+  set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+  tolera_tidy_command(${target} batch${number} ${file} "${sources}" --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy --
+    -std=c++${CMAKE_CXX_STANDARD} -Wall -Wextra -Wno-missing-field-initializers
+    "-I$<JOIN:.$<SEMICOLON>${folders},$<SEMICOLON>-I>" "-D$<JOIN:NDEBUG$<SEMICOLON>${definitions},$<SEMICOLON>-D>")
+endfunction()
+
+function(tolera_tidy_target target directory)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "^[^/$].*\\.cc$")
+  list(TRANSFORM sources PREPEND ${directory}/ OUTPUT_VARIABLE paths)
+  tolera_batch_numbers(numbers ${paths})
+  foreach(source number IN ZIP_LISTS sources numbers)
+    list(APPEND batch_${number} ${source})
+  endforeach()
+  foreach(source IN LISTS batch_0)
+    tolera_tidy_command(${target} ${source} ${directory}/${source} ${source} -p ${PROJECT_BINARY_DIR})
+  endforeach()
+  list(REMOVE_DUPLICATES numbers)
+  list(REMOVE_ITEM numbers 0)
+  foreach(number IN LISTS numbers)
+    tolera_tidy_batch(${target} ${directory} ${number} "${batch_${number}}")
+  endforeach()
+endfunction()
+
 function(tolera_tidy_directory directory)
   get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
-    get_target_property(sources ${target} SOURCES)
-    list(FILTER sources INCLUDE REGEX "^[^/$].*\\.cc$")
-    foreach(source IN LISTS sources)
-      set(stamp ${PROJECT_BINARY_DIR}/tidy/${target}/${source}.passed)
-      cmake_path(GET stamp PARENT_PATH stamp_directory)
-      file(MAKE_DIRECTORY ${stamp_directory})
-      add_custom_command(OUTPUT ${stamp}
-        COMMAND ${TOLERA_CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} ${directory}/${source}
-        COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
-        DEPENDS $<FILTER:$<TARGET_OBJECTS:${target}>,INCLUDE,\\.dir/${source}\\.o$> ${PROJECT_SOURCE_DIR}/.clang-tidy
-        COMMENT "clang-tidy ${source}" VERBATIM)
-      set_property(GLOBAL APPEND PROPERTY TOLERA_TIDY_STAMPS ${stamp})
-    endforeach()
+    tolera_tidy_target(${target} ${directory})
   endforeach()
   get_directory_property(children DIRECTORY ${directory} SUBDIRECTORIES)
   foreach(child IN LISTS children)

@@ -96,22 +96,6 @@ Report compare_sides(const Sides& sides) {
   return report;
 }
 
-// Where the two tensors of each pair stand in their sides, and the layout of the pair or None.
-nb::list pairs_of_outputs(const Sides& sides) {
-  Pairing pairing;
-  long_call(sides.elements, [&](const Progress& /*progress*/) {
-    pairing = pair_outputs(sides.actual, sides.expected, sides.options.pairing);
-  });
-  nb::list pairs;
-  for (const Pair& pair : pairing.pairs) {
-    if (!pair.has_both_sides()) continue;
-    const nb::object layout = pair.layout.empty() ? nb::none() : python_text(pair.layout.text());
-    pairs.append(nb::make_tuple(pair.actual - sides.actual.tensors.data(),
-                                pair.expected - sides.expected.tensors.data(), layout));
-  }
-  return pairs;
-}
-
 void bind_comparisons(nb::module_& module) {
   nb::class_<Report>(module, "Report")
       .def_ro("ok", &Report::ok)
@@ -124,8 +108,7 @@ void bind_comparisons(nb::module_& module) {
   nb::class_<Sides>(module, "Sides")
       .def_static("in_memory", sides_in_memory)
       .def_static("in_files", sides_in_files)
-      .def("compare", compare_sides)
-      .def("pairs", pairs_of_outputs);
+      .def("compare", compare_sides);
 
   module.def("needs_whole_tensors", [](const nb::dict& keywords) {
     const DiffOptions options = options_from(keywords);

@@ -40,9 +40,7 @@ def inputs_for(model: Any, inputs: Inputs) -> Inputs:
     return copied
 
 
-def run(
-    model: Any, inputs: Inputs, handle: OutputHandler, mode: AbstractContextManager[None] | None = None
-) -> None:
+def run(model: Any, inputs: Inputs, handle: OutputHandler, mode: AbstractContextManager[None] | None = None) -> None:
     args, kwargs = inputs_for(model, inputs)
     with sys.modules["torch"].no_grad(), _restoring_buffers(model), watching(model, handle), mode or nullcontext():
         model(*args, **kwargs)

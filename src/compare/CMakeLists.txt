@@ -51,6 +51,7 @@ tolera_layer(compare
     diagnosis/value_fit.cc
     pairing/aligned.cc
     pairing/by_name.cc
+    pairing/codes_hint.cc
     pairing/extras.cc
     pairing/layout_hint.cc
     pairing/layouts/arrangements.cc

@@ -168,7 +168,6 @@ class TwinSearch {
                           compare_tensor(own.source, twin.source, unchosen, chance_to_cancel_).ok;
       return agrees ? std::optional<std::string_view>(", but for the encoding") : std::nullopt;
     }
-    const TensorReport& tensor = report_.tensors[own.number];
     const Dims& shape = own.source.shape;
     const bool is_paired = comparison_.has_both_sides(own.number);
     const std::unique_ptr<TensorReader> values = own.source.open(shape);

@@ -138,7 +138,9 @@ class Slice final : public Bytes {
   Reopen reopener() const override { return reopen_slice(whole_->reopener(), offset_, size_); }
 
  private:
-  void read_inside(int64_t offset, int64_t count, void* to) const override { whole_->read(offset_ + offset, count, to); }
+  void read_inside(int64_t offset, int64_t count, void* to) const override {
+    whole_->read(offset_ + offset, count, to);
+  }
 
   std::shared_ptr<const Bytes> whole_;
   int64_t offset_;

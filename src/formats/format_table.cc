@@ -2,19 +2,19 @@
 
 #include <algorithm>
 
+#include "formats/dcp/dcp.h"
 #include "formats/gguf/gguf.h"
 #include "formats/npy/npy.h"
 #include "formats/npz/npz.h"
 #include "formats/onnx/onnx.h"
-#include "formats/dcp/dcp.h"
 #include "formats/pickle/plain_pickle.h"
-#include "formats/torch/torch_export.h"
 #include "formats/raw/raw.h"
 #include "formats/recording/recording.h"
 #include "formats/refuse.h"
 #include "formats/safetensors/safetensors.h"
 #include "formats/shards/shards.h"
 #include "formats/torch/torch.h"
+#include "formats/torch/torch_export.h"
 #include "formats/unsupported/unsupported.h"
 
 namespace tolera::formats {

@@ -17,7 +17,7 @@ struct ListedTensor {
   TensorSource source;
   // For a tensor that cannot be read, the whole message. It becomes an error unless the user leaves the tensor out.
   std::string problem;
-  bool hides_tensors = false;  // it is a container, and their names would start with its own
+  bool hides_tensors = false;           // it is a container, and their names would start with its own
   size_t name_bytes_inside_object = 0;  // for one in a pickled object, what its name adds to the object's
 
   // Empty if it lies in none.

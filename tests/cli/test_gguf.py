@@ -172,7 +172,13 @@ def test_one_wrong_scale_is_located(tolera, quantise, factor):
 
 def test_an_importance_matrix_excuses_a_few_shrunk_scales_only(tolera):
     keys = [key("quantize.imatrix.file", STRING, text("imatrix.gguf"))]
-    for blocks, factor, ok in [(43, 0.4, True), (43, 1.5, True), (43, 2, False), (43, 0, False), (slice(40, 48), 0.4, False)]:
+    for blocks, factor, ok in [
+        (43, 0.4, True),
+        (43, 1.5, True),
+        (43, 2, False),
+        (43, 0, False),
+        (slice(40, 48), 0.4, False),
+    ]:
         assert judge(tolera, q4_0(weights(), in_block(blocks, factor)), weights(), keys=keys)["ok"] == ok
 
 
@@ -190,7 +196,12 @@ def test_noise_is_no_cause_and_hides_none(tolera):
     interleaved = truth.reshape(4, 2, 32, 256).swapaxes(1, 2).reshape(256, 256)
     shuffled = np.random.default_rng(0).permutation(truth)
     noisy = truth + weights(1, truth.shape) / 3
-    for values, found in [(interleaved, ["reordered"]), (shuffled, ["reordered"]), (truth.T, ["permuted"]), (noisy, [])]:
+    for values, found in [
+        (interleaved, ["reordered"]),
+        (shuffled, ["reordered"]),
+        (truth.T, ["permuted"]),
+        (noisy, []),
+    ]:
         (tensor,) = judge(tolera, q4_0(values), truth)["tensors"]
         assert not tensor["ok"] and kinds(tensor) == found
 

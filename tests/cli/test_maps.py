@@ -41,7 +41,9 @@ def test_a_stored_map_still_holds_however_it_was_saved(tolera, form):
     Path("map").write_bytes(SAVED_AS[form]((HERE / "map-version-1.tsv").read_text()).encode())
     report = tolera.report(CONVERTED, {"source": SOURCE}, "--map", "map", "--exact")
     assert report["ok"]
-    assert [(tensor["name"], tensor["partner"]) for tensor in report["tensors"]] == [(name, "source") for name in CONVERTED]
+    assert [(tensor["name"], tensor["partner"]) for tensor in report["tensors"]] == [
+        (name, "source") for name in CONVERTED
+    ]
 
 
 def test_a_map_is_saved_and_just_its_pairs_are_used(tolera, noise):
@@ -50,7 +52,12 @@ def test_a_map_is_saved_and_just_its_pairs_are_used(tolera, noise):
     assert Path("map").read_text() == HEAD + "a\tb\ttranspose(1, 0)\nsame\tsame\t\nextra\t\t\n"
     Path("map").write_text(HEAD + "a\tb\n")
     report = tolera.report(*sides, "--map", "map")
-    assert [tensor["status"] for tensor in report["tensors"]] == ["shape", "only_actual", "only_actual", "only_expected"]
+    assert [tensor["status"] for tensor in report["tensors"]] == [
+        "shape",
+        "only_actual",
+        "only_actual",
+        "only_expected",
+    ]
 
 
 def test_odd_names_survive_and_stay_text(tolera):
@@ -102,7 +109,14 @@ def test_saving_replaces_only_a_map_that_is_no_input(tolera, noise):
     Path("map").write_text(HEAD + "(unnamed)\t(unnamed)\n# mine\n")
     tolera.diff(noise, noise)
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    for target, cause in [("notes", "no map"), ("link", "no map"), ("actual.npy", "input"), ("map", "input"), (".", "no file"), ("no/map", "No such")]:
+    for target, cause in [
+        ("notes", "no map"),
+        ("link", "no map"),
+        ("actual.npy", "input"),
+        ("map", "input"),
+        (".", "no file"),
+        ("no/map", "No such"),
+    ]:
         result = tolera("diff", "actual.npy", "expected.npy", "--map", "map", "--save-map", target)
         assert result.returncode == 2
         assert cause in result.stderr

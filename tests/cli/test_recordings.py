@@ -10,7 +10,13 @@ import pytest
 SAMPLE = Path(__file__).parent / "recording-1"
 INDEX = Path("run/tolera-recording.json")
 X = np.float32([[-1, 2], [3, -4]])
-OUTPUTS = {"z": 2 * X, "a": np.maximum(2 * X, 0), "z#2": np.maximum(4 * X, 0), "output": np.float32(20), "output.1": X > 0}
+OUTPUTS = {
+    "z": 2 * X,
+    "a": np.maximum(2 * X, 0),
+    "z#2": np.maximum(4 * X, 0),
+    "output": np.float32(20),
+    "output.1": X > 0,
+}
 
 
 @pytest.fixture

@@ -79,8 +79,10 @@ TEST_F(Torch, NamesEachUnreadableTensorUnlessItIsSkipped) {
   for (const auto& [name, cause] : cases) {
     EXPECT_SAYS(refusal(fixture("refused.pt"), skipping_all_but(name)), fmt::format("tensor '{}': {}", name, cause));
   }
-  const Lines readable = contents(fixture("refused.pt"), skipping({"sparse", "quantised", "meta", "module", "masked", "set", "bits", "huge"}));
-  EXPECT_EQ(readable, (Lines{"good f32[2]: 0 1", "namespace.mean f32[2]: 0 1", "objects.0 f32[1]: 0", "objects.1 f32[2]: 0 1"}));
+  const Lines readable = contents(fixture("refused.pt"),
+                                  skipping({"sparse", "quantised", "meta", "module", "masked", "set", "bits", "huge"}));
+  EXPECT_EQ(readable,
+            (Lines{"good f32[2]: 0 1", "namespace.mean f32[2]: 0 1", "objects.0 f32[1]: 0", "objects.1 f32[2]: 0 1"}));
   EXPECT_SAYS(refusal(checkpoint("}cm\nEnum\n)R" + tensor() + "s")), "gives no name");
 }
 

@@ -26,7 +26,7 @@ endfunction()
 function(tolera_fuzz_format name format)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/tests/formats/files/)
   tolera_fuzz(${name} SOURCES formats_fuzz.cc LIBRARIES tolera_formats DEFINITIONS TOLERA_FUZZ_FORMAT="${format}"
-              SEEDS ${ARGN})
+              TOLERA_FUZZ_FOLDER="${PROJECT_SOURCE_DIR}/tests/formats/files/distributed" SEEDS ${ARGN})
 endfunction()
 
 tolera_fuzz_format(npy npy fortran.npy bf16.npy)
@@ -38,6 +38,7 @@ tolera_fuzz_format(zip PyTorch bare.pt big_endian.pt rezipped.pt zip5.pt dtypes.
                    script.pt)
 tolera_fuzz_format(plain_pickle pickle plain.pkl)
 tolera_fuzz_format(pt2 pt2 program.pt2)
+tolera_fuzz_format(dcp distributed distributed/.metadata)
 tolera_fuzz_format(gguf GGUF types.gguf)
 tolera_fuzz_format(onnx ONNX model.onnx)
 tolera_fuzz_format(tensor_proto TensorProto tensor.pb)

@@ -35,8 +35,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto format = std::find_if(formats::all_formats().begin(), formats::all_formats().end(), is_chosen);
   if (format == formats::all_formats().end()) std::abort();
   const std::optional<DType> dtype = size % 2 == 0 ? std::optional(DType::kBF16) : std::nullopt;
-  // Under its usual name, a format does not ask for a sound file first. No other file lies beside it.
-  const std::string name = "no folder/input" + std::string(format->extensions.substr(0, format->extensions.find(' ')));
+  // Under its usual name, a format does not ask for a sound file first. The chunks of a checkpoint lie beside it.
+  const std::string name =
+      TOLERA_FUZZ_FOLDER "/input" + std::string(format->extensions.substr(0, format->extensions.find(' ')));
   const formats::InputFile file(name, formats::bytes_in_memory(std::string(data, data + size)), dtype, {});
   try {
     formats::format_of(file);

@@ -98,7 +98,19 @@ def check(folder, value, *, update=False, **options):
 
 @pytest.mark.parametrize(
     "dtype",
-    ["?", "i1", "u8", ">i4", "f2", "f8", "c8", "c16", ml_dtypes.bfloat16, ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2fnuz],
+    [
+        "?",
+        "i1",
+        "u8",
+        ">i4",
+        "f2",
+        "f8",
+        "c8",
+        "c16",
+        ml_dtypes.bfloat16,
+        ml_dtypes.float8_e4m3fn,
+        ml_dtypes.float8_e5m2fnuz,
+    ],
 )
 def test_every_value_is_kept_exactly(tmp_path, dtype):
     value = np.arange(24).reshape(4, 6).astype(dtype).T[::-1]

@@ -121,7 +121,12 @@ def test_settings_may_differ():
 
 @pytest.mark.parametrize(
     "hide",
-    [lambda x: lambda: x, lambda x: functools.partial(np.add, x), lambda x: (each for each in [x]), lambda x: {0: x}.values()],
+    [
+        lambda x: lambda: x,
+        lambda x: functools.partial(np.add, x),
+        lambda x: (each for each in [x]),
+        lambda x: {0: x}.values(),
+    ],
 )
 def test_a_tensor_out_of_reach_is_an_error_unless_skipped(hide):
     actual, expected = Node(x=ONES, lazy=hide(ONES)), Node(x=ONES, lazy=hide(TWOS))

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 import tolera
-from tolera import _core
 
 BOTH = {"pair": "content", "any_layout": True}
 MODULES = {
@@ -42,7 +41,9 @@ class Model:
         self.actual, self.expected, self.partners = {}, {}, {}
         names = [("token_embd", "model.embed_tokens", (300, 64)), ("output_norm", "model.norm", (64,))]
         for layer in range(layers):
-            names += [(f"blk.{layer}.{own}", f"model.layers.{layer}.{to}", shape) for own, (to, shape) in MODULES.items()]
+            names += [
+                (f"blk.{layer}.{own}", f"model.layers.{layer}.{to}", shape) for own, (to, shape) in MODULES.items()
+            ]
         for own, other, shape in names:
             weight = rng.standard_normal(shape, np.float32)
             weight = norm(weight) if len(shape) == 1 else weight
@@ -228,7 +229,9 @@ def test_a_doubtful_match_stays_unpaired():
 def test_sparse_tensors_are_told_apart_outside_the_sample():
     tensors = np.zeros((3, 100_000), np.float32)
     tensors[[0, 1, 2], [11, 50_001, 99_999]] = 1
-    report = tolera.compare(dict(zip("abc", tensors, strict=True)), dict(zip("zyx", tensors[::-1], strict=True)), **BOTH)
+    report = tolera.compare(
+        dict(zip("abc", tensors, strict=True)), dict(zip("zyx", tensors[::-1], strict=True)), **BOTH
+    )
     assert partners(report) == {"a": "x", "b": "y", "c": "z"}
 
 
@@ -286,7 +289,10 @@ def test_many_noisy_tensors_of_one_shape_pair_and_their_shuffle_is_a_caveat():
 
 def test_layers_may_be_numbered_from_one():
     model = Model()
-    model.actual = {name.replace(name[:5], f"blk.{int(name[4]) + 1}") if name[0] == "b" else name: values for name, values in model.actual.items()}
+    model.actual = {
+        name.replace(name[:5], f"blk.{int(name[4]) + 1}") if name[0] == "b" else name: values
+        for name, values in model.actual.items()
+    }
     assert "model.layers.*.mlp.up_proj.weight (*-1)" in str(model.compare())
     assert model.compare().ok
     wrong = two_norms(model) | model.swap("blk.2.ffn_up.weight", "blk.3.ffn_up.weight")
@@ -317,24 +323,16 @@ def test_a_baseline_has_the_names_and_layouts_of_either_side():
     model = Model(rounded=lambda weight: weight + normal(weight.shape, 7) / 100)
     assert not model.compare(noise=True)
     assert model.compare(baseline=model.actual)
-    assert model.compare(baseline={name: values + normal(values.shape, 8) / 100 for name, values in model.expected.items()})
+    assert model.compare(
+        baseline={name: values + normal(values.shape, 8) / 100 for name, values in model.expected.items()}
+    )
 
 
-def test_outputs_of_a_graph_pair_by_values_and_their_copies_by_name():
-    outputs, nodes, x = {}, {}, normal((1, 20, 64))
-    for layer in range(4):
-        product = normal(x.shape, 10 + layer)
-        nodes[f"/h.{layer}/dense/MatMul"] = product
-        nodes[f"/h.{layer}/dense/Add"] = outputs[f"h.{layer}.dense"] = product + normal(64, layer) / 50
-        outputs[f"h.{layer}.dropout"] = outputs[f"h.{layer}.dense"]
-        x = x + outputs[f"h.{layer}.dense"] / 4
-        nodes[f"/h.{layer}/Reshape"] = x.reshape(1, 20, 4, 16)
-        nodes[f"/h.{layer}/Add"] = outputs[f"h.{layer}"] = x
-    noisy = [(name, values.astype(np.float16)) for name, values in nodes.items()]
-    pairs = _core.Sides.in_memory(noisy, list(outputs.items()), {"pair": "content"}).pairs()
-    assert {noisy[i][0]: list(outputs)[j] for i, j, _ in pairs} == {
-        f"/h.{layer}/{node}": f"h.{layer}{module}" for layer in range(4) for node, module in [("dense/Add", ".dense"), ("Add", "")]
-    }
+def test_codes_with_separate_scales_are_named():
+    plain = {"norm": np.ones(4), "up.weight": np.ones((8, 8))}
+    codes = {"norm": np.ones(4), "up.qweight": np.ones((1, 8), np.int32), "up.scales": np.ones((1, 8))}
+    assert "actual is named like GPTQ or AWQ codes with separate scales" in str(tolera.compare(codes, plain))
+    assert "GPTQ" not in str(tolera.compare(codes, codes | {"other": np.ones(1)}))
 
 
 @pytest.mark.parametrize(

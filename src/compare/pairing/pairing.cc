@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compare/pairing/by_name.h"
+#include "compare/pairing/codes_hint.h"
 #include "compare/pairing/map/map_file.h"
 #include "compare/pairing/map/mapped_links.h"
 #include "compare/pairing/outcome.h"
@@ -18,9 +19,6 @@
 namespace tolera {
 namespace pairing {
 namespace {
-
-// What wins where a tensor's values go with another name than the rule of its template gives.
-enum class Authority { kRules, kValues };
 
 std::optional<std::string> hint_of_doubt(const Links& links, const std::vector<Tie>& ties) {
   for (const Tie& tie : ties) {
@@ -39,29 +37,25 @@ std::optional<std::string> hint_of_doubt(const Links& links, const std::vector<T
   return std::nullopt;
 }
 
-void pair_by_content(Links& links, Authority authority, Pairing& remarks) {
+void pair_by_content(Links& links, Pairing& remarks) {
   const std::vector<Tie> ties = pair_by_values(links);
-  if (authority == Authority::kRules) {
-    enforce_name_rules(links);
-    remarks.caveats = check_numbering(links);
-  } else {
-    extend_name_rules(links, ties);
-  }
+  enforce_name_rules(links);
+  remarks.caveats = check_numbering(links);
   pair_twins(links, ties);
   // A twin that has gone wrong is in no tie, and its partner is left over in one.
-  extend_name_rules(links, authority == Authority::kRules ? std::vector<Tie>() : ties);
+  extend_name_rules(links);
   if (auto hint = hint_of_doubt(links, ties)) remarks.hints.push_back(std::move(*hint));
 }
 
 Pairing pair_beyond_names(const TensorSet& actual, const TensorSet& expected, const Pairing& by_name,
-                          const PairingOptions& options, Authority authority) {
+                          const PairingOptions& options) {
   const IeeeFloatMode ieee;
   Links links(actual, expected, by_name, options);
   Pairing remarks{.hints = by_name.hints};
   std::vector<Link> mapped;
   std::vector<Link*> chosen;
   if (options.map.empty()) {
-    if (options.pair == PairBy::kContent) pair_by_content(links, authority, remarks);
+    if (options.pair == PairBy::kContent) pair_by_content(links, remarks);
     if (options.any_layout) std::ranges::move(choose_layouts(links), std::back_inserter(remarks.caveats));
     chosen = links.all();
   } else {
@@ -71,15 +65,6 @@ Pairing pair_beyond_names(const TensorSet& actual, const TensorSet& expected, co
   Pairing pairing = outcome_of(links, chosen);
   pairing.hints = std::move(remarks.hints);
   std::ranges::move(remarks.caveats, std::back_inserter(pairing.caveats));
-  return pairing;
-}
-
-Pairing pair_sets(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options,
-                  Authority authority) {
-  Pairing pairing = pair_by_name(actual, expected, options);
-  if (goes_beyond_names(options)) pairing = pair_beyond_names(actual, expected, pairing, options, authority);
-  if (std::ranges::none_of(pairing.pairs, &Pair::has_both_sides)) refuse_no_pair(pairing, options, true);
-  if (!options.save_map.empty()) write_map(options.save_map, map_rows_of(pairing));
   return pairing;
 }
 
@@ -97,11 +82,14 @@ bool goes_beyond_names(const PairingOptions& options) {
 }
 
 Pairing pair_tensors(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options) {
-  return pairing::pair_sets(actual, expected, options, pairing::Authority::kRules);
-}
-
-Pairing pair_outputs(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options) {
-  return pairing::pair_sets(actual, expected, options, pairing::Authority::kValues);
+  Pairing found = pairing::pair_by_name(actual, expected, options);
+  if (goes_beyond_names(options)) found = pairing::pair_beyond_names(actual, expected, found, options);
+  if (!std::ranges::all_of(found.pairs, &Pair::has_both_sides)) {
+    if (auto hint = codes_hint(actual, expected)) found.hints.push_back(std::move(*hint));
+  }
+  if (std::ranges::none_of(found.pairs, &Pair::has_both_sides)) pairing::refuse_no_pair(found, options, true);
+  if (!options.save_map.empty()) pairing::write_map(options.save_map, pairing::map_rows_of(found));
+  return found;
 }
 
 }  // namespace tolera

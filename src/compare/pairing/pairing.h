@@ -41,7 +41,4 @@ bool goes_beyond_names(const PairingOptions& options);
 // Two tensors of one side under one name are an error, and so is finding no pair at all. It writes the map, if asked.
 Pairing pair_tensors(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options);
 
-// The same for the outputs of two graphs, whose names need follow no rule: values always win, and nothing departs.
-Pairing pair_outputs(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options);
-
 }  // namespace tolera

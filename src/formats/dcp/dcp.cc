@@ -128,7 +128,8 @@ class DcpIndex {
 
     const auto open = [dtype, label, chunks = std::move(chunks)](const Dims& whole) {
       std::vector<StoredChunk> stored;
-      for (const SavedChunk& chunk : chunks) stored.push_back(within(label, [&] { return locate_chunk(chunk, dtype); }));
+      for (const SavedChunk& chunk : chunks)
+        stored.push_back(within(label, [&] { return locate_chunk(chunk, dtype); }));
       return open_chunked({dtype, whole}, std::move(stored), label);
     };
     return {.dtype = dtype, .shape = shape, .open = open};

@@ -1,4 +1,5 @@
-// Folders of torch.distributed.checkpoint: a pickled index, and files of chunks that torch.save wrote one after another.
+// Folders of torch.distributed.checkpoint: a pickled index, and files of chunks that torch.save wrote one after
+// another.
 #pragma once
 
 #include "formats/input_file.h"

@@ -116,7 +116,7 @@ class Collector {
   const std::vector<bool>& holders_;
   ValueDigests digests_;
   PickleTrail trail_;
-  int64_t room_;            // shared dicts cannot unfold to more values than the pickle has bytes
+  int64_t room_;  // shared dicts cannot unfold to more values than the pickle has bytes
   std::string name_;
   std::string_view extra_kind_;
   int keys_;
@@ -127,7 +127,8 @@ class Collector {
 
 }  // namespace
 
-std::vector<OtherValue> other_values_of(const Pickle& pickle, const std::vector<bool>& holders, const PickleScope& scope) {
+std::vector<OtherValue> other_values_of(const Pickle& pickle, const std::vector<bool>& holders,
+                                        const PickleScope& scope) {
   return Collector(pickle, holders, scope).collect();
 }
 

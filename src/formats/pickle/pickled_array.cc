@@ -71,7 +71,8 @@ PickleValue objects_in_array(const Pickle& pickle, const PickleNode& array) {
   return pickle.dims(parts.shape).empty() ? pickle.items(parts.data, 1)[0] : parts.data;
 }
 
-StoredTensor locate_array(const Pickle& pickle, const PickleNode& array, std::optional<DType> told, PickledBytes& strings) {
+StoredTensor locate_array(const Pickle& pickle, const PickleNode& array, std::optional<DType> told,
+                          PickledBytes& strings) {
   const ArrayParts parts = parts_of(pickle, array);
   const DType dtype = dtype_of_code(pickle, type_code(pickle, parts.dtype), told);
   const Dims shape = pickle.dims(parts.shape);

@@ -17,6 +17,7 @@ bool is_array_without_numbers(const Pickle& pickle, const PickleNode& node);
 // Of an array of objects: their flat list, or with no axes the only one.
 PickleValue objects_in_array(const Pickle& pickle, const PickleNode& array);
 
-StoredTensor locate_array(const Pickle& pickle, const PickleNode& array, std::optional<DType> told, PickledBytes& strings);
+StoredTensor locate_array(const Pickle& pickle, const PickleNode& array, std::optional<DType> told,
+                          PickledBytes& strings);
 
 }  // namespace tolera::formats

@@ -107,8 +107,8 @@ class Unpickler {
       default: break;
     }
     // clang-format on
-    refuse("the pickle is damaged, or of protocol 0: unknown opcode 0x{:02x} at byte {}",
-           static_cast<int>(opcode), consumed() - 1);
+    refuse("the pickle is damaged, or of protocol 0: unknown opcode 0x{:02x} at byte {}", static_cast<int>(opcode),
+           consumed() - 1);
   }
 
   int64_t consumed() const { return position_ + skipped_; }

@@ -19,7 +19,8 @@ void list_raw(const InputFile& file, Listing& listing) {
     if (needed != size) {
       refuse("the file size of {} bytes does not fit shape {} of {}, which takes {}", size, *file.shape, dtype, needed);
     }
-    return listing.add("", [&] { return StoredTensor{{dtype, *file.shape}, {file.bytes->reopener()}}; });
+    listing.add("", [&] { return StoredTensor{{dtype, *file.shape}, {file.bytes->reopener()}}; });
+    return;
   }
   if (size % size_of(dtype) != 0) {
     refuse("the file size of {} bytes does not fit dtype {}: it is no multiple of {}", size, dtype, size_of(dtype));

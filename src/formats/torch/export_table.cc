@@ -10,11 +10,11 @@ namespace tolera::formats {
 namespace {
 
 constexpr std::pair<int64_t, DType> kExportedDTypes[] = {
-    {1, DType::kU8},        {2, DType::kI8},       {3, DType::kI16},          {4, DType::kI32},
-    {5, DType::kI64},       {6, DType::kF16},      {7, DType::kF32},          {8, DType::kF64},
-    {10, DType::kC64},      {11, DType::kC128},    {12, DType::kBool},        {13, DType::kBF16},
-    {28, DType::kU16},      {29, DType::kF8E4M3FN}, {30, DType::kF8E5M2},     {31, DType::kF8E4M3FNUZ},
-    {32, DType::kF8E5M2FNUZ}, {33, DType::kF8E8M0}, {34, DType::kU32},     {35, DType::kU64},
+    {1, DType::kU8},          {2, DType::kI8},        {3, DType::kI16},     {4, DType::kI32},
+    {5, DType::kI64},         {6, DType::kF16},       {7, DType::kF32},     {8, DType::kF64},
+    {10, DType::kC64},        {11, DType::kC128},     {12, DType::kBool},   {13, DType::kBF16},
+    {28, DType::kU16},        {29, DType::kF8E4M3FN}, {30, DType::kF8E5M2}, {31, DType::kF8E4M3FNUZ},
+    {32, DType::kF8E5M2FNUZ}, {33, DType::kF8E8M0},   {34, DType::kU32},    {35, DType::kU64},
 };
 
 // {"config": {NAME: {"path_name": ..., "tensor_meta": {"dtype": 7, "sizes": [{"as_int": 3}], ...}}}}

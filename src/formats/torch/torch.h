@@ -1,4 +1,5 @@
-// What torch.save writes, and the archives of TorchScript and libtorch. Tensors are listed in the order in which they were saved.
+// What torch.save writes, and the archives of TorchScript and libtorch. Tensors are listed in the order in which they
+// were saved.
 #pragma once
 
 #include "formats/input_file.h"

@@ -12,7 +12,9 @@ TOLERA = os.path.abspath(os.environ.get("TOLERA", Path(__file__).resolve().paren
 
 
 def run(*arguments):
-    return subprocess.run([TOLERA, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=60, check=False)
+    return subprocess.run(
+        [TOLERA, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=60, check=False
+    )
 
 
 def report(actual, expected, *options):

@@ -20,7 +20,9 @@ def can(convert, data, kind):
     return True
 
 
-DECODED = [kind for kind, (_, size) in gguf.GGML_QUANT_SIZES.items() if can(gguf.dequantize, np.zeros(size, "u1"), kind)]
+DECODED = [
+    kind for kind, (_, size) in gguf.GGML_QUANT_SIZES.items() if can(gguf.dequantize, np.zeros(size, "u1"), kind)
+]
 QUANTISED = [kind for kind in DECODED if "Q" in kind.name or kind is Type.MXFP4]
 QUANTISED = [kind for kind in QUANTISED if can(gguf.quantize, np.ones(256, "f4"), kind)]
 

@@ -78,7 +78,13 @@ def test_subgraphs_functions_and_attributes_are_searched():
     ]
     function = helper.make_function("local", "Block", [], [], [constant("w", e)], [])
     expected = {"w": w, "y.then_branch/w": a, "y.else_branch/w": b, "own": c, "inner": d, "local.Block/w": e}
-    expected |= {"z.coefficients": [0.5, 1.5], "floats": [1, 2], "ints": range(-5, 15), "v.tables.0": a, "v.tables.1": b}
+    expected |= {
+        "z.coefficients": [0.5, 1.5],
+        "floats": [1, 2],
+        "ints": range(-5, 15),
+        "v.tables.0": a,
+        "v.tables.1": b,
+    }
     assert_holds(save("model.onnx", {"w": w}, nodes, [function]), expected)
 
 

@@ -54,7 +54,12 @@ def caveats(actual, expected):
 def test_objects_are_named_by_attribute(tmp_path, protocol, zipped):
     model = Model()
     a, b = torch.randn(2), torch.randn(3)
-    value = {"model": model, "pair": Pair(a, b), "options": argparse.Namespace(mean=a, large=2**70), "table": Table(k=b)}
+    value = {
+        "model": model,
+        "pair": Pair(a, b),
+        "options": argparse.Namespace(mean=a, large=2**70),
+        "table": Table(k=b),
+    }
     expected = {f"model.{name}": tensor for name, tensor in model.state_dict().items()}
     expected |= {"pair.0": a, "pair.1": b, "options.mean": a, "table.k": b}
     if protocol > 1:

@@ -56,7 +56,9 @@ class NameRules {
     for (const auto& [number, own] : layers(fewer, rule.templates[fewer])) {
       const auto other = others.find(rule.number_across(fewer, number));
       if (other == others.end()) continue;
-      pairs.push_back(fewer == kActual ? Link{own, other->second} : Link{other->second, own});
+      Link& pair = pairs.emplace_back();
+      pair.actual = fewer == kActual ? own : other->second;
+      pair.expected = fewer == kActual ? other->second : own;
     }
     return pairs;
   }
@@ -198,20 +200,12 @@ class Enforcement {
 
 void enforce_name_rules(Links& links) { Enforcement(links).run(); }
 
-void extend_name_rules(Links& links, const std::vector<Tie>& ties) {
-  std::array<std::vector<const Tie*>, 2> tie_of;
-  for (const int side : kSides) {
-    tie_of[side].resize(links.side(side).size());
-    for (const Tie& tie : ties) {
-      for (const size_t number : tie.members[side]) tie_of[side][number] = &tie;
-    }
-  }
+void extend_name_rules(Links& links) {
   const NameRules rules(links, links.all());
   for (const NameRule& rule : rules.all()) {
     for (const Link& pair : rules.pairs_of(rule)) {
       if (!links.is_free(kActual, pair.actual) || !links.is_free(kExpected, pair.expected)) continue;
-      const bool stays_in_tie = tie_of[kActual][pair.actual] == tie_of[kExpected][pair.expected];
-      if (stays_in_tie && has_one_size(links.sources(pair))) links.join(pair.actual, pair.expected, Ground::kRule);
+      if (has_one_size(links.sources(pair))) links.join(pair.actual, pair.expected, Ground::kRule);
     }
   }
 }

@@ -8,7 +8,7 @@ namespace tolera::pairing {
 // Pairs all tensors as the rules say that the sure pairs show. Where values had said otherwise, that is a departure.
 void enforce_name_rules(Links& links);
 
-// Pairs only free tensors, by the rules that all pairs show. One that is in a tie stays within it.
-void extend_name_rules(Links& links, const std::vector<Tie>& ties);
+// Pairs only free tensors, by the rules that all pairs show.
+void extend_name_rules(Links& links);
 
 }  // namespace tolera::pairing

@@ -17,7 +17,7 @@ std::array<std::string, 2> PairTemplates::of(const Link& link) const {
   }
   for (const int side : kSides) {
     if (is_alone[side] && !is_alone[1 - side] && links_.member(link, 1 - side).place.is_in_layer())
-      templates[side] = "*";
+      templates[side] = std::string(1, '*');
   }
   return templates;
 }

@@ -1,4 +1,4 @@
-"""Shows that pairing by content takes time in proportion to the number of tensors: scaling.py TOLERA
+"""Shows that pairing by content takes time in proportion to the number of tensors: time_pairing.py TOLERA
 
 Each row runs the whole command on 1,000 and on 10,000 tensors of one shape under unrelated names, in turns, and gives
 the least CPU times. Linear is a ratio of 10.
@@ -47,7 +47,10 @@ CASES: dict[str, tuple[Callable[[Tensors], Tensors], Callable[[Tensors], Tensors
 
 def write_safetensors(path: Path, names: list[str], tensors: Tensors) -> None:
     size = tensors[0].nbytes
-    entries = {name: {"dtype": "F32", "shape": SHAPE, "data_offsets": [i * size, (i + 1) * size]} for i, name in enumerate(names)}
+    entries = {
+        name: {"dtype": "F32", "shape": SHAPE, "data_offsets": [i * size, (i + 1) * size]}
+        for i, name in enumerate(names)
+    }
     header = json.dumps(entries).encode()
     path.write_bytes(struct.pack("<Q", len(header)) + header + tensors.tobytes())
 
