@@ -6,7 +6,7 @@ option(TOLERA_PYTHON "Build the Python extension; needs nanobind and NumPy in th
 option(TOLERA_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(TOLERA_SANITIZE "Add the libFuzzer targets to the tests; use the sanitize preset" OFF)
 option(TOLERA_DEVELOP "Build tests, benchmarks, examples and the code generator" OFF)
-option(TOLERA_UNITY "Compile sources in batches: quicker from nothing, slower after an edit" OFF)
+option(TOLERA_UNITY "Compile sources in batches: quicker from nothing, slower after an edit" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -58,7 +58,7 @@ test-current:
 
 dist:
 	tools/install-packages $(PACKAGES)
-	cmake --preset release
+	cmake --preset release $(CMAKE_ARGS)
 	cmake --build --preset release --parallel $(JOBS)
 	cmake --install build/release
 

@@ -10,7 +10,7 @@ find_program(TOLERA_CCACHE ccache)
 if(TOLERA_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # With a base directory, several checkouts share one cache.
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
-  if(TOLERA_UNITY AND NOT TOLERA_DEVELOP)
+  if(TOLERA_UNITY)
     # Without this, ccache passes over whatever uses a precompiled header.
     list(APPEND CMAKE_CXX_COMPILER_LAUNCHER CCACHE_SLOPPINESS=pch_defines,time_macros)
   endif()

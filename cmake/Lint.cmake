@@ -14,17 +14,20 @@ add_custom_target(check-format
                   COMMAND ${list_sources} | ${skip_generated} | xargs -0 ${TOLERA_CLANG_FORMAT} --dry-run --Werror
                   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
 
-# Checks `file` with the options in ARGN. The stamp depends on the objects of `sources`, so clang-tidy runs again just
-# when the compiler does.
-function(tolera_tidy_command target name file sources)
+# The stamp depends on the target's objects, so clang-tidy runs again when the compiler does. The flags are not those of
+# the compile database, which names g++'s precompiled header.
+function(tolera_tidy_command target name file)
   set(stamp ${PROJECT_BINARY_DIR}/tidy/${target}/${name}.passed)
   cmake_path(GET stamp PARENT_PATH stamp_directory)
   file(MAKE_DIRECTORY ${stamp_directory})
-  list(TRANSFORM sources REPLACE ".+" "$<FILTER:$<TARGET_OBJECTS:${target}>,INCLUDE,\\\\.dir/\\0\\\\.o$>")
+  set(folders "$<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,EXCLUDE,^(/usr/include)?$>")
+  set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
   add_custom_command(OUTPUT ${stamp}
-    COMMAND ${TOLERA_CLANG_TIDY} --quiet ${file} ${ARGN}
+    COMMAND ${TOLERA_CLANG_TIDY} --quiet ${file} --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy --
+            -std=c++${CMAKE_CXX_STANDARD} -Wall -Wextra -Wno-missing-field-initializers
+            "-I$<JOIN:.$<SEMICOLON>${folders},$<SEMICOLON>-I>" "-D$<JOIN:NDEBUG$<SEMICOLON>${definitions},$<SEMICOLON>-D>"
     COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
-    DEPENDS ${sources} ${file} ${PROJECT_SOURCE_DIR}/.clang-tidy
+    DEPENDS $<TARGET_OBJECTS:${target}> ${file} ${PROJECT_SOURCE_DIR}/.clang-tidy
     COMMENT "clang-tidy ${target} ${name}" COMMAND_EXPAND_LISTS VERBATIM)
   set_property(GLOBAL APPEND PROPERTY TOLERA_TIDY_STAMPS ${stamp})
 endfunction()
@@ -37,11 +40,7 @@ function(tolera_tidy_batch target directory number sources)
        OUTPUT_VARIABLE includes)
   list(JOIN includes "" content)
   file(CONFIGURE OUTPUT ${file} CONTENT "${content}")
-  set(folders "$<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,EXCLUDE,^(/usr/include)?$>")
-  set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
-  tolera_tidy_command(${target} batch${number} ${file} "${sources}" --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy --
-    -std=c++${CMAKE_CXX_STANDARD} -Wall -Wextra -Wno-missing-field-initializers
-    "-I$<JOIN:.$<SEMICOLON>${folders},$<SEMICOLON>-I>" "-D$<JOIN:NDEBUG$<SEMICOLON>${definitions},$<SEMICOLON>-D>")
+  tolera_tidy_command(${target} batch${number} ${file})
 endfunction()
 
 function(tolera_tidy_target target directory)
@@ -53,7 +52,7 @@ function(tolera_tidy_target target directory)
     list(APPEND batch_${number} ${source})
   endforeach()
   foreach(source IN LISTS batch_0)
-    tolera_tidy_command(${target} ${source} ${directory}/${source} ${source} -p ${PROJECT_BINARY_DIR})
+    tolera_tidy_command(${target} ${source} ${directory}/${source})
   endforeach()
   list(REMOVE_DUPLICATES numbers)
   list(REMOVE_ITEM numbers 0)

@@ -6,7 +6,7 @@
 
 # The libraries' headers that most batches need are parsed once. No header of ours is among them, so no edit makes this
 # stale. Only g++ is given it: where its flags differ it parses the headers anew, while clang would fail.
-if(TOLERA_UNITY AND NOT TOLERA_DEVELOP AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+if(TOLERA_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   file(CONFIGURE OUTPUT common_headers.cc CONTENT "")
   add_library(tolera_common_headers OBJECT ${PROJECT_BINARY_DIR}/common_headers.cc)
   tolera_compile_options(tolera_common_headers)
@@ -15,6 +15,15 @@ if(TOLERA_UNITY AND NOT TOLERA_DEVELOP AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     <algorithm> <array> <atomic> <charconv> <chrono> <cmath> <complex> <deque> <filesystem> <functional> <map> <memory>
     <mutex> <optional> <span> <string> <unordered_map> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
 endif()
+
+# For the product's targets, which share the flags of tolera_common_headers.
+function(tolera_use_common_headers target)
+  if(TARGET tolera_common_headers)
+    target_precompile_headers(${target} REUSE_FROM tolera_common_headers)
+    # A program would get -fPIE, which does not match.
+    target_compile_options(${target} PRIVATE -fPIC)
+  endif()
+endfunction()
 
 # The names that a source declares outside any class or function, which clang-format leaves unindented.
 # The aliases in ARGN do not count, since an alias may be repeated word for word.
@@ -62,11 +71,6 @@ function(tolera_unity target)
     return()
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  if(TARGET tolera_common_headers)
-    target_precompile_headers(${target} REUSE_FROM tolera_common_headers)
-    # A program would get -fPIE, which does not match.
-    target_compile_options(${target} PRIVATE -fPIC)
-  endif()
   # g++ takes each included source for a header, whose classes must have no members of private types.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 

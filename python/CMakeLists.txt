@@ -8,6 +8,8 @@ nanobind_add_module(tolera_python NOMINSIZE NB_SUPPRESS_WARNINGS
   bindings/interpreter_exit.cc bindings/options.cc bindings/parts.cc bindings/raw_bytes.cc bindings/tensors.cc
   bindings/file.cc bindings/replay.cc bindings/values.cc)
 tolera_compile_options(tolera_python)
+tolera_use_common_headers(tolera_python)
+tolera_unity(tolera_python)
 target_link_libraries(tolera_python PRIVATE tolera_api Python::NumPy)
 # The layers' public symbols must not meet those of a libtolera in the same process.
 target_link_options(tolera_python PRIVATE LINKER:--exclude-libs,ALL)

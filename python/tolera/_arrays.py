@@ -39,7 +39,7 @@ class Refused:
 
 
 def export_decoded(value: Any, name: str, writable: bool, compared: bool) -> tuple[object, bool, str | None]:
-    """What `export` gives, and the name of an encoding. Only a comparison takes values below a byte, as a wider copy."""
+    """What `export` gives, and the name of an encoding. Only a comparison takes values below a byte, widened."""
     decoded = decode_sub_byte(value, name) if compared else None
     if decoded is not None:
         return decoded[0], False, decoded[1]

@@ -1,5 +1,6 @@
 add_executable(tolera_cli commands.cc main.cc output.cc progress_bar.cc signals.cc values.cc)
 tolera_compile_options(tolera_cli)
+tolera_use_common_headers(tolera_cli)
 tolera_unity(tolera_cli)
 tolera_check_includes(tolera_cli cli api runtime)
 set_target_properties(tolera_cli PROPERTIES OUTPUT_NAME tolera INSTALL_RPATH $ORIGIN/../lib64 INSTALL_RPATH_USE_LINK_PATH ON)

@@ -47,7 +47,9 @@ TEST(Rename, NestedRepeatsGetTheRightAnswer) {
 }
 
 TEST(Rename, RefusesWhatTakesTooManySteps) {
-  const std::string error = test::error_of([] { renamed(R"(^(a+)+\1$=x)", std::string(60, 'a') + "b"); });
+  std::string name(61, 'a');
+  name.back() = 'b';
+  const std::string error = test::error_of([&] { renamed(R"(^(a+)+\1$=x)", name); });
   EXPECT_THAT(error, AllOf(HasSubstr(R"(--rename '^(a+)+\1$=x')"), HasSubstr("aaab"), HasSubstr("limit of 10000000")));
 }
 

@@ -16,4 +16,6 @@ target_link_libraries(tolera_reference PUBLIC tolera_core PRIVATE nlohmann_json:
 set_source_files_properties(hard_cases.cc property.cc PROPERTIES COMPILE_OPTIONS -O0)
 
 tolera_test_library(tolera_sweep STATIC device_under_test.cc samples.cc sweep.cc sweep_check.cc sweep_operands.cc typing.cc)
+# Tests with no device link this file alone.
+set_source_files_properties(typing.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(tolera_sweep PUBLIC tolera_reference tolera_entries tolera_plan)
