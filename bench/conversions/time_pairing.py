@@ -40,7 +40,7 @@ CASES: dict[str, tuple[Callable[[Tensors], Tensors], Callable[[Tensors], Tensors
     "30% of noise": (as_it_is, lambda e: e + np.float32(0.3) * noise_like(e)),
     "transposed": (as_it_is, lambda e: e.swapaxes(1, 2)),
     "reordered": (as_it_is, lambda e: e.reshape(-1, 2, 2, 8, 32).swapaxes(2, 3).reshape(e.shape)),
-    "1% from each other": (lambda x: x[0] + x / 100, lambda e: e + noise_like(e) / 10_000),
+    "1% from each other": (lambda x: x[0] + x / np.float32(100), lambda e: e + noise_like(e) / np.float32(10_000)),
     "all identical": (np.ones_like, as_it_is),
 }
 

@@ -37,7 +37,7 @@ def check_memory(model: Any, folder: Path) -> bool:
     extra = peak_bytes() - without
     stored = sum(path.stat().st_size for path in folder.iterdir())
     print(f"recording {stored // MIB} MiB takes {extra // MIB} MiB more memory than the run alone")
-    return extra <= MOST_BYTES
+    return bool(extra <= MOST_BYTES)
 
 
 def record_until_killed(folder: Path) -> None:

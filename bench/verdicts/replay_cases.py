@@ -14,8 +14,10 @@ class Case(NamedTuple):
 
     def misjudgements(self) -> list[str]:
         faults = []
-        if self.faulty_module is None and (not self.report.ok or self.report.caveats):
-            faults.append(f"it fails, or has a caveat: {self.report.first_jump or self.report.caveats}")
+        # Only eager attention returns its weights, so these rightly have no partner.
+        caveats = [caveat for caveat in self.report.caveats if not str(caveat.tensor).endswith("attn.1")]
+        if self.faulty_module is None and (not self.report.ok or caveats):
+            faults.append(f"it fails, or has a caveat: {self.report.first_jump or caveats}")
         if self.faulty_module not in (None, self.report.first_jump):
             faults.append(f"the bug at {self.faulty_module} is blamed on {self.report.first_jump}")
         if (lines := len(str(self.report).splitlines())) > MOST_LINES:

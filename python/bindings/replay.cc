@@ -26,6 +26,7 @@ Report replay_report(Sides& sides, nb::handle widenings, const nb::dict& recorde
     facts.recorded_names.emplace(text_from(name, "a name"), text_from(recorded, "a name"));
   }
   if (!widenings.is_none()) sides.further.modules = widenings_from(nb::cast<nb::dict>(widenings));
+  sides.further.is_replay = true;
   sides.actual.is_incomplete = is_incomplete;
   // A report names modules, and not files such as "fc.npy".
   for (TensorSource& tensor : sides.actual.tensors) tensor.name = name_of(tensor).key;

@@ -4,7 +4,6 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 from tolera import _core
@@ -178,7 +177,7 @@ def diff(
 
 
 def _compare(actual: object, expected: object, keywords: dict[str, Any]) -> _core.Report:
-    if _is_path_type(type(actual)) or _is_path_type(type(expected)):
+    if _is_path(actual) or _is_path(expected):
         return _compare_with_files(actual, expected, keywords)
     actual_leaves, expected_leaves = flatten(actual, expected, keywords)
     further = _prepare_further(keywords, expected) if "baseline" in keywords or "mask" in keywords else []
@@ -190,10 +189,9 @@ def _compare(actual: object, expected: object, keywords: dict[str, Any]) -> _cor
     return _core.Sides.in_memory(actual_leaves, expected_leaves, keywords).compare()
 
 
-@lru_cache(maxsize=256)
-def _is_path_type(cls: type) -> bool:
+def _is_path(side: object) -> bool:
     """Bytes are more likely data than a path."""
-    return issubclass(cls, str | os.PathLike)
+    return isinstance(side, str) or hasattr(type(side), "__fspath__")
 
 
 def _has_dask_arrays(leaves: Leaves) -> bool:
@@ -201,8 +199,8 @@ def _has_dask_arrays(leaves: Leaves) -> bool:
 
 
 def _compare_with_files(actual: Any, expected: Any, keywords: dict[str, Any]) -> _core.Report:
-    is_actual_a_file = _is_path_type(type(actual))
-    if is_actual_a_file and _is_path_type(type(expected)):
+    is_actual_a_file = _is_path(actual)
+    if is_actual_a_file and _is_path(expected):
         paths = _existing(actual, "actual"), _existing(expected, "expected")
         _prepare_further(keywords, None)
         return _core.Sides.in_files(*paths, keywords).compare()

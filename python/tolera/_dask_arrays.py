@@ -61,6 +61,8 @@ def compare_fetched(actual: _Side, expected: _Side, keywords: dict[str, Any]) ->
     in_memory = _FETCHED_AT_ONCE
 
     def chosen(leaves: _Side, side: int) -> list[int]:
+        if isinstance(leaves, _core.File):
+            return []
         # Pairing by values also reads tensors that the report leaves out.
         if keywords.get("pair") == "content" or keywords.get("any_layout") or keywords.get("map"):
             return list(range(len(leaves)))

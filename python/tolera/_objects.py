@@ -16,7 +16,7 @@ import numpy as np
 from tolera._kinds import Kind, is_array, is_instance, kind_of
 
 # What says how values are computed or kept, and so rightly differs between a port and its reference.
-_SETTINGS = (type, types.ModuleType, types.MethodType, types.BuiltinFunctionType, np.dtype)
+_SETTINGS = (type, types.ModuleType, types.MethodType, types.BuiltinFunctionType, np.ufunc, np.dtype)
 _SETTINGS_OF_TORCH = ("dtype", "device", "layout", "memory_format")
 _FUNCTIONS = (types.FunctionType, functools.partial)
 _PICKLE_PROTOCOL = 2  # as in PyTorch's files
@@ -72,11 +72,10 @@ def _members_of_module(module: Any, partner: object) -> dict[str, Any]:
 
 def tensors_beside(container: object, items: dict[Any, Any]) -> dict[str, Any]:
     """The attributes of a dict's or a list's subclass that hold further tensors."""
-    known = set(map(id, items.values()))
     return {
         name: member
         for name, member in members_of(container, None).items()
-        if member is not container and name not in items and id(member) not in known and holds_tensors(member)
+        if member is not container and name not in items and holds_tensors(member)
     }
 
 

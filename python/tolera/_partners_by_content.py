@@ -29,6 +29,8 @@ _DRIFT_OF_NARROW, _DRIFT_OF_WIDE = 4, 128
 _NARROW_EPSILON = 2.0**-10
 # This near, a tensor is a partner even if nothing later shows its error.
 _NEAR_TO_DRIFT, _LEAST_NEAR = 4, 1e-3
+# From this distance on, values cannot tell which tensor is the faulty partner.
+_UNRELATED = 0.7
 
 _Form = tuple[tuple[int, ...], bool]  # the shape, and whether it is inexact
 _Distances = NDArray[np.float64]
@@ -43,6 +45,8 @@ class PartnersByContent:
         forms = set(map(_form_of, plain_run.values()))
         dtypes = []
         self._last = recorded.names[-1]
+        self._turns = {name: turn for turn, name in enumerate(recorded.names)}
+        self._latest_turn = -1  # of the partners so far
         for name in recorded.names:
             tensor = recorded.read(name)
             if _form_of(tensor) not in forms or not tensor.numel():
@@ -69,8 +73,15 @@ class PartnersByContent:
         distances[self._is_taken(name, _form_of(output))] = np.inf
         # Of equals the last, since a change in a few places may have escaped the sample.
         best = distances.size - 1 - int(np.argmin(distances[::-1]))
-        limit = self._limits[name] if _form_of(output)[1] else 0
-        return self._names[_form_of(output)][best] if distances[best] <= limit else None
+        if distances[best] > (self._limits[name] if _form_of(output)[1] else 0):
+            return None
+        names = self._names[_form_of(output)]
+        partner = names[best]
+        if distances[best] > _UNRELATED:
+            free = (each for each, distance in zip(names, distances, strict=True) if distance < np.inf)
+            partner = next((each for each in free if self._turns[each] > self._latest_turn), partner)
+        self._latest_turn = max(self._latest_turn, self._turns[partner])
+        return partner
 
     def caveats(self, partners: Mapping[str, str]) -> list[str]:
         """A graph has nodes inside each module, but what follows the last module is checked by nothing."""
@@ -79,7 +90,8 @@ class PartnersByContent:
         return [f"the last recorded tensor, '{self._last}', is like no output of the reference, and was not checked"]
 
     def _is_taken(self, name: str, form: _Form) -> NDArray[np.bool_]:
-        return _NEARER_RIVAL * self._nearest_plain[form] < self._plain[name]
+        is_taken: NDArray[np.bool_] = _NEARER_RIVAL * self._nearest_plain[form] < self._plain[name]
+        return is_taken
 
     def _limits_of(self, outputs: Mapping[str, Any], epsilon: float) -> dict[str, float]:
         """A distant tensor is a faulty partner only if the plain run is off from there on."""

@@ -16,6 +16,7 @@ struct FurtherSets {
   std::optional<TensorSet> mask;
   // In a replay, the noise rule judges modules. Those that it does not name have the usual limits.
   std::optional<std::unordered_map<std::string, Widening>> modules{};
+  bool is_replay = false;  // expected is then in the order of execution, and each output took up actual's before it
 };
 
 // It borrows all its arguments.
@@ -26,6 +27,7 @@ class Comparison {
 
   const std::vector<Pair>& pairs() const { return pairing_.pairs; }
   bool has_both_sides(size_t number) const;
+  bool is_replay() const { return further_.is_replay; }
   const Sequence& sequence() const { return sequence_; }
 
   // Of a pair that has both sides.

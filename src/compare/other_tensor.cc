@@ -192,7 +192,15 @@ class TwinSearch {
     return compare_tensor(own.source, *comparison_.pairs()[own.number].expected, options, chance_to_cancel_).ok;
   }
 
+  // In a replay, a later module that passes may only have handed on the faulty values, as a dropout does.
+  bool is_handed_on(const Entry& own, const Entry& twin) const {
+    if (!comparison_.is_replay() || !comparison_.has_both_sides(own.number)) return false;
+    const std::vector<Pair>& pairs = comparison_.pairs();
+    return report_.tensors[twin.number].ok && pairs[twin.number].expected > pairs[own.number].expected;
+  }
+
   bool confirm(const Entry& own, const Entry& twin) {
+    if (is_handed_on(own, twin)) return false;
     const std::optional<std::string_view> proviso = agreement_of(own, twin);
     if (!proviso) return false;
 

@@ -1,5 +1,7 @@
 #include "render/overview.h"
 
+#include <algorithm>
+
 #include "core/layout.h"
 #include "core/text.h"
 #include "render/json.h"
@@ -39,7 +41,9 @@ std::string overview_json(const Overview& overview) {
   head["schema"] = kJsonSchema;
   head["passed_over"] = overview.passed_over;
   if (overview.is_incomplete) head["incomplete"] = true;
-  return dump_with_tensors(head, overview.tensors, [](const Overview::Tensor& tensor) {
+  const bool has_encodings =
+      std::ranges::any_of(overview.tensors, [](const auto& each) { return each.encoding.has_value(); });
+  return dump_with_tensors(head, overview.tensors, [&](const Overview::Tensor& tensor) {
     Json json;
     json["name"] = tensor.name;
     json["dtype"] = name_of(tensor.dtype);
@@ -48,7 +52,7 @@ std::string overview_json(const Overview& overview) {
     json["max"] = json_of(tensor.max);
     json["nan"] = tensor.nan;
     json["inf"] = tensor.inf;
-    json["encoding"] = tensor.encoding ? Json(*tensor.encoding) : Json();
+    if (has_encodings) json["encoding"] = tensor.encoding ? Json(*tensor.encoding) : Json();
     return json;
   });
 }

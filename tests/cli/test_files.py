@@ -103,7 +103,7 @@ def test_a_file_that_does_not_fit_its_extension_is_not_read_as_floats(tolera):
 
 
 def test_one_error_names_all_that_cannot_be_read_and_its_advice_works(tolera):
-    hidden = argparse.Namespace(t=ONES)
+    hidden = np.ma.array(ONES)
     checkpoint("a.pt", {"w": ONES, "it's": hidden, "-x": hidden})
     checkpoint("e.pt", {"w": ONES, "it's": hidden, "$HOME\n": hidden})
     result = tolera("diff", "a.pt", "e.pt")
@@ -114,10 +114,18 @@ def test_one_error_names_all_that_cannot_be_read_and_its_advice_works(tolera):
 
 @pytest.mark.parametrize(
     "glob, code",
-    [("state.*", 0), ("state.w", 0), ("*.w", 2), ("hyper*", 2), ("hyper.metric.total", 2), ("masked", 2), ("a.b", 2)],
+    [
+        ("state.*", 0),
+        ("state.w", 0),
+        ("*.w", 2),
+        ("hyper*", 2),
+        ("hyper.metric.#1.total", 2),
+        ("masked", 2),
+        ("a.b", 2),
+    ],
 )
 def test_only_excuses_what_it_cannot_match(tolera, glob, code):
-    content = {"state": {"w": ONES}, "hyper": {"metric": argparse.Namespace(w=ONES)}, "masked": np.ma.array(ONES)}
+    content = {"state": {"w": ONES}, "hyper": {"metric": {frozenset(): ONES}}, "masked": np.ma.array(ONES)}
     path = checkpoint("a.pt", content | {"a": {"b": ONES}, "a.b": ONES})
     assert tolera("diff", path, path, "--only", glob, "--only", "state.w").returncode == code
     assert tolera("show", path, "--only", glob, "--only", "state.w").returncode == code

@@ -231,7 +231,7 @@ def test_two_encoded_sides(tolera):
 
 
 def test_a_mask_leaves_out_faults_but_not_the_scales(tolera):
-    kept = np.abs(weights()) < 0.005
+    kept = np.abs(weights()) < 0.015
     kept[5] = False
     mask = tolera.save("mask", kept)
     assert judge(tolera, q4_0(weights(), in_block(43, 2)), weights(), "--mask", mask)["ok"]

@@ -143,7 +143,7 @@ TEST_F(Folder, NeverPassesOverADamagedFileUnlessItIsSkipped) {
                            {"a/x.npy", "Entry not found\n"},
                            {"a/x.safetensors", std::string(kPointer)},
                            {"a/x", std::string(kPointer)},
-                           {"a/x.pkl", content_of(fixture("plain.pkl"))}};
+                           {"a/x.pkl", content_of(fixture("plain.pkl")).substr(0, 40)}};
   for (const auto& [name, content] : damaged) {
     const fs::path path = write(name, content);
     EXPECT_SAYS(refusal(folder), "/" + name + ": ");

@@ -160,7 +160,7 @@ ENDLESS["again"] = ENDLESS
         (1, 1, {"only": [3]}, TypeError, "each item of only"),
         (1, 1, {"rename": "(=x"}, ValueError, "rename"),
         (None, None, {}, TypeError, "^actual must be a tensor"),
-        ("a.npy", "a.npy", {}, TypeError, "^actual must be a tensor"),
+        ("a.npy", "a.npy", {}, FileNotFoundError, "a.npy"),
         ({"w": 1}, {"w": np.ma.array([1])}, {}, TypeError, "^expected 'w' is a masked array"),
         ({}, {}, {}, ValueError, "nothing to compare"),
         ({"a": 1}, {"b": 1}, {"allow_missing": True}, ValueError, "nothing to compare"),

@@ -68,8 +68,8 @@ Pair = collections.namedtuple("Pair", "out cache")
 
 @pytest.mark.parametrize("make", [Step, SlottedStep, Node, types.SimpleNamespace])
 def test_attributes_are_compared_by_name(make):
-    assert statuses(make(keys=ONES), make(keys=TWOS)) == {"keys": "mismatch"}
-    assert statuses(make(keys=ONES), {"keys": ONES}) == {"keys": "ok"}
+    assert statuses(make(keys=ONES), make(keys=TWOS)) == {"keys": "different"}
+    assert statuses(make(keys=ONES), {"keys": ONES}) == {"keys": "close"}
 
 
 def test_objects_and_containers_nest():
@@ -77,24 +77,24 @@ def test_objects_and_containers_nest():
         return {"steps": [Step(ONES, Node(inner=(ONES, {"deep": last})))]}
 
     assert statuses(build(ONES), build(TWOS)) == {
-        "steps.0.keys": "ok",
-        "steps.0.values.inner.0": "ok",
-        "steps.0.values.inner.1.deep": "mismatch",
+        "steps.0.keys": "close",
+        "steps.0.values.inner.0": "close",
+        "steps.0.values.inner.1.deep": "different",
     }
 
 
 def test_a_private_slot_is_reached():
-    assert statuses(Hidden(ONES), Hidden(TWOS)) == {"_Hidden__weight": "mismatch"}
+    assert statuses(Hidden(ONES), Hidden(TWOS)) == {"_Hidden__weight": "different"}
 
 
 def test_indexing_does_not_hide_an_attribute():
-    assert statuses(Cache(ONES, ONES), Cache(ONES, TWOS)) == {"shown.0": "ok", "hidden": "mismatch"}
+    assert statuses(Cache(ONES, ONES), Cache(ONES, TWOS)) == {"shown.0": "close", "hidden": "different"}
 
 
 def test_an_attribute_of_a_dict_is_reached():
     actual, expected = Output(logits=ONES), Output(logits=ONES)
     actual.extra, expected.extra = ONES, TWOS
-    assert statuses(actual, expected) == {"logits": "ok", "extra": "mismatch"}
+    assert statuses(actual, expected) == {"logits": "close", "extra": "different"}
 
 
 def test_a_field_that_is_none_on_one_side_fails():
@@ -102,7 +102,7 @@ def test_a_field_that_is_none_on_one_side_fails():
 
 
 def test_numbers_in_an_object_are_compared():
-    assert statuses(Node(x=ONES, step=3), Node(x=ONES, step=4)) == {"x": "ok", "step": "mismatch"}
+    assert statuses(Node(x=ONES, step=3), Node(x=ONES, step=4)) == {"x": "close", "step": "different"}
 
 
 @pytest.mark.parametrize(("first", "second"), [("sdpa", "eager"), (Mode.TRAIN, Mode.TEST)])
@@ -143,16 +143,19 @@ def ring(*weights):
 
 
 def test_a_cycle_ends():
-    assert statuses(ring(ONES, ONES), ring(ONES, TWOS)) == {"weight": "ok", "next.weight": "mismatch"}
+    assert statuses(ring(ONES, ONES), ring(ONES, TWOS)) == {"weight": "close", "next.weight": "different"}
 
 
 def test_a_shorter_cycle_hides_nothing_of_a_longer_one():
-    assert statuses(ring(ONES), ring(ONES, ONES, TWOS))["next.next.weight"] == "mismatch"
+    assert statuses(ring(ONES), ring(ONES, ONES, TWOS))["next.next.weight"] == "different"
 
 
 def test_a_shared_object_is_compared_under_each_name():
     shared = Node(w=ONES)
-    assert statuses(Node(a=shared, b=shared), Node(a=Node(w=ONES), b=Node(w=TWOS))) == {"a.w": "ok", "b.w": "mismatch"}
+    assert statuses(Node(a=shared, b=shared), Node(a=Node(w=ONES), b=Node(w=TWOS))) == {
+        "a.w": "close",
+        "b.w": "different",
+    }
 
 
 def test_objects_that_all_know_each_other_end():
@@ -168,12 +171,12 @@ def test_an_object_without_tensors_is_no_pass():
 
 
 def test_named_tuples_go_by_field():
-    assert statuses(Pair(ONES, ONES), Pair(ONES, TWOS)) == {"out": "ok", "cache": "mismatch"}
-    assert statuses(Pair(ONES, TWOS), {"cache": TWOS, "out": ONES}) == {"out": "ok", "cache": "ok"}
+    assert statuses(Pair(ONES, ONES), Pair(ONES, TWOS)) == {"out": "close", "cache": "different"}
+    assert statuses(Pair(ONES, TWOS), {"cache": TWOS, "out": ONES}) == {"out": "close", "cache": "close"}
 
 
 def test_named_tuples_still_go_by_position_where_that_is_meant():
-    assert statuses(Pair(ONES, ONES), (ONES, TWOS)) == {"0": "ok", "1": "mismatch"}
+    assert statuses(Pair(ONES, ONES), (ONES, TWOS)) == {"0": "close", "1": "different"}
     assert tolera.compare(Pair(ONES, ONES), Pair(ONES, TWOS), skip="1").ok
     assert tolera.compare(Pair(ONES, ONES), Pair(ONES, TWOS), skip="cache").ok
 
@@ -182,7 +185,7 @@ def test_named_tuples_still_go_by_position_where_that_is_meant():
 def test_either_side_may_be_a_path(tmp_path, spell):
     np.savez(tmp_path / "step.npz", keys=ONES, values=TWOS)
     path = spell(tmp_path / "step.npz")
-    wanted = {"keys": "ok", "values": "mismatch"}
+    wanted = {"keys": "close", "values": "different"}
     assert statuses(Step(ONES, ONES), path) == wanted
     assert statuses(path, Step(ONES, ONES)) == wanted
     assert tolera.compare(path, path).ok

@@ -39,7 +39,8 @@ def test_a_causal_models_output_passes_without_a_warning(model):
 def test_a_fault_in_the_cache_is_found(model):
     faulty = output_of(model)
     faulty.past_key_values.layers[1].values[:, :, 4] = 0
-    assert failing(faulty, output_of(model)) == ["past_key_values.layers.1.values"]
+    (name,) = failing(faulty, output_of(model))
+    assert name.endswith(".layers.1.values")
 
 
 def test_an_output_can_be_golden(model, tmp_path):

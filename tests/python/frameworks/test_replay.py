@@ -155,7 +155,7 @@ def test_the_encoder_of_pytorch_with_padding(x):
 
 
 def test_what_has_no_partner_is_a_caveat(reference, x):
-    recording = dict(recording_of(port_of(reference, torch.bfloat16), x))
+    recording = dict(recording_of(port_of(reference, torch.bfloat16), x.bfloat16()))
     recording["fused"] = recording.pop("1.act")
     report = tolera.replay(reference, recording, (x,))
     assert report.ok
@@ -184,6 +184,14 @@ def test_a_folder_a_file_and_the_options_of_compare(reference, x, tmp_path):
     assert tolera.replay(reference, recording, (x,), max_rel_l2=0.1).first_jump == "1.up"
     assert tolera.replay(reference, recording, (x,), atol={"*.up": 2})
     assert tolera.replay(reference, recording, (x,), slack=100)
+
+
+def test_a_module_that_hands_a_fault_on_is_not_named_as_its_twin(x):
+    reference = nn.Sequential(nn.Linear(64, 64), nn.Dropout(), nn.Linear(64, 64)).eval()
+    port = port_of(reference)
+    port[0].weight.data += 0.05 * torch.randn(64, 64)
+    report = tolera.compare_models(port, reference, (x,))
+    assert failures(report) == ["0"] and "agrees with" not in str(report)
 
 
 def test_another_shape_is_blamed(reference, x):

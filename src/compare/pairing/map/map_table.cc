@@ -92,7 +92,10 @@ class MapParser {
     if (delimiter_ == 0) return check_headings(line);
 
     std::vector<std::string_view> cells = cells_of(line, delimiter_);
-    if (cells.size() == 1) fail(ErrorKind::kValue, "it has one cell; separate the names as the headings are separated");
+    // A lone name is a tensor with no partner, whose empty cells an editor has trimmed.
+    if (cells.size() == 1 && cells.front().find_first_of(kPadding) != std::string_view::npos) {
+      fail(ErrorKind::kValue, "it has one cell; separate the names as the headings are separated");
+    }
     while (cells.back().empty() && cells.size() > std::size(kHeadings)) cells.pop_back();
     if (cells.size() > std::size(kHeadings)) {
       fail(ErrorKind::kValue, "it has {} cells, and there are {} columns", cells.size(), std::size(kHeadings));

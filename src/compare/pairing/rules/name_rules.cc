@@ -96,7 +96,7 @@ class Enforcement {
  public:
   explicit Enforcement(Links& links) : links_(links), rules_(links, sure_links(links)) {
     for (const int side : kSides) {
-      is_settled_[side].resize(links.side(side).size());
+      settled_by_[side].resize(links.side(side).size());
       for (const Member& member : links.side(side)) by_values_[side].push_back(member.partner);
     }
   }
@@ -144,15 +144,14 @@ class Enforcement {
   bool apply(const NameRule& rule) {
     std::vector<Link> pairs = rules_.pairs_of(rule);
     std::erase_if(pairs, [&](const Link& pair) {
-      return is_settled_[kActual][pair.actual] || is_settled_[kExpected][pair.expected] || !is_possible(pair);
+      return settled_by_[kActual][pair.actual] || settled_by_[kExpected][pair.expected] || !is_possible(pair);
     });
     if (std::ranges::count_if(pairs, [&](const Link& pair) { return contradicts(pair, rule); }) > rule.votes)
       return false;
     for (const Link& pair : pairs) {
       if (links_.side(kActual)[pair.actual].partner != pair.expected)
         links_.join(pair.actual, pair.expected, Ground::kRule);
-      is_settled_[kActual][pair.actual] = true;
-      is_settled_[kExpected][pair.expected] = true;
+      for (const int side : kSides) settled_by_[side][pair.member(side)] = &rule;
     }
     return true;
   }
@@ -167,8 +166,8 @@ class Enforcement {
     for (const auto& [number, own] : layers) {
       Link* const link = links_.link_of(side, own);
       const int64_t wanted = rule.number_across(side, number);
-      if (link == nullptr || link->ground != Ground::kValues || is_settled_[side][own] || others.contains(wanted))
-        continue;
+      const bool follows_a_rule = settled_by_[side][own] != nullptr && settled_by_[side][own]->votes > 1;
+      if (link == nullptr || link->ground != Ground::kValues || follows_a_rule || others.contains(wanted)) continue;
       const Place& other = links_.member(*link, 1 - side).place;
       // The first and the last of a sequence often have names of their own, such as "stem" and "head".
       const bool is_inner = number != layers.begin()->first && number != layers.rbegin()->first;
@@ -193,7 +192,7 @@ class Enforcement {
   Links& links_;
   NameRules rules_;
   std::array<std::vector<std::optional<size_t>>, 2> by_values_;  // the partners before any rule
-  std::array<std::vector<bool>, 2> is_settled_;
+  std::array<std::vector<const NameRule*>, 2> settled_by_;
 };
 
 }  // namespace

@@ -40,7 +40,12 @@ class TwinPairing {
         if (const auto layer = layer_of(side, number)) by_layer[*layer][side].push_back(number);
       }
     }
-    for (const auto& [layer, own] : by_layer) pair_in_batches(own, false);
+    // The layers that lack no twin set the rules for those that do.
+    for (const bool is_whole : {true, false}) {
+      for (const auto& [layer, own] : by_layer) {
+        if ((own[kActual].size() == own[kExpected].size()) == is_whole) pair_in_batches(own, false);
+      }
+    }
     pair_in_batches(twins, true);
   }
 
@@ -78,7 +83,7 @@ class TwinPairing {
 
   void pair_likeliest(std::span<const size_t> actuals, std::span<const size_t> expecteds, bool checks_layers) {
     struct Choice {
-      std::tuple<bool, bool, int> likeness;
+      std::tuple<bool, bool, bool, int> likeness;
       size_t actual;
       size_t expected;
     };
@@ -93,19 +98,24 @@ class TwinPairing {
         const Member& other = links_.side(kExpected)[expecteds[i]];
         const bool are_siblings = modules_.contains({module_of(own.name), module_of(other.name)});
         const bool has_one_shape = own.source->shape == other.source->shape;
-        choices.push_back(
-            {{has_one_shape, are_siblings, shared_words(words, expected_words[i])}, actual, expecteds[i]});
+        const bool follows_a_rule = rules_.contains({own.place.rest, other.place.rest});
+        const int words_in_common = shared_words(words, expected_words[i]);
+        choices.push_back({{has_one_shape, are_siblings, follows_a_rule, words_in_common}, actual, expecteds[i]});
       }
     }
     std::ranges::stable_sort(choices, std::greater(), &Choice::likeness);
     for (const Choice& choice : choices) {
       if (!links_.is_free(kActual, choice.actual) || !links_.is_free(kExpected, choice.expected)) continue;
-      links_.join(choice.actual, choice.expected, Ground::kTie);
+      const Link& link = links_.join(choice.actual, choice.expected, Ground::kTie);
+      const Place& own = links_.member(link, kActual).place;
+      const Place& other = links_.member(link, kExpected).place;
+      if (own.is_in_layer() && other.is_in_layer()) rules_.emplace(own.rest, other.rest);
     }
   }
 
   Links& links_;
   std::set<std::pair<std::string_view, std::string_view>> modules_;  // that have a pair
+  std::set<std::pair<std::string_view, std::string_view>> rules_;    // what follows the numbers of paired twins
   std::map<Layer, Layer> layer_in_expected_;
 };
 
