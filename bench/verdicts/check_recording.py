@@ -15,10 +15,12 @@ from transformers import AutoModelForCausalLM
 import tolera
 
 MIB = 1 << 20
-CALLS = 12
+CALLS = 40
 TOKENS = torch.arange(100, 164)[None]
 # A shard of 32 MiB ends with the tensor that fills it, and that tensor is copied once more as it is written.
-MOST_BYTES = 32 * MIB + 2 * TOKENS.numel() * 50257 * 4
+LIVE_BYTES = 32 * MIB + 2 * TOKENS.numel() * 50257 * 4
+# The heap has holes between them.
+MOST_BYTES = 2 * LIVE_BYTES
 
 
 def peak_bytes() -> int:

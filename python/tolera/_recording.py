@@ -58,6 +58,7 @@ class _RecordingInFolder(Recording):
         self._folder = Path(os.fsdecode(path)).absolute()
         self._writer = FolderWriter(self._folder)
         self._stored: _core.File | None = None
+        self._like: Any = None
         self._is_closed = False
 
     def __fspath__(self) -> str:
@@ -74,7 +75,10 @@ class _RecordingInFolder(Recording):
     def _kept(self, name: str, tensor: Any) -> Any:
         """Only an empty tensor of the same framework."""
         self._writer.add(name, tensor)
-        return tensor.new_empty(0) if hasattr(tensor, "new_empty") else None
+        # One serves all: each would pin a piece of the heap, and keep the room of freed outputs from being used again.
+        if self._like is None and hasattr(tensor, "new_empty"):
+            self._like = tensor.new_empty(0)
+        return self._like
 
     def _close(self) -> None:
         self._is_closed = True
