@@ -94,9 +94,9 @@ class NeighbourSearch {
   }
 
   void try_all_pairs(std::span<Item> items) {
-    const auto second = std::ranges::partition(items, [](const Item& item) { return item.side == 0; });
-    for (const Item& one : std::span(items.begin(), second.begin())) {
-      for (const Item& other : second) try_pair(one.number, other.number);
+    const auto second = std::partition(items.begin(), items.end(), [](const Item& item) { return item.side == 0; });
+    for (const Item& one : std::span(items.begin(), second)) {
+      for (const Item& other : std::span(second, items.end())) try_pair(one.number, other.number);
     }
   }
 
