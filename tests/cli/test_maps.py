@@ -26,7 +26,16 @@ def from_spreadsheet(text, **dialect):
     return out.getvalue()
 
 
+def with_other_columns(text):
+    def rearranged(line):
+        actual, expected, layout = line.split("\t")
+        return "\t".join([expected, "note", layout, actual])
+
+    return "\n".join(line if line.startswith("#") else rearranged(line) for line in text.splitlines())
+
+
 SAVED_AS = {
+    "other columns": with_other_columns,
     "it is": lambda text: text,
     "Windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "typed": lambda text: text.replace("\t\n", "\n").replace("\t", " \t").replace(", ", ",").rstrip(),

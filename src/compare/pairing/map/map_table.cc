@@ -1,6 +1,7 @@
 #include "compare/pairing/map/map_table.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "core/fail.h"
@@ -96,12 +97,13 @@ class MapParser {
     if (cells.size() == 1 && cells.front().find_first_of(kPadding) != std::string_view::npos) {
       fail(ErrorKind::kValue, "it has one cell; separate the names as the headings are separated");
     }
-    while (cells.back().empty() && cells.size() > std::size(kHeadings)) cells.pop_back();
-    if (cells.size() > std::size(kHeadings)) {
-      fail(ErrorKind::kValue, "it has {} cells, and there are {} columns", cells.size(), std::size(kHeadings));
+    while (cells.back().empty() && cells.size() > width_) cells.pop_back();
+    if (cells.size() > width_) {
+      fail(ErrorKind::kValue, "it has {} cells, and there are {} columns", cells.size(), width_);
     }
-    cells.resize(std::size(kHeadings));
-    rows_.push_back({name_in(cells[0]), name_in(cells[1]), std::string(cells[2]), "", number});
+    cells.resize(width_);
+    const auto [actual, expected, layout] = columns_;
+    rows_.push_back({name_in(cells[actual]), name_in(cells[expected]), std::string(cells[layout]), "", number});
   }
 
   std::vector<MapRow> rows() && { return std::move(rows_); }
@@ -123,12 +125,19 @@ class MapParser {
     delimiter_ = first == line.npos ? kDelimiters.front() : line[first];
     std::vector<std::string_view> cells = cells_of(line, delimiter_);
     while (cells.size() > 1 && cells.back().empty()) cells.pop_back();
-    if (std::ranges::equal(cells, kHeadings, {}, lower_case)) return;
-    fail(ErrorKind::kValue, "the headings must be actual, expected and layout, with tabs between them");
+    width_ = cells.size();
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      if (std::ranges::count(cells, kHeadings[i], lower_case) != 1) {
+        fail(ErrorKind::kValue, "the headings must be actual, expected and layout, once each, with tabs between them");
+      }
+      columns_[i] = static_cast<size_t>(std::ranges::find(cells, kHeadings[i], lower_case) - cells.begin());
+    }
   }
 
   bool has_version_ = false;
   char delimiter_ = 0;
+  size_t width_ = 0;
+  std::array<size_t, std::size(kHeadings)> columns_{};  // of each heading; other columns are the user's notes
   std::vector<MapRow> rows_;
 };
 
