@@ -238,9 +238,9 @@ Expected total(const Point& p, int64_t divisor) {
   if (is_whole(p.result)) {
     uint64_t sum = 0;
     for (const Value& x : p.x) sum += twos_complement(x);
-    if (p.result == kU64) return static_cast<Real>(sum / static_cast<uint64_t>(divisor));
-    const int64_t truncated = static_cast<int64_t>(sum) / divisor;
-    return static_cast<Real>(truncated);
+    const uint64_t as_unsigned = sum / static_cast<uint64_t>(divisor);
+    const int64_t as_signed = static_cast<int64_t>(sum) / divisor;
+    return p.result == kU64 ? static_cast<Real>(as_unsigned) : static_cast<Real>(as_signed);
   }
   Value sum;
   Real size = 0;

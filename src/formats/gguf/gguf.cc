@@ -36,7 +36,7 @@ void check_places(const GgufHeader& header, int64_t file_bytes) {
     int64_t offset;
     std::optional<int64_t> bytes;
     std::string_view name;
-    auto operator<=>(const Span&) const = default;
+    auto operator<=>(const Span&) const = default;  // NOLINT(modernize-use-nullptr): its hidden `< 0`
   };
   std::vector<Span> spans;
   for (const GgufHeader::Tensor& own : header.tensors) spans.push_back({own.offset, known_byte_count(own), own.name});

@@ -81,7 +81,7 @@ class ExportedPrograms {
     const std::string record = std::string(section.folder) + tensor.record;
     const auto locate = [&] {
       if (tensor.is_pickled) refuse("it is a subclass of Tensor or an object; export a plain tensor instead");
-      const StoredTensor stored = view_of(archive_.storage(record, 1), tensor.layout(), tensor.first_element);
+      StoredTensor stored = view_of(archive_.storage(record, 1), tensor.layout(), tensor.first_element);
       budget_.spend(stored.layout);
       return stored;
     };

@@ -11,7 +11,7 @@ struct Neighbour {
   double distance;
   size_t number;  // among the other side's prints
 
-  auto operator<=>(const Neighbour&) const = default;
+  auto operator<=>(const Neighbour&) const = default;  // NOLINT(modernize-use-nullptr): its hidden `< 0`
 };
 
 using Neighbours = std::vector<Neighbour>;
