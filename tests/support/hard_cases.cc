@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "cases_json.h"
 #include "support/hard_pairs.h"
+#include "support/random.h"
 
 namespace tolera::test {
 namespace {
@@ -58,7 +60,10 @@ std::vector<HardCase> hard_cases() {
 void for_each_buried_case(const BuriedCheck& check) {
   std::vector<int64_t> everywhere(131);
   std::iota(everywhere.begin(), everywhere.end(), 0);
-  for (const HardCase& own : hard_cases()) {
+  const std::vector<HardCase> cases = hard_cases();
+  const size_t step = std::max(1, 100 / cases_to_run(100));
+  for (size_t at = 0; at < cases.size(); at += step) {
+    const HardCase& own = cases[at];
     if (own.op == "sqrt") continue;
     bury(own, std::ssize(everywhere), everywhere, check);
     bury(own, 65536 + 67, {0, 2047, 4096, 32767, 65535, 65536, 65536 + 66}, check);

@@ -22,13 +22,12 @@ uint64_t seed_of_current_test() {
   return std::hash<std::string>()(std::string(test.test_suite_name()) + test.name() + (chosen ? chosen : ""));
 }
 
-// Slow builds run a part of the cases.
+}  // namespace
+
 int cases_to_run(int cases) {
   const char* const percent = std::getenv("TOLERA_TEST_PERCENT");
   return percent == nullptr ? cases : std::max(1, cases * std::stoi(percent) / 100);
 }
-
-}  // namespace
 
 int64_t Random::ask_rapidcheck(int64_t low, int64_t high) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high + 1));

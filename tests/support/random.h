@@ -53,6 +53,9 @@ class Random {
   bool shrinks_ = false;
 };
 
+// Slow builds run a part of the cases, which TOLERA_TEST_PERCENT states.
+int cases_to_run(int cases);
+
 // Fails the current test with the simplest case for which the property throws. TOLERA_TEST_SEED picks other cases.
 void for_all(int cases, const std::function<void(Random&)>& property);
 
