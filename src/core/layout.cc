@@ -86,6 +86,14 @@ Dims axes_by_stride(const Dims& strides) {
   return axes;
 }
 
+std::vector<int64_t> long_axes(const Dims& shape) {
+  std::vector<int64_t> axes;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] > 1) axes.push_back(axis);
+  }
+  return axes;
+}
+
 Dims permute(const Dims& dims, const Dims& axes) {
   Dims result;
   for (const int64_t axis : axes) result.push_back(dims[axis]);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "tolera/view.h"
 
@@ -31,6 +32,9 @@ bool is_dense(const Dims& shape, const Dims& strides);
 
 // Axes from the largest stride, in absolute value, to the smallest. Ties keep their order.
 Dims axes_by_stride(const Dims& strides);
+
+// The axes whose size is over 1.
+std::vector<int64_t> long_axes(const Dims& shape);
 
 // result[k] = dims[axes[k]]
 Dims permute(const Dims& dims, const Dims& axes);

@@ -17,7 +17,7 @@ void leave_out_of_side(std::string_view side, const TensorSource* Pair::*own, co
   std::set<std::string_view> kinds;
   const size_t count = std::erase_if(pairing.pairs, [&](const Pair& pair) {
     const TensorSource* tensor = pair.*own;
-    if (tensor == nullptr || (pair.actual != nullptr && pair.expected != nullptr)) return false;
+    if (tensor == nullptr || pair.has_both_sides()) return false;
     if (tensor->extra_kind.empty() || kinds_of_other.contains(tensor->extra_kind)) return false;
     if (names.size() < kMostNamed) names.push_back(fmt::format("'{}'", tensor->name));
     kinds.insert(tensor->extra_kind);

@@ -29,7 +29,7 @@ Links::Links(const TensorSet& actual, const TensorSet& expected, const Pairing& 
       member.is_left_out = false;
       member.name = pair.name;
     }
-    if (pair.actual == nullptr || pair.expected == nullptr) continue;
+    if (!pair.has_both_sides()) continue;
     join(pair.actual - actual.tensors.data(), pair.expected - expected.tensors.data(), Ground::kName);
   }
   join_left_out(keys);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compare/verdict/judge.h"
 #include "core/layout.h"
 #include "core/text.h"
 #include "cpu/comparison/tallier.h"
@@ -134,17 +135,14 @@ std::vector<Gate> encoding_gates(const EncodingNoise& noise, const EncodingRule&
                                  double slack) {
   const Encoding& encoding = *rule.encoding;
   const auto place = [&](const Stretch& stretch) { return unravel(stretch.begin, shape); };
-  const auto gate = [](const char* name, double value, double limit, const std::string& what) {
-    return Gate{name, value, limit, value <= limit, fmt::format("{} (limit {:.3g})", what, limit)};
-  };
   if (!encoding.has_scales()) {
-    return {gate("element", noise.group.value, slack,
-                 fmt::format("at {}, the error is {:.3g} times what rounding to {} allows", place(noise.group.at),
-                             noise.group.value, encoding.name))};
+    return {at_most("element", noise.group.value, slack,
+                    fmt::format("at {}, the error is {:.3g} times what rounding to {} allows", place(noise.group.at),
+                                noise.group.value, encoding.name))};
   }
   const auto times_noise = [&](const char* name, const std::string& where, double value, double limit) {
-    return gate(name, value, limit,
-                fmt::format("{}the error is {:.3g} times the noise of {}", where, value, encoding.name));
+    return at_most(name, value, limit,
+                   fmt::format("{}the error is {:.3g} times the noise of {}", where, value, encoding.name));
   };
   const auto unrelated = static_cast<double>(noise.unrelated_rows);
   const std::string others = unrelated > 1 ? fmt::format(", and so are {} more", noise.unrelated_rows - 1) : "";

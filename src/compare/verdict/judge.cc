@@ -27,10 +27,6 @@ constexpr double kDepartureOfOneRow = 1.9;
 constexpr size_t kFewestBefore = 8;
 constexpr size_t kMostBefore = 16;
 
-Gate at_most(const char* name, double value, double limit, std::string_view what) {
-  return {name, value, limit, value <= limit, fmt::format("{} (limit {:.3g})", what, limit)};
-}
-
 double departure_limit(const NoiseFigures& figures, double before, const CompareOptions& options) {
   const double by_chance = 1 + kDepartureOfOneRow / std::sqrt(std::max<int64_t>(figures.rows, 1));
   return options.slack.value_or(1) * std::max(before, 1.0) * std::max(by_chance, kLeastDeparture);
@@ -83,6 +79,10 @@ std::vector<Gate> logit_gates(const LogitFigures& figures, const CompareOptions&
 }
 
 }  // namespace
+
+Gate at_most(const char* name, double value, double limit, std::string_view what) {
+  return {name, value, limit, value <= limit, fmt::format("{} (limit {:.3g})", what, limit)};
+}
 
 double slack_of(const CompareOptions& options, const Company& company, DType precision) {
   const bool is_narrow_module = company.as_module && order_allowance_of(precision) == 1;

@@ -22,6 +22,9 @@ struct Company {
   bool is_deep() const { return tensors > 8; }
 };
 
+// A gate whose text is `what` and the limit.
+Gate at_most(const char* name, double value, double limit, std::string_view what);
+
 // The factor for all limits of the noise rule.
 double slack_of(const CompareOptions& options, const Company& company, DType precision);
 

@@ -24,10 +24,7 @@ constexpr double kLeastSpread = 4;
 
 // One axis, all but one, and the leading ones. Those with the fewest factors come first.
 std::vector<Dims> choices_of_axes(const Dims& shape) {
-  std::vector<int64_t> all;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] > 1) all.push_back(axis);
-  }
+  const std::vector<int64_t> all = long_axes(shape);
   std::vector<Dims> choices;
   const auto offer = [&](const std::vector<int64_t>& axes) {
     const int64_t count = slice_count(shape, axes);

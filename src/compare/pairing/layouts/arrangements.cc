@@ -13,12 +13,9 @@ constexpr size_t kMostMovedAxes = 6;
 
 // Every other order of the axes. Those of size 1 keep their places.
 std::vector<Dims> other_axis_orders(const Dims& shape) {
-  std::vector<int> places;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] > 1) places.push_back(axis);
-  }
+  const std::vector<int64_t> places = long_axes(shape);
   std::vector<Dims> orders;
-  for (std::vector<int> moved = places;
+  for (std::vector<int64_t> moved = places;
        places.size() <= kMostMovedAxes && std::ranges::next_permutation(moved).found;) {
     Dims axes = Dims::filled(shape.size(), 0);
     std::iota(axes.begin(), axes.end(), 0);

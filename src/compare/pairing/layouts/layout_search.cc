@@ -12,8 +12,6 @@ namespace {
 
 // A layout replaces a simpler one only if it leaves less than this share of the distance.
 constexpr double kMostDistanceLeft = 0.5;
-// Orders are sought in so many arrangements, which is all that a tensor of rank 3 has.
-constexpr size_t kMostArrangementsToOrder = 6;
 
 class LayoutSearch {
  public:

@@ -13,9 +13,6 @@
 namespace tolera::pairing {
 namespace {
 
-// As in the search for a pair's layout.
-constexpr size_t kMostOrderlessArrangements = 6;
-
 // A tensor of expected is a candidate once for each layout that it may have.
 struct Candidate {
   size_t number;
@@ -82,7 +79,7 @@ class ValuePairing {
     for (const auto& [shape, own] : by_shape) {
       for (int axis = 0; axis < std::ssize(shape); ++axis) {
         const bool has_order = shape[axis] > 1 && shape[axis] <= kMostSlicesToOrder && element_count(shape) > 0;
-        if (has_order) pair_reordered(arranged(own, shape, 0, kMostOrderlessArrangements), axis);
+        if (has_order) pair_reordered(arranged(own, shape, 0, kMostArrangementsToOrder), axis);
       }
     }
   }
