@@ -1,6 +1,6 @@
 # Installs missing packages and forwards to CMake, where the build itself is described.
 PACKAGES := g++ cmake ninja-build ccache libcli11-dev libfmt-dev libhwy-dev libspdlog-dev libtbb-dev nlohmann-json3-dev
-PACKAGES += libpcre2-dev libprotozero-dev libzip-dev zlib1g-dev
+PACKAGES += libeigen3-dev libpcre2-dev libprotozero-dev libsleef-dev libzip-dev zlib1g-dev
 DEVELOP_PACKAGES := $(PACKAGES) libbenchmark-dev libgmock-dev libgmp-dev libgtest-dev librapidcheck-dev
 DEVELOP_PACKAGES += pkgconf python3-jsonschema python3-numpy python3-pytest
 DEVELOP_PACKAGES += python3-dev python3-venv
@@ -96,6 +96,10 @@ bench-verdicts: frameworks
 	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/patterns.py
 	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/speed.py
 
+.PHONY: bench-operators
+bench-operators: frameworks
+	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/peers/model_operators.py
+
 test-models: frameworks
 	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/check_models.py
 	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/check_replay.py
@@ -116,6 +120,29 @@ bench-conversions: frameworks $(CONVERSIONS)/llama.cpp
 
 $(CONVERSIONS)/llama.cpp:
 	micromamba create --yes --quiet --prefix $(abspath $@) --override-channels -c conda-forge 'llama.cpp=*=cpu*'
+
+.PHONY: test-llama bench-llama
+LLAMA ?= build/llama
+# The package leaves its back ends in site-packages/lib.
+WITH_LLAMA = source build/dist/set_env.sh && \
+  LD_LIBRARY_PATH="$$(echo $(abspath $(LLAMA))/venv/lib/python*/site-packages/lib):$$LD_LIBRARY_PATH" \
+  PYTHONPATH=bench/conversions $(LLAMA)/venv/bin/python
+
+test-llama bench-llama $(LLAMA)/installed: SHELL := bash
+
+test-llama: $(LLAMA)/installed
+	$(WITH_LLAMA) bench/llama/check_logits.py $(LLAMA)
+
+bench-llama: $(LLAMA)/installed
+	$(WITH_LLAMA) bench/llama/time_tokens.py $(LLAMA)
+
+# As its users install it for an Ascend card.
+$(LLAMA)/installed: | dist
+	tools/install-packages python3-dev python3-venv
+	tools/python-environment $(LLAMA)/venv llama
+	source build/dist/set_env.sh && CMAKE_ARGS="-DGGML_CANN=ON -DSOC_TYPE=Ascend910B3" CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) \
+	  $(LLAMA)/venv/bin/pip install --no-cache-dir --no-binary llama-cpp-python llama-cpp-python==0.3.38
+	touch $@
 
 frameworks: configure
 	tools/python-environment $(FRAMEWORKS_VENV) frameworks

@@ -71,6 +71,25 @@ elseif(NOT TARGET PCRE2::8BIT)
   endif()
 endif()
 
+# Debian has no CMake package for SLEEF. Only its library is needed: cpu/vector_math-inl.h declares what it uses.
+find_library(TOLERA_SLEEF_LIBRARY sleef)
+if(TOLERA_SLEEF_LIBRARY AND NOT TARGET sleef::sleef)
+  add_library(sleef::sleef UNKNOWN IMPORTED)
+  set_target_properties(sleef::sleef PROPERTIES IMPORTED_LOCATION ${TOLERA_SLEEF_LIBRARY})
+elseif(NOT TARGET sleef::sleef)
+  tolera_dependency(sleef DEBIAN libsleef-dev GITHUB shibatch/sleef TAG 3.6.1 OPTIONS SLEEF_BUILD_TESTS=OFF)
+  if(NOT TARGET sleef::sleef)
+    add_library(sleef::sleef ALIAS sleef)
+  endif()
+endif()
+
+# Eigen is headers alone.
+tolera_dependency(Eigen3 DEBIAN libeigen3-dev GITHUB eigen-mirror/eigen TAG 3.4.0 SUBDIR Eigen)
+if(NOT TARGET Eigen3::Eigen)
+  add_library(Eigen3::Eigen INTERFACE IMPORTED)
+  set_target_properties(Eigen3::Eigen PROPERTIES INTERFACE_INCLUDE_DIRECTORIES ${eigen3_SOURCE_DIR})
+endif()
+
 # protozero is headers alone, and has no CMake package.
 find_path(TOLERA_PROTOZERO_INCLUDE_DIR protozero/varint.hpp)
 if(NOT TOLERA_PROTOZERO_INCLUDE_DIR)

@@ -11,6 +11,8 @@ fi
 export ASCEND_CUSTOM_PATH="$tolera_root" ASCEND_HOME="$tolera_root" ASCEND_HOME_PATH="$tolera_root"
 export ASCEND_TOOLKIT_HOME="$tolera_root" DDK_PATH="$tolera_root" INSTALL_DIR="$tolera_root"
 export NPU_HOST_LIB="$tolera_root/lib64"
+CPU_ARCH=$(uname -m)
+export CPU_ARCH
 
 export PATH="$tolera_root/bin${PATH:+:$PATH}"
 export LD_LIBRARY_PATH="$tolera_root/lib64${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"

@@ -27,6 +27,8 @@ typedef enum aclCompileOpt TOLERA_ANY_INT {
   ACL_CUSTOMIZE_DTYPES = 12,
   ACL_OP_PRECISION_MODE = 13,
   ACL_ALLOW_HF32 = 14,
+  ACL_PRECISION_MODE_V2 = 15,
+  ACL_OP_DEBUG_OPTION = 16,
 } aclCompileOpt;
 
 // Has no effect.

@@ -26,6 +26,11 @@ aclnnStatus aclnnInplaceDivsGetWorkspaceSize(aclTensor* self, const aclScalar* o
                                              aclOpExecutor** executor);
 aclnnStatus aclnnInplaceDivs(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream);
 
+// div, trunc_divide or floor_divide, as rounding_mode says.
+aclnnStatus aclnnDivModGetWorkspaceSize(const aclTensor* input, const aclTensor* other, int roundingMode,
+                                        aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor);
+aclnnStatus aclnnDivMod(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream);
+
 TOLERA_C_END
 
 #endif  // TOLERA_ACLNNOP_ACLNN_DIV_H_

@@ -87,7 +87,7 @@ class Invocation {
     const ops::Param& param = op_.params[position];
     const std::string_view name = name_at(position);
     const bool may_be_none = param.is_optional || param.is_output() || param.kind == Kind::kScalar ||
-                             param.kind == Kind::kDType || param.kind == Kind::kInts;
+                             param.kind == Kind::kDType || param.kind == Kind::kInts || param.kind == Kind::kEnum;
     if (may_be_none && object.is_none()) return;
     switch (param.kind) {
       case Kind::kInput:

@@ -76,13 +76,13 @@ const CEntry& EntryPoint::entry() const {
   return *entry_;
 }
 
-void claim(const Extent& extent, void* base) {
+void claim(std::string_view op, const Extent& extent, void* base) {
   if (extent.size == 0) return;
   if (base == nullptr) fail(ErrorKind::kNull, "{} has elements, but its data pointer is null", extent.name);
   if ((reinterpret_cast<uintptr_t>(base) & (size_of(real_dtype(extent.dtype)) - 1)) != 0) {
     fail(ErrorKind::kValue, "{} lies at {}, which is not aligned for {}", extent.name, base, extent.dtype);
   }
-  const auto kind = runtime::check_access(extent.name, base, extent.offset, extent.size, runtime::Use::kQueued);
+  const auto kind = runtime::check_access({op, extent.name}, base, extent.offset, extent.size, runtime::Use::kQueued);
   static std::atomic<bool> warned = false;
   if (!kind && !warned.exchange(true)) {
     TOLERA_LOG(kWarn, "{} ({}) is not from aclrtMalloc: it cannot be checked, and an NPU could not reach it",
@@ -101,7 +101,7 @@ aclnnStatus prepare(const EntryPoint& entry, std::span<const CArgument> argument
     for (int role = 0; role < call.tensors.size(); ++role) {
       const Tensor& tensor = *call.tensors[role].object;
       // A null address may yet be replaced.
-      if (tensor.base != nullptr) claim(planned->recipe->roles[role].extent, tensor.base);
+      if (tensor.base != nullptr) claim(entry.name(), planned->recipe->roles[role].extent, tensor.base);
       planned->bindings.push_back({call.tensors[role].handle, tensor.move_count, tensor.base});
     }
     *workspace_size = planned->recipe->workspace_bytes;
@@ -125,14 +125,14 @@ aclnnStatus enqueue(const EntryPoint& entry, void* workspace, uint64_t workspace
     for (int slot = 0; slot < recipe.role_of_slot.size(); ++slot) {
       const Extent& extent = recipe.roles[recipe.role_of_slot[slot]].extent;
       void* const base = executor->bindings[recipe.role_of_slot[slot]].base;
-      claim(extent, base);
+      claim(entry.name(), extent, base);
       launch.addresses.push_back(extent.size != 0 ? static_cast<std::byte*>(base) + extent.offset : nullptr);
     }
     const int64_t needed = recipe.workspace_bytes;
     if (const uint64_t room = workspace != nullptr ? workspace_size : 0; room < static_cast<uint64_t>(needed)) {
       fail(ErrorKind::kValue, "workspace has {} bytes, but {} are needed", room, needed);
     }
-    claim({"workspace", DType::kU8, 0, needed}, workspace);
+    claim(entry.name(), {"workspace", DType::kU8, 0, needed}, workspace);
     TOLERA_LOG(kDebug, "{}(workspace={}, workspaceSize={}, executor={}, stream={}) on addresses {}", entry.name(),
                workspace, workspace_size, fmt::ptr(handle), stream, fmt::join(launch.addresses, ", "));
 

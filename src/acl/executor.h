@@ -48,12 +48,12 @@ aclnnStatus enqueue(const EntryPoint& entry, void* workspace, uint64_t workspace
 // The bytes that a tensor touches, counted from the base of its storage.
 struct Extent {
   std::string_view name;
-  DType dtype;
+  DType dtype;  // what it must be aligned for
   int64_t offset;
   int64_t size;
 };
 
-// Checks that queued work may use the extent at `base`.
-void claim(const Extent& extent, void* base);
+// Checks that queued work may use the extent at `base`. `op` is for the log.
+void claim(std::string_view op, const Extent& extent, void* base);
 
 }  // namespace tolera::acl

@@ -21,6 +21,7 @@ namespace tolera::acl {
 namespace {
 
 std::atomic<bool> initialized = false;
+std::atomic<bool> finalized = false;
 
 void check_config(const char* path) {
   if (path == nullptr || *path == '\0') return;
@@ -43,6 +44,7 @@ void check_environment() {
   cpu::thread_count();
   current_chip();
   runtime::tracing();
+  runtime::tolerates_overruns();
   runtime::device_count();
 }
 
@@ -58,13 +60,15 @@ aclError aclInit(const char* configPath) {
       reread_chip();
       check_environment();
     }
+    finalized = false;
     if (initialized.exchange(true)) refuse(ACL_ERROR_REPEAT_INITIALIZE, "already initialized, which does no harm");
   });
 }
 
 aclError aclFinalize() {
   return guard([] {
-    if (!initialized.exchange(false)) refuse(ACL_ERROR_REPEAT_FINALIZE, "not initialized, or already finalized");
+    if (finalized.exchange(true)) refuse(ACL_ERROR_REPEAT_FINALIZE, "already finalized");
+    initialized = false;
     finish();
   });
 }

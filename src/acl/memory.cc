@@ -25,14 +25,21 @@ void require_room(size_t count, size_t room, std::string_view room_name, std::st
   if (count > room) fail(ErrorKind::kValue, "{} is {}, but {} is only {}", count_name, count, room_name, room);
 }
 
+// Otherwise it is ignored: the addresses decide.
+void require_known(aclrtMemcpyKind kind) {
+  if (static_cast<unsigned>(kind) > ACL_MEMCPY_INTER_DEVICE_TO_DEVICE) {
+    fail(ErrorKind::kValue, "kind is {}, which is no aclrtMemcpyKind", static_cast<int>(kind));
+  }
+}
+
 // One side of a copy that moves at least one byte.
-std::optional<MemoryKind> check_rows(std::string_view name, const void* start, size_t pitch, const Copy& copy,
+std::optional<MemoryKind> check_rows(const runtime::Accessor& side, const void* start, size_t pitch, const Copy& copy,
                                      Use use) {
   int64_t reach = 0;
   if (__builtin_mul_overflow(pitch, copy.height - 1, &reach) || __builtin_add_overflow(reach, copy.width, &reach)) {
     fail(ErrorKind::kValue, "{} rows of {} bytes at a pitch of {} overflow 64 bits", copy.height, copy.width, pitch);
   }
-  return runtime::check_access(name, required(start, name), 0, reach, use);
+  return runtime::check_access(side, required(start, side.argument), 0, reach, use);
 }
 
 Copy flat_copy(void* dst, size_t destMax, const void* src, size_t count) {
@@ -46,19 +53,19 @@ Copy pitched_copy(void* dst, size_t dpitch, const void* src, size_t spitch, size
   return {dst, dpitch, src, spitch, width, height};
 }
 
-void copy_now(const Copy& copy) {
+void copy_now(const char* function, const Copy& copy) {
   runtime::Device& device = runtime::current_device();
   if (copy.width == 0 || copy.height == 0) return;
-  check_rows("dst", copy.to, copy.to_pitch, copy, Use::kNow);
-  check_rows("src", copy.from, copy.from_pitch, copy, Use::kNow);
+  check_rows({function, "dst"}, copy.to, copy.to_pitch, copy, Use::kNow);
+  check_rows({function, "src"}, copy.from, copy.from_pitch, copy, Use::kNow);
   device.run(copy);
 }
 
-void copy_in_order(const Copy& copy, aclrtStream handle) {
+void copy_in_order(const char* function, const Copy& copy, aclrtStream handle) {
   const auto stream = runtime::find_stream(handle);
   if (copy.width == 0 || copy.height == 0) return;
-  const auto to = check_rows("dst", copy.to, copy.to_pitch, copy, Use::kQueued);
-  const auto from = check_rows("src", copy.from, copy.from_pitch, copy, Use::kQueued);
+  const auto to = check_rows({function, "dst"}, copy.to, copy.to_pitch, copy, Use::kQueued);
+  const auto from = check_rows({function, "src"}, copy.from, copy.from_pitch, copy, Use::kQueued);
   if (to != MemoryKind::kDevice && from != MemoryKind::kDevice) {
     refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "dst and src are both host memory; use aclrtMemcpy");
   }
@@ -67,9 +74,9 @@ void copy_in_order(const Copy& copy, aclrtStream handle) {
   if (!to || !from) stream->drain();
 }
 
-std::optional<MemoryKind> check_fill(void* devPtr, size_t maxCount, size_t count, Use use) {
+std::optional<MemoryKind> check_fill(const char* function, void* devPtr, size_t maxCount, size_t count, Use use) {
   require_room(count, maxCount, "maxCount");
-  return runtime::check_access("devPtr", required(devPtr, "devPtr"), 0, count, use);
+  return runtime::check_access({function, "devPtr"}, required(devPtr, "devPtr"), 0, count, use);
 }
 
 aclError no_virtual_memory(const char* function = __builtin_FUNCTION()) {
@@ -115,35 +122,46 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total) {
   });
 }
 
-aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind /*kind*/) {
-  return guard([&] { copy_now(flat_copy(dst, destMax, src, count)); });
+aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind) {
+  return guard([&] {
+    require_known(kind);
+    copy_now("aclrtMemcpy", flat_copy(dst, destMax, src, count));
+  });
 }
 
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind /*kind*/,
                           aclrtStream stream) {
-  return guard([&] { copy_in_order(flat_copy(dst, destMax, src, count), stream); });
+  return guard([&] { copy_in_order("aclrtMemcpyAsync", flat_copy(dst, destMax, src, count), stream); });
 }
 
 aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
-                       aclrtMemcpyKind /*kind*/) {
-  return guard([&] { copy_now(pitched_copy(dst, dpitch, src, spitch, width, height)); });
+                       aclrtMemcpyKind kind) {
+  return guard([&] {
+    require_known(kind);
+    if (kind == ACL_MEMCPY_HOST_TO_HOST)
+      fail(ErrorKind::kValue, "kind is ACL_MEMCPY_HOST_TO_HOST, which a 2D copy does not take");
+    copy_now("aclrtMemcpy2d", pitched_copy(dst, dpitch, src, spitch, width, height));
+  });
 }
 
 aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
                             aclrtMemcpyKind /*kind*/, aclrtStream stream) {
-  return guard([&] { copy_in_order(pitched_copy(dst, dpitch, src, spitch, width, height), stream); });
+  return guard(
+      [&] { copy_in_order("aclrtMemcpy2dAsync", pitched_copy(dst, dpitch, src, spitch, width, height), stream); });
 }
 
 aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {
   return guard([&] {
-    check_fill(devPtr, maxCount, count, Use::kNow);
+    if (devPtr == nullptr && count == 0) return;
+    check_fill("aclrtMemset", devPtr, maxCount, count, Use::kNow);
     runtime::current_device().run(Fill{devPtr, static_cast<uint8_t>(value), count});
   });
 }
 
 aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
   return guard([&] {
-    const auto kind = check_fill(devPtr, maxCount, count, Use::kQueued);
+    if (devPtr == nullptr && count == 0) return;
+    const auto kind = check_fill("aclrtMemsetAsync", devPtr, maxCount, count, Use::kQueued);
     const auto target = runtime::find_stream(stream);
     target->enqueue(Fill{devPtr, static_cast<uint8_t>(value), count});
     if (!kind) target->drain();

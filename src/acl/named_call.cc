@@ -37,7 +37,9 @@ const ops::OpDef& op_named(std::string_view name) {
 
 // None for an operator that is called by its own name.
 const ops::Entry* entry_named(std::string_view name, const ops::OpDef& op) {
-  return name == op.name ? nullptr : &*entries_of(op).by_name;
+  if (name == op.name) return nullptr;
+  const Entries& entries = entries_of(op);
+  return name == entries.row.other_name ? &*entries.by_other_name : &*entries.by_name;
 }
 
 // It borrows text.
@@ -143,7 +145,7 @@ void NamedCall::check_output() {
   const auto sizes_agree = [](int64_t a, int64_t b) { return a == b || a < 0 || b < 0; };
   const bool fits = output_->has_unknown_rank() || result_.shape == Dims{ops::kUnknownRank} ||
                     std::equal(given.begin(), given.end(), result_.shape.begin(), result_.shape.end(), sizes_agree) ||
-                    (op_.out_may_be_one_element && given == Dims{1});
+                    op_.takes_as_one_element(result_.shape, given);
   const DType dtype = blaming(ACL_ERROR_OP_OUTPUT_NOT_MATCH, [&] { return to_dtype(output_->type, "the output"); });
   if (fits && dtype == result_.dtype) return;
   refuse(ACL_ERROR_OP_OUTPUT_NOT_MATCH, "{}: the output is {} {}, but the result is {} {}", name_, dtype, given,
@@ -164,7 +166,7 @@ void NamedCall::execute(const aclDataBuffer* const inputs[], const aclDataBuffer
       const auto buffer = Handles<DataBuffer>::get(required(outputs, "outputs")[0], "outputs[0]");
       launch.addresses.push_back(buffer->data);
       launch.host_bytes.push_back(0);
-      claim(extent_in(*buffer, result_, "outputs[0]", ACL_ERROR_OP_OUTPUT_NOT_MATCH), buffer->data);
+      claim(name_, extent_in(*buffer, result_, "outputs[0]", ACL_ERROR_OP_OUTPUT_NOT_MATCH), buffer->data);
     } else if (auto copy = bind_input(tensor.tag, inputs, launch)) {
       copies.push_back(std::move(copy));
     }
@@ -213,6 +215,13 @@ void NamedCall::take_inputs(int count, const aclTensorDesc* const descriptions[]
 
 void NamedCall::take_attributes(const aclopAttr* attr) {
   if (attr != nullptr) attributes_ = *Handles<AttributeSet>::get(attr, "attr");
+  const std::string_view other_name = entries_of(op_).row.other_dtype_name;
+  if (const auto other = attributes_.values.find(other_name);
+      !other_name.empty() && other != attributes_.values.end()) {
+    if (!attributes_.values.emplace("dtype", other->second).second)
+      fail(ErrorKind::kType, "{} takes dtype or {}, not both", name_, other_name);
+    attributes_.values.erase(other);
+  }
   std::vector<std::string_view> known;
   for (int i = 0; i < op_.params.size(); ++i) {
     const ops::Param& param = op_.params[i];
@@ -282,7 +291,7 @@ std::shared_ptr<const void> NamedCall::bind_input(int index, const aclDataBuffer
   launch.host_bytes.push_back(input.constant || input.is_on_host ? extent.size : 0);
   if (input.constant) return input.constant;
   if (!input.is_on_host) {
-    claim(extent, buffer.data);
+    claim(name_, extent, buffer.data);
     return nullptr;
   }
   // The caller may release host memory as soon as the call returns.

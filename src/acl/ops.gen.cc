@@ -643,6 +643,17 @@ aclnnStatus aclnnInplaceSubs(void* workspace, uint64_t workspaceSize, aclOpExecu
   return enqueue(kInplaceSubs, workspace, workspaceSize, executor, stream);
 }
 
+constinit const EntryPoint kRsubs("aclnnRsubs", "rsub", 0);
+
+aclnnStatus aclnnRsubsGetWorkspaceSize(const aclTensor* input, const aclScalar* other, const aclScalar* alpha,
+                                       aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kRsubs, {input, other, alpha, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnRsubs(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kRsubs, workspace, workspaceSize, executor, stream);
+}
+
 constinit const EntryPoint kMul("aclnnMul", "mul", 0);
 
 aclnnStatus aclnnMulGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out,
@@ -685,6 +696,19 @@ aclnnStatus aclnnInplaceMulsGetWorkspaceSize(aclTensor* self, const aclScalar* o
 
 aclnnStatus aclnnInplaceMuls(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
   return enqueue(kInplaceMuls, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kForeachMulScalar("aclnnForeachMulScalar", "mul", 4);
+
+aclnnStatus aclnnForeachMulScalarGetWorkspaceSize(const aclTensorList* x, const aclTensor* scalar,
+                                                  const aclTensorList* out, uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare(kForeachMulScalar, {x, scalar, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnForeachMulScalar(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                  aclrtStream stream) {
+  return enqueue(kForeachMulScalar, workspace, workspaceSize, executor, stream);
 }
 
 constinit const EntryPoint kDiv("aclnnDiv", "div", 0);
@@ -753,6 +777,721 @@ aclnnStatus aclnnMinimum(void* workspace, uint64_t workspaceSize, aclOpExecutor*
   return enqueue(kMinimum, workspace, workspaceSize, executor, stream);
 }
 
+constinit const EntryPoint kFloor("aclnnFloor", "floor", 0);
+
+aclnnStatus aclnnFloorGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                       aclOpExecutor** executor) {
+  return prepare(kFloor, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnFloor(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kFloor, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kCeil("aclnnCeil", "ceil", 0);
+
+aclnnStatus aclnnCeilGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kCeil, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnCeil(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kCeil, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kTrunc("aclnnTrunc", "trunc", 0);
+
+aclnnStatus aclnnTruncGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                       aclOpExecutor** executor) {
+  return prepare(kTrunc, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnTrunc(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kTrunc, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kRound("aclnnRound", "round", 0);
+
+aclnnStatus aclnnRoundGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                       aclOpExecutor** executor) {
+  return prepare(kRound, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnRound(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kRound, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kRoundDecimals("aclnnRoundDecimals", "round", 1);
+
+aclnnStatus aclnnRoundDecimalsGetWorkspaceSize(const aclTensor* input, int64_t decimals, aclTensor* out,
+                                               uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kRoundDecimals, {input, decimals, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnRoundDecimals(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kRoundDecimals, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSign("aclnnSign", "sign", 0);
+
+aclnnStatus aclnnSignGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kSign, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSign(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kSign, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSignbit("aclnnSignbit", "signbit", 0);
+
+aclnnStatus aclnnSignbitGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare(kSignbit, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSignbit(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kSignbit, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kFloorDivide("aclnnFloorDivide", "floor_divide", 0);
+
+aclnnStatus aclnnFloorDivideGetWorkspaceSize(const aclTensor* input, const aclTensor* other, aclTensor* out,
+                                             uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kFloorDivide, {input, other, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnFloorDivide(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kFloorDivide, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kDivMod("aclnnDivMod", "divide", 0);
+
+aclnnStatus aclnnDivModGetWorkspaceSize(const aclTensor* input, const aclTensor* other, int roundingMode,
+                                        aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kDivMod, {input, other, static_cast<int64_t>(roundingMode), out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnDivMod(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kDivMod, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kFmodTensor("aclnnFmodTensor", "fmod", 0);
+
+aclnnStatus aclnnFmodTensorGetWorkspaceSize(const aclTensor* input, const aclTensor* other, aclTensor* out,
+                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kFmodTensor, {input, other, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnFmodTensor(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kFmodTensor, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kRemainderTensorTensor("aclnnRemainderTensorTensor", "remainder", 0);
+
+aclnnStatus aclnnRemainderTensorTensorGetWorkspaceSize(const aclTensor* input, const aclTensor* other, aclTensor* out,
+                                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kRemainderTensorTensor, {input, other, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnRemainderTensorTensor(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                       aclrtStream stream) {
+  return enqueue(kRemainderTensorTensor, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kGcd("aclnnGcd", "gcd", 0);
+
+aclnnStatus aclnnGcdGetWorkspaceSize(const aclTensor* input, const aclTensor* other, aclTensor* out,
+                                     uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kGcd, {input, other, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnGcd(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kGcd, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kExp("aclnnExp", "exp", 0);
+
+aclnnStatus aclnnExpGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                     aclOpExecutor** executor) {
+  return prepare(kExp, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnExp(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kExp, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplaceExp("aclnnInplaceExp", "exp", 1);
+
+aclnnStatus aclnnInplaceExpGetWorkspaceSize(aclTensor* input, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kInplaceExp, {input}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplaceExp(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kInplaceExp, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kExp2("aclnnExp2", "exp2", 0);
+
+aclnnStatus aclnnExp2GetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kExp2, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnExp2(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kExp2, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kExpm1("aclnnExpm1", "expm1", 0);
+
+aclnnStatus aclnnExpm1GetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                       aclOpExecutor** executor) {
+  return prepare(kExpm1, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnExpm1(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kExpm1, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kLog("aclnnLog", "log", 0);
+
+aclnnStatus aclnnLogGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                     aclOpExecutor** executor) {
+  return prepare(kLog, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnLog(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kLog, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplaceLog("aclnnInplaceLog", "log", 1);
+
+aclnnStatus aclnnInplaceLogGetWorkspaceSize(aclTensor* input, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kInplaceLog, {input}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplaceLog(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kInplaceLog, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kLog2("aclnnLog2", "log2", 0);
+
+aclnnStatus aclnnLog2GetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kLog2, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnLog2(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kLog2, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kLog10("aclnnLog10", "log10", 0);
+
+aclnnStatus aclnnLog10GetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                       aclOpExecutor** executor) {
+  return prepare(kLog10, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnLog10(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kLog10, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kLog1p("aclnnLog1p", "log1p", 0);
+
+aclnnStatus aclnnLog1pGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                       aclOpExecutor** executor) {
+  return prepare(kLog1p, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnLog1p(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kLog1p, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSin("aclnnSin", "sin", 0);
+
+aclnnStatus aclnnSinGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                     aclOpExecutor** executor) {
+  return prepare(kSin, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSin(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kSin, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplaceSin("aclnnInplaceSin", "sin", 1);
+
+aclnnStatus aclnnInplaceSinGetWorkspaceSize(aclTensor* input, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kInplaceSin, {input}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplaceSin(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kInplaceSin, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kCos("aclnnCos", "cos", 0);
+
+aclnnStatus aclnnCosGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                     aclOpExecutor** executor) {
+  return prepare(kCos, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnCos(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kCos, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplaceCos("aclnnInplaceCos", "cos", 1);
+
+aclnnStatus aclnnInplaceCosGetWorkspaceSize(aclTensor* input, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kInplaceCos, {input}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplaceCos(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kInplaceCos, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kTan("aclnnTan", "tan", 0);
+
+aclnnStatus aclnnTanGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                     aclOpExecutor** executor) {
+  return prepare(kTan, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnTan(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kTan, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplaceTan("aclnnInplaceTan", "tan", 1);
+
+aclnnStatus aclnnInplaceTanGetWorkspaceSize(aclTensor* input, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kInplaceTan, {input}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplaceTan(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kInplaceTan, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kAsin("aclnnAsin", "asin", 0);
+
+aclnnStatus aclnnAsinGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kAsin, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnAsin(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kAsin, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kAcos("aclnnAcos", "acos", 0);
+
+aclnnStatus aclnnAcosGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kAcos, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnAcos(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kAcos, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kAtan("aclnnAtan", "atan", 0);
+
+aclnnStatus aclnnAtanGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kAtan, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnAtan(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kAtan, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSinh("aclnnSinh", "sinh", 0);
+
+aclnnStatus aclnnSinhGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kSinh, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSinh(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kSinh, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kCosh("aclnnCosh", "cosh", 0);
+
+aclnnStatus aclnnCoshGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kCosh, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnCosh(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kCosh, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kTanh("aclnnTanh", "tanh", 0);
+
+aclnnStatus aclnnTanhGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kTanh, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnTanh(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kTanh, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kAsinh("aclnnAsinh", "asinh", 0);
+
+aclnnStatus aclnnAsinhGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                       aclOpExecutor** executor) {
+  return prepare(kAsinh, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnAsinh(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kAsinh, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kAcosh("aclnnAcosh", "acosh", 0);
+
+aclnnStatus aclnnAcoshGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                       aclOpExecutor** executor) {
+  return prepare(kAcosh, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnAcosh(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kAcosh, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kAtanh("aclnnAtanh", "atanh", 0);
+
+aclnnStatus aclnnAtanhGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                       aclOpExecutor** executor) {
+  return prepare(kAtanh, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnAtanh(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kAtanh, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSinc("aclnnSinc", "sinc", 0);
+
+aclnnStatus aclnnSincGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kSinc, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSinc(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kSinc, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kAtan2("aclnnAtan2", "atan2", 0);
+
+aclnnStatus aclnnAtan2GetWorkspaceSize(const aclTensor* input, const aclTensor* other, aclTensor* out,
+                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kAtan2, {input, other, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnAtan2(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kAtan2, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kLogAddExp("aclnnLogAddExp", "logaddexp", 0);
+
+aclnnStatus aclnnLogAddExpGetWorkspaceSize(const aclTensor* input, const aclTensor* other, aclTensor* out,
+                                           uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kLogAddExp, {input, other, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnLogAddExp(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kLogAddExp, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kLogAddExp2("aclnnLogAddExp2", "logaddexp2", 0);
+
+aclnnStatus aclnnLogAddExp2GetWorkspaceSize(const aclTensor* input, const aclTensor* other, aclTensor* out,
+                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kLogAddExp2, {input, other, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnLogAddExp2(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kLogAddExp2, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kPowTensorScalar("aclnnPowTensorScalar", "pow", 0);
+
+aclnnStatus aclnnPowTensorScalarGetWorkspaceSize(const aclTensor* input, const aclScalar* exponent, aclTensor* out,
+                                                 uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kPowTensorScalar, {input, exponent, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnPowTensorScalar(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kPowTensorScalar, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kPowScalarTensor("aclnnPowScalarTensor", "pow", 1);
+
+aclnnStatus aclnnPowScalarTensorGetWorkspaceSize(const aclScalar* input, const aclTensor* exponent, aclTensor* out,
+                                                 uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kPowScalarTensor, {input, exponent, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnPowScalarTensor(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kPowScalarTensor, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kPowTensorTensor("aclnnPowTensorTensor", "pow", 2);
+
+aclnnStatus aclnnPowTensorTensorGetWorkspaceSize(const aclTensor* input, const aclTensor* exponent, aclTensor* out,
+                                                 uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kPowTensorTensor, {input, exponent, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnPowTensorTensor(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kPowTensorTensor, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplacePowTensorTensor("aclnnInplacePowTensorTensor", "pow", 3);
+
+aclnnStatus aclnnInplacePowTensorTensorGetWorkspaceSize(aclTensor* input, const aclTensor* exponent,
+                                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kInplacePowTensorTensor, {input, exponent}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplacePowTensorTensor(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                        aclrtStream stream) {
+  return enqueue(kInplacePowTensorTensor, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kRelu("aclnnRelu", "relu", 0);
+
+aclnnStatus aclnnReluGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kRelu, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnRelu(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kRelu, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kLeakyRelu("aclnnLeakyRelu", "leaky_relu", 0);
+
+aclnnStatus aclnnLeakyReluGetWorkspaceSize(const aclTensor* input, const aclScalar* negativeSlope, aclTensor* out,
+                                           uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kLeakyRelu, {input, negativeSlope, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnLeakyRelu(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kLeakyRelu, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSigmoid("aclnnSigmoid", "sigmoid", 0);
+
+aclnnStatus aclnnSigmoidGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare(kSigmoid, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSigmoid(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kSigmoid, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSilu("aclnnSilu", "silu", 0);
+
+aclnnStatus aclnnSiluGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kSilu, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSilu(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kSilu, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kHardsigmoid("aclnnHardsigmoid", "hardsigmoid", 0);
+
+aclnnStatus aclnnHardsigmoidGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                             aclOpExecutor** executor) {
+  return prepare(kHardsigmoid, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnHardsigmoid(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kHardsigmoid, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kHardswish("aclnnHardswish", "hardswish", 0);
+
+aclnnStatus aclnnHardswishGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                           aclOpExecutor** executor) {
+  return prepare(kHardswish, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnHardswish(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kHardswish, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kGelu("aclnnGelu", "gelu", 0);
+
+aclnnStatus aclnnGeluGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kGelu, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnGelu(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kGelu, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kGeluV2("aclnnGeluV2", "gelu", 1);
+
+aclnnStatus aclnnGeluV2GetWorkspaceSize(const aclTensor* input, int64_t approximate, aclTensor* out,
+                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kGeluV2, {input, approximate, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnGeluV2(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kGeluV2, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kElu("aclnnElu", "elu", 0);
+
+aclnnStatus aclnnEluGetWorkspaceSize(const aclTensor* input, const aclScalar* alpha, const aclScalar* scale,
+                                     const aclScalar* inputScale, aclTensor* out, uint64_t* workspaceSize,
+                                     aclOpExecutor** executor) {
+  return prepare(kElu, {input, alpha, scale, inputScale, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnElu(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kElu, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSoftplus("aclnnSoftplus", "softplus", 0);
+
+aclnnStatus aclnnSoftplusGetWorkspaceSize(const aclTensor* input, const aclScalar* beta, const aclScalar* threshold,
+                                          aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kSoftplus, {input, beta, threshold, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSoftplus(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kSoftplus, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSwiGlu("aclnnSwiGlu", "swiglu", 0);
+
+aclnnStatus aclnnSwiGluGetWorkspaceSize(const aclTensor* input, int64_t dim, aclTensor* out, uint64_t* workspaceSize,
+                                        aclOpExecutor** executor) {
+  return prepare(kSwiGlu, {input, dim, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSwiGlu(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kSwiGlu, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kGeGluV3("aclnnGeGluV3", "geglu", 0);
+
+aclnnStatus aclnnGeGluV3GetWorkspaceSize(const aclTensor* input, int64_t dim, int64_t approximate, bool activateLeft,
+                                         aclTensor* out, aclTensor* gate, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare(kGeGluV3, {input, dim, approximate, activateLeft, out, gate}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnGeGluV3(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kGeGluV3, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplaceThreshold("aclnnInplaceThreshold", "threshold", 0);
+
+aclnnStatus aclnnInplaceThresholdGetWorkspaceSize(aclTensor* input, const aclScalar* threshold, const aclScalar* value,
+                                                  uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kInplaceThreshold, {input, threshold, value}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplaceThreshold(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                  aclrtStream stream) {
+  return enqueue(kInplaceThreshold, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kHeaviside("aclnnHeaviside", "heaviside", 0);
+
+aclnnStatus aclnnHeavisideGetWorkspaceSize(const aclTensor* input, const aclTensor* values, aclTensor* out,
+                                           uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kHeaviside, {input, values, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnHeaviside(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kHeaviside, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kClamp("aclnnClamp", "clamp", 0);
+
+aclnnStatus aclnnClampGetWorkspaceSize(const aclTensor* input, const aclScalar* min, const aclScalar* max,
+                                       aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kClamp, {input, min, max, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnClamp(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kClamp, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kClampTensor("aclnnClampTensor", "clamp", 1);
+
+aclnnStatus aclnnClampTensorGetWorkspaceSize(const aclTensor* input, const aclTensor* min, const aclTensor* max,
+                                             aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kClampTensor, {input, min, max, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnClampTensor(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kClampTensor, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kClampMin("aclnnClampMin", "clamp_min", 0);
+
+aclnnStatus aclnnClampMinGetWorkspaceSize(const aclTensor* input, const aclScalar* min, aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kClampMin, {input, min, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnClampMin(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kClampMin, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kClampMinTensor("aclnnClampMinTensor", "clamp_min", 1);
+
+aclnnStatus aclnnClampMinTensorGetWorkspaceSize(const aclTensor* input, const aclTensor* min, aclTensor* out,
+                                                uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kClampMinTensor, {input, min, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnClampMinTensor(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kClampMinTensor, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kClampMax("aclnnClampMax", "clamp_max", 0);
+
+aclnnStatus aclnnClampMaxGetWorkspaceSize(const aclTensor* input, const aclScalar* max, aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kClampMax, {input, max, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnClampMax(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kClampMax, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplaceClampMax("aclnnInplaceClampMax", "clamp_max", 1);
+
+aclnnStatus aclnnInplaceClampMaxGetWorkspaceSize(aclTensor* input, const aclScalar* max, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare(kInplaceClampMax, {input, max}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplaceClampMax(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kInplaceClampMax, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kClampMaxTensor("aclnnClampMaxTensor", "clamp_max", 2);
+
+aclnnStatus aclnnClampMaxTensorGetWorkspaceSize(const aclTensor* input, const aclTensor* max, aclTensor* out,
+                                                uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kClampMaxTensor, {input, max, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnClampMaxTensor(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kClampMaxTensor, workspace, workspaceSize, executor, stream);
+}
+
 constinit const EntryPoint kAll("aclnnAll", "all", 0);
 
 aclnnStatus aclnnAllGetWorkspaceSize(const aclTensor* self, const aclIntArray* dim, bool keepdim, aclTensor* out,
@@ -785,6 +1524,28 @@ aclnnStatus aclnnReduceSumGetWorkspaceSize(const aclTensor* self, const aclIntAr
 
 aclnnStatus aclnnReduceSum(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
   return enqueue(kReduceSum, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kProd("aclnnProd", "prod", 0);
+
+aclnnStatus aclnnProdGetWorkspaceSize(const aclTensor* input, aclDataType dtype, aclTensor* out,
+                                      uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kProd, {input, dtype, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnProd(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kProd, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kProdDim("aclnnProdDim", "prod", 1);
+
+aclnnStatus aclnnProdDimGetWorkspaceSize(const aclTensor* input, int64_t dim, bool keepdim, aclDataType dtype,
+                                         aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kProdDim, {input, dim, keepdim, dtype, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnProdDim(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kProdDim, workspace, workspaceSize, executor, stream);
 }
 
 constinit const EntryPoint kMean("aclnnMean", "mean", 0);
@@ -853,6 +1614,74 @@ aclnnStatus aclnnArgMax(void* workspace, uint64_t workspaceSize, aclOpExecutor* 
   return enqueue(kArgMax, workspace, workspaceSize, executor, stream);
 }
 
+constinit const EntryPoint kReduceNansum("aclnnReduceNansum", "nansum", 0);
+
+aclnnStatus aclnnReduceNansumGetWorkspaceSize(const aclTensor* input, const aclIntArray* dim, bool keepdim,
+                                              aclDataType dtype, aclTensor* out, uint64_t* workspaceSize,
+                                              aclOpExecutor** executor) {
+  return prepare(kReduceNansum, {input, dim, keepdim, dtype, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnReduceNansum(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kReduceNansum, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kNorm("aclnnNorm", "norm", 0);
+
+aclnnStatus aclnnNormGetWorkspaceSize(const aclTensor* input, const aclScalar* p, const aclIntArray* dim, bool keepdim,
+                                      aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kNorm, {input, p, dim, keepdim, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnNorm(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kNorm, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kCumsum("aclnnCumsum", "cumsum", 0);
+
+aclnnStatus aclnnCumsumGetWorkspaceSize(const aclTensor* input, int64_t dim, aclDataType dtype, aclTensor* out,
+                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kCumsum, {input, dim, dtype, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnCumsum(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kCumsum, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kCumprod("aclnnCumprod", "cumprod", 0);
+
+aclnnStatus aclnnCumprodGetWorkspaceSize(const aclTensor* input, const aclScalar* dim, aclDataType dtype,
+                                         aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kCumprod, {input, dim, dtype, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnCumprod(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kCumprod, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSort("aclnnSort", "sort", 0);
+
+aclnnStatus aclnnSortGetWorkspaceSize(const aclTensor* input, bool stable, int64_t dim, bool descending,
+                                      aclTensor* values, aclTensor* indices, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kSort, {input, stable, dim, descending, values, indices}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSort(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kSort, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kArgsort("aclnnArgsort", "argsort", 0);
+
+aclnnStatus aclnnArgsortGetWorkspaceSize(const aclTensor* input, int64_t dim, bool descending, aclTensor* out,
+                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kArgsort, {input, dim, descending, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnArgsort(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kArgsort, workspace, workspaceSize, executor, stream);
+}
+
 constinit const EntryPoint kCast("aclnnCast", "cast", 0);
 
 aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* self, aclDataType dtype, aclTensor* out, uint64_t* workspaceSize,
@@ -908,6 +1737,107 @@ aclnnStatus aclnnInplaceFillScalar(void* workspace, uint64_t workspaceSize, aclO
   return enqueue(kInplaceFillScalar, workspace, workspaceSize, executor, stream);
 }
 
+constinit const EntryPoint kReal("aclnnReal", "real", 0);
+
+aclnnStatus aclnnRealGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kReal, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnReal(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kReal, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplaceOne("aclnnInplaceOne", "ones", 0);
+
+aclnnStatus aclnnInplaceOneGetWorkspaceSize(aclTensor* self, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kInplaceOne, {self}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplaceOne(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kInplaceOne, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kEye("aclnnEye", "eye", 0);
+
+aclnnStatus aclnnEyeGetWorkspaceSize(int64_t n, int64_t m, aclTensor* out, uint64_t* workspaceSize,
+                                     aclOpExecutor** executor) {
+  return prepare(kEye, {n, m, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnEye(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kEye, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kArange("aclnnArange", "arange", 0);
+
+aclnnStatus aclnnArangeGetWorkspaceSize(const aclScalar* start, const aclScalar* end, const aclScalar* step,
+                                        aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kArange, {start, end, step, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnArange(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kArange, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kLinspace("aclnnLinspace", "linspace", 0);
+
+aclnnStatus aclnnLinspaceGetWorkspaceSize(const aclScalar* start, const aclScalar* end, int64_t steps, aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kLinspace, {start, end, steps, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnLinspace(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kLinspace, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplaceUniform("aclnnInplaceUniform", "uniform", 0);
+
+aclnnStatus aclnnInplaceUniformGetWorkspaceSize(aclTensor* self, double low, double high, uint64_t seed,
+                                                uint64_t offset, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kInplaceUniform, {self, low, high, static_cast<int64_t>(seed), static_cast<int64_t>(offset)},
+                 workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplaceUniform(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kInplaceUniform, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplaceNormal("aclnnInplaceNormal", "normal", 0);
+
+aclnnStatus aclnnInplaceNormalGetWorkspaceSize(aclTensor* self, float mean, float std, int64_t seed, int64_t offset,
+                                               uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kInplaceNormal, {self, mean, std, seed, offset}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplaceNormal(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kInplaceNormal, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kNormalFloatFloat("aclnnNormalFloatFloat", "normal", 1);
+
+aclnnStatus aclnnNormalFloatFloatGetWorkspaceSize(float mean, float std, int64_t seed, int64_t offset, aclTensor* self,
+                                                  uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kNormalFloatFloat, {mean, std, seed, offset, self}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnNormalFloatFloat(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                  aclrtStream stream) {
+  return enqueue(kNormalFloatFloat, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kBernoulliTensor("aclnnBernoulliTensor", "bernoulli", 0);
+
+aclnnStatus aclnnBernoulliTensorGetWorkspaceSize(const aclTensor* self, const aclTensor* probability, int64_t seed,
+                                                 int64_t offset, aclTensor* out, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare(kBernoulliTensor, {self, probability, seed, offset, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnBernoulliTensor(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kBernoulliTensor, workspace, workspaceSize, executor, stream);
+}
+
 constinit const EntryPoint kCat("aclnnCat", "cat", 0);
 
 aclnnStatus aclnnCatGetWorkspaceSize(const aclTensorList* tensors, int64_t dim, aclTensor* out, uint64_t* workspaceSize,
@@ -930,6 +1860,166 @@ aclnnStatus aclnnIndexSelect(void* workspace, uint64_t workspaceSize, aclOpExecu
   return enqueue(kIndexSelect, workspace, workspaceSize, executor, stream);
 }
 
+constinit const EntryPoint kGatherV2("aclnnGatherV2", "index_select", 1);
+
+aclnnStatus aclnnGatherV2GetWorkspaceSize(const aclTensor* input, int64_t dim, const aclTensor* index, aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kGatherV2, {input, dim, index, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnGatherV2(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kGatherV2, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplaceIndexCopy("aclnnInplaceIndexCopy", "index_copy_", 0);
+
+aclnnStatus aclnnInplaceIndexCopyGetWorkspaceSize(aclTensor* self, int64_t dim, const aclTensor* index,
+                                                  const aclTensor* source, uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare(kInplaceIndexCopy, {self, dim, index, source}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplaceIndexCopy(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                  aclrtStream stream) {
+  return enqueue(kInplaceIndexCopy, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplaceIndexFillTensor("aclnnInplaceIndexFillTensor", "index_fill", 0);
+
+aclnnStatus aclnnInplaceIndexFillTensorGetWorkspaceSize(aclTensor* self, int64_t dim, const aclIntArray* index,
+                                                        const aclScalar* value, uint64_t* workspaceSize,
+                                                        aclOpExecutor** executor) {
+  return prepare(kInplaceIndexFillTensor, {self, dim, index, value}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplaceIndexFillTensor(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                        aclrtStream stream) {
+  return enqueue(kInplaceIndexFillTensor, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSlice("aclnnSlice", "slice", 0);
+
+aclnnStatus aclnnSliceGetWorkspaceSize(const aclTensor* input, int64_t dim, int64_t start, int64_t end, int64_t step,
+                                       aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kSlice, {input, dim, start, end, step, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSlice(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kSlice, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kPermute("aclnnPermute", "permute", 0);
+
+aclnnStatus aclnnPermuteGetWorkspaceSize(const aclTensor* input, const aclIntArray* dims, aclTensor* out,
+                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kPermute, {input, dims, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnPermute(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kPermute, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kFlatten("aclnnFlatten", "flatten", 0);
+
+aclnnStatus aclnnFlattenGetWorkspaceSize(const aclTensor* input, int64_t axis, aclTensor* out, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare(kFlatten, {input, axis, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnFlatten(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kFlatten, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kRepeat("aclnnRepeat", "repeat", 0);
+
+aclnnStatus aclnnRepeatGetWorkspaceSize(const aclTensor* input, const aclIntArray* repeats, aclTensor* out,
+                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kRepeat, {input, repeats, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnRepeat(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kRepeat, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kRepeatInterleaveIntWithDim("aclnnRepeatInterleaveIntWithDim", "repeat_interleave", 0);
+
+aclnnStatus aclnnRepeatInterleaveIntWithDimGetWorkspaceSize(const aclTensor* input, int64_t repeats, int64_t dim,
+                                                            int64_t outputSize, aclTensor* out, uint64_t* workspaceSize,
+                                                            aclOpExecutor** executor) {
+  return prepare(kRepeatInterleaveIntWithDim, {input, repeats, dim, outputSize, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnRepeatInterleaveIntWithDim(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                            aclrtStream stream) {
+  return enqueue(kRepeatInterleaveIntWithDim, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kRoll("aclnnRoll", "roll", 0);
+
+aclnnStatus aclnnRollGetWorkspaceSize(const aclTensor* input, const aclIntArray* shifts, const aclIntArray* dims,
+                                      aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kRoll, {input, shifts, dims, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnRoll(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kRoll, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kTril("aclnnTril", "tril", 0);
+
+aclnnStatus aclnnTrilGetWorkspaceSize(const aclTensor* input, int64_t diagonal, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kTril, {input, diagonal, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnTril(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kTril, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kTriu("aclnnTriu", "triu", 0);
+
+aclnnStatus aclnnTriuGetWorkspaceSize(const aclTensor* input, int64_t diagonal, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare(kTriu, {input, diagonal, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnTriu(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kTriu, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInplaceTriu("aclnnInplaceTriu", "triu", 1);
+
+aclnnStatus aclnnInplaceTriuGetWorkspaceSize(aclTensor* input, int64_t diagonal, uint64_t* workspaceSize,
+                                             aclOpExecutor** executor) {
+  return prepare(kInplaceTriu, {input, diagonal}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInplaceTriu(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kInplaceTriu, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kConstantPadNd("aclnnConstantPadNd", "constant_pad_nd", 0);
+
+aclnnStatus aclnnConstantPadNdGetWorkspaceSize(const aclTensor* input, const aclIntArray* pad, const aclScalar* value,
+                                               aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kConstantPadNd, {input, pad, value, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnConstantPadNd(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kConstantPadNd, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kReflectionPad1d("aclnnReflectionPad1d", "reflection_pad1d", 0);
+
+aclnnStatus aclnnReflectionPad1dGetWorkspaceSize(const aclTensor* input, const aclIntArray* padding, aclTensor* out,
+                                                 uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kReflectionPad1d, {input, padding, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnReflectionPad1d(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kReflectionPad1d, workspace, workspaceSize, executor, stream);
+}
+
 constinit const EntryPoint kLayerNorm("aclnnLayerNorm", "layer_norm", 0);
 
 aclnnStatus aclnnLayerNormGetWorkspaceSize(const aclTensor* input, const aclIntArray* normalizedShape,
@@ -943,6 +2033,66 @@ aclnnStatus aclnnLayerNorm(void* workspace, uint64_t workspaceSize, aclOpExecuto
   return enqueue(kLayerNorm, workspace, workspaceSize, executor, stream);
 }
 
+constinit const EntryPoint kGroupNorm("aclnnGroupNorm", "group_norm", 0);
+
+aclnnStatus aclnnGroupNormGetWorkspaceSize(const aclTensor* x, const aclTensor* gamma, const aclTensor* beta, int64_t n,
+                                           int64_t c, int64_t hw, int64_t groups, double epsilon, aclTensor* out,
+                                           aclTensor* mean, aclTensor* rstd, uint64_t* workspaceSize,
+                                           aclOpExecutor** executor) {
+  return prepare(kGroupNorm, {x, gamma, beta, n, c, hw, groups, epsilon, out, mean, rstd}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnGroupNorm(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kGroupNorm, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kRmsNorm("aclnnRmsNorm", "rms_norm", 0);
+
+aclnnStatus aclnnRmsNormGetWorkspaceSize(const aclTensor* x, const aclTensor* gamma, double epsilon, aclTensor* y,
+                                         aclTensor* rstd, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kRmsNorm, {x, gamma, epsilon, y, rstd}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnRmsNorm(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kRmsNorm, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kAddRmsNorm("aclnnAddRmsNorm", "add_rms_norm", 0);
+
+aclnnStatus aclnnAddRmsNormGetWorkspaceSize(const aclTensor* input, const aclTensor* other, const aclTensor* weight,
+                                            double eps, aclTensor* out, aclTensor* rstd, aclTensor* sum,
+                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kAddRmsNorm, {input, other, weight, eps, out, rstd, sum}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnAddRmsNorm(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kAddRmsNorm, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSoftmax("aclnnSoftmax", "softmax", 0);
+
+aclnnStatus aclnnSoftmaxGetWorkspaceSize(const aclTensor* input, int64_t dim, aclTensor* out, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare(kSoftmax, {input, dim, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSoftmax(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kSoftmax, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSoftmaxCrossEntropyWithLogits("aclnnSoftmaxCrossEntropyWithLogits", "softmax_cross_entropy", 0);
+
+aclnnStatus aclnnSoftmaxCrossEntropyWithLogitsGetWorkspaceSize(const aclTensor* logits, const aclTensor* labels,
+                                                               aclTensor* loss, aclTensor* gradient,
+                                                               uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kSoftmaxCrossEntropyWithLogits, {logits, labels, loss, gradient}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSoftmaxCrossEntropyWithLogits(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                               aclrtStream stream) {
+  return enqueue(kSoftmaxCrossEntropyWithLogits, workspace, workspaceSize, executor, stream);
+}
+
 constinit const EntryPoint kMatmul("aclnnMatmul", "matmul", 0);
 
 aclnnStatus aclnnMatmulGetWorkspaceSize(const aclTensor* input, const aclTensor* other, aclTensor* out,
@@ -952,4 +2102,271 @@ aclnnStatus aclnnMatmulGetWorkspaceSize(const aclTensor* input, const aclTensor*
 
 aclnnStatus aclnnMatmul(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
   return enqueue(kMatmul, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kTransMatmulWeight("aclnnTransMatmulWeight", "matmul", 1);
+
+aclnnStatus aclnnTransMatmulWeightGetWorkspaceSize(aclTensor* weight, uint64_t* workspaceSize,
+                                                   aclOpExecutor** executor) {
+  return prepare(kTransMatmulWeight, {weight}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnTransMatmulWeight(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                   aclrtStream stream) {
+  return enqueue(kTransMatmulWeight, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kMm("aclnnMm", "mm", 0);
+
+aclnnStatus aclnnMmGetWorkspaceSize(const aclTensor* input, const aclTensor* mat2, aclTensor* out, int8_t cubeMathType,
+                                    uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kMm, {input, mat2, out, static_cast<int64_t>(cubeMathType)}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnMm(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kMm, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kBatchMatMul("aclnnBatchMatMul", "bmm", 0);
+
+aclnnStatus aclnnBatchMatMulGetWorkspaceSize(const aclTensor* input, const aclTensor* mat2, aclTensor* out,
+                                             int8_t cubeMathType, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kBatchMatMul, {input, mat2, out, static_cast<int64_t>(cubeMathType)}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnBatchMatMul(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kBatchMatMul, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kMv("aclnnMv", "mv", 0);
+
+aclnnStatus aclnnMvGetWorkspaceSize(const aclTensor* input, const aclTensor* vec, aclTensor* out, int8_t cubeMathType,
+                                    uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kMv, {input, vec, out, static_cast<int64_t>(cubeMathType)}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnMv(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kMv, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kDot("aclnnDot", "dot", 0);
+
+aclnnStatus aclnnDotGetWorkspaceSize(const aclTensor* input, const aclTensor* tensor, aclTensor* out,
+                                     uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kDot, {input, tensor, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnDot(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kDot, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kEinsum("aclnnEinsum", "einsum", 0);
+
+aclnnStatus aclnnEinsumGetWorkspaceSize(const aclTensorList* operands, const char* equation, aclTensor* out,
+                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kEinsum, {operands, equation, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnEinsum(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kEinsum, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kWeightQuantBatchMatmulV2("aclnnWeightQuantBatchMatmulV2", "weight_quant_matmul", 0);
+
+aclnnStatus aclnnWeightQuantBatchMatmulV2GetWorkspaceSize(const aclTensor* x, const aclTensor* weight,
+                                                          const aclTensor* antiquantScale,
+                                                          const aclTensor* antiquantOffset, const aclTensor* quantScale,
+                                                          const aclTensor* quantOffset, const aclTensor* bias,
+                                                          int antiquantGroupSize, aclTensor* y, uint64_t* workspaceSize,
+                                                          aclOpExecutor** executor) {
+  return prepare(kWeightQuantBatchMatmulV2, {x, weight, antiquantScale, antiquantOffset, quantScale, quantOffset, bias,
+                 static_cast<int64_t>(antiquantGroupSize), y}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnWeightQuantBatchMatmulV2(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                          aclrtStream stream) {
+  return enqueue(kWeightQuantBatchMatmulV2, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kRotaryPositionEmbedding("aclnnRotaryPositionEmbedding", "rotary_embedding", 0);
+
+aclnnStatus aclnnRotaryPositionEmbeddingGetWorkspaceSize(const aclTensor* input, const aclTensor* cos,
+                                                         const aclTensor* sin, int64_t mode, const aclTensor* out,
+                                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kRotaryPositionEmbedding, {input, cos, sin, mode, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnRotaryPositionEmbedding(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                         aclrtStream stream) {
+  return enqueue(kRotaryPositionEmbedding, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kFusedInferAttentionScoreV2("aclnnFusedInferAttentionScoreV2", "scaled_dot_product_attention", 0);
+
+aclnnStatus aclnnFusedInferAttentionScoreV2GetWorkspaceSize(const aclTensor* query, const aclTensorList* key,
+                                                            const aclTensorList* value, const aclTensor* pseShift,
+                                                            const aclTensor* attenMask,
+                                                            const aclIntArray* actualSeqLengths,
+                                                            const aclIntArray* actualSeqLengthsKv,
+                                                            const aclTensor* deqScale1, const aclTensor* quantScale1,
+                                                            const aclTensor* deqScale2, const aclTensor* quantScale2,
+                                                            const aclTensor* quantOffset2,
+                                                            const aclTensor* antiquantScale,
+                                                            const aclTensor* antiquantOffset,
+                                                            const aclTensor* blockTable,
+                                                            const aclTensor* queryPaddingSize,
+                                                            const aclTensor* kvPaddingSize,
+                                                            const aclTensor* keyAntiquantScale,
+                                                            const aclTensor* keyAntiquantOffset,
+                                                            const aclTensor* valueAntiquantScale,
+                                                            const aclTensor* valueAntiquantOffset,
+                                                            const aclTensor* keySharedPrefix,
+                                                            const aclTensor* valueSharedPrefix,
+                                                            const aclIntArray* actualSharedPrefixLen, int64_t numHeads,
+                                                            double scale, int64_t preTokens, int64_t nextTokens,
+                                                            char* inputLayout, int64_t numKeyValueHeads,
+                                                            int64_t sparseMode, int64_t innerPrecise, int64_t blockSize,
+                                                            int64_t antiquantMode, bool softmaxLseFlag,
+                                                            int64_t keyAntiquantMode, int64_t valueAntiquantMode,
+                                                            aclTensor* out, aclTensor* softmaxLse,
+                                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kFusedInferAttentionScoreV2, {query, key, value, pseShift, attenMask, actualSeqLengths,
+                 actualSeqLengthsKv, deqScale1, quantScale1, deqScale2, quantScale2, quantOffset2, antiquantScale,
+                 antiquantOffset, blockTable, queryPaddingSize, kvPaddingSize, keyAntiquantScale, keyAntiquantOffset,
+                 valueAntiquantScale, valueAntiquantOffset, keySharedPrefix, valueSharedPrefix, actualSharedPrefixLen,
+                 numHeads, scale, preTokens, nextTokens, inputLayout, numKeyValueHeads,
+                 static_cast<int64_t>(sparseMode), innerPrecise, static_cast<int64_t>(blockSize),
+                 static_cast<int64_t>(antiquantMode), static_cast<int64_t>(softmaxLseFlag),
+                 static_cast<int64_t>(keyAntiquantMode), static_cast<int64_t>(valueAntiquantMode), out, softmaxLse},
+                 workspaceSize, executor);
+}
+
+aclnnStatus aclnnFusedInferAttentionScoreV2(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                            aclrtStream stream) {
+  return enqueue(kFusedInferAttentionScoreV2, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kConvolution("aclnnConvolution", "convolution", 0);
+
+aclnnStatus aclnnConvolutionGetWorkspaceSize(const aclTensor* input, const aclTensor* weight, const aclTensor* bias,
+                                             const aclIntArray* stride, const aclIntArray* padding,
+                                             const aclIntArray* dilation, bool transposed,
+                                             const aclIntArray* outputPadding, int64_t groups, aclTensor* out,
+                                             int8_t cubeMathType, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kConvolution, {input, weight, bias, stride, padding, dilation, transposed, outputPadding, groups, out,
+                 static_cast<int64_t>(cubeMathType)}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnConvolution(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kConvolution, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kIm2col("aclnnIm2col", "unfold", 0);
+
+aclnnStatus aclnnIm2colGetWorkspaceSize(const aclTensor* input, const aclIntArray* kernelSize,
+                                        const aclIntArray* dilation, const aclIntArray* padding,
+                                        const aclIntArray* stride, aclTensor* out, uint64_t* workspaceSize,
+                                        aclOpExecutor** executor) {
+  return prepare(kIm2col, {input, kernelSize, dilation, padding, stride, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnIm2col(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kIm2col, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kMaxPool("aclnnMaxPool", "max_pool2d", 0);
+
+aclnnStatus aclnnMaxPoolGetWorkspaceSize(const aclTensor* input, const aclIntArray* kernelShape,
+                                         const aclIntArray* strides, int64_t autoPad, const aclIntArray* pads,
+                                         const aclIntArray* dilations, int64_t ceilMode, aclTensor* out,
+                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kMaxPool, {input, kernelShape, strides, static_cast<int64_t>(autoPad), pads, dilations, ceilMode, out},
+                 workspaceSize, executor);
+}
+
+aclnnStatus aclnnMaxPool(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kMaxPool, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kAvgPool2d("aclnnAvgPool2d", "avg_pool2d", 0);
+
+aclnnStatus aclnnAvgPool2dGetWorkspaceSize(const aclTensor* input, const aclIntArray* kernelSize,
+                                           const aclIntArray* stride, const aclIntArray* padding, bool ceilMode,
+                                           bool countIncludePad, int64_t divisorOverride, int8_t cubeMathType,
+                                           aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kAvgPool2d, {input, kernelSize, stride, padding, ceilMode, countIncludePad, divisorOverride,
+                 static_cast<int64_t>(cubeMathType), out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnAvgPool2d(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kAvgPool2d, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kUpsampleNearest2d("aclnnUpsampleNearest2d", "upsample_nearest2d", 0);
+
+aclnnStatus aclnnUpsampleNearest2dGetWorkspaceSize(const aclTensor* input, const aclIntArray* outputSize,
+                                                   aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kUpsampleNearest2d, {input, outputSize, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnUpsampleNearest2d(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                   aclrtStream stream) {
+  return enqueue(kUpsampleNearest2d, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kInverse("aclnnInverse", "inverse", 0);
+
+aclnnStatus aclnnInverseGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare(kInverse, {input, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnInverse(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kInverse, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kSlogdet("aclnnSlogdet", "slogdet", 0);
+
+aclnnStatus aclnnSlogdetGetWorkspaceSize(const aclTensor* input, aclTensor* sign, aclTensor* logabsdet,
+                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kSlogdet, {input, sign, logabsdet}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnSlogdet(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kSlogdet, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kLinalgQr("aclnnLinalgQr", "qr", 0);
+
+aclnnStatus aclnnLinalgQrGetWorkspaceSize(const aclTensor* input, int64_t mode, aclTensor* q, aclTensor* r,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kLinalgQr, {input, mode, q, r}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnLinalgQr(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kLinalgQr, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kTriangularSolve("aclnnTriangularSolve", "triangular_solve", 0);
+
+aclnnStatus aclnnTriangularSolveGetWorkspaceSize(const aclTensor* input, const aclTensor* A, bool upper, bool transpose,
+                                                 bool unitriangular, aclTensor* solution, aclTensor* clonedCoefficient,
+                                                 uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kTriangularSolve, {input, A, upper, transpose, unitriangular, solution, clonedCoefficient},
+                 workspaceSize, executor);
+}
+
+aclnnStatus aclnnTriangularSolve(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kTriangularSolve, workspace, workspaceSize, executor, stream);
+}
+
+constinit const EntryPoint kLinalgCross("aclnnLinalgCross", "cross", 0);
+
+aclnnStatus aclnnLinalgCrossGetWorkspaceSize(const aclTensor* input, const aclTensor* other, int64_t dim,
+                                             aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kLinalgCross, {input, other, dim, out}, workspaceSize, executor);
+}
+
+aclnnStatus aclnnLinalgCross(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
+  return enqueue(kLinalgCross, workspace, workspaceSize, executor, stream);
 }

@@ -1,5 +1,6 @@
 #include "acl/recipe.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "acl/dtypes.h"
@@ -7,6 +8,7 @@
 #include "acl/entries/entries.h"
 #include "core/layout.h"
 #include "core/log.h"
+#include "ops/registry.h"
 #include "runtime/devices.h"
 
 namespace tolera::acl {
@@ -36,8 +38,16 @@ struct ToArgument {
   ops::Argument operator()(bool flag) const { return Scalar(flag); }
 };
 
+// The bytes that a tensor of ACL_INT4 lies in. Its layout says u8, and so counts half bytes.
+Layout bytes_under(const Tensor& tensor, std::string_view name) {
+  if (const auto problem = layout_problem(tensor.layout, kMaxCRank)) fail(ErrorKind::kValue, "{} {}", name, *problem);
+  const int64_t halves = checked_byte_range(tensor.layout)->end;
+  return {DType::kU8, {halves == 0 ? 0 : halves / 2 + (halves % 2 | tensor.offset % 2)}};
+}
+
 // For a layout that a plan has accepted.
 Extent extent_of(const Tensor& tensor, std::string_view name) {
+  if (tensor.type == ACL_INT4) return {name, DType::kU8, tensor.offset / 2, bytes_under(tensor, name).shape[0]};
   Extent extent{name, tensor.layout.dtype, 0, checked_byte_range(tensor.layout)->end};
   int64_t end = 0;
   if (__builtin_mul_overflow(tensor.offset, size_of(extent.dtype), &extent.offset) ||
@@ -47,32 +57,61 @@ Extent extent_of(const Tensor& tensor, std::string_view name) {
   return extent;
 }
 
-// Each tensor's tag is its number in the call.
-plan::Binder bind(const CallArguments& call) {
+const ops::OpDef& op_for(const CallArguments& call) {
   const CEntry& entry = call.entry_point.entry();
-  plan::Binder bound(entry.op, &entry);
+  const auto is_whole = [](const CallArguments::Found& found) {
+    return found.object->type == ACL_INT32 || found.object->type == ACL_INT64;
+  };
+  const bool truncates = entry.has(kWholeQuotient) && std::all_of(call.tensors.begin(), call.tensors.end(), is_whole);
+  return truncates ? ops::built_in_op("trunc_divide") : entry.op;
+}
+
+void check_unused(const CParameter& parameter, const CArgument& given) {
+  const bool is_wrong = parameter.only_value ? std::get<int64_t>(given) != *parameter.only_value
+                                             : parameter.may_be_null && !is_null(given);
+  if (is_wrong) fail(ErrorKind::kValue, "{} is not offered; it {}", parameter.name, fate_of_unused(parameter));
+}
+
+// The default suits every dtype.
+void omit_plain_alpha(plan::Binder& bound) {
+  constexpr int kAlpha = 2;
+  if (std::get<Scalar>(bound.arguments()[kAlpha]).value == Number(int64_t{1})) bound.set(kAlpha, {});
+}
+
+// Each tensor's tag is its number in the call. `bytes` takes the layout that stands in for one of ACL_INT4.
+plan::Binder bind(const CallArguments& call, Layout& bytes) {
+  const CEntry& entry = call.entry_point.entry();
+  plan::Binder bound(op_for(call), &entry);
   int next = 0;
   for (int index = 0; index < std::ssize(call.given); ++index) {
     const CParameter& parameter = entry.parameters[index];
-    if (parameter.position == CParameter::kUnused) {
-      if (!parameter.may_be_null || is_null(call.given[index])) continue;
-      fail(ErrorKind::kValue, "{} is not offered; it must be null", parameter.name);
-    }
+    if (parameter.position == CParameter::kUnused) check_unused(parameter, call.given[index]);
+    if (parameter.position == CParameter::kUnused || is_null(call.given[index])) continue;
     bound.set(parameter.position, std::visit(ToArgument{parameter.name}, call.given[index]));
     for (; next < call.tensors.size() && call.tensors[next].index == index; ++next) {
       const Tensor& tensor = *call.tensors[next].object;
-      to_dtype(tensor.type, parameter.name);
-      require_plain_format(tensor.format, parameter.name);
-      bound.set_tensor(parameter.position, tensor.layout, nullptr, next);
+      const bool has_half_bytes = tensor.type == ACL_INT4 && entry.half_bytes && parameter.name == "weight";
+      if (has_half_bytes) {
+        bytes = bytes_under(tensor, parameter.name);
+        bound.set(*entry.half_bytes,
+                  joined_dims(joined_dims(tensor.layout.shape, tensor.layout.strides), {tensor.offset % 2}));
+      } else {
+        to_dtype(tensor.type, parameter.name);
+      }
+      if (!entry.has(kBlockedWeights) || tensor.format != ACL_FORMAT_FRACTAL_NZ)
+        require_plain_format(tensor.format, parameter.name);
+      bound.set_tensor(parameter.position, has_half_bytes ? bytes : tensor.layout, nullptr, next);
     }
   }
+  if (entry.has(kPlainAlpha)) omit_plain_alpha(bound);
   if (entry.has(kInPlace)) bound.set_tensor(entry.op.output_position(), call.tensors[0].object->layout, nullptr, 0);
   return bound;
 }
 
 std::shared_ptr<const Recipe> make_recipe(const CallArguments& call) {
   const CEntry& entry = call.entry_point.entry();
-  const plan::Binder bound = bind(call);
+  Layout bytes;
+  const plan::Binder bound = bind(call, bytes);
   TOLERA_LOG(kDebug, "{}GetWorkspaceSize({})", entry.name, ops::describe_arguments(entry.op, bound.arguments()));
   require_chip_support(bound);
 
@@ -86,8 +125,10 @@ std::shared_ptr<const Recipe> make_recipe(const CallArguments& call) {
   for (const plan::Binder::Tensor& tensor : bound.tensors()) recipe->role_of_slot.push_back(tensor.tag);
   for (const CallArguments::Found& tensor : call.tensors) {
     const CParameter& parameter = entry.parameters[tensor.index];
-    const bool is_input = !parameter.is_written || parameter.position == 0;
-    recipe->roles.push_back({extent_of(*tensor.object, parameter.name), is_input, parameter.is_written});
+    const bool is_input = !parameter.is_written || tensor.index == 0;
+    Extent extent = extent_of(*tensor.object, parameter.name);
+    if (entry.has(kUnaligned) && parameter.position > entry.op.output_position()) extent.dtype = DType::kU8;
+    recipe->roles.push_back({extent, is_input, parameter.is_written});
   }
   return recipe;
 }
@@ -146,11 +187,13 @@ class Key {
   void add_argument(aclDataType type) { add(type); }
   void add_argument(double number) { add(std::bit_cast<int64_t>(number)); }
   void add_argument(const aclIntArray* handle) {
+    if (handle == nullptr) return add(-1);
     const auto array = Handles<IntArray>::find(handle);
     if (array) return add_list(array->values);
     is_complete_ = false;
   }
   void add_argument(const aclScalar* handle) {
+    if (handle == nullptr) return add(-1);
     const auto object = Handles<ScalarObject>::find(handle);
     is_complete_ = is_complete_ && object;
     if (!object) return;

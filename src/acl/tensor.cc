@@ -19,10 +19,20 @@ Dims checked_dims(const int64_t* values, uint64_t count, std::string_view name) 
   return dims;
 }
 
+// That of an axis of size 1 is never used, and llama.cpp leaves one uninitialised.
+Dims checked_strides(const int64_t* values, const Dims& shape) {
+  Dims strides(std::span(values, shape.size()));
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (strides[axis] < 0 && shape[axis] != 1)
+      fail(ErrorKind::kValue, "stride is {}; no entry may be negative", strides);
+  }
+  return strides;
+}
+
 Tensor make_tensor(const int64_t* view_dims, uint64_t rank, aclDataType type, const int64_t* stride, int64_t offset,
                    aclFormat format, const int64_t* storage_dims, uint64_t storage_rank, void* data) {
   const Dims shape = checked_dims(view_dims, rank, "viewDims");
-  const Dims strides = stride != nullptr ? checked_dims(stride, rank, "stride") : dense_strides(shape);
+  const Dims strides = stride != nullptr ? checked_strides(stride, shape) : dense_strides(shape);
   if (offset < 0) fail(ErrorKind::kValue, "offset is {}; it must be at least 0", offset);
   const Dims storage_shape = checked_dims(storage_dims, storage_dims != nullptr ? storage_rank : 0, "storageDims");
   return {type, format, Layout(find_dtype(type).value_or(DType::kU8), shape, strides), offset, storage_shape, data};

@@ -24,12 +24,8 @@ struct OwnedOp {
 };
 
 ops::Types promoted_floating(const ops::Call& call) {
-  ops::Call::Input common = call.inputs()[0];
-  for (const ops::Call::Input& input : call.inputs()) {
-    common.dtype = ops::promoted_dtype(call, common, input);
-    if (input.layout != nullptr) common.layout = input.layout;
-  }
-  ops::Types types{.result = is_integral(common.dtype) ? DType::kF32 : common.dtype};
+  const DType common = ops::promoted_over_all(call);
+  ops::Types types{.result = is_integral(common) ? DType::kF32 : common};
   for (int i = 0; i < call.inputs().size(); ++i) types.compute.push_back(types.result);
   return types;
 }

@@ -100,6 +100,15 @@ Dims permute(const Dims& dims, const Dims& axes) {
   return result;
 }
 
+Dims front_dims(const Dims& dims, int count) { return Dims(std::span(dims).first(count)); }
+
+Dims back_dims(const Dims& dims, int count) { return Dims(std::span(dims).last(count)); }
+
+Dims joined_dims(Dims outer, const Dims& inner) {
+  for (const int64_t value : inner) outer.push_back(value);
+  return outer;
+}
+
 int64_t offset_of(const Dims& index, const Dims& strides) {
   int64_t offset = 0;
   for (int axis = 0; axis < index.size(); ++axis) offset += index[axis] * strides[axis];

@@ -39,6 +39,11 @@ std::vector<int64_t> long_axes(const Dims& shape);
 // result[k] = dims[axes[k]]
 Dims permute(const Dims& dims, const Dims& axes);
 
+// The first or last `count` entries, and those of `outer` followed by those of `inner`.
+Dims front_dims(const Dims& dims, int count);
+Dims back_dims(const Dims& dims, int count);
+Dims joined_dims(Dims outer, const Dims& inner);
+
 // sum(index[k] * strides[k])
 int64_t offset_of(const Dims& index, const Dims& strides);
 

@@ -14,21 +14,27 @@ tolera_layer(cpu
     comparison/pair_kernels.cc
     comparison/tallier.cc
     operators/backend.cc
+    operators/function_kernels.cc
     operators/indexed_driver.cc
     operators/map_driver.cc
     operators/math_kernels.cc
+    operators/matrix_kernels.cc
     operators/product_driver.cc
+    operators/product_kernels.cc
     operators/reduce_driver.cc
+    operators/row_kernels.cc
     operators/rows_driver.cc
     operators/scalar_kernels.cc
     operators/truth_kernels.cc
+  ALONE operators/matrix_kernels.cc
   USES plan tally
-  LIBRARIES hwy::hwy TBB::tbb Threads::Threads)
+  LIBRARIES Eigen3::Eigen hwy::hwy sleef::sleef TBB::tbb Threads::Threads)
 
 # Unoptimised, a kernel has thousands of inlined locals, and guarding each would take most of its time.
 if(TOLERA_SANITIZE)
   set_source_files_properties(
     comparison/logit_kernels.cc comparison/noise_kernels.cc comparison/pair_kernels.cc
-    operators/math_kernels.cc operators/truth_kernels.cc vector_conversions.cc
+    operators/function_kernels.cc operators/math_kernels.cc operators/product_kernels.cc operators/row_kernels.cc
+    operators/truth_kernels.cc vector_conversions.cc
     PROPERTIES COMPILE_OPTIONS "-mllvm;-asan-stack=0;-fno-sanitize-address-use-after-scope")
 endif()

@@ -24,6 +24,21 @@ using RowLoop = void (*)(const void* const* inputs, void* const* outputs, int64_
 // Adds a [rows, depth] times b [depth, columns] to sums [rows, columns].
 using ProductLoop = void (*)(const void* a, const void* b, void* sums, int64_t rows, int64_t depth, int64_t columns);
 
+// A right operand that is read where it lies. Its elements are contiguous along one axis.
+struct Weights {
+  const void* first;
+  int64_t stride;                // along the other axis
+  const void* scales = nullptr;  // f32 [columns, depth / ops::kScaledBlock]
+};
+using InPlaceLoop = void (*)(const void* a, const Weights& b, void* sums, int64_t rows, int64_t depth, int64_t columns);
+
+// The ProductLoop for weights of one dtype, by the axis along which they are contiguous.
+struct InPlaceLoops {
+  DType stored;
+  InPlaceLoop along_depth = nullptr;
+  InPlaceLoop along_columns = nullptr;
+};
+
 // They take any sizes. A total is a number of the kernel's output dtype, or else a state, which `finish` turns into
 // one.
 struct ReduceLoops {
@@ -56,6 +71,7 @@ struct Kernel {
   RowLoop row = nullptr;
   DTypeList further_outputs;
   ProductLoop product = nullptr;
+  std::span<const InPlaceLoops> in_place;
 
   // For any number of elements: the last few go through padded copies.
   void run_map(const void* const* in, void* out, int64_t elements, const ops::Attributes& attributes) const;

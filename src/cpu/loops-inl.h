@@ -202,72 +202,42 @@ struct RowLoops;
 template <class F, class... In, class Out, class... Further>
 struct RowLoops<F, ops::Inputs<In...>, ops::TypeList<Out, Further...>> {
   template <size_t... kInput, size_t... kFurther>
-  static cpu::RowLoop loop(std::index_sequence<kInput...> /*inputs*/, std::index_sequence<kFurther...> /*outputs*/) {
-    return [](const void* const* in, void* const* out, int64_t length, const ops::Attributes& attributes) {
-      make_functor<F>(attributes)(length, ops::InRow<In>{in[kInput]}..., ops::OutRow<Out>{out[0]},
-                                  ops::OutRow<Further>{out[kFurther + 1]}...);
-    };
+  static void call(const F& functor, const void* const* in, void* const* out, int64_t length,
+                   std::index_sequence<kInput...> /*inputs*/, std::index_sequence<kFurther...> /*outputs*/) {
+    functor(length, ops::InRow<In>{in[kInput]}..., ops::OutRow<Out>{out[0]},
+            ops::OutRow<Further>{out[kFurther + 1]}...);
+  }
+
+  static void row(const void* const* in, void* const* out, int64_t length, const ops::Attributes& attributes) {
+    call(make_functor<F>(attributes), in, out, length, std::index_sequence_for<In...>(),
+         std::index_sequence_for<Further...>());
   }
 
   static cpu::Kernel kernel() {
     return {.op = F::kName,
             .inputs = {kDTypeOf<In>...},
             .output = kDTypeOf<Out>,
-            .row = loop(std::index_sequence_for<In...>(), std::index_sequence_for<Further...>()),
+            .engine = ln::kIsVector ? "vector" : "scalar",
+            .row = row,
             .further_outputs = {kDTypeOf<Further>...}};
   }
 };
 
-// Every sum takes its terms in order, so neither the size of a band nor the number of lanes changes it.
 template <class F, class T>
 struct ProductLoops {
-  using V = ln::Vec<T>;
-  static constexpr int kLanes = ln::kLanes<T>;
-  // Enough independent sums to hide the latency of an addition, and to use each vector of b several times.
-  static constexpr int kBandRows = kLanes > 1 ? 8 : 1;
-
-  template <int kRows>
-  static void add_band(const void* a, const void* b, void* sums, int64_t top, int64_t depth, int64_t columns) {
-    const auto left = [&](int row, int64_t k) { return load_element<T>(a, (top + row) * depth + k); };
-    int64_t column = 0;
-    for (; column + kLanes <= columns; column += kLanes) {
-      V band[kRows];
-      for (V& sum : band) sum = ln::Splat<V>(0);
-      for (int64_t k = 0; k < depth; ++k) {
-        const V right = ln::Load<T, T>(b, k * columns + column);
-#pragma GCC unroll 8
-        for (int row = 0; row < kRows; ++row) band[row] = F()(ln::Splat<V>(left(row, k)), right, band[row]);
-      }
-      for (int row = 0; row < kRows; ++row) {
-        const int64_t i = (top + row) * columns + column;
-        ln::Store<T>(ln::Add(ln::Load<T, T>(sums, i), band[row]), sums, i);
-      }
-    }
-    // The columns that fill no vector, each in every lane.
-    for (; column < columns; ++column) {
-      for (int row = 0; row < kRows; ++row) {
-        V sum = ln::Splat<V>(0);
-        for (int64_t k = 0; k < depth; ++k) {
-          sum = F()(ln::Splat<V>(left(row, k)), ln::Splat<V>(load_element<T>(b, k * columns + column)), sum);
-        }
-        const int64_t i = (top + row) * columns + column;
-        store_element(ln::FirstLane(ln::Add(ln::Splat<V>(load_element<T>(sums, i)), sum)), sums, i);
-      }
-    }
-  }
-
   static void add_product(const void* a, const void* b, void* sums, int64_t rows, int64_t depth, int64_t columns) {
-    int64_t top = 0;
-    for (; top + kBandRows <= rows; top += kBandRows) add_band<kBandRows>(a, b, sums, top, depth, columns);
-    for (; top < rows; ++top) add_band<1>(a, b, sums, top, depth, columns);
+    for (int64_t row = 0; row < rows; ++row) {
+      for (int64_t k = 0; k < depth; ++k) {
+        const T left = load_element<T>(a, row * depth + k);
+        for (int64_t column = 0, i = row * columns; column < columns; ++column, ++i) {
+          store_element(F()(left, load_element<T>(b, k * columns + column), load_element<T>(sums, i)), sums, i);
+        }
+      }
+    }
   }
 
   static cpu::Kernel kernel() {
-    return {.op = F::kName,
-            .inputs = {kDTypeOf<T>, kDTypeOf<T>},
-            .output = kDTypeOf<T>,
-            .engine = ln::kIsVector ? "vector" : "scalar",
-            .product = add_product};
+    return {.op = F::kName, .inputs = {kDTypeOf<T>, kDTypeOf<T>}, .output = kDTypeOf<T>, .product = add_product};
   }
 };
 

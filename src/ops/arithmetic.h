@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/elementwise.h"
+#include "ops/lowering.h"
 
 namespace tolera::ops {
 
@@ -21,6 +22,20 @@ inline constexpr OpDef kSub{
     .dtypes = kNumbers,
     .types = promoted_arithmetic,
     .shape = broadcast,
+};
+
+inline constexpr OpDef kRsub{
+    .name = "rsub",
+    .doc = "other - alpha * input. Integers wrap.",
+    .params = {input("input"), input("other"), with_default(scalar("alpha"), 1), output("out", kNumbers)},
+    .dtypes = kNumbers,
+    .types = promoted_arithmetic,
+    .shape = broadcast,
+    .lower =
+        [](const Call& call, const Types& /*types*/, Lowering& steps) {
+          steps.apply(kSub, {tensor_named(call, "other"), tensor_named(call, "input"), tensor_named(call, "alpha"),
+                             tensor_named(call, "out")});
+        },
 };
 
 inline constexpr OpDef kMul{
@@ -59,6 +74,6 @@ inline constexpr OpDef kMinimum{
     .shape = broadcast,
 };
 
-inline constexpr const OpDef* kArithmeticOps[] = {&kAdd, &kSub, &kMul, &kDiv, &kMaximum, &kMinimum};
+inline constexpr const OpDef* kArithmeticOps[] = {&kAdd, &kSub, &kRsub, &kMul, &kDiv, &kMaximum, &kMinimum};
 
 }  // namespace tolera::ops

@@ -29,17 +29,21 @@ struct Skipped {
   double word;
 };
 
+// A group of Loop::kScaledProduct is a whole number of blocks of this many weights.
+inline constexpr int kScaledBlock = 32;
+
 // The primitive that runs a step. A back end has one driver for each.
 enum class Loop : uint8_t {
-  kMap,       // one result per element
-  kCopy,      // a map that only converts its input, or gives zeros when there is none
-  kCount,     // the number of elements for which the functor is true
-  kNoneTrue,  // whether the shapes are the same and the functor is true for no element
-  kReduce,    // the functor folds axes away
-  kRows,      // the functor gets whole rows
-  kGather,    // an index picks where each element comes from
-  kScatter,   // an index picks where each element goes
-  kProduct,   // products of matrices
+  kMap,            // one result per element
+  kCopy,           // a map that only converts its input, or gives zeros when there is none
+  kCount,          // the number of elements for which the functor is true
+  kNoneTrue,       // whether the shapes are the same and the functor is true for no element
+  kReduce,         // the functor folds axes away
+  kRows,           // the functor gets whole rows
+  kGather,         // an index picks where each element comes from
+  kScatter,        // an index picks where each element goes
+  kProduct,        // products of matrices
+  kScaledProduct,  // the same, where the right one is small integers with a scale for each group
 };
 
 }  // namespace tolera::ops

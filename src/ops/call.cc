@@ -43,6 +43,11 @@ Dims Ints::get() const {
   return {value};
 }
 
+std::optional<double> MaybeNumber::get() const {
+  const auto* number = std::get_if<Scalar>(argument);
+  return number != nullptr ? std::optional(to_double(number->value)) : std::nullopt;
+}
+
 std::string_view Text::get() const {
   const auto* text = std::get_if<std::string_view>(argument);
   return text != nullptr ? *text : std::string_view();
@@ -74,10 +79,11 @@ Call::Call(const OpDef& op, std::span<const Argument> arguments, const Entry* en
 }
 
 const Call::Operand* Call::find(std::string_view name) const {
-  for (const std::span<const Operand> operands : {std::span<const Operand>(inputs_), {outputs_}}) {
-    for (const Operand& operand : operands) {
-      if (operand.layout != nullptr && op_.params[operand.position].name == name) return &operand;
-    }
+  for (const Operand& input : inputs_) {
+    if (op_.params[input.position].name == name) return &input;
+  }
+  for (const Operand& output : outputs_) {
+    if (output.layout != nullptr && op_.params[output.position].name == name) return &output;
   }
   return nullptr;
 }
@@ -103,24 +109,28 @@ void Call::take(const Given& given) {
   const bool is_absent = given.param.is_optional && is_omitted(given.argument);
   switch (given.param.kind) {
     case Kind::kInput:
+      if (is_absent) return;
       if (std::holds_alternative<Scalar>(given.argument)) return take_scalar(given);
       return take_tensor(given, expect<const Layout*>(given, "a tensor or a scalar"));
     case Kind::kTensor:
       if (!is_absent) take_tensor(given, expect<const Layout*>(given, "a tensor"));
       return;
     case Kind::kTensorList: {
-      const auto& list = expect<TensorList>(given, "a list of tensors");
-      if (list.empty()) fail(ErrorKind::kValue, "{} is empty; it needs at least one tensor", given.name);
+      const TensorList& list = list_of(given);
       for (int item = 0; item < std::ssize(list); ++item) take_tensor(given, list[item], item);
       return;
     }
     case Kind::kScalar:
-      return take_scalar(given);
+      if (!is_absent) take_scalar(given);
+      return;
     case Kind::kOutput:
       return take_output(given);
     case Kind::kTolerance:
       return words_.push_back(word_of(tolerance_of(given)));
     case Kind::kFloat:
+      if (!given.param.is_optional) return words_.push_back(word_of(real_of(given)));
+      if (!is_absent) real_of(given);
+      return take_reference<Scalar>(given, "a number");
     case Kind::kFlag:
       return words_.push_back(word_of(real_of(given)));
     case Kind::kInteger:
@@ -146,7 +156,7 @@ void Call::take_tensor(const Given& given, const Layout* layout, int item) {
 void Call::take_scalar(const Given& given) {
   const Param& param = given.param;
   if (is_omitted(given.argument) && param.default_value) {
-    // As a bool, a default of 0 or 1 suits every dtype.
+    // As a bool, a default raises the kind of no dtype.
     const auto value = static_cast<int64_t>(*param.default_value);
     return inputs_.push_back({.name = given.name, .dtype = DType::kBool, .position = given.position, .value = value});
   }
@@ -159,9 +169,20 @@ void Call::take_scalar(const Given& given) {
 
 void Call::take_output(const Given& given) {
   if (is_omitted(given.argument)) return outputs_.push_back({.name = given.name, .position = given.position});
-  const Layout* const layout = expect<const Layout*>(given, "a tensor");
-  outputs_.push_back({given.name, layout->dtype, layout, given.position, slot_count_++});
+  if (!given.param.is_output_list) return add_output(given, expect<const Layout*>(given, "a tensor"));
+  const TensorList& list = list_of(given);
+  for (int item = 0; item < std::ssize(list); ++item) add_output(given, list[item], item);
+}
+
+void Call::add_output(const Given& given, const Layout* layout, int item) {
+  outputs_.push_back({given.name, layout->dtype, layout, given.position, slot_count_++, item});
   require_dtype(outputs_.back(), (given.param.dtypes.empty() ? kAllDTypes : given.param.dtypes) & entry_.out_dtypes);
+}
+
+const TensorList& Call::list_of(const Given& given) const {
+  const auto& list = expect<TensorList>(given, "a list of tensors");
+  require(!list.empty(), "{} is empty; it needs at least one tensor", given.name);
+  return list;
 }
 
 double Call::real_of(const Given& given) const {

@@ -30,6 +30,10 @@ struct Ints {
   const Argument* argument;
   Dims get() const;
 };
+struct MaybeNumber {
+  const Argument* argument;
+  std::optional<double> get() const;
+};
 struct Text {
   const Argument* argument;
   std::string_view get() const;
@@ -71,6 +75,8 @@ class Call {
   // The operator's dtypes, as far as the entry takes them.
   DTypeSet dtypes() const { return op_.dtypes & entry_.dtypes; }
 
+  bool casts_result() const { return entry_.casts_result; }
+
   // Without the optional ones that were omitted.
   const SmallVector<Input, kMaxInputs>& inputs() const { return inputs_; }
   const SmallVector<Operand, 3>& outputs() const { return outputs_; }
@@ -78,6 +84,7 @@ class Call {
   std::string_view output_name() const { return outputs_[0].name; }
   // By the name in the definition; null if it was omitted.
   const Operand* find(std::string_view name) const;
+  const Dims& shape_of(std::string_view name) const { return find(name)->shape(); }
 
   // Members past the operator's last attribute read as zero or omitted.
   template <class Struct>
@@ -91,6 +98,11 @@ class Call {
   template <class... Args>
   [[noreturn]] void fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) const {
     throw_error(kind, format, fmt::make_format_args(args...));
+  }
+  // Otherwise a value is wrong.
+  template <class... Args>
+  void require(bool holds, fmt::format_string<Args...> format, Args&&... args) const {
+    if (!holds) throw_error(ErrorKind::kValue, format, fmt::make_format_args(args...));
   }
 
  private:
@@ -109,6 +121,8 @@ class Call {
   void take_tensor(const Given& given, const Layout* layout, int item = -1);
   void take_scalar(const Given& given);
   void take_output(const Given& given);
+  void add_output(const Given& given, const Layout* layout, int item = -1);
+  const TensorList& list_of(const Given& given) const;
   template <class T>
   void take_reference(const Given& given, std::string_view kind);
   double real_of(const Given& given) const;

@@ -49,7 +49,6 @@ inline constexpr OpDef kDataCompare{
     .dtypes = {DType::kF16, DType::kBF16, DType::kF32, DType::kI8, DType::kU8, DType::kI32},
     .types = same_dtype_to_count,
     .shape = same_shape_to_rank_zero,
-    .out_may_be_one_element = true,
     .when_empty = 0,
 };
 

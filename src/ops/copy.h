@@ -58,6 +58,17 @@ inline constexpr OpDef kFill{
     .shape = shape_of_output,
 };
 
-inline constexpr const OpDef* kCopyOps[] = {&kCast, &kCopy, &kExpand, &kZero, &kFill};
+inline constexpr OpDef kReal{
+    .name = "real",
+    .doc = "A copy of the real part.",
+    .loop = Loop::kCopy,
+    .params = {input("input"), output("out")},
+    .dtypes = kNumbers,
+    .types = to_real,
+    .out_dtype = OutDType::kResult,
+    .shape = same_shape,
+};
+
+inline constexpr const OpDef* kCopyOps[] = {&kCast, &kCopy, &kExpand, &kZero, &kFill, &kReal};
 
 }  // namespace tolera::ops

@@ -59,6 +59,29 @@ struct Functor {
   using Lane = std::conditional_t<kIsSmallFloat<T>, float, std::conditional_t<std::is_same_v<T, Bool>, uint8_t, T>>;
 };
 
+using WholeTypes = TypeList<int32_t, int64_t, uint64_t>;
+using RealTypes = TypeList<int32_t, int64_t, uint64_t, float, double>;
+using FloatTypes = TypeList<float, double>;
+
+template <Name kOperator, int kInputs>
+struct FloatFunctor : Functor<kOperator, kInputs> {
+  using VectorTypes = FloatTypes;
+};
+
+// For a formula that would lose digits in f32.
+template <Name kOperator, int kInputs>
+struct WideFunctor : FloatFunctor<kOperator, kInputs> {
+  template <class T>
+  using Lane = double;
+};
+
+// For what has no good vector form.
+template <Name kOperator, int kInputs, class Types>
+struct ScalarFunctor : Functor<kOperator, kInputs> {
+  using VectorTypes = TypeList<>;
+  using ScalarTypes = Types;
+};
+
 // A reduction whose total is more than a number. For each element type T it has a `State<T>`, whose default is the
 // state of no elements, and `lift(element, position)`, `merge(state, state)` and `finish(state, count)`. The order of
 // merging is not that of the positions. Its operator sets `takes_position`.
@@ -95,7 +118,6 @@ struct OutRow {
 // What has no vector form, for a functor that takes every number.
 using OtherNumbers = TypeList<uint64_t, C64, C128>;
 using ComplexTypes = TypeList<C64, C128>;
-using FloatTypes = TypeList<float, double>;
 
 // Whether a kernel for `own` takes an input of dtype `given`: as it is, or widened.
 constexpr bool kernel_takes(DType own, DType given) {

@@ -49,12 +49,14 @@ struct Param {
   bool is_optional = false;             // the argument may be omitted, and nothing stands in
   std::span<const std::string_view> choices;
   Layout (*result)(const Call&, const Types&) = nullptr;  // of an output after the first
+  bool is_output_list = false;                            // only the C interface passes one
 
   constexpr bool is_required() const { return !default_value && !is_optional; }
   constexpr bool is_operand() const { return kind < Kind::kOutput; }
   constexpr bool is_output() const { return kind == Kind::kOutput; }
   constexpr bool is_attribute() const { return kind > Kind::kOutput; }
   constexpr bool reads_tensors() const { return kind < Kind::kScalar; }
+  constexpr bool is_list() const { return kind == Kind::kTensorList || is_output_list; }
 };
 
 constexpr Param input(std::string_view name, DTypeSet dtypes = {}) { return {name, Param::Kind::kInput, dtypes}; }
@@ -62,8 +64,11 @@ constexpr Param tensor(std::string_view name, DTypeSet dtypes = {}) { return {na
 constexpr Param tensor_list(std::string_view name) { return {name, Param::Kind::kTensorList}; }
 constexpr Param scalar(std::string_view name) { return {name, Param::Kind::kScalar, kAllDTypes}; }
 constexpr Param output(std::string_view name, DTypeSet dtypes = {}) { return {name, Param::Kind::kOutput, dtypes}; }
-constexpr Param further_output(std::string_view name, decltype(Param::result) result) {
-  return {.name = name, .kind = Param::Kind::kOutput, .result = result};
+constexpr Param further_output(std::string_view name, decltype(Param::result) result, DTypeSet dtypes = {}) {
+  return {.name = name, .kind = Param::Kind::kOutput, .dtypes = dtypes, .result = result};
+}
+constexpr Param output_list(std::string_view name) {
+  return {.name = name, .kind = Param::Kind::kOutput, .is_output_list = true};
 }
 constexpr Param tolerance(std::string_view name) { return {name, Param::Kind::kTolerance}; }
 constexpr Param number(std::string_view name) { return {name, Param::Kind::kFloat}; }
@@ -80,7 +85,7 @@ constexpr Param dtype_choice(std::string_view name) { return {name, Param::Kind:
 constexpr Param with_default(const Param& param, double value) {
   return {param.name, param.kind, param.dtypes, value, false, param.choices};
 }
-// For a tensor, an output after the first, an integer, a list of integers, a string or a dtype.
+// For anything but a list, the first output, a tolerance, a flag or an enum.
 constexpr Param optional(Param param) {
   param.is_optional = true;
   return param;
@@ -111,6 +116,7 @@ struct Entry {
   DTypeSet dtypes = kAllDTypes;                   // of the inputs, and those that a parameter may choose
   DTypeSet out_dtypes = kAllDTypes;
   bool rounds_tolerances = false;  // to f32
+  bool casts_result = false;       // even to a lower kind of dtype
   void (*check)(const Call&) = nullptr;
 };
 
@@ -120,11 +126,11 @@ struct OpDef {
   Loop loop = Loop::kMap;
   FixedList<Param, kMaxParams> params;
   DTypeSet dtypes;
+  // An operator that only passes its arguments on may leave both rules to the operators that it applies.
   Types (*types)(const Call&) = nullptr;
   OutDType out_dtype = OutDType::kCastable;
-  ShapeRule shape;                      // like `types`, it is about the first output
-  bool out_may_be_one_element = false;  // shape [1] is accepted for a result of rank 0
-  std::optional<double> when_empty;     // what counting or reducing no elements gives; otherwise that is an error
+  ShapeRule shape;                   // like `types`, it is about the first output
+  std::optional<double> when_empty;  // what counting or reducing no elements gives; otherwise that is an error
   // The functor gets an i64 after its inputs: the element's row-major position, in the output or among those folded.
   bool takes_position = false;
   bool takes_exact_values = false;  // no input is rounded, so a scalar may come in any dtype that holds it
@@ -133,6 +139,10 @@ struct OpDef {
   void (*lower)(const Call&, const Types&, Lowering&) = nullptr;
 
   constexpr std::string_view kernel_name() const { return kernels_of.empty() ? name : kernels_of; }
+  // A reduction or a count may write a result of rank 0 to shape [1].
+  bool takes_as_one_element(const Dims& result, const Dims& out) const {
+    return (loop == Loop::kReduce || loop == Loop::kCount) && result.empty() && out == Dims{1};
+  }
   // The position of the first output among the parameters.
   constexpr int output_position() const {
     int position = 0;

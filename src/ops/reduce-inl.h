@@ -39,6 +39,17 @@ struct Mean : Summation<"mean"> {
   }
 };
 
+struct Prod : Summation<"prod"> {
+  template <class T>
+  TOLERA_ELEMENT static T start() {
+    return convert<T>(1);
+  }
+  template <class V>
+  TOLERA_ELEMENT V operator()(V a, V b) const {
+    return ln::Mul(a, b);
+  }
+};
+
 template <ops::Name kOperator, class Pick>
 struct Extreme : ops::Functor<kOperator, 1, ops::Loop::kReduce> {
   using ScalarTypes = ops::TypeList<uint64_t>;
@@ -68,10 +79,10 @@ struct Quantifier : Extreme<kOperator, Pick> {
 };
 
 using ReduceFunctors = ops::TypeList<Quantifier<"all", Minimum>, Quantifier<"any", Maximum>, Summation<"reduce_sum">,
-                                     Mean, Extreme<"amax", Maximum>, Extreme<"amin", Minimum>>;
+                                     Prod, Mean, Extreme<"amax", Maximum>, Extreme<"amin", Minimum>>;
 
 struct Argmax : ops::StateFunctor<"argmax"> {
-  using ScalarTypes = ops::TypeList<int32_t, int64_t, uint64_t, float, double>;
+  using ScalarTypes = ops::RealTypes;
   template <class T>
   struct State {
     T value = Extreme<"amax", Maximum>::start<T>();

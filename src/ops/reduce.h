@@ -26,7 +26,7 @@ inline constexpr OpDef kAny{
     .name = "any",
     .doc = "Whether some element along the axes is nonzero.",
     .loop = Loop::kReduce,
-    .params = {input("self"), kAxes, kKeepAxes, output("out", kBool)},
+    .params = {input("self"), kAxes, kKeepAxes, output("out", kBool | DType::kU8)},
     .dtypes = kNumbers,
     .types = truth_values,
     .shape = reduced,
@@ -43,6 +43,20 @@ inline constexpr OpDef kReduceSum{
     .out_dtype = OutDType::kResult,
     .shape = reduced,
     .when_empty = 0,
+};
+
+inline constexpr OpDef kProd{
+    .name = "prod",
+    .doc =
+        "The product along dim, or of all elements, after converting to dtype. Floats multiply in f64 and round once; "
+        "integers wrap.",
+    .loop = Loop::kReduce,
+    .params = {input("input"), optional(integer("dim")), kKeepAxes, optional(dtype_choice("dtype")),
+               output("out", kNumbers)},
+    .dtypes = kNumbers,
+    .types = summed,
+    .shape = reduced,
+    .when_empty = 1,
 };
 
 inline constexpr OpDef kMean{
@@ -86,7 +100,6 @@ inline constexpr OpDef kMax{
     .dtypes = kReals,
     .types = same_dtype,
     .shape = reduced,
-    .out_may_be_one_element = true,
     .kernels_of = "amax",
 };
 
@@ -98,7 +111,6 @@ inline constexpr OpDef kMin{
     .dtypes = kReals,
     .types = same_dtype,
     .shape = reduced,
-    .out_may_be_one_element = true,
     .kernels_of = "amin",
 };
 
@@ -113,7 +125,7 @@ inline constexpr OpDef kArgmax{
     .takes_position = true,
 };
 
-inline constexpr const OpDef* kReduceOps[] = {&kAll,  &kAny, &kReduceSum, &kMean,  &kAmax,
-                                              &kAmin, &kMax, &kMin,       &kArgmax};
+inline constexpr const OpDef* kReduceOps[] = {&kAll,  &kAny,  &kReduceSum, &kProd, &kMean,
+                                              &kAmax, &kAmin, &kMax,       &kMin,  &kArgmax};
 
 }  // namespace tolera::ops

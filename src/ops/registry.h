@@ -16,6 +16,9 @@ std::vector<const OpDef*> all_ops();
 // Null when there is none.
 const OpDef* find_op(std::string_view name);
 
+// For a name that is known to be there. Unlike naming the definition, it compiles none of its rules again.
+inline const OpDef& built_in_op(std::string_view name) { return *find_op(name); }
+
 // The definition must outlive every use. A name that is taken is an error.
 void register_op(const OpDef& op);
 

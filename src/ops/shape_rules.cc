@@ -97,12 +97,45 @@ Dims listed_shape(const Call& call) {
 
 int checked_axis(const Call& call, int64_t axis) {
   const Call::Input& input = call.inputs()[0];
-  const int rank = std::max(input.shape().size(), 1);
-  if (axis < -rank || axis >= rank) {
-    call.fail(ErrorKind::kValue, "axis {} is outside [{}, {}] for {} {}", axis, -rank, rank - 1, input.label(),
-              input.shape());
-  }
+  return checked_axis(call, axis, input.label(), input.shape());
+}
+
+int checked_axis(const Call& call, int64_t axis, std::string_view name, const Dims& shape) {
+  const int rank = std::max(shape.size(), 1);
+  call.require(axis >= -rank && axis < rank, "axis {} is outside [{}, {}] for {} {}", axis, -rank, rank - 1, name,
+               shape);
   return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+int chosen_axis(const Call& call) { return checked_axis(call, call.attributes<int64_t>()); }
+
+Dims first_shape(const Call& call) { return call.inputs()[0].shape(); }
+
+Layout like_the_result(const Call& call, const Types& types) { return {types.result, call.op().shape(call)}; }
+
+int64_t checked_sum(const Call& call, int64_t a, int64_t b) {
+  int64_t sum = 0;
+  call.require(!__builtin_add_overflow(a, b, &sum), "the result is too large");
+  return sum;
+}
+
+int64_t checked_product(const Call& call, int64_t a, int64_t b) {
+  int64_t product = 0;
+  call.require(!__builtin_mul_overflow(a, b, &product), "the result is too large");
+  return product;
+}
+
+int64_t checked_count(const Call& call, const Dims& shape) {
+  int64_t count = 1;
+  for (const int64_t size : shape) count = checked_product(call, count, size);
+  return count;
+}
+
+void require_rank(const Call& call, std::string_view name, int least, int most) {
+  const Dims& shape = call.shape_of(name);
+  if (shape.size() >= least && shape.size() <= most) return;
+  const std::string above = most == least ? "" : most == kMaxRank ? " or more" : fmt::format(" to {}", most);
+  call.fail(ErrorKind::kValue, "{} is {}; it must have rank {}{}", name, shape, least, above);
 }
 
 Folding folding_of(const Call& call) {

@@ -42,5 +42,23 @@ Folding folding_of(const Call& call);
 
 // An axis of the first input, counted from the front. As in PyTorch, rank 0 answers to the axes 0 and -1.
 int checked_axis(const Call& call, int64_t axis);
+// The same for any shape.
+int checked_axis(const Call& call, int64_t axis, std::string_view name, const Dims& shape);
+
+// For an operator whose first attribute is an axis of its first input.
+int chosen_axis(const Call& call);
+
+// The first input's own shape.
+Dims first_shape(const Call& call);
+
+// For a further output that is like the first.
+Layout like_the_result(const Call& call, const Types& types);
+
+// Sizes that overflow are an error.
+int64_t checked_sum(const Call& call, int64_t a, int64_t b);
+int64_t checked_product(const Call& call, int64_t a, int64_t b);
+int64_t checked_count(const Call& call, const Dims& shape);
+
+void require_rank(const Call& call, std::string_view name, int least, int most = kMaxRank);
 
 }  // namespace tolera::ops

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/number.h"
 #include "ops/call.h"
 #include "ops/shape_rules.h"
 
@@ -47,15 +48,26 @@ Types arithmetic_in(const Call& call, DType dtype) {
 
 DType chosen_or(const Call& call, DType for_integers) {
   const DType own = call.inputs()[0].dtype;
-  const DType dtype =
-      call.attributes<ReductionAttributes>().dtype.get().value_or(is_integral(own) ? for_integers : own);
+  return checked_choice(call, call.attributes<ReductionAttributes>().dtype.get(),
+                        is_integral(own) ? for_integers : own);
+}
+
+void require_held(const Call& call, const Call::Input& scalar, DType dtype) {
+  alignas(16) std::byte stored[16];
+  store_number(scalar.value, dtype, stored);
+  if (to_double(load_number(dtype, stored)) == to_double(scalar.value)) return;
+  call.fail(ErrorKind::kValue, "{} is {}, which {} cannot hold", scalar.name, to_string(scalar.value), dtype);
+}
+
+}  // namespace
+
+DType checked_choice(const Call& call, std::optional<DType> chosen, DType otherwise) {
+  const DType dtype = chosen.value_or(otherwise);
   if (!call.dtypes().contains(dtype)) {
     call.fail(ErrorKind::kType, "dtype is {}; accepted: {}", dtype, to_string(call.dtypes()));
   }
   return dtype;
 }
-
-}  // namespace
 
 std::optional<DType> promote(DType a, DType b) {
   if (a == b) return a;
@@ -83,6 +95,15 @@ DType promoted_dtype(const Call& call, const Call::Input& a, const Call::Input& 
                                                                  : promote_with_scalar(a.dtype, b.dtype);
   if (!common) call.fail(ErrorKind::kType, "{} {} and {} {} have no common dtype", a.name, a.dtype, b.name, b.dtype);
   return *common;
+}
+
+DType promoted_over_all(const Call& call) {
+  Call::Input common = call.inputs()[0];
+  for (const Call::Input& input : std::span(call.inputs()).subspan(1)) {
+    common.dtype = promoted_dtype(call, common, input);
+    if (input.layout != nullptr) common.layout = input.layout;
+  }
+  return common.dtype;
 }
 
 void require_one_dtype(const Call& call) {
@@ -200,6 +221,27 @@ Types promoted_division(const Call& call) {
   const DType dtype = promoted(call).result;
   return arithmetic_in(call, is_integral(dtype) ? kF32 : dtype);
 }
+
+Types promoted_to_floating(const Call& call) {
+  const Types types = promoted_division(call);
+  const bool widens = call.output() != nullptr && call.output()->dtype == kF64;
+  return widens ? arithmetic_in(call, kF64) : types;
+}
+
+Types promoted_power(const Call& call) {
+  const bool is_floating = call.output() != nullptr && kFloats.contains(call.output()->dtype);
+  return is_floating ? promoted_to_floating(call) : promoted_arithmetic(call);
+}
+
+Types promoted_bounds(const Call& call) {
+  const DType dtype = promoted_over_all(call);
+  for (const Call::Input& input : call.inputs()) {
+    if (input.layout == nullptr && is_integral(dtype)) require_held(call, input, dtype);
+  }
+  return all_inputs_as(call, dtype, dtype);
+}
+
+Types as_first_input(const Call& call) { return all_inputs_as(call, call.inputs()[0].dtype, call.inputs()[0].dtype); }
 
 Types condition_and_promoted(const Call& call) {
   const DType dtype = promoted_dtype(call, call.inputs()[1], call.inputs()[2]);

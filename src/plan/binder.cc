@@ -14,7 +14,7 @@ Binder::Binder(const ops::OpDef& op, const ops::Entry* entry) : op_(&op), entry_
 
 void Binder::set_tensor(int position, const Layout& layout, const void* address, int tag) {
   ops::Argument& argument = arguments_[position];
-  if (op_->params[position].kind == Kind::kTensorList) {
+  if (op_->params[position].is_list()) {
     if (!std::holds_alternative<ops::TensorList>(argument)) argument.emplace<ops::TensorList>();
     std::get<ops::TensorList>(argument).push_back(&layout);
   } else {
@@ -33,7 +33,8 @@ int Binder::next_position(bool is_tensor, size_t count) {
     const ops::Param& param = op_->params[cursor_];
     const bool is_list = param.kind == Kind::kTensorList;
     if (is_list && is_tensor) return cursor_;
-    const bool passes_over = is_list || param.is_output() || (param.reads_tensors() && param.is_optional && !is_tensor);
+    const bool passes_over =
+        is_list || param.is_output() || (param.kind == Kind::kTensor && param.is_optional && !is_tensor);
     if (!passes_over) return cursor_++;
   }
   const auto most = std::count_if(op_->params.begin(), op_->params.end(), [](auto& own) { return !own.is_output(); });

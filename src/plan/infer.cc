@@ -30,7 +30,7 @@ Inferred infer(const ops::Call& call) {
   const Layout* out = call.output();
 
   const ops::Types types = op.types(call);
-  if (out != nullptr && out->dtype != types.result) {
+  if (out != nullptr && out->dtype != types.result && !call.casts_result()) {
     if (op.out_dtype == ops::OutDType::kResult) {
       call.fail(ErrorKind::kType, "{} is {}, but the result is {}", call.output_name(), out->dtype, types.result);
     }
@@ -41,7 +41,7 @@ Inferred infer(const ops::Call& call) {
   }
 
   Dims shape = op.shape(call);
-  if (out != nullptr && out->shape != shape && !(op.out_may_be_one_element && out->shape == Dims{1})) {
+  if (out != nullptr && out->shape != shape && !op.takes_as_one_element(shape, out->shape)) {
     call.fail(ErrorKind::kValue, "{} is {}, but the result is {}", call.output_name(), out->shape, shape);
   }
   for (const ops::Call::Operand& output : std::span(call.outputs()).subspan(1)) {

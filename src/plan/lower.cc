@@ -22,8 +22,6 @@ Operand operand_of(const TensorRef& tensor, DType compute, int rank) {
 
 Operand as_stored(const TensorRef& tensor, int rank) { return operand_of(tensor, tensor.dtype, rank); }
 
-bool is_empty(const TensorRef& tensor) { return element_count(tensor.shape) == 0; }
-
 class StepList final : public ops::Lowering {
  public:
   StepList(const ops::Call& call, Plan& plan) : call_(call), plan_(plan) {}
@@ -53,12 +51,22 @@ class StepList final : public ops::Lowering {
     append(plan_, make_plan(op, arguments), locations, workspace_);
   }
 
-  void rows(std::initializer_list<TensorRef> inputs, std::initializer_list<TensorRef> outputs, int core_rank,
-            DType compute) override {
-    const TensorRef& out = *outputs.begin();
-    if (is_empty(out)) return;
+  void map(const ops::Math& math, std::initializer_list<TensorRef> inputs, const TensorRef& out,
+           DType compute) override {
+    if (out.is_empty()) return;
     const int rank = out.shape.size();
-    Step& step = add_step(Loop::kRows, out.shape);
+    Step& step = add_step(math, Loop::kMap, out.shape);
+    for (const TensorRef& input : inputs) step.inputs.push_back(operand_of(input, compute, rank));
+    step.output = operand_of(out, compute, rank);
+    simplify_axes(step, step.output);
+  }
+
+  void rows(const ops::Math& math, std::initializer_list<TensorRef> inputs, std::initializer_list<TensorRef> outputs,
+            int core_rank, DType compute) override {
+    const TensorRef& out = *outputs.begin();
+    if (out.is_empty()) return;
+    const int rank = out.shape.size();
+    Step& step = add_step(math, Loop::kRows, out.shape);
     step.core_rank = core_rank;
     for (const TensorRef& input : inputs) step.inputs.push_back(operand_of(input, compute, rank));
     step.output = as_stored(out, rank);
@@ -76,12 +84,12 @@ class StepList final : public ops::Lowering {
   }
 
   void product(const TensorRef& a, const TensorRef& b, const TensorRef& out, DType compute) override {
-    if (is_empty(out)) return;
-    if (is_empty(a)) return copy(TensorRef::constant(false), out);
+    if (out.is_empty()) return;
+    if (a.is_empty()) return copy(TensorRef::constant(false), out);
     Dims shape = out.shape;
     shape.push_back(a.shape.back());
     const int rank = shape.size();
-    Step& step = add_step(Loop::kProduct, shape);
+    Step& step = add_step({call_.op()}, Loop::kProduct, shape);
     step.inputs.push_back(operand_of(a.with_new_axis(a.shape.size() - 1), compute, rank));
     step.inputs.push_back(operand_of(b.with_new_axis(b.shape.size() - 2), compute, rank));
     std::swap(step.inputs[1].strides[rank - 2], step.inputs[1].strides[rank - 1]);
@@ -89,12 +97,29 @@ class StepList final : public ops::Lowering {
     step.output = operand_of(out.with_new_axis(rank - 1), is_integral(compute) ? compute : out.dtype, rank);
   }
 
+  void scaled_product(const TensorRef& a, const TensorRef& weights, const TensorRef& scales,
+                      const TensorRef& out) override {
+    if (out.is_empty()) return;
+    if (a.is_empty()) return copy(TensorRef::constant(false), out);
+    const int64_t groups = scales.shape[0];
+    const int64_t blocks = a.shape[1] / groups / ops::kScaledBlock;
+    const int64_t per_byte = a.shape[1] / weights.shape[0];
+    const int64_t bytes = ops::kScaledBlock / per_byte;
+    const Dims depth{groups, blocks, bytes, per_byte};
+    Step& step = add_step({call_.op()}, Loop::kScaledProduct, joined_dims(out.shape, depth));
+    const int rank = step.shape.size();
+    step.inputs.push_back(operand_of(a.split(1, depth).with_new_axis(1), DType::kF32, rank));
+    step.inputs.push_back(as_stored(weights.transposed().split(1, {groups, blocks, bytes, 1}), rank));
+    step.inputs.push_back(operand_of(scales.transposed().split(1, {groups, 1, 1, 1}), DType::kF32, rank));
+    step.output = as_stored(out.reshaped(joined_dims(out.shape, {1, 1, 1, 1})), rank);
+  }
+
  private:
-  Step& add_step(Loop loop, const Dims& shape) {
+  Step& add_step(const ops::Math& math, Loop loop, const Dims& shape) {
     Step& step = plan_.steps.emplace_back();
-    step.op = &call_.op();
+    step.op = &math.op;
     step.loop = loop;
-    step.attributes = call_.attributes<ops::Attributes>();
+    step.attributes = math.attributes;
     step.shape = shape;
     return step;
   }
@@ -102,9 +127,9 @@ class StepList final : public ops::Lowering {
   void add_indexed_step(Loop loop, const TensorRef& from, int axis, const TensorRef& index, const TensorRef& to) {
     const bool gathers = loop == Loop::kGather;
     const TensorRef& walked = gathers ? to : from;
-    if (is_empty(walked)) return;
+    if (walked.is_empty()) return;
     const int rank = walked.shape.size();
-    Step& step = add_step(loop, walked.shape);
+    Step& step = add_step({call_.op()}, loop, walked.shape);
     step.inputs.push_back(as_stored(from, rank));
     step.inputs.push_back(as_stored(index, rank));
     step.output = as_stored(to, rank);

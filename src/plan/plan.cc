@@ -33,6 +33,8 @@ void check_output(const Call& call, const Call::Operand& output, int max_rank) {
   }
 }
 
+bool has_elements(const Call::Operand& output) { return output.layout != nullptr && element_count(output.shape()) > 0; }
+
 bool folds(Loop loop) { return loop == Loop::kCount || loop == Loop::kNoneTrue || loop == Loop::kReduce; }
 
 Operand input_operand(const Call::Input& input, DType compute, int rank) {
@@ -121,13 +123,17 @@ Plan make_plan(const ops::OpDef& op, std::span<const ops::Argument> arguments, c
     if (input.layout != nullptr) check_layout(call, input, max_rank);
   }
   for (const Call::Operand& output : call.outputs()) check_output(call, output, max_rank);
-  const ops::Types types = infer(call).types;
 
   Plan plan;
-  if (op.lower != nullptr) {
-    lower(call, types, plan);
-  } else {
+  if (op.types == nullptr) {
+    lower(call, {}, plan);
+    return plan;
+  }
+  const ops::Types types = infer(call).types;
+  if (op.lower == nullptr) {
     add_only_step(call, types, plan);
+  } else if (std::any_of(call.outputs().begin(), call.outputs().end(), has_elements)) {
+    lower(call, types, plan);
   }
   return plan;
 }

@@ -32,7 +32,8 @@ struct Operand {
 };
 
 // One primitive's loop over memory. It is never empty. Its axes are ordered by stride and merged where every operand
-// allows it, except in kRows, whose last `core_rank` axes are the row, and in kProduct, whose last are m, n and k.
+// allows it, except in kRows, whose last `core_rank` axes are the row, in kProduct, whose last are m, n and k,
+// and in kScaledProduct, whose axes are m, n, the group, the block in it, the byte in that, and the weight in that.
 struct Step {
   const ops::OpDef* op = nullptr;
   ops::Loop loop = ops::Loop::kMap;  // the operator's own, unless the result is known beforehand and only copied

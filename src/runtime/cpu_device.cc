@@ -13,7 +13,8 @@
 namespace tolera::runtime {
 namespace {
 
-constexpr size_t kAlignment = 64;
+// As on a chip. ggml counts on 128.
+constexpr size_t kAlignment = 512;
 constexpr size_t kSmallestMapping = size_t{128} << 10;
 constexpr size_t kHugePage = size_t{2} << 20;
 

@@ -6,7 +6,9 @@
 #include <limits>
 #include <map>
 #include <mutex>
+#include <set>
 
+#include "core/environment.h"
 #include "core/log.h"
 #include "runtime/fault.h"
 #include "runtime/fork.h"
@@ -17,6 +19,7 @@ namespace {
 // This many freed blocks keep their addresses, so that a second free or a late use meets them and not a newer block.
 constexpr size_t kQuarantineLength = 256;
 constexpr size_t kLeaksListed = 20;
+constexpr size_t kToleratedBytes = size_t{1} << 20;
 constexpr size_t kLargestBlock = std::numeric_limits<int64_t>::max();
 
 uintptr_t bits_of(const void* address) { return reinterpret_cast<uintptr_t>(address); }
@@ -42,6 +45,7 @@ struct Registry {
   ProcessLock mutex;
   std::map<uintptr_t, Allocation> records;
   std::deque<Block> quarantine;
+  std::set<std::string, std::less<>> known_overrunners;
 
   Allocation* containing(const void* address) {
     auto found = records.upper_bound(bits_of(address));
@@ -89,8 +93,15 @@ void retire(const Block* block) {
 
 }  // namespace
 
+bool tolerates_overruns() {
+  static constexpr std::string_view kChoices[] = {"refuse", "warn"};
+  static const bool warns = environment_choice("TOLERA_BOUNDS", kChoices) == 1;
+  return warns;
+}
+
 void* allocate(Device& device, MemoryKind kind, size_t size, size_t padding) {
   if (size == 0) fail(ErrorKind::kValue, "size is 0");
+  if (tolerates_overruns()) padding += kToleratedBytes;
   const auto attempt = [&] { return size <= kLargestBlock ? device.allocate(size + padding, kind) : nullptr; };
   void* address = attempt();
   if (address == nullptr) {
@@ -127,7 +138,8 @@ void free_block(void* address, MemoryKind kind) {
   if (queued) block.device->hold_for_queued_work(owner);
 }
 
-std::optional<MemoryKind> check_access(std::string_view name, const void* base, size_t offset, size_t size, Use use) {
+std::optional<MemoryKind> check_access(const Accessor& accessor, const void* base, size_t offset, size_t size,
+                                       Use use) {
   for (const RecentBlock& recent : recent_blocks) {
     const size_t begin = bits_of(base) - recent.start;
     const bool fits = begin < recent.size && offset <= recent.size - begin && size <= recent.size - begin - offset;
@@ -138,12 +150,18 @@ std::optional<MemoryKind> check_access(std::string_view name, const void* base, 
   if (record == nullptr) return std::nullopt;
   const Block& block = record->block;
   if (record->freed) {
-    fail(ErrorKind::kValue, "{} ({}) lies in a block of {} bytes that was freed", name, base, block.size);
+    fail(ErrorKind::kValue, "{} ({}) lies in a block of {} bytes that was freed", accessor.argument, base, block.size);
   }
   const size_t begin = bits_of(base) - bits_of(block.start) + offset;
-  if (begin > block.size || size > block.size - begin) {
-    fail(ErrorKind::kValue, "{} reaches bytes [{}, {}) of the block at {}, which holds only [0, {})", name, begin,
-         begin + size, fmt::ptr(block.start), block.size);
+  const auto ends_within = [&](size_t room) { return begin <= room && size <= room - begin; };
+  if (!ends_within(block.size)) {
+    const auto overrun = [&] {
+      return fmt::format("{} reaches bytes [{}, {}) of the block at {}, which holds only [0, {})", accessor.argument,
+                         begin, begin + size, fmt::ptr(block.start), block.size);
+    };
+    if (!tolerates_overruns() || !ends_within(block.size + kToleratedBytes)) fail(ErrorKind::kValue, "{}", overrun());
+    if (registry().known_overrunners.emplace(accessor.function).second)
+      TOLERA_LOG(kWarn, "{}: {}", accessor.function, overrun());
   }
   if (use == Use::kQueued) {
     record->queued = true;

@@ -8,6 +8,10 @@
 
 namespace tolera::runtime {
 
+// TOLERA_BOUNDS=warn: each block is followed by spare address space, and an access that stays within that is logged,
+// once for each function, and let through.
+bool tolerates_overruns();
+
 // `padding` bytes follow the block, which no checked access may reach.
 void* allocate(Device& device, MemoryKind kind, size_t size, size_t padding = 0);
 
@@ -16,9 +20,15 @@ void free_block(void* address, MemoryKind kind);
 
 enum class Use { kNow, kQueued };
 
+// For messages.
+struct Accessor {
+  std::string_view function;
+  std::string_view argument;
+};
+
 // The kind of the block that `base` points into, which must hold the `size` bytes from `base + offset`; none when
-// `base` is ordinary host memory. `name` is the argument's, for messages.
-std::optional<MemoryKind> check_access(std::string_view name, const void* base, size_t offset, size_t size, Use use);
+// `base` is ordinary host memory.
+std::optional<MemoryKind> check_access(const Accessor& accessor, const void* base, size_t offset, size_t size, Use use);
 
 // Each block is reported once.
 void log_leaked_blocks();

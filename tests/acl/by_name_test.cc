@@ -100,6 +100,19 @@ TEST_F(ByName, EqualIsElementwiseAndTensorEqualIsNot) {
   EXPECT_EQ(out.read<uint8_t>(), (Bytes{0, 0}));
 }
 
+TEST_F(ByName, AnswersToTheWordsOfOnnxRuntime) {
+  const Memory x(Floats{7, -9});
+  const Memory y(Floats{2, 4});
+  const Memory whole(std::vector<int32_t>(2));
+  EXPECT_OK(execute("Div", {operand({2}, &x), operand({2}, &y)}, operand({2}, &y)));
+  EXPECT_EQ(y.read(), (Floats{3.5, -2.25}));
+  EXPECT_OK(aclopSetAttrInt(attributes, "dst_type", ACL_INT32));
+  EXPECT_OK(execute("Cast", {operand({2}, &y)}, operand({2}, &whole, ACL_INT32)));
+  EXPECT_EQ(whole.read<int32_t>(), (std::vector{3, -2}));
+  EXPECT_OK(aclopSetAttrDataType(attributes, "dtype", ACL_INT32));
+  EXPECT_TRUE(refused(execute("Cast", {operand({2}, &y)}, operand({2}, &whole, ACL_INT32)), kAttribute, "not both"));
+}
+
 TEST_F(ByName, AConstantInputIsCopied) {
   const Memory out(Floats{0});
   const Operand input = operand({1});

@@ -242,6 +242,21 @@ TEST_F(Blocks, BoundCopiesAndFills) {
   EXPECT_TRUE(free > 0 && free <= total);
 }
 
+TEST_F(Blocks, CopiesCheckTheirKindAndAFillOfNothingNeedsNoAddress) {
+  const Memory block(Bytes(8));
+  Bytes host(8);
+  const auto unknown = static_cast<aclrtMemcpyKind>(8);
+  EXPECT_EQ(reinterpret_cast<uintptr_t>(block.data()) % 512, 0U);
+  EXPECT_TRUE(refused(aclrtMemcpy(block.data(), 8, host.data(), 8, unknown), ACL_ERROR_INVALID_PARAM, "kind is 8"));
+  for (const aclrtMemcpyKind kind : {unknown, ACL_MEMCPY_HOST_TO_HOST}) {
+    EXPECT_TRUE(
+        refused(aclrtMemcpy2d(block.data(), 4, host.data(), 4, 4, 2, kind), ACL_ERROR_INVALID_PARAM, "kind is"));
+  }
+  EXPECT_OK(aclrtMemset(nullptr, 0, 1, 0));
+  EXPECT_OK(aclrtMemsetAsync(nullptr, 0, 1, 0, nullptr));
+  EXPECT_TRUE(refused(aclrtMemset(nullptr, 1, 1, 1), ACL_ERROR_INVALID_PARAM, "devPtr is null"));
+}
+
 TEST(Devices, CountReferencesAndBindOneThread) {
   int32_t id = -1;
   EXPECT_TRUE(refused(aclrtSetDevice(16), ACL_ERROR_RT_INVALID_DEVICEID, "no device 16"));

@@ -159,7 +159,15 @@ def test_every_function_survives_null_arguments(root):
     messages = json.loads(shell(root, command).stdout)
     takes_nulls = re.compile(
         r"acl(nn)?(Init|Finalize)|aclDestroy(Tensor|Scalar|Int|Float|Bool).*|aclopDestroyAttr|acl(op)?Create.*"
-        r"|aclDataTypeSize|aclFloat.*|aclGetRecentErrMsg|aclrt(GetSocName|SetDevice|ResetDevice.*|Memcpy.*)"
+        r"|aclDataTypeSize|aclFloat.*|aclGetRecentErrMsg|aclrt(GetSocName|SetDevice|ResetDevice.*|Memcpy.*|Memset.*)"
         r"|aclrtSynchronize(Device|Stream.*)"
     )
     assert [name for name, message in messages.items() if not message and not takes_nulls.fullmatch(name)] == []
+
+
+def test_finalize_needs_no_init(root):
+    assert run_c(root, 'printf("%d ", aclFinalize()); printf("%d", aclFinalize());').stdout == "0 100037"
+
+
+def test_sample_builds_learn_the_processor(root):
+    assert shell(root, 'echo "$CPU_ARCH"').stdout.strip() == os.uname().machine

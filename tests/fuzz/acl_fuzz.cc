@@ -1,29 +1,34 @@
 // Calls every operator of the C interface, in two phases or by name, with arbitrary descriptors over two small blocks.
-// A call may be refused, with a message. One that is accepted must run or name a bad index, and stay inside the blocks.
-#include <fuzzer/FuzzedDataProvider.h>
+// A call may be refused, with a message. One that is accepted must run or name a bad value, and stay inside the blocks.
 #include <malloc.h>
 #include <sanitizer/asan_interface.h>
 
 #include <cstdio>
 #include <cstring>
 #include <deque>
+#include <filesystem>
+#include <fstream>
 #include <functional>
+#include <iterator>
+#include <map>
+#include <sstream>
 
 #include "acl/acl.h"
 #include "acl/acl_op_compiler.h"
+#include "acl/dtypes.h"
 #include "acl/entries/entries.h"
 #include "acl/executor.h"
 #include "aclnn/opdev/op_errno.h"
+#include "choices.h"
 #include "ops/elementwise.h"
 #include "ops/registry.h"
 
 namespace {
 
 using namespace tolera;
+using namespace tolera::fuzz;
 using Kind = ops::Param::Kind;
-using Integers = std::vector<int64_t>;
 
-constexpr size_t kBlockBytes = 4096;
 constexpr size_t kWorkspaceBytes = size_t{1} << 20;
 // A view with stride 0 fits a block at any size, and would rightly take for ever.
 constexpr double kMostElementsRun = 4096;
@@ -40,9 +45,15 @@ void require(bool holds) {
   std::abort();
 }
 
-bool accepted(int status) {
+std::string refusal(int status) {
   require(status != ACLNN_ERR_INNER && status != ACL_ERROR_INTERNAL_ERROR);
-  require(status == 0 || aclGetRecentErrMsg() != nullptr);
+  const char* const message = aclGetRecentErrMsg();
+  require(message != nullptr);
+  return message;
+}
+
+bool accepted(int status) {
+  if (status != 0) refusal(status);
   return status == 0;
 }
 
@@ -54,64 +65,9 @@ std::byte* allocate_block() {
   return start;
 }
 
-// The fuzzer's bytes as arguments. Zeros spell a sound call, so that most inputs get past the first check.
-class Choices {
- public:
-  Choices(const uint8_t* data, size_t size) : bytes_(data, size) {
-    // Square matrices can be multiplied.
-    if (below(2) == 1) shape_ = {2, 2};
-  }
-
-  size_t below(size_t count) { return bytes_.ConsumeIntegralInRange<size_t>(0, count - 1); }
-  bool rarely() { return below(8) == 7; }
-
-  template <class T>
-  T bits() {
-    T value{};
-    bytes_.ConsumeData(&value, sizeof value);
-    return value;
-  }
-
-  int64_t integer() {
-    const auto choice = static_cast<int64_t>(below(256));
-    if (choice < 192) return choice % 6;
-    if (choice < 208) return -1 - choice % 4;
-    if (choice < 224) return static_cast<int64_t>(below(kBlockBytes + 2));
-    if (choice < 248) return static_cast<int64_t>((uint64_t{1} << below(64)) + choice % 3 - 1);
-    return bits<int64_t>();
-  }
-
-  Integers integers(size_t count) {
-    Integers values(count);
-    for (int64_t& value : values) value = integer();
-    return values;
-  }
-  Integers integers() { return integers(rarely() ? below(70) : below(5)); }
-
-  std::string text() { return bytes_.ConsumeRandomLengthString(24); }
-
-  // Operands mostly share these two.
-  Integers shape() {
-    if (below(4) == 3) shape_ = integers();
-    return shape_;
-  }
-  aclDataType dtype() {
-    if (below(4) == 3) dtype_ = static_cast<aclDataType>(rarely() ? bits<int>() : below(ACL_FLOAT4_E1M2 + 1));
-    return dtype_;
-  }
-
-  aclFormat format() { return rarely() ? static_cast<aclFormat>(integer()) : ACL_FORMAT_ND; }
-
-  std::byte* address(bool is_output) {
-    if (!rarely()) return is_output ? output_block : input_block;
-    return rarely() ? nullptr : input_block + below(kBlockBytes);
-  }
-
- private:
-  FuzzedDataProvider bytes_;
-  Integers shape_{2, 3};
-  aclDataType dtype_ = ACL_FLOAT;
-};
+std::byte* address_for(Choices& choose, bool is_output) {
+  return choose.address(is_output ? output_block : input_block, input_block);
+}
 
 // Destroys the objects of one call.
 class Owner {
@@ -145,10 +101,47 @@ aclTensor* make_tensor(Choices& choose, const Integers& shape, aclDataType dtype
                          storage.data(), storage.size(), address);
 }
 
+// What operators take, by the name of the parameter, beside tensors of this shape.
+int64_t sound_integer(std::string_view name, const Integers& shape) {
+  if (name.ends_with("_tokens")) return 65535;
+  if (name == "num_heads" || name == "n" || name == "c" || name == "output_size") return shape.empty() ? 1 : shape[0];
+  for (const std::string_view one : {"groups", "hw", "step", "repeats", "antiquant_group_size"}) {
+    if (name == one) return 1;
+  }
+  return 0;
+}
+
+Integers sound_integers(std::string_view name, const Integers& shape) {
+  if (name == "normalized_shape" || name == "size") return shape;
+  if (name == "pad" || name == "pads" || name == "padding") return {0, 0};
+  return {name == "dim" || name == "dims" || name == "output_padding" ? 0 : 1};
+}
+
+// The shapes that refusals have asked for, by the name of the output.
+using Corrections = std::map<std::string, Integers, std::less<>>;
+
+// From "...: out is [2, 3], but the result is [2]". False if the message is another, or has been met before.
+bool correct(Corrections& corrections, std::string message, const acl::CEntry& entry) {
+  constexpr std::string_view kBefore = "], but the result is [";
+  const size_t start = message.find(kBefore);
+  if (start == message.npos) return false;
+  // The message may be that of an operator which the entry applies, under that operator's names.
+  std::string_view name = entry.op.params[entry.op.output_position()].name;
+  for (const ops::Param& param : entry.op.params) {
+    if (param.is_output() && message.find(": " + std::string(param.name) + " is [") != message.npos) name = param.name;
+  }
+  std::replace(message.begin(), message.end(), ',', ' ');
+  std::istringstream sizes(message.substr(start + kBefore.size()));
+  return corrections
+      .try_emplace(std::string(name), std::istream_iterator<int64_t>(sizes), std::istream_iterator<int64_t>())
+      .second;
+}
+
 // The arguments of one call in two phases.
 class TwoPhaseArguments {
  public:
-  TwoPhaseArguments(Choices& choose, const ops::OpDef& op) : choose_(choose), op_(op) {}
+  TwoPhaseArguments(Choices& choose, const ops::OpDef& op, const Corrections& corrections)
+      : choose_(choose), op_(op), corrections_(corrections) {}
 
   aclTensor* last_tensor = nullptr;
   bool small = true;
@@ -166,6 +159,10 @@ class TwoPhaseArguments {
         return owner_.keep(aclCreateTensorList(members.data(), members.size()), aclDestroyTensorList);
       }
       case Kind::kScalar: {
+        if (choose_.below(2) == 0) {
+          int64_t whole = sound_integer(parameter.name, shape_) + (parameter.name == "end" ? 2 : 0);
+          return owner_.keep(aclCreateScalar(&whole, ACL_INT64), aclDestroyScalar);
+        }
         auto value = choose_.bits<std::array<uint64_t, 2>>();
         return owner_.keep(aclCreateScalar(value.data(), choose_.dtype()), aclDestroyScalar);
       }
@@ -174,15 +171,15 @@ class TwoPhaseArguments {
         return choose_.bits<double>();
       case Kind::kInteger:
       case Kind::kEnum:
-        return choose_.integer();
+        return choose_.integer_near(sound_integer(parameter.name, shape_));
       case Kind::kInts: {
-        const Integers values = choose_.integers();
+        const Integers values = choose_.integers_near(sound_integers(parameter.name, shape_));
         return owner_.keep(aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray);
       }
       case Kind::kFlag:
         return choose_.below(2) == 1;
       case Kind::kString:
-        return texts_.emplace_back(choose_.text()).c_str();
+        return texts_.emplace_back(choose_.text_near(parameter.name == "equation" ? "i...->..." : "BSND")).c_str();
       case Kind::kDType:
         return choose_.dtype();
     }
@@ -190,44 +187,58 @@ class TwoPhaseArguments {
   }
 
  private:
-  // An index has a rank and dtypes of its own, which sharing those of the other operands would seldom give.
+  // Some have a rank or dtypes of their own, which sharing those of the other operands would seldom give.
   aclTensor* tensor(const acl::CParameter& parameter) {
-    Integers shape = choose_.shape();
+    Integers shape = shape_ = choose_.shape();
     aclDataType dtype = choose_.dtype();
-    std::byte* address = choose_.address(parameter.kind == Kind::kOutput);
-    const bool is_used = parameter.position != acl::CParameter::kUnused;
-    if (is_used && op_.params[parameter.position].dtypes == ops::kIndices && !choose_.rarely()) {
-      dtype = choose_.below(2) == 0 ? ACL_INT32 : ACL_INT64;
-      if (!shape.empty()) shape.pop_back();
+    std::byte* address = address_for(choose_, parameter.is_written);
+    if (parameter.position != acl::CParameter::kUnused && !choose_.rarely()) {
+      const DTypeSet own = op_.params[parameter.position].dtypes;
+      const DTypeSet dtypes = own.empty() ? op_.dtypes : own;
+      if (!dtypes.contains(DType::kF32))
+        dtype = acl::to_acl(dtypes.contains(DType::kI64) ? DType::kI64 : dtypes.members()[0]);
+      if (op_.name == "weight_quant_matmul" && parameter.name == "weight")
+        dtype = choose_.below(2) == 0 ? ACL_INT8 : ACL_INT4;
+      if (parameter.name == "index" || parameter.name == "vec") shape.resize(std::min<size_t>(shape.size(), 1));
+      if (parameter.name == "scalar") shape.clear();
       // Past the end of most inputs the block holds zeros, which are indices in range.
-      if (choose_.below(2) == 0) address = input_block + kBlockBytes / 2;
+      if (parameter.name == "index" && choose_.below(2) == 0) address = input_block + kBlockBytes / 2;
     }
+    if (const auto corrected = corrections_.find(parameter.name); corrected != corrections_.end())
+      shape = corrected->second;
     small = small && is_small(shape);
     return make_tensor(choose_, shape, dtype, address);
   }
 
   Choices& choose_;
   const ops::OpDef& op_;
+  const Corrections& corrections_;
+  Integers shape_;  // of the last tensor
   Owner owner_;
   std::deque<std::string> texts_;
 };
 
-// As the generated entry points do.
-void call_in_two_phases(Choices& choose, const acl::EntryPoint& entry) {
-  TwoPhaseArguments made(choose, entry.entry().op);
+// As the generated entry points do. An output of the wrong shape is tried again with the right one. True if it ran.
+bool call_in_two_phases(std::span<const uint8_t> input, Corrections corrections = {}) {
+  Choices choose(input, entry_points.size());
+  const acl::EntryPoint& entry = entry_points[choose.entry()];
+  TwoPhaseArguments made(choose, entry.entry().op, corrections);
   std::vector<acl::CArgument> arguments;
   for (const acl::CParameter& parameter : entry.entry().parameters) arguments.push_back(made.make(parameter));
 
   uint64_t size = 0;
   aclOpExecutor* executor = nullptr;
-  if (!accepted(acl::prepare(entry, arguments, &size, &executor))) return;
+  if (const int status = acl::prepare(entry, arguments, &size, &executor); status != 0) {
+    return correct(corrections, refusal(status), entry.entry()) && call_in_two_phases(input, corrections);
+  }
   require(aclSetAclOpExecutorRepeatable(executor) == 0);
   if (choose.rarely()) {
     const size_t index = choose.below(5);
-    accepted(aclSetTensorAddr(executor, index, made.last_tensor, choose.address(true)));
+    accepted(aclSetTensorAddr(executor, index, made.last_tensor, address_for(choose, true)));
   }
-  if (made.small) accepted(acl::enqueue(entry, workspace_block, kWorkspaceBytes, executor, nullptr));
+  const bool ran = made.small && accepted(acl::enqueue(entry, workspace_block, kWorkspaceBytes, executor, nullptr));
   require(aclDestroyAclOpExecutor(executor) == 0);
+  return ran;
 }
 
 aclTensorDesc* make_description(Choices& choose) {
@@ -247,14 +258,13 @@ aclTensorDesc* make_description(Choices& choose) {
 
 // The size is truthful, since nothing can check that of host memory.
 aclDataBuffer* make_buffer(Choices& choose, bool is_output) {
-  std::byte* const address = choose.address(is_output);
+  std::byte* const address = address_for(choose, is_output);
   const bool is_inner = address != nullptr && address != output_block;
   const size_t room = kBlockBytes - (is_inner ? address - input_block : 0);
   return aclCreateDataBuffer(address, choose.rarely() ? choose.below(room) : room);
 }
 
-void set_attribute(Choices& choose, aclopAttr* attributes, const char* name) {
-  const Integers values = choose.integers();
+void set_attribute(Choices& choose, aclopAttr* attributes, const char* name, const Integers& values) {
   switch (choose.below(7)) {
     case 1:
       return require(aclopSetAttrBool(attributes, name, choose.below(256)) == 0);
@@ -278,6 +288,8 @@ void call_by_name(Choices& choose, const ops::OpDef& op) {
   aclopAttr* const attributes = owner.keep(aclopCreateAttr(), aclopDestroyAttr);
   std::vector<aclTensorDesc*> descriptions;
   std::vector<aclDataBuffer*> buffers;
+  // By name the workspace is not the caller's, and wide padding would rightly take all memory.
+  bool pads_far = false;
   for (const ops::Param& param : op.params) {
     if (param.reads_tensors()) {
       const bool count_varies = param.kind == Kind::kTensorList || param.is_optional;
@@ -286,7 +298,10 @@ void call_by_name(Choices& choose, const ops::OpDef& op) {
         buffers.push_back(owner.keep(make_buffer(choose, false), aclDestroyDataBuffer));
       }
     } else if (param.kind != Kind::kOutput) {
-      set_attribute(choose, attributes, std::string(param.name).c_str());
+      const Integers values = choose.integers();
+      pads_far |=
+          op.lower != nullptr && std::any_of(values.begin(), values.end(), [](int64_t value) { return value > 16; });
+      set_attribute(choose, attributes, std::string(param.name).c_str(), values);
     }
   }
   aclTensorDesc* result = owner.keep(make_description(choose), aclDestroyTensorDesc);
@@ -296,13 +311,49 @@ void call_by_name(Choices& choose, const ops::OpDef& op) {
   if (!choose.rarely()) {
     accepted(aclopInferShape(name.c_str(), count, descriptions.data(), nullptr, 1, &result, attributes));
   }
+  if (pads_far) return;
   accepted(aclopExecuteV2(name.c_str(), count, descriptions.data(), buffers.data(), 1, &result, &output, attributes,
                           nullptr));
 }
 
+// True if an entry ran in two phases.
+bool run_input(const uint8_t* data, size_t size) {
+  std::memset(input_block, 0, kBlockBytes);
+  std::memcpy(input_block, data, std::min(size, kBlockBytes));
+  Choices choose({data, size}, entry_points.size());
+  bool ran = false;
+  if (choose.is_by_name()) {
+    call_by_name(choose, *ops::find_op(entry_points[choose.entry()].entry().op.name));
+  } else {
+    ran = call_in_two_phases({data, size});
+  }
+  if (aclrtSynchronizeStream(nullptr) == 0) return ran;
+  // Only the values of an index or of a matrix to invert can be wrong once a call is queued.
+  const std::string_view message = aclGetRecentErrMsg();
+  require(message.find("which is outside") != message.npos || message.find("is singular") != message.npos);
+  return ran;
+}
+
+// Choices are taken from the end of the input: the entry, the rank, the size, and then zeros.
+void add_seed(size_t number, const std::filesystem::path& corpus) {
+  require(entry_points.size() <= 256);
+  std::vector<uint8_t> input(256);
+  input.back() = static_cast<uint8_t>(number);
+  for (uint8_t shape = 0; shape < 10; ++shape) {
+    input.end()[-2] = shape / 2;
+    input.end()[-3] = shape % 2;
+    if (!run_input(input.data(), input.size())) continue;
+    std::ofstream(corpus / entry_points[number].name())
+        .write(reinterpret_cast<const char*>(input.data()), std::ssize(input));
+    return;
+  }
+  std::fprintf(stderr, "no sound call of %s is known; see sound_integer\n", entry_points[number].name());
+  std::abort();
+}
+
 }  // namespace
 
-extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   require(aclInit(nullptr) == 0 && aclrtSetDevice(0) == 0);
   input_block = allocate_block();
   output_block = allocate_block();
@@ -313,20 +364,14 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
       entry_points.emplace_back(entry.own_name.c_str(), op->name, index++);
     }
   }
+  // The search starts from a call of each entry that runs.
+  const std::filesystem::path corpus = (*argv)[*argc - 1];
+  for (size_t number = 0; number < entry_points.size() && std::filesystem::is_directory(corpus); ++number)
+    add_seed(number, corpus);
   return 0;
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  std::memset(input_block, 0, kBlockBytes);
-  std::memcpy(input_block, data, std::min(size, kBlockBytes));
-  Choices choose(data, size);
-  const acl::EntryPoint& entry = entry_points[choose.below(entry_points.size())];
-  if (choose.below(4) == 3) {
-    call_by_name(choose, entry.entry().op);
-  } else {
-    call_in_two_phases(choose, entry);
-  }
-  // Only the values of an index can be wrong once a call is queued.
-  if (aclrtSynchronizeStream(nullptr) != 0) require(std::strstr(aclGetRecentErrMsg(), "which is outside") != nullptr);
+  run_input(data, size);
   return 0;
 }

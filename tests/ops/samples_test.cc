@@ -13,14 +13,6 @@ namespace {
 
 using enum DType;
 
-Dims first_of(const Dims& dims, int count) { return Dims(std::span(dims.data(), count)); }
-Dims last_of(const Dims& dims, int count) { return Dims(std::span(dims.end() - count, count)); }
-
-Dims with(Dims dims, std::initializer_list<int64_t> more) {
-  for (const int64_t value : more) dims.push_back(value);
-  return dims;
-}
-
 TEST(Sweep, argmax) {
   for_samples(ops::kArgmax, Devices::kOnlyCpu, [](Sample& sample) {
     Dims shape = sample.shape(0, 300'000);
@@ -79,7 +71,6 @@ TEST(Sweep, layer_norm) {
         out.values.emplace_back(y, accuracy * (1 + std::abs(y)));
       }
     }
-    const auto or_omitted = [](Tensor* tensor) { return tensor != nullptr ? Argument(tensor) : Argument(); };
     sample.check({x, row, or_omitted(weight), or_omitted(bias), Scalar(eps)}, {out, means, scales});
   });
 }
@@ -125,59 +116,6 @@ TEST(Sweep, index_select) {
       return element_at(*x, at);
     };
     sample.check({x, sample.spelled(axis, shape.size()), index}, {whole(x->dtype(), shape, picked)});
-  });
-}
-
-Expected dot(const std::vector<Value>& a, const std::vector<Value>& b, DType dtype) {
-  uint64_t wrapped = 0;
-  Value sum;
-  Real size = 0;
-  for (size_t k = 0; k < a.size(); ++k) {
-    if (is_whole(dtype)) wrapped += twos_complement(a[k]) * twos_complement(b[k]);
-    sum += a[k] * b[k];
-    size += std::abs(a[k].real() * b[k].real()) + std::abs(a[k].imag()) * std::abs(b[k]) + std::abs(b[k].imag() * a[k]);
-  }
-  if (is_whole(dtype)) return cast(static_cast<Real>(wrapped), kU64, dtype);
-  const Real rounding = part_of(dtype) == kF64 ? 0x1p-53 : 0x1p-24;
-  return {sum, size * rounding * static_cast<Real>(a.size() + 2) + std::numeric_limits<Real>::min()};
-}
-
-TEST(Sweep, matmul) {
-  for_samples(ops::kMatmul, Devices::kOnlyCpu, [](Sample& sample) {
-    Random& random = sample.random;
-    // One size may pass the edge of a block.
-    Dims sizes{random.between(0, 19), random.between(0, 19), random.between(0, 19)};
-    if (random.one_in(3)) sizes[random.between(0, 2)] = random.pick({65, 256, 300});
-    const bool has_rows = !random.one_in(5);
-    const bool has_columns = !random.one_in(5);
-    const Dims batch =
-        first_of({random.between(1, 2), random.between(1, 2)}, has_rows || has_columns ? random.between(0, 2) : 0);
-    const Dims own_batch = random.pick<Dims>({batch, Dims::filled(batch.size(), 1), Dims()});
-    const bool a_is_whole_batch = !has_columns || (has_rows && random.one_in(2));
-    const Dims a_shape = has_rows ? with(a_is_whole_batch ? batch : own_batch, {sizes[0], sizes[1]}) : Dims{sizes[1]};
-    const Dims b_shape =
-        has_columns ? with(a_is_whole_batch ? own_batch : batch, {sizes[1], sizes[2]}) : Dims{sizes[1]};
-    const DType first = sample.dtype();
-    const DType other = sample.dtype();
-    Tensor* const a = sample.input(first, a_shape);
-    Tensor* const b = sample.input(common_dtype(first, other) && random.one_in(3) ? other : first, b_shape);
-    const DType dtype = *common_dtype(a->dtype(), b->dtype());
-
-    const Dims full = with(batch, {has_rows ? sizes[0] : 1, has_columns ? sizes[2] : 1});
-    Whole result = whole(dtype, full, [&](const Dims& at) {
-      const Dims outer = first_of(at, batch.size());
-      std::vector<Value> row(sizes[1]);
-      std::vector<Value> column(sizes[1]);
-      for (int64_t k = 0; k < sizes[1]; ++k) {
-        row[k] = cast(element_at(*a, with(outer, {at[batch.size()], k})), a->dtype(), dtype);
-        column[k] = cast(has_columns ? element_at(*b, with(outer, {k, at.back()})) : b->get(k), b->dtype(), dtype);
-      }
-      return dot(row, column, dtype);
-    });
-    result.shape = batch;
-    if (has_rows) result.shape.push_back(sizes[0]);
-    if (has_columns) result.shape.push_back(sizes[2]);
-    sample.check({a, b}, {result});
   });
 }
 

@@ -36,6 +36,30 @@ Value element_at(const Tensor& tensor, const Dims& index) {
   return tensor.get(position);
 }
 
+Dims first_of(const Dims& dims, int count) { return Dims(std::span(dims.data(), count)); }
+
+Dims last_of(const Dims& dims, int count) { return Dims(std::span(dims.end() - count, count)); }
+
+Dims with(Dims dims, const Dims& more) {
+  for (const int64_t value : more) dims.push_back(value);
+  return dims;
+}
+
+void for_each_index(const Dims& shape, const std::function<void(const Dims&)>& visit) {
+  for (int64_t i = 0; i < count_of(shape); ++i) visit(index_of(i, shape));
+}
+
+Expected from_terms(Value value, Real size, DType dtype, Real roundings) {
+  const Real rounding = part_of(dtype) == DType::kF64 ? 0x1p-53 : 0x1p-24;
+  return {value, size * rounding * roundings + std::numeric_limits<Real>::min()};
+}
+
+Dims Sample::sizes(int rank, int64_t least, int64_t most) const {
+  Dims shape;
+  for (int axis = 0; axis < rank; ++axis) shape.push_back(random.between(least, most));
+  return shape;
+}
+
 Dims Sample::shape(int least_rank, int64_t most_elements) const {
   Dims shape = any_shape(random, most_elements);
   while (shape.size() < least_rank) shape.push_back(1);
@@ -68,21 +92,31 @@ void Sample::check(const std::vector<Argument>& arguments, const std::vector<Who
     all.back() = &tensors_.emplace_back(Tensor::with_any_strides(own.dtype, own.shape, random));
   }
 
-  const std::string device(device_under_test().backend().name());
-  try {
-    run_op(op_, all);
-  } catch (const Error& error) {
-    const std::string refusal = std::string(op_.name) + ": there is no " + device + " kernel";
-    const bool may_refuse = devices_ == Devices::kOnlyCpu && device != "CPU";
-    if (may_refuse && std::string_view(error.what()).starts_with(refusal)) return;
-    refute(text() + error.what());
-  }
+  if (!run(all)) return;
   result = results.begin();
   for (int i = 0; i < op_.params.size(); ++i) {
     if (!op_.params[i].is_output()) continue;
     if (Tensor* const* got = std::get_if<Tensor*>(&all[i])) require(**got, *result, op_.params[i].name);
     ++result;
   }
+}
+
+void Sample::check_in_place(Tensor* self, std::vector<Argument> arguments, const Whole& result) {
+  arguments.insert(arguments.begin(), self);
+  if (run(arguments)) require(*self, result, "self");
+}
+
+bool Sample::run(const std::vector<Argument>& arguments) const {
+  const std::string device(device_under_test().backend().name());
+  try {
+    run_op(op_, arguments);
+  } catch (const Error& error) {
+    const std::string refusal = std::string(op_.name) + ": there is no " + device + " kernel";
+    const bool may_refuse = devices_ == Devices::kOnlyCpu && device != "CPU";
+    if (may_refuse && std::string_view(error.what()).starts_with(refusal)) return false;
+    refute(text() + error.what());
+  }
+  return true;
 }
 
 void Sample::require(const Tensor& got, const Whole& right, std::string_view name) const {

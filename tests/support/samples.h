@@ -30,6 +30,17 @@ Whole whole(DType dtype, const Dims& shape, const std::function<Expected(const D
 // Reads as broadcasting does: `index` may have more axes, and any place on an axis of size 1.
 Value element_at(const Tensor& tensor, const Dims& index);
 
+Dims first_of(const Dims& dims, int count);
+Dims last_of(const Dims& dims, int count);
+Dims with(Dims dims, const Dims& more);
+// Calls `visit` with each index of the shape, in row-major order.
+void for_each_index(const Dims& shape, const std::function<void(const Dims&)>& visit);
+
+inline Argument or_omitted(Tensor* tensor) { return tensor != nullptr ? Argument(tensor) : Argument(); }
+
+// A floating result that was computed in f32 or f64 from terms of that total size, and so may be some roundings off.
+Expected from_terms(Value value, Real size, DType dtype, Real roundings = 8);
+
 // The other devices must refuse the operator by name.
 enum class Devices { kAll, kOnlyCpu };
 
@@ -42,6 +53,8 @@ class Sample {
   // One of the operator's.
   DType dtype() const { return random.pick(op_.dtypes.members()); }
   Dims shape(int least_rank, int64_t most_elements = 20'000) const;
+  // Of that rank, with sizes in the range.
+  Dims sizes(int rank, int64_t least, int64_t most) const;
   // An axis as a caller may write it: from the front or from the back.
   Scalar spelled(int axis, int rank) const { return random.one_in(2) ? axis - std::max(rank, 1) : axis; }
 
@@ -50,6 +63,11 @@ class Sample {
 
   // `arguments` lacks the outputs, and `results` has one for each. An optional output is sometimes omitted.
   void check(const std::vector<Argument>& arguments, const std::vector<Whole>& results);
+  // For an operator whose first parameter is its only output, which it also reads.
+  void check_in_place(Tensor* self, std::vector<Argument> arguments, const Whole& result);
+
+  // Runs the operator on all its arguments. False if the device has rightly refused it.
+  bool run(const std::vector<Argument>& arguments) const;
 
  private:
   std::string text() const;

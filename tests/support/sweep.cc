@@ -15,7 +15,9 @@ void add_input(const ops::OpDef& op, const ops::Param& param, const Signature& s
   for (const DType dtype :
        (param.kind == ParamKind::kInput && !param.dtypes.empty() ? param.dtypes : op.dtypes).members()) {
     const auto add = [&](bool is_scalar) { calls.emplace_back(start).inputs.push_back({dtype, is_scalar}); };
-    if (param.kind == ParamKind::kInput) {
+    if (param.kind == ParamKind::kTensor) {
+      add(false);
+    } else if (param.kind == ParamKind::kInput) {
       add(false);
       if (op.shape.stretch == ops::ShapeRule::Stretch::kEachOther && param.dtypes.empty() && !has_scalar) add(true);
     } else if (start.inputs.empty() || DTypeSet{DType::kBool, DType::kI32, DType::kF64, DType::kC64}.contains(dtype)) {
@@ -77,12 +79,17 @@ Sweep& Sweep::max_ulp(Real ulps) {
   return *this;
 }
 
+Sweep& Sweep::briefly() {
+  is_brief_ = true;
+  return *this;
+}
+
 void Sweep::run() const {
   Random random(1);
   std::vector<Signature> accepted;
   const std::vector<Signature> declared = declared_signatures(op_);
   // With few combinations of inputs, each is run into every output dtype.
-  const bool every_output = declared.size() <= 20;
+  const bool every_output = declared.size() <= 20 && !is_brief_;
   for (Signature call : declared) {
     std::vector<Signature> outputs;
     for (const DType out : every_dtype()) {
@@ -106,9 +113,9 @@ void Sweep::run() const {
   }
   ASSERT_FALSE(accepted.empty());
 
-  for_all(device_under_test().random_cases(), [&](Random& choices) {
+  for_all(device_under_test().random_cases() / (is_brief_ ? 4 : 1), [&](Random& choices) {
     const Signature call = choices.pick(accepted);
-    const Dims shape = any_shape(choices, device_under_test().most_elements());
+    const Dims shape = any_shape(choices, is_brief_ ? 3000 : device_under_test().most_elements());
     SweepCase(*this, call, shape, choices, /*wild=*/choices.one_in(3)).check();
   });
 }

@@ -20,7 +20,7 @@ namespace tolera::test {
 struct Point {
   // The inputs, cast as the type rule says. For a reduction, all the elements that fold into the result.
   std::vector<Value> x;
-  std::array<double, 4> attributes{};  // tolerances, floats and flags, in the order of the parameters
+  std::array<double, 4> attributes{};  // tolerances, numbers, enums and flags, in the order of the parameters
   DType result = DType::kBool;
 };
 
@@ -46,6 +46,8 @@ class Sweep {
   Sweep& reference(Reference reference);
   Sweep& reference(Real (*function)(Real));
   Sweep& max_ulp(Real ulps);
+  // For an operator whose driver others have tried enough: fewer and smaller random cases.
+  Sweep& briefly();
   void run() const;
 
  private:
@@ -55,6 +57,7 @@ class Sweep {
   TypeRule types_;
   Reference reference_;
   Real max_ulp_ = 0;
+  bool is_brief_ = false;
 };
 
 }  // namespace tolera::test

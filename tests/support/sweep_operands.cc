@@ -35,6 +35,8 @@ SweepCase::SweepCase(const Sweep& sweep, const Signature& call, const Dims& shap
   for (const ops::Param& param : op_.params) {
     if (param.kind == ParamKind::kTolerance) attributes_[attribute++] = random.pick({0.0, 1e-5, 1e-3, 0.25, 1.0, 3.0});
     if (param.kind == ParamKind::kFloat) attributes_[attribute++] = random.pick({0.0F, -7.0F, 0.1F, 1e30F});
+    if (param.kind == ParamKind::kInteger) attributes_[attribute++] = random.pick({0, 0, 1, 3, -1, -2, 25, -25});
+    if (param.kind == ParamKind::kEnum) attributes_[attribute++] = random.between(0, std::ssize(param.choices) - 1);
     if (param.kind == ParamKind::kFlag) attributes_[attribute++] = flag_ = random.one_in(2);
   }
   const bool agreeing = op_.loop == Loop::kNoneTrue ? !random.one_in(8) : random.one_in(6);
@@ -46,7 +48,7 @@ SweepCase::SweepCase(const Sweep& sweep, const Signature& call, const Dims& shap
   if (op_.loop == Loop::kCount) out_shape_ = {};
   if (op_.loop == Loop::kReduce) choose_axes(random);
   if (op_.shape.stretch == Stretch::kListedShape) ints_ = shape;
-  if (op_.out_may_be_one_element && random.one_in(2)) out_shape_ = {1};
+  if (op_.takes_as_one_element(out_shape_, {1}) && random.one_in(2)) out_shape_ = {1};
 
   if (op_.loop == Loop::kMap && inputs_[0].tensor) {
     const Layout& first = inputs_[0].tensor->layout();
@@ -185,6 +187,8 @@ std::vector<Argument> SweepCase::arguments() {
       all.emplace_back(&output());
     } else if (param.kind == ParamKind::kDType) {
       all.push_back(call_.chosen ? Argument(*call_.chosen) : Argument());
+    } else if (param.kind == ParamKind::kInteger || param.kind == ParamKind::kEnum) {
+      all.emplace_back(Scalar(static_cast<int64_t>(attributes_[attribute++])));
     } else {
       all.push_back(param.kind == ParamKind::kInts ? Argument(ints_) : Scalar(attributes_[attribute++]));
     }
@@ -208,7 +212,7 @@ void SweepCase::plan_only(const ops::OpDef& op, const Signature& call) {
     } else if (param.kind == ParamKind::kDType) {
       all.push_back(call.chosen ? ops::Argument(*call.chosen) : ops::Argument());
     } else {
-      all.push_back(param.kind == ParamKind::kInts ? ops::Argument(Dims()) : Scalar(0.0));
+      all.push_back(param.kind == ParamKind::kInts ? ops::Argument(Dims()) : Scalar(0));
     }
   }
   plan::make_plan(op, all);

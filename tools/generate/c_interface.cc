@@ -14,6 +14,11 @@ namespace {
 using acl::CEntry;
 using acl::CParameter;
 
+// The one function of these headers that has a single phase. src/acl/weight_size.cc defines it.
+constexpr std::string_view kWeightSize =
+    "// The number of elements that a weight of this shape takes after aclnnTransMatmulWeight: its own.\n"
+    "aclnnStatus aclnnCalculateMatmulWeightSizeV2(const aclIntArray* shape, aclDataType dtype, uint64_t* size);\n\n";
+
 std::string_view c_type(const CParameter& parameter, const CEntry& entry) {
   if (!parameter.type.empty()) return parameter.type;
   if (parameter.is_written) return entry.has(acl::kConstOutput) ? "const aclTensor*" : "aclTensor*";
@@ -47,7 +52,7 @@ std::string declarations(const CEntry& entry) {
   for (const CParameter& parameter : entry.parameters) {
     const std::string name = acl::camel_case(parameter.name);
     if (parameter.position == CParameter::kUnused) {
-      doc += fmt::format(" {} {}.", name, parameter.may_be_null ? "must be null" : "is ignored");
+      doc += fmt::format(" {} {}.", name, acl::fate_of_unused(parameter));
     } else if (parameter.may_be_null) {
       doc += fmt::format(" {} may be null.", name);
     }
@@ -90,6 +95,9 @@ void add_c_interface(const Ops& ops, Files& files) {
       source += definitions(entry, index++);
     }
   }
+  declared["aclnn_trans_matmul_weight.h"] += kWeightSize;
+  for (const std::string_view name : acl::empty_headers())
+    declared[name] += "// Programs include this header, but tolera offers none of its functions.\n\n";
   std::string includes;
   for (const auto& [name, text] : declared) {
     files[fmt::format("include/aclnnop/{}", name)] =

@@ -37,9 +37,15 @@ std::string definition(const ops::OpDef& op) {
     }
     arguments += fmt::format("{}{}", arguments.empty() ? "" : ", ", param.name);
   }
+  std::string body = fmt::format("    return _{}.call({})\n", op.name, arguments);
+  // PyTorch's div is its divide. In C++ the released type of the function rules out a further parameter.
+  if (op.name == "div") {
+    outputs += "    rounding_mode: str | None = None,\n";
+    body.insert(0, "    if rounding_mode is not None:\n        return _divide.call(self, other, rounding_mode, out)\n");
+  }
   const std::string dtypes = wrapped("    ", "Dtypes: " + to_string(op.dtypes));
-  return fmt::format("\n\ndef {0}(\n{1}{2}) -> {6}:\n    \"\"\"\n{3}\n{4}    \"\"\"\n    return _{0}.call({5})\n",
-                     op.name, parameters, outputs, wrapped("    ", op.doc), dtypes, arguments, returned_type(op));
+  return fmt::format("\n\ndef {0}(\n{1}{2}) -> {6}:\n    \"\"\"\n{3}\n{4}    \"\"\"\n{5}", op.name, parameters, outputs,
+                     wrapped("    ", op.doc), dtypes, body, returned_type(op));
 }
 
 }  // namespace

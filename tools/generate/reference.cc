@@ -38,7 +38,8 @@ void add_reference_page(const Ops& ops, Files& files) {
     links += fmt::format("[{0}](#{0}) ", op->name);
     sections += fmt::format("\n## {}\n\n`{}`\n\n{}\n\n| | |\n|---|---|\n", op->name, render::signature_of(*op),
                             escaped(op->doc));
-    for (const render::Fact& fact : acl::facts_of(*op)) sections += fmt::format("| {} | {} |\n", fact.label, fact.text);
+    for (const render::Fact& fact : acl::facts_of(*op))
+      sections += fmt::format("| {} | {} |\n", fact.label, escaped(fact.text));
   }
   files["docs/operators.md"] = fmt::format("<!-- {} -->\n{}{}{}", kNotice, kIntroduction, wrapped("", links), sections);
 }

@@ -9,13 +9,13 @@ Spelling spelling_of(ops::Param::Kind kind) {
   using enum ops::Param::Kind;
   // clang-format off
   switch (kind) {
-    case kInput:      return {"const aclTensor*",     "const Input&",             "",                                  "TensorLike"};
+    case kInput:      return {"const aclTensor*",     "const Input&",             "const std::optional<Input>&",       "TensorLike"};
     case kTensor:     return {"const aclTensor*",     "const View&",              "const std::optional<View>&",        "TensorLike"};
     case kTensorList: return {"const aclTensorList*", "const std::vector<View>&", "",                                  "Sequence[TensorLike]"};
     case kScalar:     return {"const aclScalar*",     "const Scalar&",            "const std::optional<Scalar>&",      "complex"};
     case kOutput:     return {"aclTensor*",           "const MutableView&",       "const std::optional<MutableView>&", "Tensor"};
     case kTolerance:  return {"double",               "double",                   "",                                  "float"};
-    case kFloat:      return {"double",               "double",                   "",                                  "float"};
+    case kFloat:      return {"double",               "double",                   "std::optional<double>",             "float"};
     case kInteger:    return {"int64_t",              "int64_t",                  "std::optional<int64_t>",            "int"};
     case kInts:       return {"const aclIntArray*",   "const Dims&",              "const Dims&",                       "int | Sequence[int]"};
     case kFlag:       return {"bool",                 "bool",                     "",                                  "bool"};

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <map>
 
+#include "acl/entries/adapters.h"
 #include "ops/call.h"
 #include "ops/registry.h"
 #include "ops/type_rules.h"
@@ -17,9 +18,10 @@ void require_common_dtype(const ops::Call& call) { ops::promoted_dtype(call, cal
 
 CParameter parameter_at(int position, const CEntry& entry) {
   const ops::Param& param = entry.op.params[position];
-  const bool is_tensor = param.kind == Kind::kTensor || param.is_output();
+  const bool is_tensor = param.reads_tensors() || param.is_output();
+  const Kind own = param.is_list() ? Kind::kTensorList : param.kind;
   return {.name = param.name,
-          .kind = position == 1 && entry.has(kScalarOther) ? Kind::kScalar : param.kind,
+          .kind = position == 1 && entry.has(kScalarOther) ? Kind::kScalar : own,
           .position = position,
           .is_written = param.is_output() || (position == 0 && entry.has(kInPlace)),
           .may_be_null = is_tensor && param.is_optional};
@@ -28,7 +30,11 @@ CParameter parameter_at(int position, const CEntry& entry) {
 CParameter unused_parameter(std::string_view name, std::string_view type, const CEntry& entry) {
   if (type.empty()) throw std::logic_error(fmt::format("{} lists '{}', which its operator lacks", entry.name, name));
   if (type.ends_with('*')) return {.name = name, .kind = Kind::kTensor, .type = type, .may_be_null = true};
-  return {.name = name, .kind = type == "float" || type == "double" ? Kind::kFloat : Kind::kInteger, .type = type};
+  const size_t equals = name.find('=');
+  CParameter parameter{name.substr(0, equals), type == "float" || type == "double" ? Kind::kFloat : Kind::kInteger,
+                       type};
+  if (equals != name.npos) parameter.only_value = std::stoll(std::string(name.substr(equals + 1)));
+  return parameter;
 }
 
 // From "eps" or "float eps".
@@ -40,6 +46,7 @@ CParameter parse_parameter(std::string_view text, const CEntry& entry) {
     if (entry.op.params[position].name != name) continue;
     CParameter parameter = parameter_at(position, entry);
     parameter.type = type;
+    if (type == "const aclScalar*") parameter.kind = Kind::kScalar;
     return parameter;
   }
   return unused_parameter(name, type, entry);
@@ -77,6 +84,8 @@ const EntriesByOp& built_in_entries() {
       entries.row = row;
       for (const Prototype& prototype : row.c_entries) entries.c_entries.emplace_back(*op, row, prototype);
       if (!row.by_name.name.empty()) entries.by_name.emplace(*op, row, row.by_name);
+      if (!row.other_name.empty())
+        entries.by_other_name.emplace(*op, row, Prototype{row.other_name, {}, row.by_name.quirks, row.by_name.dtypes});
     }
     for (const ops::OpDef* op : ops::built_in_ops()) {
       if (!by_op->contains(op->name)) add_plain_entry(*op, (*by_op)[op->name]);
@@ -96,12 +105,24 @@ std::string camel_case(std::string_view name) {
   return result;
 }
 
-CEntry::CEntry(const ops::OpDef& op, const Row& row, const Prototype& prototype)
-    : op(op), own_name(prototype.name), header(prototype.header), quirks(prototype.quirks) {
+std::string fate_of_unused(const CParameter& parameter) {
+  if (parameter.only_value) return fmt::format("must be {}", *parameter.only_value);
+  return parameter.may_be_null ? "must be null" : "is ignored";
+}
+
+CEntry::CEntry(const ops::OpDef& definition, const Row& row, const Prototype& prototype)
+    : op(prototype.adapter != nullptr ? *prototype.adapter : definition),
+      own_name(prototype.name),
+      header(prototype.header),
+      quirks(prototype.quirks) {
   name = own_name;
   dtypes = row.dtypes & prototype.dtypes;
   out_dtypes = row.out_dtypes;
   rounds_tolerances = has(kRoundedTolerances);
+  casts_result = has(kAnyOutput);
+  for (int position = 0; position < op.params.size(); ++position) {
+    if (op.params[position].name == kHalfBytes) half_bytes = position;
+  }
   if (has(kPromotable)) check = require_common_dtype;
   if (has(kOneDType)) check = ops::require_one_dtype;
   if (has(kInPlace)) {
@@ -121,7 +142,7 @@ const Entries& entries_of(const ops::OpDef& op) {
 const ops::OpDef* find_op(std::string_view name) {
   if (const ops::OpDef* op = ops::find_op(name)) return op;
   for (const Row& row : rows()) {
-    if (!name.empty() && row.by_name.name == name) return ops::find_op(row.op);
+    if (!name.empty() && (row.by_name.name == name || row.other_name == name)) return ops::find_op(row.op);
   }
   return nullptr;
 }

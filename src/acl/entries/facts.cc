@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <map>
+
 #include "acl/entries/entries.h"
 #include "core/fail.h"
 #include "ops/registry.h"
@@ -37,22 +39,30 @@ void add_chip_fact(std::vector<Fact>& facts, const char* label, std::span<const 
 }
 
 std::string entry_text(const ops::OpDef& op, const CEntry& entry) {
-  constexpr std::pair<Quirks, const char*> kNotes[] = {{kInPlace, "in place"},
-                                                       {kScalarOther, "the second input is a scalar"},
-                                                       {kOneDType, "inputs of one dtype"},
-                                                       {kPromotable, "inputs with a common dtype"},
-                                                       {kRoundedTolerances, "tolerances rounded to f32"}};
+  constexpr std::pair<Quirks, const char*> kNotes[] = {
+      {kInPlace, "in place"},
+      {kScalarOther, "the second input is a scalar"},
+      {kOneDType, "inputs of one dtype"},
+      {kPromotable, "inputs with a common dtype"},
+      {kRoundedTolerances, "tolerances rounded to f32"},
+      {kAnyOutput, "out may have any dtype"},
+      {kWholeQuotient, "i32 or i64 inputs may have such an out, and then round toward 0"},
+      {kBlockedWeights, "takes ACL_FORMAT_FRACTAL_NZ"},
+      {kUnaligned, "mean and rstd need no alignment"},
+      {kPlainAlpha, "bool tensors take an integer alpha of 1"}};
   std::vector<std::string> parts{entry.header.empty() ? fmt::format("called by name")
                                                       : fmt::format("aclnnop/{}", entry.header)};
   for (const auto& [quirk, note] : kNotes) {
     if (entry.has(quirk)) parts.emplace_back(note);
   }
   if ((op.dtypes & entry.dtypes) != op.dtypes) parts.push_back("only " + to_string(op.dtypes & entry.dtypes));
+  std::map<std::string, std::vector<std::string>> unused;
   for (const CParameter& parameter : entry.parameters) {
-    if (parameter.position != CParameter::kUnused) continue;
-    parts.push_back(fmt::format("{} {}", parameter.name, parameter.may_be_null ? "must be null" : "is ignored"));
+    if (parameter.position == CParameter::kUnused) unused[fate_of_unused(parameter)].emplace_back(parameter.name);
   }
-  return joined(parts, "; ");
+  for (const auto& [fate, names] : unused) parts.push_back(fmt::format("{} {}", joined(names, ", "), fate));
+  const std::string text = joined(parts, "; ");
+  return &entry.op == &op ? text : fmt::format("{}. {}", text, entry.op.doc);
 }
 
 const ops::OpDef& op_or_entry_named(std::string_view name) {
@@ -71,9 +81,12 @@ std::vector<Fact> facts_of(const ops::OpDef& op) {
   std::vector<Fact> facts = render::facts_of(op);
   const Entries& entries = entries_of(op);
   for (const CEntry& entry : entries.c_entries) facts.push_back({std::string(entry.name), entry_text(op, entry)});
-  if (entries.by_name)
-    facts.push_back({fmt::format("\"{}\"", entries.by_name->name), entry_text(op, *entries.by_name)});
+  for (const std::optional<CEntry>* named : {&entries.by_name, &entries.by_other_name}) {
+    if (*named) facts.push_back({fmt::format("\"{}\"", (*named)->name), entry_text(op, **named)});
+  }
   const Row& row = entries.row;
+  if (!row.other_dtype_name.empty())
+    facts.push_back({std::string(row.other_dtype_name), "by name, another word for dtype"});
   add_chip_fact(facts, "chips refuse", {row.refused.begin(), row.refused.end()}, op.dtypes & row.dtypes);
   add_chip_fact(facts, "on the AI CPU", {row.on_ai_cpu.begin(), row.on_ai_cpu.end()}, op.dtypes & row.dtypes);
   return facts;

@@ -1,5 +1,9 @@
 #include "acl/entries/table.h"
 
+#include <memory>
+
+#include "acl/entries/adapters.h"
+
 namespace tolera::acl {
 namespace {
 
@@ -141,7 +145,7 @@ constexpr Row kRows[] = {
     {.op = "add",
      .dtypes = kChipNumbers,
      .out_dtypes = kChipNumbers,
-     .c_entries = {{"aclnnAdd", "aclnn_add.h"},
+     .c_entries = {{"aclnnAdd", "aclnn_add.h", kPlainAlpha},
                    {"aclnnInplaceAdd", "aclnn_add.h", kInPlace | kConstOutput},
                    {"aclnnAdds", "aclnn_add.h", kScalarOther},
                    {"aclnnInplaceAdds", "aclnn_add.h", kScalarOther | kInPlace | kConstOutput}},
@@ -160,16 +164,19 @@ constexpr Row kRows[] = {
      .c_entries = {{"aclnnMul", "aclnn_mul.h"},
                    {"aclnnInplaceMul", "aclnn_mul.h", kInPlace},
                    {"aclnnMuls", "aclnn_mul.h", kScalarOther},
-                   {"aclnnInplaceMuls", "aclnn_mul.h", kScalarOther | kInPlace}},
+                   {"aclnnInplaceMuls", "aclnn_mul.h", kScalarOther | kInPlace},
+                   adapted("aclnnForeachMulScalar", "aclnn_foreach_mul_scalar.h", kMulEach,
+                           "x, scalar, const aclTensorList* out")},
      .by_name = {"Mul"}},
     {.op = "div",
      .dtypes = kChipNumbers,
      .out_dtypes = kChipNumbers,
-     .c_entries = {{"aclnnDiv", "aclnn_div.h"},
+     .c_entries = {{"aclnnDiv", "aclnn_div.h", kWholeQuotient},
                    {"aclnnInplaceDiv", "aclnn_div.h", kInPlace},
                    {"aclnnDivs", "aclnn_div.h", kScalarOther},
                    {"aclnnInplaceDivs", "aclnn_div.h", kScalarOther | kInPlace}},
-     .by_name = {"RealDiv"}},
+     .by_name = {"RealDiv"},
+     .other_name = "Div"},
     {.op = "maximum",
      .dtypes = kChipReals,
      .out_dtypes = kChipReals,
@@ -200,7 +207,8 @@ constexpr Row kRows[] = {
     {.op = "cast",
      .c_entries = {{"aclnnCast", "aclnn_cast.h"}},
      .by_name = {"Cast"},
-     .refused = {{k310B}, kEarlyBF16, {kBefore950, kFloat8s}}},
+     .refused = {{k310B}, kEarlyBF16, {kBefore950, kFloat8s}},
+     .other_dtype_name = "dst_type"},
     {.op = "copy", .c_entries = {{"aclnnInplaceCopy", "aclnn_copy.h"}}, .refused = {}},
     {.op = "expand",
      .c_entries = {{"aclnnExpand", "aclnn_expand.h", {}, kChipReals - DType::kF64 - DType::kI16}},
@@ -213,14 +221,36 @@ constexpr Row kRows[] = {
      .dtypes = kChipNumbers | kWideUnsigned,
      .out_dtypes = kChipNumbers | kWideUnsigned,
      .c_entries = {{"aclnnInplaceFillScalar", "aclnn_fill_scalar.h"}}},
-    {.op = "matmul",
-     .c_entries = {{.name = "aclnnMatmul",
-                    .header = "aclnn_matmul.h",
-                    .parameters = "input, other, out, int8_t cubeMathType"}}},
 };
+
+constexpr std::string_view kEmptyHeaders[] = {"aclnn_addcdiv.h",
+                                              "aclnn_embedding.h",
+                                              "aclnn_flip.h",
+                                              "aclnn_foreach_add_scalar.h",
+                                              "aclnn_foreach_div_scalar.h",
+                                              "aclnn_foreach_sub_scalar.h",
+                                              "aclnn_ger.h",
+                                              "aclnn_grouped_matmul_v3.h",
+                                              "aclnn_logsoftmax.h",
+                                              "aclnn_masked_fill_scalar.h",
+                                              "aclnn_multinomial.h",
+                                              "aclnn_recurrent_gated_delta_rule.h",
+                                              "aclnn_scatter.h",
+                                              "aclnn_sum.h"};
 
 }  // namespace
 
-std::span<const Row> rows() { return kRows; }
+const std::vector<Row>& rows() {
+  static const auto* const all = [] {
+    auto joined = std::make_unique<std::vector<Row>>();
+    for (const std::span<const Row> part : {std::span<const Row>(kRows), function_rows(), model_rows()}) {
+      joined->insert(joined->end(), part.begin(), part.end());
+    }
+    return joined.release();
+  }();
+  return *all;
+}
+
+std::span<const std::string_view> empty_headers() { return kEmptyHeaders; }
 
 }  // namespace tolera::acl

@@ -46,6 +46,8 @@ class CpuBackend final : public plan::Backend {
         return run_indexed(step, bindings);
       case Loop::kProduct:
         return run_product(step, bindings, kernel_of(step));
+      case Loop::kScaledProduct:
+        return run_scaled_product(step, bindings, kernel_of(step));
     }
   }
 };

@@ -21,5 +21,6 @@ void run_rows(const plan::Step& step, const plan::Bindings& bindings, const Kern
 void run_indexed(const plan::Step& step, const plan::Bindings& bindings);
 
 void run_product(const plan::Step& step, const plan::Bindings& bindings, const Kernel& kernel);
+void run_scaled_product(const plan::Step& step, const plan::Bindings& bindings, const Kernel& kernel);
 
 }  // namespace tolera::cpu

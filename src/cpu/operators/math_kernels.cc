@@ -7,7 +7,6 @@
 HWY_BEFORE_NAMESPACE();
 #include "cpu/loops-inl.h"
 #include "ops/arithmetic-inl.h"
-#include "ops/products-inl.h"
 #include "ops/reduce-inl.h"
 #include "ops/unary-inl.h"
 
@@ -18,7 +17,6 @@ std::vector<cpu::Kernel> list_math_kernels() {
   add_family(kernels, UnaryFunctors());
   add_family(kernels, ArithmeticFunctors());
   add_family(kernels, ReduceFunctors());
-  add_family(kernels, ProductFunctors());
   return kernels;
 }
 

@@ -18,11 +18,6 @@ constexpr int64_t kWantedTasks = 64;
 // Totals up to this size lie on the stack, which spares a small call an allocation.
 constexpr int64_t kFewBytes = 1024;
 
-Dims joined(Dims outer, const Dims& inner) {
-  for (const int64_t value : inner) outer.push_back(value);
-  return outer;
-}
-
 struct SplitAxes {
   Dims kept;
   Dims reduced;
@@ -63,7 +58,7 @@ class Reduction {
 
  private:
   Dims in_matrix_order(const Dims& kept, const Dims& reduced) const {
-    return folds_rows_ ? joined(kept, reduced) : joined(reduced, kept);
+    return folds_rows_ ? joined_dims(kept, reduced) : joined_dims(reduced, kept);
   }
   int64_t totals_bytes() const { return element_count(kept_.tile()) * kernel_.reduce.total_bytes; }
   InputStage input_stage() const { return stage_of(step_.inputs[0], input_, kernel_.inputs[0]); }

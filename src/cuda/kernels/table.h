@@ -60,6 +60,7 @@ Kernels list_kernels() {
   add_variants<StepArgs>(kernels.general, Closeness::Variants(), Grid::template launch<GeneralMap<Closeness>>);
   add_variants<StepArgs>(kernels.general, Truth::Variants(), Grid::template launch<GeneralMap<Truth>>);
   add_variants<StepArgs>(kernels.general, Math::Variants(), Grid::template launch<GeneralMap<Math>>);
+  add_variants<StepArgs>(kernels.general, Functions::Variants(), Grid::template launch<GeneralMap<Functions>>);
   add_variants<StepArgs>(kernels.general, Counting::Variants(), Grid::template launch<GeneralCount>);
   add_variants<ReduceArgs>(kernels.reduce, Reductions::Variants(), Grid::template launch<GeneralReduce>);
   kernels.copy = Grid::template launch<GeneralCopy>;

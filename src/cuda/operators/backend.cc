@@ -220,6 +220,7 @@ bool Backend::supports(const Step& step) const {
     case Loop::kGather:
     case Loop::kScatter:
     case Loop::kProduct:
+    case Loop::kScaledProduct:
       break;
   }
   return false;

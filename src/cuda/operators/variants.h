@@ -4,7 +4,7 @@
 
 #include "cuda/kernels/values.h"
 #include "ops/functor.h"
-#include "ops/scalar_lanes.h"
+#include "ops/scalar_math.h"
 
 #define TOLERA_LANES scalar_lanes
 #include "ops/arithmetic-inl.h"
@@ -14,6 +14,11 @@
 #include "ops/predicates-inl.h"
 #include "ops/reduce-inl.h"
 #include "ops/unary-inl.h"
+// These need some of those above.
+#include "ops/activations-inl.h"
+#include "ops/functions-inl.h"
+#include "ops/random-inl.h"
+#include "ops/rounding-inl.h"
 
 namespace tolera::cuda {
 
@@ -70,6 +75,8 @@ struct Closeness : Family<ops::TypeList<scalar_lanes::IsClose>> {};
 struct Counting : Family<ops::TypeList<scalar_lanes::Differs, scalar_lanes::DataCompare>> {};
 struct Truth : Family<ops::Joined<scalar_lanes::PredicateFunctors, scalar_lanes::LogicFunctors>> {};
 struct Math : Family<ops::Joined<scalar_lanes::UnaryFunctors, scalar_lanes::ArithmeticFunctors>> {};
+struct Functions : Family<ops::Joined<scalar_lanes::FunctionFunctors, scalar_lanes::RoundingFunctors,
+                                      scalar_lanes::ActivationFunctors, scalar_lanes::RandomFunctors>> {};
 struct Reductions : Family<scalar_lanes::ReduceFunctors> {};
 
 }  // namespace tolera::cuda

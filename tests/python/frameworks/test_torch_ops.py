@@ -6,6 +6,7 @@ import math
 
 import pytest
 import torch
+import torch_cases
 
 from tolera import ops
 from tolera._arrays import TensorLike
@@ -44,7 +45,7 @@ REDUCTIONS = {
     "amin": (torch.amin, REALS),
 }
 OTHERS = "cast copy expand zero fill where nan_to_num is_close equal data_compare approximate_equal".split()  # noqa: SIM905
-OTHERS += ["argmax", "layer_norm", "cat", "index_select", "matmul"]
+OTHERS += ["argmax", "layer_norm", "cat", "index_select", "matmul", *torch_cases.CASES, *torch_cases.RANDOM]
 ROUNDED_OTHERWISE = {"rsqrt", "reduce_sum", "mean"}
 SHORT_NAMES = dict(zip("bool i8 u8 i16 i32 i64 f16 bf16 f32 f64 c64 c128".split(), NUMBERS, strict=True))  # noqa: SIM905
 
@@ -127,6 +128,11 @@ def test_alpha(name):
     for dtype in INTEGERS + FLOATS + COMPLEX:
         a, b = sample(dtype, (75,), 1), sample(dtype, (75,), 2, special=False)
         check(getattr(ops, name)(a, b, alpha=2), getattr(torch, name)(a, b, alpha=2), dtype)
+
+
+def test_div_takes_a_rounding_mode():
+    x = sample(torch.int32, (75,))
+    check(ops.div(x, -5, rounding_mode="floor"), torch.div(x, -5, rounding_mode="floor"), "floor")
 
 
 @pytest.mark.parametrize("name", REDUCTIONS)
@@ -239,3 +245,35 @@ def test_matmul():
         a, b = sample(torch.int8, left, 1).to(dtype), sample(torch.int8, right, 2).to(dtype)
         wide = torch.float64 if dtype in HALVES else dtype
         check(ops.matmul(a, b), torch.matmul(a.to(wide), b.to(wide)).to(dtype), (dtype, left, right))
+
+
+@pytest.mark.parametrize("name", torch_cases.CASES)
+def test_with_pytorchs_arguments(name):
+    reference, dtypes, make_calls = torch_cases.CASES[name]
+    for dtype in dtypes:
+        for arguments, keywords in make_calls(torch_cases.Draw(dtype)):
+            # PyTorch rounds at every step, so its answer is taken in f64.
+            theirs = reference(*torch_cases.widened(arguments), **torch_cases.widened(keywords))
+            ours = getattr(ops, name)(*arguments, **keywords)
+            pairs = zip(ours, theirs, strict=True) if isinstance(ours, tuple) else [(ours, theirs)]
+            for got, right in pairs:
+                result = torch.as_tensor(got)
+                right_dtype = dtype if right.dtype == torch.float64 and dtype in FLOATS else right.dtype
+                tolerance = {torch.float64: 1e-12, torch.float32: 4e-6}.get(right_dtype, 0)
+                tolerance = torch.finfo(dtype).eps if right_dtype in HALVES else tolerance
+                torch.testing.assert_close(
+                    result, right.to(right_dtype), rtol=tolerance, atol=tolerance, equal_nan=True
+                )
+
+
+def test_random_values_are_distributed_as_pytorchs():
+    torch.manual_seed(0)
+    count = 50_000
+    pairs = [
+        (ops.uniform(torch.empty(count), -1, 3, seed=1), torch.empty(count).uniform_(-1, 3)),
+        (ops.normal(torch.empty(count), 2, 0.5, seed=1), torch.empty(count).normal_(2, 0.5)),
+        (ops.bernoulli(torch.full((count,), 0.3), seed=1), torch.bernoulli(torch.full((count,), 0.3))),
+    ]
+    shares = torch.tensor([0.02, 0.25, 0.5, 0.68, 0.72, 0.98])
+    for ours, theirs in pairs:
+        torch.testing.assert_close(ours.quantile(shares), theirs.quantile(shares), rtol=0, atol=0.05)

@@ -1,0 +1,16 @@
+// Generated from the definitions in src/ops by `make generate`. Do not edit.
+#ifndef TOLERA_ACLNNOP_ACLNN_HARDSWISH_H_
+#define TOLERA_ACLNNOP_ACLNN_HARDSWISH_H_
+
+#include "aclnn/aclnn_base.h"
+
+TOLERA_C_BEGIN
+
+// input * hardsigmoid(input). -Inf gives the limit, -0.
+aclnnStatus aclnnHardswishGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                           aclOpExecutor** executor);
+aclnnStatus aclnnHardswish(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream);
+
+TOLERA_C_END
+
+#endif  // TOLERA_ACLNNOP_ACLNN_HARDSWISH_H_

@@ -1,0 +1,16 @@
+// Generated from the definitions in src/ops by `make generate`. Do not edit.
+#ifndef TOLERA_ACLNNOP_ACLNN_REAL_H_
+#define TOLERA_ACLNNOP_ACLNN_REAL_H_
+
+#include "aclnn/aclnn_base.h"
+
+TOLERA_C_BEGIN
+
+// A copy of the real part.
+aclnnStatus aclnnRealGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor);
+aclnnStatus aclnnReal(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream);
+
+TOLERA_C_END
+
+#endif  // TOLERA_ACLNNOP_ACLNN_REAL_H_

@@ -1,0 +1,17 @@
+// Generated from the definitions in src/ops by `make generate`. Do not edit.
+#ifndef TOLERA_ACLNNOP_ACLNN_REMAINDER_H_
+#define TOLERA_ACLNNOP_ACLNN_REMAINDER_H_
+
+#include "aclnn/aclnn_base.h"
+
+TOLERA_C_BEGIN
+
+// The remainder with the sign of other. That of an integer by 0 is 0.
+aclnnStatus aclnnRemainderTensorTensorGetWorkspaceSize(const aclTensor* input, const aclTensor* other, aclTensor* out,
+                                                       uint64_t* workspaceSize, aclOpExecutor** executor);
+aclnnStatus aclnnRemainderTensorTensor(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                       aclrtStream stream);
+
+TOLERA_C_END
+
+#endif  // TOLERA_ACLNNOP_ACLNN_REMAINDER_H_

@@ -1,0 +1,16 @@
+// Generated from the definitions in src/ops by `make generate`. Do not edit.
+#ifndef TOLERA_ACLNNOP_ACLNN_SILU_H_
+#define TOLERA_ACLNNOP_ACLNN_SILU_H_
+
+#include "aclnn/aclnn_base.h"
+
+TOLERA_C_BEGIN
+
+// input * sigmoid(input). -Inf gives the limit, -0.
+aclnnStatus aclnnSiluGetWorkspaceSize(const aclTensor* input, aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor);
+aclnnStatus aclnnSilu(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream);
+
+TOLERA_C_END
+
+#endif  // TOLERA_ACLNNOP_ACLNN_SILU_H_
