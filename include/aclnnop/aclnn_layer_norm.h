@@ -7,8 +7,8 @@
 TOLERA_C_BEGIN
 
 // (input - mean) * rstd * weight + bias, where rstd = 1 / sqrt(variance + eps), over the last axes, whose sizes
-// normalized_shape lists. The variance divides by the count. It is computed in f64. weight may be null. bias may be
-// null. mean may be null. rstd may be null.
+// normalized_shape lists. The variance divides by the count. The statistics are computed in f64. weight may be null.
+// bias may be null. mean may be null. rstd may be null.
 aclnnStatus aclnnLayerNormGetWorkspaceSize(const aclTensor* input, const aclIntArray* normalizedShape,
                                            const aclTensor* weight, const aclTensor* bias, double eps, aclTensor* out,
                                            aclTensor* mean, aclTensor* rstd, uint64_t* workspaceSize,

@@ -437,7 +437,7 @@ TOLERA_API void constant_pad_nd(const View& input, const Dims& pad, const Mutabl
 TOLERA_API void reflection_pad1d(const View& input, const Dims& padding, const MutableView& out);
 
 // (input - mean) * rstd * weight + bias, where rstd = 1 / sqrt(variance + eps), over the last axes, whose sizes
-// normalized_shape lists. The variance divides by the count. It is computed in f64.
+// normalized_shape lists. The variance divides by the count. The statistics are computed in f64.
 TOLERA_API void layer_norm(const View& input, const Dims& normalized_shape, const MutableView& out,
                            const std::optional<View>& weight = {}, const std::optional<View>& bias = {},
                            double eps = 1e-05, const std::optional<MutableView>& mean = {},

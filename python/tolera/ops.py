@@ -2171,7 +2171,7 @@ def layer_norm(
 ) -> Tensor:
     """
     (input - mean) * rstd * weight + bias, where rstd = 1 / sqrt(variance + eps), over the last axes, whose sizes
-    normalized_shape lists. The variance divides by the count. It is computed in f64.
+    normalized_shape lists. The variance divides by the count. The statistics are computed in f64.
 
     Dtypes: f16 bf16 f32 f64
     """

@@ -130,10 +130,17 @@ class Exponential {
     return ln::Mul(ln::Mul(MulAdd(excess_, factor, factor), power_of(half)), power_of(Sub(n_, half)));
   }
 
+  // The same in fewer steps, for x from -109 to 0.
+  HWY_INLINE V times_at_most_one(V factor) const {
+    constexpr int kLift = 32;
+    const V lifted = ln::Mul(MulAdd(excess_, factor, factor), power_of(n_, kLift));
+    return ln::Mul(lifted, Splat<V>(0x1p-32));
+  }
+
  private:
   // The shifter's own bits leave at the top.
-  static HWY_INLINE V power_of(Vec<int32_t> n) {
-    return hn::BitCast(Tag<float>(), Add(hn::ShiftLeft<23>(n), Splat<Vec<int32_t>>(127 << 23)));
+  static HWY_INLINE V power_of(Vec<int32_t> n, int lift = 0) {
+    return hn::BitCast(Tag<float>(), Add(hn::ShiftLeft<23>(n), Splat<Vec<int32_t>>((127 + lift) << 23)));
   }
 
   V excess_;
@@ -150,14 +157,16 @@ HWY_INLINE Vec<float> Exp(Vec<float> x) {
 // The tail is exp(-x^2 / 2) times a smooth function of u = x / (x + 3), to which the polynomial is a minimax fit.
 HWY_INLINE Vec<float> NormalTail(Vec<float> wide) {
   using V = Vec<float>;
+  // From here on the tail rounds to 0.
   const V x = hn::Min(wide, Splat<V>(14.7));
   const V u = Div(x, Add(x, Splat<V>(3)));
-  const V smooth = Polynomial(Sub(u, Splat<V>(0.5)), 0.03403482F, -0.049074177F, -0.12406837F, 0.0640405F, 0.2223871F,
-                              -0.16728704F, -0.37808636F, 0.9200669F, -1.018664F, 0.7290837F);
+  const V v = Sub(u, Splat<V>(0.25));
+  const V smooth = Polynomial(v, 0.026904246F, -0.112400904F, 0.04310577F, 0.15099457F, 0.024027135F, -0.33513704F,
+                              -0.10542861F, 1.1120423F, -1.535348F, 1.0463132F);
   // The square's rounding error would grow with the exponent, so it goes along.
   const V minus_half = ln::Mul(x, Splat<V>(-0.5));
   const V exponent = ln::Mul(minus_half, x);
-  return Exponential(exponent, hn::MulSub(minus_half, x, exponent)).times(ln::Mul(u, smooth));
+  return Exponential(exponent, hn::MulSub(minus_half, x, exponent)).times_at_most_one(ln::Mul(u, smooth));
 }
 
 #else

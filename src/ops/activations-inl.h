@@ -88,9 +88,7 @@ struct Hardswish : ops::FloatFunctor<"hardswish", 1> {
 struct Gelu : ops::FloatFunctor<"gelu", 1> {
   template <class V>
   TOLERA_ELEMENT V operator()(V x) const {
-    const V farthest = ln::Splat<V>(40);
-    const V size = ln::Abs(x);
-    const V tail = ln::NormalTail(ln::Select(ln::Lt(size, farthest), size, farthest));
+    const V tail = ln::NormalTail(ln::Abs(x));
     return ln::Select(ln::Lt(x, ln::Splat<V>(0)), ln::Neg(tail), ln::Sub(x, tail));
   }
 };

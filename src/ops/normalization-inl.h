@@ -16,6 +16,52 @@ HWY_INLINE double plain_sum(int64_t length, ops::InRow<T> x) {
   return sum_of_row(length, [&](auto part) TOLERA_ON_PARTS { return part.load(x); });
 }
 
+struct Moments {
+  double mean;
+  double variance;
+  double mean_low = 0;  // what the mean has beyond its f64
+};
+
+template <class Term>
+HWY_INLINE Moments moments_of_terms(int64_t length, const Term& term) {
+  const Doubles zero = ln::Splat<Doubles>(0);
+  Doubles sums[kChains] = {zero, zero, zero, zero};
+  const double squares = sum_of_squares(length, [&](auto part) TOLERA_ON_PARTS {
+    const Doubles value = term(part);
+    sums[part.chain] = ln::Add(sums[part.chain], value);
+    return value;
+  });
+  const Doubles sum = ln::Add(ln::Add(sums[0], sums[1]), ln::Add(sums[2], sums[3]));
+  const double mean = ln::FirstLane(ln::hn::SumOfLanes(ln::Tag<double>(), sum)) / static_cast<double>(length);
+  return {mean, squares / static_cast<double>(length) - mean * mean};
+}
+
+template <class T>
+HWY_INLINE Moments moments_of(int64_t length, ops::InRow<T> x) {
+  const Moments first = moments_of_terms(length, [&](auto part) TOLERA_ON_PARTS { return part.load(x); });
+  // The mean of the squares loses a small variance beside a large mean. For f32, f64 has this many digits to spare.
+  constexpr double kMostCancelled = std::is_same_v<T, float> ? 0x1p16 : 1;
+  if (first.mean * first.mean <= first.variance * kMostCancelled || !std::isfinite(first.mean)) return first;
+  const Moments rest = moments_of_terms(length, [&](auto part) TOLERA_ON_PARTS {
+    return part.zero_past_end(ln::Sub(part.load(x), ln::Splat<Doubles>(first.mean)));
+  });
+  const double mean = first.mean + rest.mean;
+  return {mean, std::max(rest.variance, 0.0), (first.mean - mean) + rest.mean};
+}
+
+template <class Lane, class T>
+HWY_INLINE void normalize(int64_t length, ops::InRow<T> x, const Moments& moments, double rstd, ops::InRow<T> weight,
+                          ops::InRow<T> bias, ops::OutRow<T> out) {
+  using V = ln::Vec<Lane>;
+  // In two parts, since its rounding would show beside a small variance.
+  const auto mean_high = static_cast<Lane>(moments.mean);
+  const V minus_low = ln::Splat<V>((mean_high - moments.mean - moments.mean_low) * rstd);
+  for_each_part<Lane>(length, [&](auto part) TOLERA_ON_PARTS {
+    const V normal = ln::MulAdd(ln::Sub(part.load(x), ln::Splat<V>(mean_high)), ln::Splat<V>(rstd), minus_low);
+    part.store(ln::MulAdd(normal, part.load(weight), part.load(bias)), out);
+  });
+}
+
 struct LayerNorm : FloatRowFunctor<"layer_norm", 3> {
   template <class T>
   using Outputs = ops::TypeList<T, T, T>;
@@ -27,19 +73,15 @@ struct LayerNorm : FloatRowFunctor<"layer_norm", 3> {
   template <class T>
   void operator()(int64_t length, ops::InRow<T> x, ops::InRow<T> weight, ops::InRow<T> bias, ops::OutRow<T> out,
                   ops::OutRow<T> mean_out, ops::OutRow<T> rstd_out) const {
-    const auto count = static_cast<double>(length);
-    const double mean = plain_sum(length, x) / count;
-    // A second pass, because the mean of the squares would lose a small variance beside a large mean.
-    const double squares = sum_of_row(length, [&](auto part) TOLERA_ON_PARTS {
-      const Doubles centred = part.zero_past_end(ln::Sub(part.load(x), ln::Splat<Doubles>(mean)));
-      return ln::Mul(centred, centred);
-    });
-    const double rstd = 1 / std::sqrt(squares / count + attributes.eps);
-    for_each_part<double>(length, [&](auto part) TOLERA_ON_PARTS {
-      const Doubles normal = ln::Mul(ln::Sub(part.load(x), ln::Splat<Doubles>(mean)), ln::Splat<Doubles>(rstd));
-      part.store(ln::MulAdd(normal, part.load(weight), part.load(bias)), out);
-    });
-    mean_out.set(0, mean);
+    const Moments moments = moments_of(length, x);
+    const double rstd = 1 / std::sqrt(moments.variance + attributes.eps);
+    // Far from 1, the steps below could leave the range of f32.
+    if (std::is_same_v<T, float> && rstd > 0x1p-60 && rstd < 0x1p60) {
+      normalize<T>(length, x, moments, rstd, weight, bias, out);
+    } else {
+      normalize<double>(length, x, moments, rstd, weight, bias, out);
+    }
+    mean_out.set(0, moments.mean);
     rstd_out.set(0, rstd);
   }
 };
@@ -53,10 +95,7 @@ struct RmsNorm : FloatRowFunctor<"rms_norm", 2> {
   template <class T>
   void operator()(int64_t length, ops::InRow<T> x, ops::InRow<T> weight, ops::OutRow<T> out,
                   ops::OutRow<T> rstd_out) const {
-    const double squares = sum_of_row(length, [&](auto part) TOLERA_ON_PARTS {
-      const Doubles value = part.load(x);
-      return ln::Mul(value, value);
-    });
+    const double squares = sum_of_squares(length, [&](auto part) TOLERA_ON_PARTS { return part.load(x); });
     const double rstd = 1 / std::sqrt(squares / static_cast<double>(length) + eps);
     for_each_part<double>(length, [&](auto part) TOLERA_ON_PARTS {
       part.store(ln::Mul(ln::Mul(part.load(x), ln::Splat<Doubles>(rstd)), part.load(weight)), out);
@@ -69,7 +108,8 @@ struct RmsNorm : FloatRowFunctor<"rms_norm", 2> {
 template <class T>
 HWY_INLINE T largest_in(int64_t length, ops::InRow<T> x) {
   const auto larger = [](auto a, auto b) TOLERA_ON_PARTS { return ln::hn::Max(a, b); };
-  return fold_row<T>(length, -INFINITY, larger, [&](auto part) TOLERA_ON_PARTS { return part.load(x, -INFINITY); });
+  return fold_row<T>(length, -INFINITY, larger,
+                     [&](auto largest, auto part) TOLERA_ON_PARTS { return larger(largest, part.load(x, -INFINITY)); });
 }
 
 // Writes exp(x - largest), and gives their sum.

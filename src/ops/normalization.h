@@ -68,7 +68,7 @@ inline constexpr OpDef kLayerNorm{
     .name = "layer_norm",
     .doc =
         "(input - mean) * rstd * weight + bias, where rstd = 1 / sqrt(variance + eps), over the last axes, whose "
-        "sizes normalized_shape lists. The variance divides by the count. It is computed in f64.",
+        "sizes normalized_shape lists. The variance divides by the count. The statistics are computed in f64.",
     .loop = Loop::kRows,
     .params = {tensor("input"), ints("normalized_shape"), optional(tensor("weight")), optional(tensor("bias")),
                with_default(number("eps"), 1e-5), output("out", kFloats),

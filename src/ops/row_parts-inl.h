@@ -4,11 +4,15 @@
 
 namespace tolera::TOLERA_LANES {
 
+// Enough independent totals to hide the latency of one step.
+inline constexpr int kChains = 4;
+
 // One vector of a row, in lanes of type Lane.
 template <class Lane, bool kIsWhole>
 struct RowPart {
   int64_t start;
   int64_t count;
+  int chain = 0;  // for a second total that a fold keeps on the side
 
   // Lanes past the row's end hold `padding`.
   template <class T>
@@ -47,33 +51,43 @@ HWY_INLINE void for_each_part(int64_t length, const Visit& visit, int64_t start 
   if (kLanes > 1 && start < length) visit(RowPart<Lane, false>{start, length - start});
 }
 
-// Folds `term(part)` over the row with `combine`, for which `neutral` changes nothing.
-template <class Lane, class Combine, class Term>
-HWY_INLINE Lane fold_row(int64_t length, Lane neutral, const Combine& combine, const Term& term) {
+// `step(total, part)` takes a part into a total, and `combine` merges two totals. `neutral` changes none.
+template <class Lane, class Combine, class Step>
+HWY_INLINE Lane fold_row(int64_t length, Lane neutral, const Combine& combine, const Step& step) {
   using V = ln::Vec<Lane>;
   constexpr int kLanes = ln::kLanes<Lane>;
-  // Enough independent totals to hide the latency of one step.
-  constexpr int kChains = 4;
   V chains[kChains];
   for (V& chain : chains) chain = ln::Splat<V>(neutral);
   int64_t start = 0;
   for (; start + kChains * kLanes <= length; start += kChains * kLanes) {
 #pragma GCC unroll 4
-    for (int k = 0; k < kChains; ++k)
-      chains[k] = combine(chains[k], term(RowPart<Lane, true>{start + k * kLanes, kLanes}));
+    for (int k = 0; k < kChains; ++k) chains[k] = step(chains[k], RowPart<Lane, true>{start + k * kLanes, kLanes, k});
   }
   V total = combine(combine(chains[0], chains[1]), combine(chains[2], chains[3]));
   for_each_part<Lane>(
-      length, [&](auto part) TOLERA_ON_PARTS { total = combine(total, term(part)); }, start);
+      length, [&](auto part) TOLERA_ON_PARTS { total = step(total, part); }, start);
   const ln::Spilled<Lane> lanes(total);
   for (int lane = 1; lane < kLanes; ++lane) total = combine(total, ln::Splat<V>(lanes.lanes[lane]));
   return ln::FirstLane(total);
 }
 
+template <class Step>
+HWY_INLINE double add_up_row(int64_t length, const Step& step) {
+  return fold_row<double>(
+      length, 0, [](auto a, auto b) TOLERA_ON_PARTS { return ln::Add(a, b); }, step);
+}
+
 template <class Term>
 HWY_INLINE double sum_of_row(int64_t length, const Term& term) {
-  return fold_row<double>(
-      length, 0, [](auto a, auto b) TOLERA_ON_PARTS { return ln::Add(a, b); }, term);
+  return add_up_row(length, [&](auto sum, auto part) TOLERA_ON_PARTS { return ln::Add(sum, term(part)); });
+}
+
+template <class Term>
+HWY_INLINE double sum_of_squares(int64_t length, const Term& term) {
+  return add_up_row(length, [&](auto sum, auto part) TOLERA_ON_PARTS {
+    const auto value = term(part);
+    return ln::MulAdd(value, value, sum);
+  });
 }
 
 }  // namespace tolera::TOLERA_LANES

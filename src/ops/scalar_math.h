@@ -15,7 +15,7 @@ TOLERA_LIBRARY_FUNCTIONS(TOLERA_IN_F64)
 TOLERA_OUT_OF_LINE double Atan2(double y, double x) { return std::atan2(y, x); }
 TOLERA_OUT_OF_LINE double Pow(double x, double y) { return std::pow(x, y); }
 TOLERA_OUT_OF_LINE double Fmod(double x, double y) { return std::fmod(x, y); }
-TOLERA_OUT_OF_LINE double NormalTail(double x) { return x * (0.5 * std::erfc(x * M_SQRT1_2)); }
+TOLERA_OUT_OF_LINE double NormalTail(double x) { return std::isinf(x) ? 0 : x * (0.5 * std::erfc(x * M_SQRT1_2)); }
 
 }  // namespace tolera::ops::in_f64
 
@@ -27,7 +27,7 @@ namespace tolera::scalar_lanes::ln {
     return static_cast<V>(ops::in_f64::Name(x)); \
   }
 TOLERA_LIBRARY_FUNCTIONS(TOLERA_ON_ELEMENTS)
-// x times the chance that a standard normal value exceeds x, for x from 0 to 40.
+// x times the chance that a standard normal value exceeds x, for x >= 0.
 TOLERA_ON_ELEMENTS(NormalTail, )
 #undef TOLERA_ON_ELEMENTS
 

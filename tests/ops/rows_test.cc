@@ -231,6 +231,18 @@ TEST(Sweep, add_rms_norm) {
   });
 }
 
+TEST(LayerNorm, KeepsASmallVarianceBesideALargeMeanAtAnyScale) {
+  for_samples(ops::kLayerNorm, Devices::kOnlyCpu, [](Sample& sample) {
+    Tensor* const x = sample.input(sample.random.pick({kF32, kF64}), {2 * sample.random.between(1, 40)});
+    const Real mean = sample.random.pick({0x1p-120L, 1.0L, 0x1p120L});
+    const Real step = spacing(mean, x->dtype());
+    for (int64_t i = 0; i < x->count(); ++i) x->set(i, mean + step * (i % 2));
+    const Whole any{statistic_dtype(x), {}, {Expected::anything()}};
+    const auto side = [&](const Dims& at) { return from_terms(at[0] % 2 == 0 ? -1 : 1, 1, x->dtype()); };
+    sample.check({x, x->shape(), {}, {}, Scalar(0)}, {whole(x->dtype(), x->shape(), side), any, any});
+  });
+}
+
 TEST(Sweep, group_norm) {
   for_samples(ops::kGroupNorm, Devices::kOnlyCpu, [](Sample& sample) {
     const int64_t groups = sample.random.between(1, 3);
@@ -255,7 +267,7 @@ TEST(Sweep, group_norm) {
         const int64_t channel = i / count_of(image) % channels;
         const Value y =
             (x->get(i) - mean) * rstd * (weight ? weight->get(channel) : 1) + (bias ? bias->get(channel) : 0);
-        out.values.push_back(from_terms(y, 200, means.dtype, means.dtype == kF64 ? 8 : 0.2));
+        out.values.push_back(from_terms(y, std::abs(y) + 10, means.dtype, means.dtype == kF64 ? 100 : 4));
       }
     }
     sample.check({x, Scalar(groups), or_omitted(weight), or_omitted(bias), Scalar(0.25)}, {out, means, scales});

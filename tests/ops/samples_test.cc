@@ -52,7 +52,7 @@ TEST(Sweep, layer_norm) {
     const DType wide = x->dtype() == kF64 ? kF64 : kF32;
     const Dims outer = first_of(shape, shape.size() - row.size());
     const int64_t length = count_of(row);
-    // Sums in f64, and a rounding to f32 before that to f16 or bf16.
+    // Sums in f64, and then a few roundings to f32.
     const Real accuracy = wide == kF64 ? 0x1p-36 : 0x1p-23;
     Whole out{x->dtype(), shape};
     Whole means{wide, outer};
@@ -67,8 +67,9 @@ TEST(Sweep, layer_norm) {
       means.values.emplace_back(Value(mean), accuracy * (1 + std::fabs(mean)));
       scales.values.emplace_back(Value(rstd), accuracy * rstd);
       for (int64_t i = 0; i < length; ++i) {
-        const Value y = (x->get(first + i) - mean) * rstd * (weight ? weight->get(i) : 1) + (bias ? bias->get(i) : 0);
-        out.values.emplace_back(y, accuracy * (1 + std::abs(y)));
+        const Value scaled = (x->get(first + i) - mean) * rstd * (weight ? weight->get(i) : 1);
+        const Value y = scaled + (bias ? bias->get(i) : 0);
+        out.values.emplace_back(y, accuracy * (1 + 2 * std::abs(scaled) + std::abs(y)));
       }
     }
     sample.check({x, row, or_omitted(weight), or_omitted(bias), Scalar(eps)}, {out, means, scales});

@@ -33,6 +33,8 @@ HWY_INLINE void prefetch_at(const void* address, int64_t bytes) {
 // How many columns are read side by side, and how many of their weights at a time.
 inline constexpr int kColumnsAtOnce = 4;
 inline constexpr int kBlock = ops::kScaledBlock;
+// In bytes: enough to cover the latency of memory.
+inline constexpr int64_t kStreamAhead = 2048;
 
 // How weights are stored. `load` gives a vector of those in a block, from `first` on.
 template <class T, class Weight>
@@ -62,11 +64,11 @@ struct ScaledColumns {
   }
 };
 
-template <class T, class Columns, int kRows>
+template <class T, class Columns, int kRows, int kColumns>
 struct DotTile {
   using V = ln::Vec<T>;
   static constexpr int kLanes = ln::kLanes<T>;
-  V totals[kRows][kColumnsAtOnce];
+  V totals[kRows][kColumns];
 
   HWY_INLINE void add_block(const void* a, int64_t depth, const void* block, int column, float scale) {
     // For one row it is cheaper to scale the block's sum than its weights.
@@ -88,10 +90,10 @@ struct DotTile {
   HWY_INLINE void add(const void* a, const cpu::Weights& b, void* sums, int64_t depth, int64_t left, int64_t columns) {
     using Stored = typename Columns::Stored;
     const int64_t blocks = depth / kBlock;
-    const void* starts[kColumnsAtOnce];
-    const void* scales[kColumnsAtOnce] = {};
+    const void* starts[kColumns];
+    const void* scales[kColumns] = {};
     TOLERA_UNROLLED
-    for (int column = 0; column < kColumnsAtOnce; ++column) {
+    for (int column = 0; column < kColumns; ++column) {
       const int64_t own = std::min(left + column, columns - 1);
       starts[column] = element_at<Stored>(b.first, own * b.stride);
       if constexpr (Columns::kIsScaled) scales[column] = element_at<float>(b.scales, own * blocks);
@@ -99,24 +101,24 @@ struct DotTile {
       for (int row = 0; row < kRows; ++row) totals[row][column] = ln::Splat<V>(0);
     }
     // Columns are often too short for the processor to notice them, so the next ones are fetched meanwhile.
-    const auto ahead = static_cast<int64_t>(kColumnsAtOnce * sizeof(Stored) * b.stride);
+    const auto ahead = kColumns == 1 ? kStreamAhead : static_cast<int64_t>(kColumns * sizeof(Stored) * b.stride);
     for (int64_t block = 0; block < blocks; ++block) {
       TOLERA_UNROLLED
-      for (int column = 0; column < kColumnsAtOnce; ++column) {
+      for (int column = 0; column < kColumns; ++column) {
         const void* const weights = element_at<std::byte>(starts[column], block * Columns::kBlockBytes);
         for (int line = 0; line < Columns::kBlockBytes; line += 64) prefetch_at(weights, ahead + line);
         const float scale = Columns::kIsScaled ? load_element<float>(scales[column], block) : 1;
         add_block(element_at<T>(a, block * kBlock), depth, weights, column, scale);
       }
     }
-    T results[kRows][kColumnsAtOnce];
+    T results[kRows][kColumns];
     TOLERA_UNROLLED
-    for (int i = 0; i < kRows * kColumnsAtOnce; ++i) {
-      results[i / kColumnsAtOnce][i % kColumnsAtOnce] =
-          ln::FirstLane(ln::hn::SumOfLanes(ln::Tag<T>(), totals[i / kColumnsAtOnce][i % kColumnsAtOnce]));
+    for (int i = 0; i < kRows * kColumns; ++i) {
+      results[i / kColumns][i % kColumns] =
+          ln::FirstLane(ln::hn::SumOfLanes(ln::Tag<T>(), totals[i / kColumns][i % kColumns]));
     }
     for (int row = 0; row < kRows; ++row) {
-      for (int column = 0; column < std::min<int64_t>(kColumnsAtOnce, columns - left); ++column) {
+      for (int column = 0; column < std::min<int64_t>(kColumns, columns - left); ++column) {
         T& result = results[row][column];
         for (int64_t k = blocks * kBlock; k < depth; ++k)
           result += load_element<T>(a, row * depth + k) * convert<T>(load_element<Stored>(starts[column], k));
@@ -132,15 +134,18 @@ template <class T, class Columns>
 void add_dots(const void* a, const cpu::Weights& b, void* sums, int64_t rows, int64_t depth, int64_t columns) {
   // With kColumnsAtOnce, their totals leave AVX2 four registers.
   constexpr int kRowsAtOnce = 3;
+  // Scaled blocks have sums of their own, which hide the latency. So one row can take the weights as a single stream.
+  constexpr int kColumnsForOneRow = Columns::kIsScaled ? 1 : kColumnsAtOnce;
   for (int64_t left = 0; left < columns; left += kColumnsAtOnce) {
     int64_t top = 0;
-    for (; top + kRowsAtOnce <= rows; top += kRowsAtOnce) {
-      DotTile<T, Columns, kRowsAtOnce>().add(element_at<T>(a, top * depth), b, element_at<T>(sums, top * columns),
-                                             depth, left, columns);
+    for (; top + kRowsAtOnce <= rows; top += kRowsAtOnce)
+      DotTile<T, Columns, kRowsAtOnce, kColumnsAtOnce>().add(element_at<T>(a, top * depth), b,
+                                                             element_at<T>(sums, top * columns), depth, left, columns);
+    for (; top < rows; ++top) {
+      for (int64_t first = left; first < std::min(left + kColumnsAtOnce, columns); first += kColumnsForOneRow)
+        DotTile<T, Columns, 1, kColumnsForOneRow>().add(element_at<T>(a, top * depth), b,
+                                                        element_at<T>(sums, top * columns), depth, first, columns);
     }
-    for (; top < rows; ++top)
-      DotTile<T, Columns, 1>().add(element_at<T>(a, top * depth), b, element_at<T>(sums, top * columns), depth, left,
-                                   columns);
   }
 }
 

@@ -27,8 +27,8 @@ constexpr int64_t kRunOfColumns = 1024;
 // A tile of scaled weights is decoded again for each three rows, so more of them only spare memory.
 constexpr int64_t kScaledRows = 24;
 
-// Enough for a task, in whole cache lines of the result.
-int64_t columns_for(int64_t depth) { return ceil_div(ceil_div(kElementsPerTask, depth), 16) * 16; }
+// Enough for a task, and to outweigh the setting up of a tile.
+int64_t columns_for(int64_t depth) { return ceil_div(ceil_div(kElementsPerTask, depth), 64) * 64; }
 
 Dims with_last_two(Dims dims, int64_t second_last, int64_t last) {
   dims[dims.size() - 2] = second_last;

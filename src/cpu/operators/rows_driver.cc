@@ -11,7 +11,9 @@ using plan::Operand;
 using plan::Step;
 
 // Short rows are staged this many elements at a time, which stay in the first-level cache.
-constexpr int64_t kTileElements = 2048;
+constexpr int64_t kTileElements = 4096;
+// About how often a kernel goes over its row.
+constexpr int64_t kPassesOverRow = 3;
 
 int outer_rank(const Step& step) { return step.shape.size() - step.core_rank; }
 
@@ -64,7 +66,7 @@ class RowOutput {
 
 void run_rows(const Step& step, const plan::Bindings& bindings, const Kernel& kernel) {
   const int64_t length = element_count(Dims(std::span(step.shape).last(step.core_rank)));
-  const TileRuns runs({step.shape, tile_of(step)});
+  const TileRuns runs({step.shape, tile_of(step)}, kPassesOverRow);
   runs.share([&](Box box, int64_t tiles) {
     InputStages inputs(step, bindings, kernel);
     std::vector<RowOutput> outputs;

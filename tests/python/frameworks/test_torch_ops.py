@@ -221,7 +221,7 @@ def test_layer_norm():
         factors = [sample(dtype, shape, seed, special=False) for seed in (1, 2) if affine]
         theirs = torch.nn.functional.layer_norm(x.double(), shape, *(each.double() for each in factors))
         # A few roundings of the scaled value and the bias, which reach about 16 together and may cancel.
-        tolerance = 4 * 16 * torch.finfo(torch.float64).eps
+        tolerance = 4 * 16 * torch.finfo(torch.promote_types(dtype, torch.float32)).eps
         ours = ops.layer_norm(x, shape, *factors)
         torch.testing.assert_close(ours, theirs.to(dtype), rtol=torch.finfo(dtype).eps, atol=tolerance)
 
