@@ -66,7 +66,13 @@ demo: dist
 	$(CC) examples/aclnn/main.c -o build/aclnn_example -I build/dist/include -L build/dist/lib64 -lascendcl -lnnopbase -lopapi
 	LD_LIBRARY_PATH=build/dist/lib64 build/aclnn_example
 	@echo
-	@echo "A tiled kernel with a tail bug. tolera diff must catch it, which is exit 1:"
+	@echo "A correct bf16 kernel against its truth in f32, with no tolerance given. It must pass:"
+	build/dist/bin/tolera diff examples/bf16_kernel/correct.safetensors examples/bf16_kernel/truth.safetensors --noise
+	@echo
+	@echo "The same kernel, but it counts the padding of its last tile. It must fail, which is exit 1:"
+	build/dist/bin/tolera diff examples/bf16_kernel/buggy.safetensors examples/bf16_kernel/truth.safetensors --noise; test $$? -eq 1
+	@echo
+	@echo "A tiled f32 kernel with a tail bug. It must fail too:"
 	build/dist/bin/tolera diff examples/tail_bug/kernel.npz examples/tail_bug/reference.npz --html build/demo.html; test $$? -eq 1
 	@echo
 	@echo "The same report as a page: build/demo.html"
@@ -94,11 +100,6 @@ bench-peers: configure
 bench-verdicts: frameworks
 	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/rates.py
 	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/patterns.py
-	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/speed.py
-
-.PHONY: bench-operators
-bench-operators: frameworks
-	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/peers/model_operators.py
 
 test-models: frameworks
 	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/check_models.py

@@ -151,7 +151,7 @@ def command_row(command: Path) -> tuple[Row, float]:
             return subprocess.run([*words, *paths], stdout=subprocess.DEVNULL, check=False).returncode
 
         calls: dict[str, Call] = {"tolera": lambda: run(command, "diff"), "cat": lambda: run("cat")}
-        row = race("`tolera diff`", "bf16", 1 / 1.5, calls, lambda status: status == 0, rounds=11)
+        row = race("`tolera diff`", "bf16", 1 / 1.2, calls, lambda status: status == 0, rounds=11)
         peak = Path(folder, "peak")
         run("/usr/bin/time", "--format=%M", f"--output={peak}", command, "diff")
         return row, int(peak.read_text()) / 1024

@@ -12,11 +12,9 @@ MAIN = {"is_close": "IsClose", "equal": "Equal", "data_compare": "DataCompare", 
 # As the case's name, its title and its target.
 SHARES = [
     *((case, title, 0.9) for case, title in MAIN.items()),
-    ("report", "The full report", 0.8),
     ("is_close_row", "IsClose against a broadcast row", 0.8),
     ("is_close_scalar", "IsClose against a scalar", 0.8),
     ("is_close_transposed", "IsClose, one side transposed", 0.35),
-    ("report_transposed", "The report, one side transposed", 0.35),
     ("add", "Add", 0.8),
     ("lt", "Lt", 0.8),
     ("reduce_sum", "ReduceSum", 0.8),
@@ -56,7 +54,6 @@ def share_rows(best: Results, avx2: Results) -> Iterator[list[str]]:
     yield ["Work", "Target", *HOT]
     for case, title, target in SHARES:
         yield [title, f"{target}", *(share(best, f"{case}/{dtype}", target) for dtype in HOT)]
-    yield ["The full report, against f32", "0.8", "", "", share(best, "report/bf16_f32", 0.8)]
     for case, title in MAIN.items():
         yield [f"{title}, `TOLERA_SIMD=avx2`", "0.7", *(share(avx2, f"{case}/{dtype}", 0.7) for dtype in HOT)]
 

@@ -1,4 +1,4 @@
-"""The operators that models spend their time in, beside PyTorch and beside the speed of memory. Prints a table."""
+"""The operators that models spend their time in, beside PyTorch and beside the speed of memory."""
 
 import functools
 from collections.abc import Callable, Iterator
@@ -92,13 +92,10 @@ def copying_rows() -> Iterator[Row]:
     yield race("`index_select`", "f32", 0.8, calls, close_to(x[order], 0), ROUNDS)
 
 
-if __name__ == "__main__":
+def all_rows() -> Iterator[Row]:
     torch.manual_seed(0)
-    table = [row for rows in ROW_COUNTS for row in function_rows(rows)]
-    table += [dense_product_row(), *matrix_vector_rows(), *copying_rows()]
-    print("\n| Work | Of | tolera | Against | Share of its speed | Target |\n|---|---|---|---|---|---|")
-    for row in table:
-        share = f"{row.speedup:.2f}" if row.speedup >= row.target else f"**{row.speedup:.2f}** (missed)"
-        print(
-            f"| {row.work} | {row.dtype} | {row.seconds['tolera'] * 1000:.3g} ms | {row.fastest_peer} | {share} | {row.target} |"
-        )
+    for rows in ROW_COUNTS:
+        yield from function_rows(rows)
+    yield dense_product_row()
+    yield from matrix_vector_rows()
+    yield from copying_rows()

@@ -1,8 +1,9 @@
 """Writes results into the marked sections of a Markdown page, and draws the chart."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from limits import marked
 from matplotlib.figure import Figure
@@ -46,6 +47,30 @@ def size_rows(results: Sequence[tuple[int, Row, Row]]) -> Iterator[list[str]]:
         pairs = [rows for own_size, *rows in results if own_size == size]
         cells = [speedup(rows[work]) for work in (0, 1) for rows in pairs]
         yield [f"{size >> 10 * unit} {('B', 'KiB', 'MiB', 'GiB')[unit]}", *cells]
+
+
+def operator_rows(rows: Iterable[Row]) -> Iterator[list[str]]:
+    yield ["Work", "Of", "tolera", "Against", "Share of its speed", "Target"]
+    for row in rows:
+        yield [row.work, row.dtype, duration(row.seconds["tolera"]), row.fastest_peer, speedup(row), f"{row.target}"]
+
+
+def report_rows(by_target: Mapping[str, Sequence[Mapping[str, Any]]]) -> Iterator[list[str]]:
+    """Takes the lines of report_speed.py for each SIMD target."""
+    yield ["Work", "Of", "Target", *(f"{title}, {simd}" for title in ("Share", "Per ns") for simd in by_target)]
+    for runs in zip(*by_target.values(), strict=True):
+        target = runs[0]["target"]
+        shares = [marked(f"{run['share']:.2f}", round(run["share"], 2) >= target) for run in runs]
+        speeds = [f"{run['in_cache']:.1f}" if run["in_cache"] else "" for run in runs]
+        yield [runs[0]["work"], runs[0]["dtypes"], f"{target or ''}", *shares, *speeds]
+
+
+def judge_rows(by_target: Mapping[str, Sequence[Mapping[str, Any]]]) -> Iterator[list[str]]:
+    yield ["Work", "Of", "Target", *(f"Times as fast as PyTorch, {simd}" for simd in by_target)]
+    for runs in zip(*by_target.values(), strict=True):
+        if target := runs[0]["peer_target"]:
+            factors = [marked(f"{run['times_peer']:.1f}", run["times_peer"] >= target) for run in runs]
+            yield [runs[0]["work"], runs[0]["dtypes"], f"{target}", *factors]
 
 
 def draw_chart(rows: Sequence[Row], path: Path) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib.metadata
+import json
 import os
 import platform
 import re
@@ -15,6 +16,7 @@ for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
 
 import contests  # noqa: E402
 import limits  # noqa: E402
+import model_operators  # noqa: E402
 import page  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -23,8 +25,15 @@ BUILD = ROOT / "build" / "develop"
 COMMAND = BUILD / "src" / "cli" / "tolera"
 
 
-def output_of(*words: str | Path) -> str:
-    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
+def output_of(*words: str | Path, simd: str = "") -> str:
+    environment = os.environ | {"TOLERA_SIMD": simd}
+    return subprocess.run(words, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def simd_targets() -> list[str]:
+    """The processor's best, and AVX2 if that is another."""
+    (best,) = re.findall(r"^simd +(\w+)", output_of(COMMAND, "info"), re.MULTILINE)
+    return [best, "avx2"] if best == "avx512" else [best]
 
 
 def write_machine() -> None:
@@ -51,6 +60,22 @@ def write_limits() -> None:
     page.replace_section(PAGE, "awkward", page.table(limits.slowdown_rows(best)))
 
 
+def write_report() -> None:
+    script = Path(__file__).with_name("report_speed.py")
+    runs = {
+        simd: [json.loads(line) for line in output_of(sys.executable, script, simd=simd).splitlines()]
+        for simd in simd_targets()
+    }
+    reading = [case["reading"] for cases in runs.values() for case in cases]
+    speeds = f"During this run `equal` read {min(reading):.0f} to {max(reading):.0f} GB/s."
+    page.replace_section(PAGE, "report", f"{page.table(page.report_rows(runs))}\n\n{speeds}")
+    page.replace_section(PAGE, "judges", page.table(page.judge_rows(runs)))
+
+
+def write_operators() -> None:
+    page.replace_section(PAGE, "operators", page.table(page.operator_rows(model_operators.all_rows())))
+
+
 def write_peers() -> None:
     rows = list(contests.large_rows())
     page.replace_section(PAGE, "peers", page.table(page.peer_rows(rows)))
@@ -66,7 +91,7 @@ def write_files() -> None:
     lines = [
         f"Two cached bf16 checkpoints of 1 GiB: {page.duration(row.seconds['tolera'])}, which is "
         f"{limits.marked(f'{1 / row.speedup:.2f}', row.speedup >= row.target)} times `cat A B > /dev/null` (target: "
-        f"at most 1.5), in {limits.marked(f'{peak:.0f} MiB', peak <= 256)} of resident memory (at most 256)",
+        f"at most 1.2), in {limits.marked(f'{peak:.0f} MiB', peak <= 256)} of resident memory (at most 256)",
         *output_of(sys.executable, ROOT / "bench" / "file_scaling.py", COMMAND).splitlines(),
     ]
     page.replace_section(PAGE, "files", "\n".join(f"- {line}" for line in lines))
@@ -76,7 +101,15 @@ def write_calls() -> None:
     page.replace_section(PAGE, "calls", f"```\n{output_of(BUILD / 'bench' / 'calls_bench')}```")
 
 
-PARTS = {"limits": write_limits, "peers": write_peers, "sizes": write_sizes, "files": write_files, "calls": write_calls}
+PARTS = {
+    "report": write_report,
+    "limits": write_limits,
+    "peers": write_peers,
+    "sizes": write_sizes,
+    "operators": write_operators,
+    "files": write_files,
+    "calls": write_calls,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

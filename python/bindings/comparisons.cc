@@ -84,6 +84,15 @@ Sides sides_in_files(const nb::bytes& actual, const nb::bytes& expected, const n
   return sides;
 }
 
+// A pass has no figures.
+Report check_sides(const Sides& sides) {
+  std::optional<Report> passed;
+  long_call(sides.elements, [&](const Progress& progress) {
+    passed = pass_without_figures(sides.actual, sides.expected, sides.options.compare, sides.options.pairing, progress);
+  });
+  return passed ? std::move(*passed) : compare_sides(sides);
+}
+
 }  // namespace
 
 Report compare_sides(const Sides& sides) {
@@ -108,7 +117,8 @@ void bind_comparisons(nb::module_& module) {
   nb::class_<Sides>(module, "Sides")
       .def_static("in_memory", sides_in_memory)
       .def_static("in_files", sides_in_files)
-      .def("compare", compare_sides);
+      .def("compare", compare_sides)
+      .def("check", check_sides);
 
   module.def("needs_whole_tensors", [](const nb::dict& keywords) {
     const DiffOptions options = options_from(keywords);

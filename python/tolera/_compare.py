@@ -124,7 +124,8 @@ def assert_close(
     __tracebackhide__ = True
     if check_device or check_layout or check_stride:
         raise ValueError("check_device, check_layout and check_stride may only be False: only values are compared")
-    found = _compare(actual, expected, {"rtol": rtol, "atol": atol, "equal_nan": equal_nan, **options})
+    keywords = {"rtol": rtol, "atol": atol, "equal_nan": equal_nan, **options}
+    found = _compare(actual, expected, keywords, shows_pass=check_dtype)
     if found.ok and (caveats := found.caveats()):
         warnings.warn(caveats.rstrip("\n"), WeakPassWarning, stacklevel=2)
     has_globs = isinstance(rtol, Mapping) or isinstance(atol, Mapping) or options.get("only")
@@ -176,7 +177,8 @@ def diff(
     return Report(diff_on_cluster(*paths, keywords, client))
 
 
-def _compare(actual: object, expected: object, keywords: dict[str, Any]) -> _core.Report:
+def _compare(actual: object, expected: object, keywords: dict[str, Any], shows_pass: bool = True) -> _core.Report:
+    """Unless `shows_pass`, a report that passes may lack its figures."""
     if _is_path(actual) or _is_path(expected):
         return _compare_with_files(actual, expected, keywords)
     actual_leaves, expected_leaves = flatten(actual, expected, keywords)
@@ -186,7 +188,8 @@ def _compare(actual: object, expected: object, keywords: dict[str, Any]) -> _cor
 
         compare_lazy = compare_fetched if _core.needs_whole_tensors(keywords) else compare_by_blocks
         return compare_lazy(actual_leaves, expected_leaves, keywords)
-    return _core.Sides.in_memory(actual_leaves, expected_leaves, keywords).compare()
+    sides = _core.Sides.in_memory(actual_leaves, expected_leaves, keywords)
+    return sides.compare() if shows_pass else sides.check()
 
 
 def _is_path(side: object) -> bool:

@@ -2408,7 +2408,9 @@ def scaled_dot_product_attention(
 
     Dtypes: f16 bf16 f32 f64
     """
-    return _scaled_dot_product_attention.call(query, key, value, attn_mask, dropout_p, is_causal, scale, enable_gqa, out)
+    return _scaled_dot_product_attention.call(
+        query, key, value, attn_mask, dropout_p, is_causal, scale, enable_gqa, out
+    )
 
 
 def convolution(

@@ -136,7 +136,7 @@ void add_threads(CLI::App& app) {
 CLI::App* add_diff(CLI::App& root, DiffArguments& arguments) {
   CLI::App& app = *root.add_subcommand("diff", "Compare the tensors of two files or folders");
   app.footer("Exit status: 0 all agree, 1 something differs, 2 trouble.");
-  add_path(app, "ACTUAL", "What is being checked: npy, npz, safetensors, PyTorch, raw data or a folder",
+  add_path(app, "ACTUAL", "What is being checked: npy, npz, safetensors, GGUF, ONNX, PyTorch, raw data or a folder",
            arguments.actual);
   add_path(app, "EXPECTED", "The reference, in any of these formats", arguments.expected);
   DiffOptions& options = arguments.options;

@@ -25,7 +25,7 @@ Tiling boxes_for(const Layout& actual, const Layout& expected, int block) {
 
 }  // namespace
 
-// Each chunk starts without records, which costs a few second looks, so chunks are long once there are enough of them.
+// Each chunk has results of its own to keep and merge, so chunks are long once there are enough of them.
 Scan::Scan(const TensorReader& actual, const TensorReader& expected, int block)
     : actual_(actual),
       expected_(expected),

@@ -1,6 +1,7 @@
 #include "compare/sets.h"
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <mutex>
 #include <numeric>
@@ -65,6 +66,12 @@ int64_t elements_to_compare(const Pair& pair) {
   return comparable ? element_count(pair.actual->shape) : 0;
 }
 
+std::vector<int64_t> sizes_of(const std::vector<Pair>& pairs) {
+  std::vector<int64_t> elements(pairs.size());
+  std::transform(pairs.begin(), pairs.end(), elements.begin(), elements_to_compare);
+  return elements;
+}
+
 }  // namespace
 
 Report compare_sets(const TensorSet& actual, const TensorSet& expected, const CompareOptions& options,
@@ -72,8 +79,7 @@ Report compare_sets(const TensorSet& actual, const TensorSet& expected, const Co
                     const FurtherSets& further) {
   const Comparison comparison(actual, expected, further, options, pairing_options);
   const std::vector<Pair>& pairs = comparison.pairs();
-  std::vector<int64_t> elements(pairs.size());
-  std::transform(pairs.begin(), pairs.end(), elements.begin(), elements_to_compare);
+  const std::vector<int64_t> elements = sizes_of(pairs);
   ProgressTotal total(progress, std::accumulate(elements.begin(), elements.end(), int64_t{0}));
   const Progress add_progress = progress ? Progress([&](int64_t count) { total.add(count); }) : Progress();
 
@@ -96,6 +102,31 @@ Report compare_sets(const TensorSet& actual, const TensorSet& expected, const Co
   }
   Report report = comparison.report(std::move(compared));
   if (options.diagnose) find_other_tensors(comparison, options, add_progress, report);
+  return report;
+}
+
+std::optional<Report> pass_without_figures(const TensorSet& actual, const TensorSet& expected,
+                                           const CompareOptions& options, const PairingOptions& pairing_options,
+                                           const Progress& progress) {
+  // These would do much of their work twice.
+  const bool excuses_mismatches = options.max_mismatch || options.max_mismatch_percent;
+  const bool pairs_by_name = !goes_beyond_names(pairing_options) && pairing_options.save_map.empty();
+  if (needs_whole_tensors(options) || !pairs_by_name || excuses_mismatches) return {};
+  const FurtherSets none;
+  const Comparison comparison(actual, expected, none, options, pairing_options);
+  std::vector<TensorReport> compared(comparison.pairs().size());
+  std::atomic<bool> has_failed = false;
+  for_each_tensor(sizes_of(comparison.pairs()), [&](size_t i) {
+    if (has_failed || !comparison.has_both_sides(i)) return;
+    if (std::optional<TensorReport> passed = pass_without_figures(comparison.subject(i), options, progress)) {
+      compared[i] = std::move(*passed);
+    } else {
+      has_failed = true;
+    }
+  });
+  if (has_failed) return {};
+  Report report = comparison.report(std::move(compared));
+  if (!report.ok) return {};
   return report;
 }
 

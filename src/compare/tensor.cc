@@ -1,6 +1,9 @@
 #include "compare/tensor.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
+#include <thread>
 
 #include "compare/failure.h"
 #include "compare/verdict/caveats.h"
@@ -105,11 +108,11 @@ TensorReport report_values(OpenSubject& open, const CompareOptions& options, tal
   return report;
 }
 
-tally::Tally first_pass(OpenSubject& open, const Progress& progress) {
+tally::Tally first_pass(OpenSubject& open, const Progress& progress, tally::Detail detail = tally::Detail::kFigures) {
   const Subject& subject = open.subject();
   if (!subject.actual.on_gpu || !subject.expected.on_gpu || subject.mask != nullptr) {
     const TensorReader& actual = open.actual();
-    return tally_pair(actual, open.expected(), subject.rule.criterion, progress);
+    return tally_pair(actual, open.expected(), subject.rule.criterion, progress, detail);
   }
   tally::Tally tally = cuda::tally_pair(*subject.actual.on_gpu, *subject.expected.on_gpu, subject.rule.criterion);
   if (progress) progress(tally.elements);
@@ -128,12 +131,22 @@ TensorReport report_encoded(OpenSubject& open, const CompareOptions& options, co
 }  // namespace
 
 tally::Tally tally_pair(const TensorReader& actual, const TensorReader& expected, const Criterion& criterion,
-                        const Progress& progress) {
+                        const Progress& progress, tally::Detail detail) {
   const Scan scan(actual, expected);
   std::vector<tally::Tally> chunks(scan.chunk_count());
+  // A tallier works faster once it holds records, so each thread keeps its own.
+  std::map<std::thread::id, cpu::Tallier> talliers;
+  std::mutex mutex;
+  const auto own_tallier = [&]() -> cpu::Tallier& {
+    const std::lock_guard lock(mutex);
+    const Layout& layout = actual.layout();
+    return talliers
+        .try_emplace(std::this_thread::get_id(), layout.dtype, expected.layout().dtype, layout.shape, criterion, detail)
+        .first->second;
+  };
   scan.share(
       [&](Scan::Cursor& cursor) {
-        cpu::Tallier tallier(actual.layout().dtype, expected.layout().dtype, actual.layout().shape, criterion);
+        cpu::Tallier& tallier = own_tallier();
         while (cursor.next_chunk()) {
           while (cursor.next_box()) tallier.add(cursor.actual(), cursor.expected(), cursor.box().origin);
           chunks[cursor.chunk()] = tallier.take();
@@ -151,6 +164,17 @@ TensorReport compare_tensor(const Subject& subject, const CompareOptions& option
   if (subject.actual.shape != subject.expected.shape) return report_shapes(open, options);
   if (subject.rule.encoded) return report_encoded(open, options, progress);
   return report_values(open, options, first_pass(open, progress));
+}
+
+std::optional<TensorReport> pass_without_figures(const Subject& subject, const CompareOptions& options,
+                                                 const Progress& progress) {
+  const IeeeFloatMode ieee;
+  const Rule& rule = subject.rule;
+  if (subject.actual.shape != subject.expected.shape || rule.judge != Judge::kElements || rule.encoded) return {};
+  OpenSubject open(subject, progress);
+  tally::Tally tally = first_pass(open, progress, tally::Detail::kVerdict);
+  if (tally.mismatches > 0) return {};
+  return report_values(open, options, std::move(tally));
 }
 
 TensorReport compare_tensor(const TensorSource& actual, const TensorSource& expected, const CompareOptions& options,

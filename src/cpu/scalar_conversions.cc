@@ -2,20 +2,11 @@
 #include <cstring>
 
 #include "core/elements.h"
+#include "cpu/byte_values.h"
 #include "cpu/kernel_lists.h"
 
 namespace tolera::cpu {
 namespace {
-
-template <class Float8>
-const std::array<float, 256>& values_of() {
-  static const auto table = [] {
-    std::array<float, 256> values{};
-    for (int bits = 0; bits < 256; ++bits) values[bits] = widen(Float8{static_cast<uint8_t>(bits)});
-    return values;
-  }();
-  return table;
-}
 
 template <class From, class To>
 void convert_each(const void* const* inputs, void* out, int64_t count, const ops::Attributes& /*attributes*/) {

@@ -1,3 +1,4 @@
+#include "cpu/byte_values.h"
 #include "cpu/kernel_lists.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -6,6 +7,9 @@
 
 HWY_BEFORE_NAMESPACE();
 #include "cpu/loops-inl.h"
+#if HWY_NATIVE_FMA
+#include "cpu/small_floats-inl.h"
+#endif
 
 namespace tolera::HWY_NAMESPACE {
 
@@ -36,6 +40,47 @@ void convert_wide_integers(const void* const* inputs, void* out, int64_t count, 
   }
 }
 
+#if HWY_NATIVE_FMA
+template <class From, class To>
+HWY_INLINE void store_widened(ln::Vec<float> values, void* out, int64_t index) {
+  const ln::Vec<float> scaled = hn::Mul(values, ln::Splat<ln::Vec<float>>(ByteFloats<From>::kFactor));
+  if constexpr (std::is_same_v<To, float>) {
+    ln::Store<float>(scaled, out, index);
+  } else {
+    const hn::Half<ln::Tag<float>> half;
+    ln::Store<double>(hn::PromoteTo(ln::Tag<double>(), hn::LowerHalf(half, scaled)), out, index);
+    ln::Store<double>(hn::PromoteTo(ln::Tag<double>(), hn::UpperHalf(half, scaled)), out, index + ln::kLanes<double>);
+  }
+}
+
+template <class From, class To>
+void convert_byte_floats(const void* const* inputs, void* out, int64_t count, const ops::Attributes& /*attributes*/) {
+  using F = ByteFloats<From>;
+  using Bytes = ln::Vec<uint8_t>;
+  const void* const in = inputs[0];
+  for (int64_t i = 0; i < count; i += ln::kLanes<uint8_t>) {
+    prefetch_ahead<From>(in, i);
+    const Bytes ranks = F::rank(ln::Load<uint8_t, uint8_t>(in, i));
+    for (int64_t k = i; k < i + ln::kLanes<uint8_t>; k += ln::kLanes<uint16_t>) {
+      const auto words = F::as_f16(in, k);
+      store_widened<From, To>(half_of<F16, false>(words), out, k);
+      store_widened<From, To>(half_of<F16, true>(words), out, k + ln::kLanes<float>);
+    }
+    if (ln::All<Bytes>(hn::Eq(hn::Min(ranks, ln::Splat<Bytes>(F::kLargestPlain)), ranks))) continue;
+    for (int64_t k = i; k < i + ln::kLanes<uint8_t>; ++k) {
+      store_element<To>(cpu::values_of<From>()[load_element<uint8_t>(in, k)], out, k);
+    }
+  }
+}
+
+template <class To, class... From>
+void add_byte_float_conversions(std::vector<cpu::Kernel>& kernels) {
+  (kernels.push_back(
+       {"cast", {kDTypeOf<From>}, kDTypeOf<To>, "vector", ln::kLanes<uint8_t>, convert_byte_floats<From, To>}),
+   ...);
+}
+#endif
+
 template <class Lane, class To, class... From>
 void add_conversions(std::vector<cpu::Kernel>& kernels) {
   (kernels.push_back(
@@ -52,6 +97,10 @@ std::vector<cpu::Kernel> list_vector_conversions() {
   add_conversions<float, F16, BF16, float>(kernels);
   add_conversions<float, BF16, F16, float>(kernels);
   add_conversions<double, float, double>(kernels);
+#if HWY_NATIVE_FMA
+  add_byte_float_conversions<float, E4M3, E4M3NoMinusZero, E5M2, E5M2NoMinusZero>(kernels);
+  add_byte_float_conversions<double, E4M3, E4M3NoMinusZero, E5M2, E5M2NoMinusZero>(kernels);
+#endif
   kernels.push_back({"cast", {DType::kI64}, DType::kF32, "vector", ln::kLanes<double>, convert_wide_integers<float>});
   kernels.push_back({"cast", {DType::kI64}, DType::kF64, "vector", ln::kLanes<double>, convert_wide_integers<double>});
   return kernels;

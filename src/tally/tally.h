@@ -9,6 +9,10 @@
 
 namespace tolera::tally {
 
+// How much a pass finds out. For a verdict alone, it stops counting mismatches once it has one, and leaves out what no
+// caveat needs: gap_sum, max_ratio and max_excess. max_gap and max_steps then only tell whether the sides differ.
+enum class Detail { kFigures, kVerdict };
+
 struct Sample {
   int64_t position = 0;  // row-major, in the whole tensor
   Number actual;

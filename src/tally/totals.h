@@ -31,7 +31,7 @@
   MAXIMUM(Placed, max_ratio)  /* gap / size */                    \
   MAXIMUM(Excess, max_excess) /* gap - rtol * size, rounded up */ \
   MAXIMUM(Steps, max_steps)                                       \
-  MAXIMUM(Real, max_expected)
+  MAXIMUM(Real, max_expected) /* only for caveats, so a modulus may be rounded as in f32 */
 
 namespace tolera::tally {
 
@@ -109,6 +109,20 @@ struct Unfused {
     sum = sum + (x.real * y.real + x.imag * y.imag);
   }
 };
+
+// The Adder that multiplies a sum by the factors of its term.
+struct Scaling {
+  template <class Real, class... Factor>
+  TOLERA_ELEMENT static void add(Real& sum, const Factor&... factors) {
+    sum = (sum * ... * factors);
+  }
+};
+
+// Makes the sums those of values `factor` times as large.
+template <class Real>
+TOLERA_ELEMENT void scale_sums(Sums<Real>& sums, Real factor) {
+  add_terms<Scaling>(sums, factor, factor, factor, factor);
+}
 
 // The type of a maximum that a pass only bounds, and leaves to a closer look.
 struct Unmeasured {};

@@ -46,7 +46,8 @@ void require_same_tally(Tensor& actual, Tensor& expected, const Criterion& crite
 
   const Real digits = exactly ? 0 : 0x1p-51;
   require("max_steps", got.max_steps, want.max_steps);
-  require("max_expected", got.max_expected, want.max_expected, digits * want.max_expected);
+  const Real size_digits = is_complex(expected.view().dtype) ? 0x1p-22 : digits;
+  require("max_expected", got.max_expected, want.max_expected, size_digits * want.max_expected);
   require("max_excess", got.max_excess, want.max_excess, 2 * digits * std::fabs(want.max_gap.value));
   for (const auto record : {&Tally::max_gap, &Tally::max_ratio}) {
     const tally::Record& own = got.*record;

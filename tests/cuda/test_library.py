@@ -50,7 +50,9 @@ def ptx():
 
 def test_no_product_may_be_fused_and_no_subnormal_is_flushed(ptx):
     # CUDA's own tanh in f64 makes a power of two with a quick f32 instruction.
-    ptx = "".join(part for part in re.split(r"(?m)^(?=\.(?:func|entry|visible|weak))", ptx) if "in_f644Tanh" not in part[:80])
+    ptx = "".join(
+        part for part in re.split(r"(?m)^(?=\.(?:func|entry|visible|weak))", ptx) if "in_f644Tanh" not in part[:80]
+    )
     # The assembler may fuse only those sums and products that name no rounding mode.
     assert re.search(r"\bmul\.rn\.f32", ptx)
     assert not re.search(r"\b(add|sub|mul)\.f(32|64)", ptx)

@@ -27,6 +27,15 @@ def statuses(*arguments, **keywords):
     return {tensor.name: tensor.status for tensor in tolera.compare(*arguments, **keywords).tensors}
 
 
+def test_a_failed_assertion_has_the_figures_of_passing_tensors_too(tail_bug):
+    expected = {"first": tail_bug[1], "second": tail_bug[1]}
+    actual = {"first": np.nextafter(tail_bug[1], np.float32(9)), "second": tail_bug[0]}
+    with pytest.raises(AssertionError) as failure:
+        tolera.assert_close(actual, expected)
+    assert failure.value.report.to_dict() == tolera.compare(actual, expected).to_dict()
+    assert failure.value.report.tensors[0].max_ulp == 1
+
+
 def test_report_has_figures_and_patterns(tail_bug):
     actual, expected = tail_bug
     report = tolera.compare(actual, expected)

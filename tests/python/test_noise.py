@@ -50,11 +50,13 @@ def test_the_figures_are_those_of_the_manual(truth):
 
     found = tolera.compare(actual, truth, baseline=baseline).tensors[0]
     assert (found.criterion, found.rtol, found.mismatches) == ("noise", None, 0)
-    assert found.noise.whole == pytest.approx(np.sqrt((error**2 / row).mean()) / (1 + 4 / np.sqrt(truth.size)))
-    assert found.noise.block == pytest.approx(
-        max(np.sqrt(b.sum() / (b.size + 8)) for b in [*squares, *squares.T, *tiles])
+    figures = (
+        np.sqrt((error**2 / row).mean()) / (1 + 4 / np.sqrt(truth.size)),
+        max(np.sqrt(b.sum() / (b.size + 8)) for b in [*squares, *squares.T, *tiles]),
+        np.sqrt(squares.max()) / max(2, np.sqrt((k / shared).max())),
     )
-    assert found.noise.element == pytest.approx(np.sqrt(squares.max()) / max(2, np.sqrt((k / shared).max())))
+    # They are measured in f32, whose rounding is 2^-16 of that of bf16.
+    assert (found.noise.whole, found.noise.block, found.noise.element) == pytest.approx(figures, rel=2**-16)
     assert found.sqnr_db == pytest.approx(10 * np.log10((truth**2).sum() / (error**2).sum()))
 
 
@@ -74,6 +76,34 @@ def test_every_float_dtype_and_shape(dtype, shape):
 def test_extreme_sizes(truth, scale):
     assert tolera.compare(truth * scale * (1 + 2e-16), truth * scale, noise=True)
     assert not tolera.compare(truth * scale * (1 + 1e-9), truth * scale, noise=True)
+
+
+def figures_of(actual, truth, baseline, **options):
+    tensor = tolera.compare(actual, truth, baseline=baseline, diagnose=False, **options).tensors[0]
+    return [tensor.ok, tensor.mismatches, *(gate.value for gate in tensor.gates)]
+
+
+# Values of an ordinary size are measured in f32, and these in f64.
+@pytest.mark.parametrize("scale", [2.0**-70, 2.0**-35, 2.0**60])
+@pytest.mark.parametrize("fault", ["none", "element", "huge", "nan", "zero row", "tiny row", "tiny column", "mask"])
+def test_a_power_of_two_changes_no_figure(truth, scale, fault):
+    actual, baseline = (noisy(truth, 0.01, seed).astype(float) for seed in (1, 2))
+    truth = truth.astype(np.float32).astype(float)
+    actual[3, 5] += {"element": 1, "huge": 2.0**66, "nan": np.nan}.get(fault, 0)
+    for side in (actual, truth, baseline):
+        side[7] *= {"zero row": 0, "tiny row": 2.0**-45}.get(fault, 1)
+        side[:, 9] *= 2.0**-45 if fault == "tiny column" else 1
+    options = {"mask": np.arange(64) % 3} if fault == "mask" else {}
+
+    def at(size):
+        return figures_of((actual * size).astype(BF16), truth * size, (baseline * size).astype(BF16), **options)
+
+    assert at(1) == pytest.approx(at(scale), rel=1e-4, abs=1e-5)
+    assert at(1)[0] == (fault not in ("element", "huge", "nan"))
+
+
+def test_a_tiny_error_shows_where_the_truth_is_zero():
+    assert not tolera.compare(np.full((4, 64), 1e-30, BF16), np.zeros((4, 64), np.float32), noise=True)
 
 
 def test_the_layout_changes_nothing(truth):

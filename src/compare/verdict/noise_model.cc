@@ -1,12 +1,13 @@
 #include "compare/verdict/noise_model.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <numeric>
 
 #include "compare/verdict/criteria.h"
 #include "core/dtypes.h"
 #include "core/layout.h"
-#include "cpu/threads.h"
 
 namespace tolera {
 namespace {
@@ -32,6 +33,29 @@ constexpr int64_t kMostChunks = 64;
 constexpr int64_t kMostColumnsOfAllChunks = 1 << 20;
 constexpr size_t kMedianSamples = 65536;
 
+// Note [Noise in f32]. Lanes of f32 take half the time, and their own rounding is 8,192 times smaller than that of f16.
+// But their squares have little range. So a tensor is first tried in f32 if its precision is no finer than f16, and is
+// done again in f64 if a truth other than 0 lies outside these limits, or a sum overflows.
+constexpr double kLeastTruthInFloats = 0x1p-40;
+constexpr double kMostTruthInFloats = 0x1p40;
+// The noise of a zero must have a square too. It is given that of this value, which the noise of rows must drown.
+constexpr double kZeroInFloats = 0x1p-50;
+
+bool may_fit_floats(const RowSources& sources, DType precision, double largest_truth) {
+  const auto is_held = [](const TensorReader* side) {
+    return side == nullptr || holds_exactly(DType::kF32, side->layout().dtype);
+  };
+  const bool keeps_mask = is_held(sources.mask) || is_integral(sources.mask->layout().dtype);
+  return epsilon_of(precision) >= epsilon_of(DType::kF16) && sources.parts() == 1 && is_held(&sources.actual) &&
+         is_held(sources.baseline) && keeps_mask && largest_truth <= kMostTruthInFloats;
+}
+
+// A wider truth that is not finite in f32 may be so only there.
+bool fits_floats(const cpu::RowSums& sums, DType truth) {
+  return (sums.least == 0 || sums.least >= kLeastTruthInFloats) && std::isfinite(sums.error + sums.baseline_error) &&
+         (sums.all_finite || holds_exactly(DType::kF32, truth));
+}
+
 cpu::Precision precision_of(DType dtype, double largest_truth) {
   const FloatFormat format = float_format(dtype);
   const double smallest_normal = std::ldexp(1.0, format.min_exponent);
@@ -52,13 +76,15 @@ struct GeometricMean {
   double value() const { return count == 0 ? 0 : std::exp(logs / static_cast<double>(count)); }
 };
 
+template <class T>
 struct Survey {
-  std::vector<double> count, noise, baseline_error, truth;  // by column
-  GeometricMean size, relative_error, roundings;            // over the rows that hold data
+  std::vector<T> count, noise, baseline_error, truth;  // by column
+  GeometricMean size, relative_error, roundings;       // over the rows that hold data
 
-  explicit Survey(int64_t columns) : count(column_array(columns)), noise(count), baseline_error(count), truth(count) {}
+  explicit Survey(int64_t columns)
+      : count(column_array<T>(columns)), noise(count), baseline_error(count), truth(count) {}
 
-  cpu::ColumnSums columns() { return {count.data(), noise.data(), baseline_error.data(), truth.data()}; }
+  cpu::ColumnSums<T> columns() { return {count.data(), noise.data(), baseline_error.data(), truth.data()}; }
 
   void merge(const Survey& other) {
     for (const auto sums : {&Survey::count, &Survey::noise, &Survey::baseline_error, &Survey::truth}) {
@@ -74,25 +100,29 @@ struct Survey {
 // The size of a row that is masked or only filled; that of a row of zeros is 0.
 constexpr double kNoData = -1;
 
-Survey survey_rows(const RowSources& sources, NoiseModel& model, std::vector<double>& row_sizes) {
+// It clears model.fits_floats, and stops, at a row that does not.
+template <class T>
+Survey<T> survey_rows(const RowSources& sources, NoiseModel& model, std::vector<double>& row_sizes) {
   const RowChunks chunks(sources, model.grid);
-  std::vector<Survey> surveys(chunks.count(), Survey(model.grid.width() * sources.parts()));
-  chunks.share([&](int64_t chunk, int64_t first_row, int64_t end_row, RowReader& reader) {
-    Survey& survey = surveys[chunk];
-    NoiseRowBuffer buffer(model.precision);
-    for (int64_t row = first_row; row < end_row; ++row) {
-      buffer.load(reader.read(model.grid.at(row)));
-      const auto [sums, level, is_all_fill] = buffer.summarize();
+  std::vector<Survey<T>> surveys(chunks.count(), Survey<T>(model.grid.width() * sources.parts()));
+  std::atomic<bool> needs_doubles = false;
+  chunks.share<T>([&](int64_t chunk, int64_t first_row, int64_t end_row, RowReaderOf<T>& reader) {
+    Survey<T>& survey = surveys[chunk];
+    for (int64_t row = first_row; row < end_row && !needs_doubles; ++row) {
+      const auto [own, sums, level, is_all_fill] = RowSummary<T>(reader.read(model.grid.at(row)), model.precision);
+      if (model.fits_floats && !fits_floats(sums, sources.expected.layout().dtype)) needs_doubles = true;
       model.row_noise[row] = level.noise;
       row_sizes[row] = sums.count == 0 || is_all_fill ? kNoData : level.size;
       if (row_sizes[row] <= 0) continue;
-      cpu::noise_kernels().add_to_columns(buffer.row(), level, survey.columns());
+      cpu::noise_kernels<T>().add_to_columns(own, level, survey.columns());
       survey.size.add(level.size);
       survey.relative_error.add(level.noise / level.size);
       survey.roundings.add(level.noise / std::sqrt(sums.rounding / sums.count));
     }
   });
   for (int64_t chunk = 1; chunk < chunks.count(); ++chunk) surveys[0].merge(surveys[chunk]);
+  const std::vector<T>& errors = surveys[0].baseline_error;
+  if (needs_doubles || !std::isfinite(std::accumulate(errors.begin(), errors.end(), 0.0))) model.fits_floats = false;
   return std::move(surveys[0]);
 }
 
@@ -127,7 +157,8 @@ void raise_quiet_rows(NoiseModel& model, const std::vector<double>& row_sizes) {
 }
 
 // Returns the typical relative error of the baseline's columns.
-double set_column_levels(const Survey& survey, NoiseModel& model) {
+template <class T>
+double set_column_levels(const Survey<T>& survey, NoiseModel& model) {
   model.column_noise.assign(survey.count.size(), 1);
   model.column_size.assign(survey.count.size(), 1);
   GeometricMean relative_error;
@@ -145,41 +176,56 @@ double set_column_levels(const Survey& survey, NoiseModel& model) {
   return relative_error.value();
 }
 
-}  // namespace
+template <class T>
+NoiseModel fit_in(const RowSources& sources, DType precision, const cpu::Precision& rounding) {
+  NoiseModel model{RowGrid::for_statistics(sources.shape()), rounding};
+  model.fits_floats = std::is_same_v<T, float>;
+  model.row_noise.resize(model.grid.count());
+  std::vector<double> row_sizes(model.grid.count());
+  const Survey<T> survey = survey_rows<T>(sources, model, row_sizes);
+  if (std::is_same_v<T, float> && !model.fits_floats) return model;
 
-bool NoiseRowBuffer::load(const cpu::RowValues& values) {
-  const int64_t padded = ceil_div(values.size, cpu::kRowGranule) * cpu::kRowGranule;
-  auto* const memory = reinterpret_cast<double*>(memory_.reserve(4 * padded * sizeof(double)));
-  row_ = {values.size, memory, memory + padded, memory + 2 * padded, memory + 3 * padded};
-  return cpu::noise_kernels().prepare(values, precision_, row_);
+  model.median_noise = median_noise_of(model.row_noise, row_sizes);
+  model.typical_size = survey.size.value();
+  raise_quiet_rows(model, row_sizes);
+  model.typical_baseline_error = std::min(survey.relative_error.value(), set_column_levels(survey, model));
+  const double roundings = std::max(survey.roundings.value(), 1.0);
+  model.order_allowance = std::clamp(kMostOrderNoise / roundings, 1.0, order_allowance_of(precision));
+  return model;
 }
 
-NoiseRowBuffer::Summary NoiseRowBuffer::summarize() const {
-  const auto rms = [](double squares, const cpu::RowSums& sums) {
-    return std::sqrt(squares / std::max(sums.count, 1.0));
+}  // namespace
+
+template <class T>
+RowSummary<T>::RowSummary(const cpu::RowOf<T>& values, const cpu::Precision& precision)
+    : row{values, precision, values.kept == nullptr} {
+  const auto sum_below = [&](double limit) { return cpu::noise_kernels<T>().sum(row, limit); };
+  const auto rms = [](double squares, const cpu::RowSums& own) {
+    return std::sqrt(squares / std::max(own.count, 1.0));
   };
-  Summary summary{.sums = cpu::noise_kernels().sum(row_, INFINITY), .level = {.fill = INFINITY}};
-  const double peak = summary.sums.peak;
-  if (peak >= kLeastFill * precision_.scale) {
-    summary.is_all_fill = summary.sums.count > 1 && cpu::noise_kernels().sum(row_, kFillSpread * peak).count == 0;
+  sums = sum_below(INFINITY);
+  if (row.is_plain && !sums.all_finite) {
+    row.is_plain = false;
+    sums = sum_below(INFINITY);
+  }
+  const double peak = sums.peak;
+  if (peak >= kLeastFill * precision.scale) {
+    row.is_plain = false;
+    is_all_fill = sums.count > 1 && sum_below(kFillSpread * peak).count == 0;
     // Masks that are added up fill with several values, so the gap is sought below them all.
-    for (const double fill : {kLeastFill * precision_.scale, peak / kMostAddedMasks}) {
-      const cpu::RowSums rest = cpu::noise_kernels().sum(row_, fill);
+    for (const double fill : {kLeastFill * precision.scale, peak / kMostAddedMasks}) {
+      const cpu::RowSums rest = sum_below(fill);
       if (rest.count == 0 || kLeastFillToData * rms(rest.truth, rest) >= fill) continue;
-      summary.sums = rest;
-      summary.level.fill = fill;
+      sums = rest;
+      level.fill = fill;
       break;
     }
   }
-  const cpu::RowSums& sums = summary.sums;
-  summary.level.noise = rms(std::max(sums.baseline_error, sums.rounding), sums);
-  summary.level.size = rms(sums.truth, sums);
-  return summary;
+  level.noise = rms(std::max(sums.baseline_error, sums.rounding), sums);
+  level.size = rms(sums.truth, sums);
 }
-
-std::vector<double> column_array(int64_t columns, double value) {
-  return std::vector<double>(columns + cpu::kRowGranule, value);
-}
+template struct RowSummary<float>;
+template struct RowSummary<double>;
 
 RowChunks::RowChunks(const RowSources& sources, const RowGrid& grid)
     : sources_(sources),
@@ -191,27 +237,16 @@ int64_t RowChunks::first_row_of(int64_t chunk) const {
   return std::min(ceil_div(grid_.count(), kBandRows) * chunk / count_ * kBandRows, grid_.count());
 }
 
-void RowChunks::share(const Work& work) const {
-  cpu::parallel_for(count_, [&](int64_t begin, int64_t end) {
-    const Stretch last = grid_.at(first_row_of(end) - 1);
-    RowReader reader(sources_, last.begin + last.size);
-    for (int64_t chunk = begin; chunk < end; ++chunk) work(chunk, first_row_of(chunk), first_row_of(chunk + 1), reader);
-  });
-}
-
 NoiseModel fit_noise(const RowSources& sources, DType precision, double largest_truth) {
-  NoiseModel model{RowGrid::for_statistics(sources.shape()), precision_of(precision, largest_truth)};
-  model.row_noise.resize(model.grid.count());
-  std::vector<double> row_sizes(model.grid.count());
-  const Survey survey = survey_rows(sources, model, row_sizes);
-
-  model.median_noise = median_noise_of(model.row_noise, row_sizes);
-  model.typical_size = survey.size.value();
-  raise_quiet_rows(model, row_sizes);
-  model.typical_baseline_error = std::min(survey.relative_error.value(), set_column_levels(survey, model));
-  const double roundings = std::max(survey.roundings.value(), 1.0);
-  model.order_allowance = std::clamp(kMostOrderNoise / roundings, 1.0, order_allowance_of(precision));
-  return model;
+  const cpu::Precision rounding = precision_of(precision, largest_truth);
+  if (may_fit_floats(sources, precision, largest_truth)) {
+    cpu::Precision in_floats = rounding;
+    in_floats.smallest_normal = std::max(rounding.smallest_normal, kZeroInFloats);
+    in_floats.scale = 1;
+    NoiseModel model = fit_in<float>(sources, precision, in_floats);
+    if (model.fits_floats && model.median_noise >= kZeroInFloats) return model;
+  }
+  return fit_in<double>(sources, precision, rounding);
 }
 
 }  // namespace tolera

@@ -2,37 +2,32 @@
 // column, and at least its own. docs/verdict.md gives the formulas.
 #pragma once
 
-#include <functional>
+#include <cmath>
 #include <vector>
 
 #include "compare/verdict/rows.h"
+#include "cpu/threads.h"
 
 namespace tolera {
 
-// One thread's rows on their way through the kernels.
-class NoiseRowBuffer {
- public:
-  explicit NoiseRowBuffer(const cpu::Precision& precision) : precision_(precision) {}
+// What a row says of itself.
+template <class T>
+struct RowSummary {
+  RowSummary(const cpu::RowOf<T>& values, const cpu::Precision& precision);
 
-  // Returns whether every value that counts is finite.
-  bool load(const cpu::RowValues& values);
-  const cpu::NoiseRow& row() const { return row_; }
-
-  struct Summary {
-    cpu::RowSums sums;    // without the values that only fill the row
-    cpu::RowLevel level;  // from this row alone
-    bool is_all_fill;
-  };
-  Summary summarize() const;
-
- private:
-  cpu::Precision precision_;
-  cpu::NoiseRow row_;
-  Scratch memory_;
+  cpu::NoiseRow<T> row;
+  cpu::RowSums sums;  // without the values that only fill the row
+  cpu::RowLevel level{.fill = INFINITY};
+  bool is_all_fill = false;
 };
+extern template struct RowSummary<float>;
+extern template struct RowSummary<double>;
 
 // An array with an entry for each column, with room for the kernels to run over its end.
-std::vector<double> column_array(int64_t columns, double value = 0);
+template <class T>
+std::vector<T> column_array(int64_t columns) {
+  return std::vector<T>(columns + cpu::kRowGranule);
+}
 
 // Runs of whole bands of rows. They depend on the shape alone, so results merged by chunk do not depend on threads.
 class RowChunks {
@@ -42,8 +37,17 @@ class RowChunks {
   RowChunks(const RowSources& sources, const RowGrid& grid);
 
   int64_t count() const { return count_; }
-  using Work = std::function<void(int64_t chunk, int64_t first_row, int64_t end_row, RowReader& reader)>;
-  void share(const Work& work) const;
+
+  // Calls `work(chunk, first_row, end_row, reader)` on all threads.
+  template <class T, class Work>
+  void share(const Work& work) const {
+    cpu::parallel_for(count_, [&](int64_t begin, int64_t end) {
+      const Stretch last = grid_.at(first_row_of(end) - 1);
+      RowReaderOf<T> reader(sources_, last.begin + last.size);
+      for (int64_t chunk = begin; chunk < end; ++chunk)
+        work(chunk, first_row_of(chunk), first_row_of(chunk + 1), reader);
+    });
+  }
 
  private:
   int64_t first_row_of(int64_t chunk) const;
@@ -64,12 +68,13 @@ struct NoiseModel {
   double typical_column = 1;          // its size, as a share of its rows'
   double typical_baseline_error = 0;  // relative, and not misled by a few wrong rows or columns
   double order_allowance = 1;         // errors count for this many times less, as the order of a sum shows in them
+  bool fits_floats = false;           // see Note [Noise in f32]
 
   // `own` is what the row says of itself.
   cpu::RowLevel level_of(int64_t row, const cpu::RowLevel& own) const {
     return {row_noise[row], std::max(own.size, typical_size), own.fill};
   }
-  cpu::ColumnLevels columns_from(int64_t column) const { return {&column_noise[column], &column_size[column]}; }
+  cpu::ColumnLevels<double> columns_from(int64_t column) const { return {&column_noise[column], &column_size[column]}; }
 };
 
 // One pass over tensors that are not empty. `largest_truth` is the largest finite expected value, by size.

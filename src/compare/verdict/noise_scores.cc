@@ -12,28 +12,29 @@ constexpr double kBlockPadding = 8;
 constexpr int64_t kTileColumns = 16;
 
 // Scores one chunk of rows, a band at a time.
+template <class T>
 class Scorer {
  public:
-  Scorer(const NoiseModel& model, const ScoreLimits& limits, bool equal_nan, int64_t columns)
+  Scorer(const NoiseModel& model, const cpu::ColumnLevels<T>& levels, const ScoreLimits& limits, bool equal_nan,
+         int64_t columns)
       : model_(model),
+        levels_(levels),
         equal_nan_(equal_nan),
         limits_(limits),
-        buffer_(model.precision),
-        band_squares_(column_array(columns)),
+        band_squares_(column_array<T>(columns)),
         band_counts_(band_squares_),
-        total_{.column_squares = band_squares_, .column_counts = band_squares_} {}
+        total_{.column_squares = column_array<double>(columns), .column_counts = column_array<double>(columns)} {}
 
-  void add(int64_t row, const cpu::RowValues& values) {
-    if (!buffer_.load(values)) {
-      for (int64_t i = 0; i < values.size; ++i) {
-        total_.specials.merge(Specials::at(values, i, model_.precision, equal_nan_));
-      }
+  void add(int64_t row, const cpu::RowOf<T>& values) {
+    const RowSummary<T> own(values, model_.precision);
+    for (int64_t i = 0; !own.sums.all_finite && i < values.size; ++i) {
+      total_.specials.merge(Specials::at(values, i, model_.precision, equal_nan_));
     }
-    const NoiseRowBuffer::Summary own = buffer_.summarize();
     if (own.sums.count == 0) return;
     const cpu::RowLevel level = model_.level_of(row, own.level);
-    const cpu::RowScores scores = cpu::noise_kernels().score(
-        buffer_.row(), level, model_.columns_from(0), limits_.elements, {band_squares_.data(), band_counts_.data()});
+    limits_.elements.baseline_peak = total_.largest_of_baseline;
+    const cpu::RowScores scores = cpu::noise_kernels<T>().score(own.row, level, levels_, limits_.elements,
+                                                                {band_squares_.data(), band_counts_.data()});
     total_.merge({.count = scores.count,
                   .against_row = scores.against_row,
                   .squares = scores.squares,
@@ -81,17 +82,42 @@ class Scorer {
   }
 
   const NoiseModel& model_;
+  cpu::ColumnLevels<T> levels_;
   bool equal_nan_;
   ScoreLimits limits_;
-  NoiseRowBuffer buffer_;
-  std::vector<double> band_squares_;
-  std::vector<double> band_counts_;
+  std::vector<T> band_squares_;
+  std::vector<T> band_counts_;
   Scores total_;
 };
 
+template <class T>
+Scores score_in(const RowSources& sources, const NoiseModel& model, const ScoreLimits& limits, bool equal_nan) {
+  const std::vector<T> column_noise(model.column_noise.begin(), model.column_noise.end());
+  const std::vector<T> column_size(model.column_size.begin(), model.column_size.end());
+  const RowChunks chunks(sources, model.grid);
+  std::vector<Scores> parts(chunks.count());
+  chunks.share<T>([&](int64_t chunk, int64_t first_row, int64_t end_row, RowReaderOf<T>& reader) {
+    Scorer<T> scorer(model, {column_noise.data(), column_size.data()}, limits, equal_nan,
+                     model.grid.width() * sources.parts());
+    for (int64_t band = first_row; band < end_row; band += RowChunks::kBandRows) {
+      const int64_t band_end = std::min(band + RowChunks::kBandRows, end_row);
+      for (int64_t row = band; row < band_end; ++row) scorer.add(row, reader.read(model.grid.at(row)));
+      scorer.end_band(band);
+    }
+    parts[chunk] = scorer.take();
+  });
+  Scores& total = parts[0];
+  for (size_t chunk = 1; chunk < parts.size(); ++chunk) total.merge(parts[chunk]);
+  for (int64_t column = 0; column < std::ssize(total.column_squares); ++column) {
+    total.worst.offer(total.column_squares[column], total.column_counts[column], "column", 0, column);
+  }
+  return std::move(total);
+}
+
 }  // namespace
 
-Specials Specials::at(const cpu::RowValues& row, int64_t i, const cpu::Precision& precision, bool equal_nan) {
+template <class T>
+Specials Specials::at(const cpu::RowOf<T>& row, int64_t i, const cpu::Precision& precision, bool equal_nan) {
   if (row.kept != nullptr && row.kept[i] == 0) return {};
   const double actual = row.actual[i];
   const double truth = row.expected[i];
@@ -106,6 +132,7 @@ Specials Specials::at(const cpu::RowValues& row, int64_t i, const cpu::Precision
   ++(actual == baseline && std::isinf(actual) && std::isfinite(truth) ? found.excused_by_baseline : found.mismatches);
   return found;
 }
+template Specials Specials::at(const cpu::RowValues&, int64_t, const cpu::Precision&, bool);
 
 void Specials::merge(const Specials& other) {
   mismatches += other.mismatches;
@@ -166,23 +193,11 @@ void Scores::merge(const Scores& other) {
 }
 
 Scores score_rows(const RowSources& sources, const NoiseModel& model, const ScoreLimits& limits, bool equal_nan) {
-  const RowChunks chunks(sources, model.grid);
-  std::vector<Scores> parts(chunks.count());
-  chunks.share([&](int64_t chunk, int64_t first_row, int64_t end_row, RowReader& reader) {
-    Scorer scorer(model, limits, equal_nan, model.grid.width() * sources.parts());
-    for (int64_t band = first_row; band < end_row; band += RowChunks::kBandRows) {
-      const int64_t band_end = std::min(band + RowChunks::kBandRows, end_row);
-      for (int64_t row = band; row < band_end; ++row) scorer.add(row, reader.read(model.grid.at(row)));
-      scorer.end_band(band);
-    }
-    parts[chunk] = scorer.take();
-  });
-  Scores& total = parts[0];
-  for (size_t chunk = 1; chunk < parts.size(); ++chunk) total.merge(parts[chunk]);
-  for (int64_t column = 0; column < std::ssize(total.column_squares); ++column) {
-    total.worst.offer(total.column_squares[column], total.column_counts[column], "column", 0, column);
+  if (model.fits_floats) {
+    Scores scores = score_in<float>(sources, model, limits, equal_nan);
+    if (std::isfinite(scores.squares + scores.against_row + scores.gap_to_baseline + scores.worst.score)) return scores;
   }
-  return std::move(total);
+  return score_in<double>(sources, model, limits, equal_nan);
 }
 
 }  // namespace tolera

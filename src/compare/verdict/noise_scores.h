@@ -20,7 +20,8 @@ struct Specials {
   int64_t baseline_nan = 0;  // where the truth has none, or the reverse
   int64_t baseline_inf = 0;  // where the truth does not overflow
 
-  static Specials at(const cpu::RowValues& row, int64_t i, const cpu::Precision& precision, bool equal_nan);
+  template <class T>
+  static Specials at(const cpu::RowOf<T>& row, int64_t i, const cpu::Precision& precision, bool equal_nan);
   void merge(const Specials& other);
 };
 

@@ -75,65 +75,77 @@ std::vector<Stretch> RowGrid::sample(int64_t rows, int64_t elements) const {
   return stretches;
 }
 
-RowReader::RowReader(const RowSources& sources, int64_t end) : sources_(sources), parts_(sources.parts()), end_(end) {
+template <class T>
+RowReaderOf<T>::RowReaderOf(const RowSources& sources, int64_t end)
+    : sources_(sources), parts_(sources.parts()), end_(end) {
   const bool scattered =
       is_scattered(&sources.actual) || is_scattered(&sources.expected) || is_scattered(sources.baseline);
   batch_ = scattered ? kScatteredBatchElements : kBatchElements;
 }
 
-cpu::RowValues RowReader::read(const Stretch& stretch) {
+template <class T>
+cpu::RowOf<T> RowReaderOf<T>::read(const Stretch& stretch) {
   if (stretch.begin < loaded_.begin || stretch.begin + stretch.size > loaded_.begin + loaded_.size) {
     const int64_t whole_rows = batch_ / stretch.size * stretch.size;
     loaded_ = {stretch.begin, std::max(stretch.size, std::min(whole_rows, end_ - stretch.begin))};
-    load(loaded_.size, [&](const TensorReader& reader, double* out) {
+    load(loaded_.size, [&](const TensorReader& reader, T* out) {
+      cpu::Lookahead ahead;
       for (int64_t done = 0; done < loaded_.size;) {
         const Box box = box_from(loaded_.begin + done, loaded_.size - done, sources_.shape());
-        copy(reader, box, out + done * parts_);
+        ahead = copy(reader, box, out + done * parts_);
         done += element_count(box.extent);
       }
+      return ahead;
     });
   }
   return slice(values_, (stretch.begin - loaded_.begin) * parts_, stretch.size * parts_);
 }
 
-cpu::RowValues RowReader::read(const Box& box) {
+template <class T>
+cpu::RowOf<T> RowReaderOf<T>::read(const Box& box) {
   loaded_ = {};
-  load(element_count(box.extent), [&](const TensorReader& reader, double* out) { copy(reader, box, out); });
+  load(element_count(box.extent), [&](const TensorReader& reader, T* out) { return copy(reader, box, out); });
   return values_;
 }
 
+template <class T>
 template <class Fill>
-void RowReader::load(int64_t elements, const Fill& fill) {
+void RowReaderOf<T>::load(int64_t elements, const Fill& fill) {
   if (sources_.progress) sources_.progress(0);
   const int64_t size = elements * parts_;
-  const auto loaded = [&](const TensorReader* reader, Scratch& buffer) -> double* {
+  std::array<cpu::Lookahead, 4> ahead;
+  const auto loaded = [&](const TensorReader* reader, int side) -> T* {
     if (reader == nullptr) return nullptr;
-    auto* const values = reinterpret_cast<double*>(buffer.reserve((size + cpu::kRowGranule) * sizeof(double)));
-    fill(*reader, values);
-    std::fill_n(values + size, cpu::kRowGranule, 0.0);
+    auto* const values = reinterpret_cast<T*>(buffers_[side].reserve((size + cpu::kRowGranule) * sizeof(T)));
+    ahead[side] = fill(*reader, values);
+    std::fill_n(values + size, cpu::kRowGranule, 0);
     return values;
   };
-  double* const kept = loaded(sources_.mask, buffers_[3]);
+  T* const kept = loaded(sources_.mask, 3);
   for (int64_t i = 0; kept != nullptr && parts_ == 2 && i < size; i += 2) kept[i + 1] = kept[i];
-  values_ = {size, loaded(&sources_.actual, buffers_[0]), loaded(&sources_.expected, buffers_[1]),
-             loaded(sources_.baseline, buffers_[2]), kept};
+  values_ = {size, loaded(&sources_.actual, 0), loaded(&sources_.expected, 1), loaded(sources_.baseline, 2), kept};
+  // Even a fetch from nowhere takes time.
+  values_.ahead = {ahead[0], ahead[1], sources_.baseline != nullptr ? ahead[2] : ahead[0]};
 }
 
-void RowReader::copy(const TensorReader& reader, const Box& box, double* out) {
+template <class T>
+cpu::Lookahead RowReaderOf<T>::copy(const TensorReader& reader, const Box& box, T* out) {
   const View view = reader.read(box, stored_);
   cpu::InputStage stage(view, view.dtype, view.dtype);
   const void* const dense = stage.fetch({Dims::filled(box.extent.size(), 0), box.extent});
-  const DType wide = parts_ == 2 ? DType::kC128 : DType::kF64;
+  const DType wide = parts_ == 2 ? kDTypeOf<Complex<T>> : kDTypeOf<T>;
   if (view.dtype == wide) {
     std::memcpy(out, dense, element_count(box.extent) * size_of(wide));
   } else {
     cpu::find_conversion(view.dtype, wide).run_map(&dense, out, element_count(box.extent), {});
   }
+  const auto start = reinterpret_cast<uintptr_t>(dense);
+  const bool lies_in_place = dense == view.data && dense != stored_.reserve(0);
+  if (!lies_in_place) return {start, 0};
+  return {start + element_count(box.extent) * size_of(view.dtype), size_of(view.dtype) / parts_};
 }
 
-cpu::RowValues slice(const cpu::RowValues& row, int64_t offset, int64_t size) {
-  const auto moved = [&](const double* values) { return values == nullptr ? nullptr : values + offset; };
-  return {size, moved(row.actual), moved(row.expected), moved(row.baseline), moved(row.kept)};
-}
+template class RowReaderOf<float>;
+template class RowReaderOf<double>;
 
 }  // namespace tolera

@@ -1,4 +1,4 @@
-// Reads the tensors of a comparison side by side, as rows of doubles, whatever their dtypes and strides.
+// Reads the tensors of a comparison side by side, as rows of doubles or floats, whatever their dtypes and strides.
 #pragma once
 
 #include <vector>
@@ -57,33 +57,43 @@ class RowGrid {
 };
 
 // For one thread. What it returns is valid until its next call.
-class RowReader {
+template <class T>
+class RowReaderOf {
  public:
   // It reads ahead, but not past `end`.
-  explicit RowReader(const RowSources& sources, int64_t end = 0);
+  explicit RowReaderOf(const RowSources& sources, int64_t end = 0);
 
-  cpu::RowValues read(const Stretch& stretch);
-  cpu::RowValues read(const Box& box);
+  cpu::RowOf<T> read(const Stretch& stretch);
+  cpu::RowOf<T> read(const Box& box);
 
  private:
   template <class Fill>
   void load(int64_t elements, const Fill& fill);
-  void copy(const TensorReader& reader, const Box& box, double* out);
+  cpu::Lookahead copy(const TensorReader& reader, const Box& box, T* out);
 
   const RowSources& sources_;
   int parts_;
   int64_t end_;
   int64_t batch_;
   Stretch loaded_;
-  cpu::RowValues values_;
+  cpu::RowOf<T> values_;
   Scratch buffers_[4];
   Scratch stored_;
 };
+using RowReader = RowReaderOf<double>;
+extern template class RowReaderOf<float>;
+extern template class RowReaderOf<double>;
 
 // The largest box that starts at `position` and covers no more than the next `most` elements.
 Box box_from(int64_t position, int64_t most, const Dims& shape);
 
 // The part of a row from `offset` on.
-cpu::RowValues slice(const cpu::RowValues& row, int64_t offset, int64_t size);
+template <class T>
+cpu::RowOf<T> slice(const cpu::RowOf<T>& row, int64_t offset, int64_t size) {
+  const auto moved = [&](const T* values) { return values == nullptr ? nullptr : values + offset; };
+  cpu::RowOf<T> part{size, moved(row.actual), moved(row.expected), moved(row.baseline), moved(row.kept), row.ahead};
+  for (cpu::Lookahead& side : part.ahead) side.address += offset * side.element_size;
+  return part;
+}
 
 }  // namespace tolera

@@ -18,10 +18,9 @@ class StandingOutReader final : public TensorReader {
     RowReader reader(sources_);
     const cpu::RowValues values = reader.read(box);
     auto* const out = reinterpret_cast<double*>(scratch.reserve(values.size * sizeof(double)));
-    NoiseRowBuffer buffer(model_.precision);
     const int parts = sources_.parts();
     const int64_t run = run_of(box);
-    Columns columns{column_array(std::min(run, model_.grid.width()) * parts), {}};
+    Columns columns{column_array<double>(std::min(run, model_.grid.width()) * parts), {}};
     columns.counts = columns.squares;
     const int64_t start = offset_of(box.origin, layout().strides);
     for (int64_t done = 0; done * parts < values.size;) {
@@ -30,7 +29,7 @@ class StandingOutReader final : public TensorReader {
       const Stretch stretch = model_.grid.at(row);
       const int64_t size = std::min(run - done % run, stretch.begin + stretch.size - position);
       const int64_t column = (position - stretch.begin) * parts;
-      choose(slice(values, done * parts, size * parts), row, column, buffer, columns, out + done * parts);
+      choose(slice(values, done * parts, size * parts), row, column, columns, out + done * parts);
       done += size;
     }
     return {out, layout().dtype, box.extent};
@@ -52,15 +51,14 @@ class StandingOutReader final : public TensorReader {
     return run;
   }
 
-  void choose(const cpu::RowValues& values, int64_t row, int64_t column, NoiseRowBuffer& buffer, Columns& columns,
-              double* out) const {
-    const bool all_finite = buffer.load(values);
+  void choose(const cpu::RowValues& values, int64_t row, int64_t column, Columns& columns, double* out) const {
     std::vector<double>& squares = columns.squares;
     std::fill_n(squares.begin(), values.size, 0.0);
-    cpu::noise_kernels().score(buffer.row(), model_.level_of(row, {.fill = INFINITY}), model_.columns_from(column),
-                               limits_, {squares.data(), columns.counts.data()});
+    cpu::noise_kernels<double>().score({values, model_.precision}, model_.level_of(row, {.fill = INFINITY}),
+                                       model_.columns_from(column), limits_, {squares.data(), columns.counts.data()});
     for (int64_t i = 0; i < values.size; ++i) {
-      const bool is_special = !all_finite && Specials::at(values, i, model_.precision, question_.equal_nan).mismatches;
+      const bool is_special = !std::isfinite(values.actual[i] - values.expected[i]) &&
+                              Specials::at(values, i, model_.precision, question_.equal_nan).mismatches > 0;
       const bool stands_out = is_special || squares[i] > limits_.standing_out * limits_.standing_out;
       out[i] = stands_out ? values.actual[i] : values.expected[i];
     }

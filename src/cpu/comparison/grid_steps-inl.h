@@ -12,6 +12,16 @@ HWY_INLINE auto bits_of(V value) {
   return hn::BitCast(hn::RebindToUnsigned<hn::DFromV<V>>(), value);
 }
 
+template <class V>
+HWY_INLINE auto largest_lane(V lanes) {
+  return hn::GetLane(hn::MaxOfLanes(hn::DFromV<V>(), lanes));
+}
+
+template <class V>
+HWY_INLINE double sum_of_lanes(V lanes) {
+  return hn::GetLane(hn::SumOfLanes(hn::DFromV<V>(), lanes));
+}
+
 // The grid of a float format narrower than T: steps_from_zero() on lanes of T.
 template <class T>
 class NarrowGrid {
@@ -60,8 +70,8 @@ template <class U, class V>
 HWY_INLINE U steps_apart(U a, U e, V sign_differs) {
   const hn::RebindToSigned<hn::DFromV<U>> signed_tag;
   const auto difference = hn::Abs(hn::BitCast(signed_tag, hn::Sub(a, e)));
-  const auto opposite = hn::Lt(hn::BitCast(signed_tag, sign_differs), hn::Zero(signed_tag));
-  return hn::IfThenElse(ln::MaskFor<U>(opposite), hn::Add(a, e), bits_of(difference));
+  const auto sum = hn::BitCast(signed_tag, hn::Add(a, e));
+  return bits_of(hn::IfNegativeThenElse(hn::BitCast(signed_tag, sign_differs), sum, difference));
 }
 
 }  // namespace tolera::HWY_NAMESPACE

@@ -12,21 +12,24 @@ HWY_BEFORE_NAMESPACE();
 namespace tolera::HWY_NAMESPACE::rows {
 namespace {
 
+using V = Vec<double>;
+
 HWY_INLINE V load_logits(const cpu::RowValues& row, const double* side, int64_t index) {
+  if (row.kept == nullptr && index + kLanes<double> <= row.size) return load(side, index);
   return hn::IfThenElse(kept_lanes(row, index), load(side, index), splat(-INFINITY));
 }
 
 cpu::LogitSums::Side find_top(const cpu::RowValues& row, const double* side) {
   V top = splat(-INFINITY);
   V invalid = splat(0);
-  for (int64_t i = 0; i < row.size; i += kLanes) {
+  for (int64_t i = 0; i < row.size; i += kLanes<double>) {
     const V logits = load_logits(row, side, i);
     invalid = invalid + one_if(hn::Not(logits < splat(INFINITY)));
     top = hn::Max(top, logits);
   }
   cpu::LogitSums::Side result{.top = largest(top), .is_valid = total(invalid) == 0};
-  for (int64_t i = 0; i < row.size && result.is_valid; i += kLanes) {
-    const auto lane = hn::FindFirstTrue(Tag(), load_logits(row, side, i) == splat(result.top));
+  for (int64_t i = 0; i < row.size && result.is_valid; i += kLanes<double>) {
+    const auto lane = hn::FindFirstTrue(Tag<double>(), load_logits(row, side, i) == splat(result.top));
     result.top_index = i + lane;
     if (lane >= 0) break;
   }
@@ -36,14 +39,15 @@ cpu::LogitSums::Side find_top(const cpu::RowValues& row, const double* side) {
 // Of a value that is at most 0. What underflows, and the NaN of a row that is all -Inf, gives 0.
 HWY_INLINE V power_of(V exponent) {
   const auto in_range = exponent > splat(-700);
-  return hn::IfThenElseZero(in_range, hn::Exp(Tag(), hn::IfThenElseZero(in_range, exponent)));
+  return hn::IfThenElseZero(in_range, hn::Exp(Tag<double>(), hn::IfThenElseZero(in_range, exponent)));
 }
 
 bool is_identical(const cpu::RowValues& row) {
-  for (int64_t i = 0; i < row.size; i += kLanes) {
+  for (int64_t i = 0; i < row.size; i += kLanes<double>) {
     const V actual = load_logits(row, row.actual, i);
     const V expected = load_logits(row, row.expected, i);
-    if (!hn::AllTrue(Tag(), hn::Or(actual == expected, hn::And(hn::IsNaN(actual), hn::IsNaN(expected))))) return false;
+    if (!hn::AllTrue(Tag<double>(), hn::Or(actual == expected, hn::And(hn::IsNaN(actual), hn::IsNaN(expected)))))
+      return false;
   }
   return true;
 }
@@ -53,7 +57,8 @@ cpu::LogitSums sum_row(const cpu::RowValues& row) {
       .is_identical = is_identical(row), .actual = find_top(row, row.actual), .expected = find_top(row, row.expected)};
   const V actual_top = splat(std::isfinite(sums.actual.top) ? sums.actual.top : 0);
   V kept = splat(0), actual_powers = kept, expected_powers = kept, gaps = kept;
-  for (int64_t i = 0; i < row.size; i += kLanes) {
+  for (int64_t i = 0; i < row.size; i += kLanes<double>) {
+    look_ahead(row, i);
     const V actual = load_logits(row, row.actual, i) - actual_top;
     const V expected = load_logits(row, row.expected, i) - splat(sums.expected.top);
     const V weight = power_of(expected);

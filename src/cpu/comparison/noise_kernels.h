@@ -1,36 +1,46 @@
 // The vector loops that hold a row's error against the noise of rounding. Noise is always a standard deviation.
+// T is the type of their lanes: double, or float where Note [Noise in f32] allows it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace tolera::cpu {
 
 // Every array here may be read, and every output written, up to a multiple of this many elements.
-inline constexpr int64_t kRowGranule = 8;
+inline constexpr int64_t kRowGranule = 16;
 
-struct RowValues {
-  int64_t size = 0;
-  const double* actual = nullptr;
-  const double* expected = nullptr;
-  const double* baseline = nullptr;  // without one, expected is rounded
-  const double* kept = nullptr;      // 0 where a mask leaves the position out; null without a mask
+// Where the elements that follow a row's in its tensor are likely to be. Loops fetch them into the cache as they work.
+struct Lookahead {
+  uintptr_t address = 0;
+  int element_size = 0;
 };
+
+template <class T>
+struct RowOf {
+  int64_t size = 0;
+  const T* actual = nullptr;
+  const T* expected = nullptr;
+  const T* baseline = nullptr;  // without one, expected is rounded
+  const T* kept = nullptr;      // 0 where a mask leaves the position out; null without a mask
+  std::array<Lookahead, 3> ahead{};
+};
+using RowValues = RowOf<double>;
 
 // The dtype whose rounding is the noise.
 struct Precision {
   double epsilon;
   double smallest_normal;
   double overflows_at;
-  double scale;  // a power of two that keeps squares in range; it multiplies all that follows
+  double scale;  // a power of two that keeps squares in range; it multiplies all that follows. 1 in f32
 };
 
-// All four are 0 at a position that does not count, because it is masked or not finite. Elsewhere `rounding` is not.
+// A position counts unless it is masked or not finite.
+template <class T>
 struct NoiseRow {
-  int64_t size = 0;
-  double* truth = nullptr;
-  double* error = nullptr;
-  double* baseline_error = nullptr;
-  double* rounding = nullptr;
+  RowOf<T> values;
+  Precision precision;
+  bool is_plain = false;  // every position counts and none only fills the row, which spares the loops their masks
 };
 
 // The count and the sums of squares of the positions whose truth is smaller than a limit.
@@ -40,7 +50,10 @@ struct RowSums {
   double error = 0;
   double baseline_error = 0;
   double rounding = 0;
-  double peak = 0;  // the largest truth, by size
+  // Of all positions, whatever the limit.
+  double peak = 0;         // the largest truth, by size
+  double least = 0;        // in f32, the smallest that is not 0
+  bool all_finite = true;  // of those that the mask keeps
 };
 
 // What is known of a row as a whole.
@@ -51,11 +64,12 @@ struct RowLevel {
 };
 
 // For each column, sums of squares in units of their rows' levels.
+template <class T>
 struct ColumnSums {
-  double* count;
-  double* noise;
-  double* baseline_error;
-  double* truth;
+  T* count;
+  T* noise;
+  T* baseline_error;
+  T* truth;
 };
 
 struct NoiseLimits {
@@ -64,6 +78,7 @@ struct NoiseLimits {
   // In units of size: a larger error of the baseline is no noise. The second is for one that actual shares.
   double baseline_error;
   double shared_error;
+  double baseline_peak = 0;  // the baseline's largest score so far
 };
 
 // A score is an error in units of its noise.
@@ -83,26 +98,29 @@ struct RowScores {
 };
 
 // How much noisier, and how much larger, each column is than its rows.
+template <class T>
 struct ColumnLevels {
-  const double* noise;
-  const double* size;
+  const T* noise;
+  const T* size;
 };
 
 // Each position's squared score and 1 are added to these.
+template <class T>
 struct ColumnScores {
-  double* squares;
-  double* count;
+  T* squares;
+  T* count;
 };
 
+template <class T>
 struct NoiseKernels {
-  // Returns whether every value that the mask keeps is finite.
-  bool (*prepare)(const RowValues& values, const Precision& precision, const NoiseRow& row);
-  RowSums (*sum)(const NoiseRow& row, double limit);
-  void (*add_to_columns)(const NoiseRow& row, const RowLevel& level, const ColumnSums& columns);
-  RowScores (*score)(const NoiseRow& row, const RowLevel& level, const ColumnLevels& columns, const NoiseLimits& limits,
-                     const ColumnScores& out);
+  // A row that is only presumed plain gets no limit, and is not if all_finite comes out false.
+  RowSums (*sum)(const NoiseRow<T>& row, double limit);
+  void (*add_to_columns)(const NoiseRow<T>& row, const RowLevel& level, const ColumnSums<T>& columns);
+  RowScores (*score)(const NoiseRow<T>& row, const RowLevel& level, const ColumnLevels<T>& columns,
+                     const NoiseLimits& limits, const ColumnScores<T>& out);
 };
 
-const NoiseKernels& noise_kernels();
+template <class T>
+const NoiseKernels<T>& noise_kernels();
 
 }  // namespace tolera::cpu

@@ -25,6 +25,10 @@ Number BlockSide::at(int64_t index) const {
   return load_number(dtype_, static_cast<const std::byte*>(stored_) + index * size_of(dtype_));
 }
 
+ops::Exact BlockSide::exact_at(int64_t index) const {
+  return visit_dtype(dtype_, [&]<class T>(T) { return ops::exact(load_element<T>(stored_, index)); });
+}
+
 const double* BlockSide::doubles() {
   if (doubles_ != nullptr) return doubles_;
   if (dtype_ == DType::kF64 && padded(count_) == count_ && reinterpret_cast<uintptr_t>(stored_) % sizeof(double) == 0) {
@@ -47,8 +51,8 @@ std::span<const ops::Exact> BlockSide::exact_values() {
 }
 
 const void* BlockSide::as(DType dtype) {
-  if (dtype == dtype_) return stored_;
   if (dtype == DType::kF64) return doubles();
+  if (dtype == dtype_) return stored_;
   void* const buffer = cast_buffer_.reserve(count_ * size_of(dtype));
   find_conversion(dtype_, dtype).run_map(&stored_, buffer, count_, {});
   return buffer;

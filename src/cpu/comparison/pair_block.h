@@ -21,6 +21,7 @@ class BlockSide {
   DType dtype() const { return dtype_; }
   const void* stored() const { return stored_; }
   Number at(int64_t index) const;
+  ops::Exact exact_at(int64_t index) const;
   // Followed by zeros up to a multiple of kMaxGranule. Of complex values, the real parts.
   const double* doubles();
   std::span<const ops::Exact> exact_values();

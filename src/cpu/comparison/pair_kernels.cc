@@ -6,9 +6,8 @@
 
 HWY_BEFORE_NAMESPACE();
 #include "cpu/loops-inl.h"
-// These build on the loops.
+// It builds on the loops.
 #include "cpu/comparison/grid_steps-inl.h"
-#include "cpu/comparison/survey-inl.h"
 
 namespace tolera::HWY_NAMESPACE {
 namespace {
@@ -186,16 +185,7 @@ int64_t count_ones(const uint8_t* bytes, int64_t count) {
 
 }  // namespace
 
-cpu::PairKernels list_pair_kernels() {
-  return {std::max(256 * ln::kLanes<float>, 1024),
-          direct_surveyor,
-          double_surveyor,
-          double_loops,
-          mark_within_steps,
-          predict,
-          count_ones,
-          largest_of};
-}
+cpu::PairKernels list_pair_kernels() { return {double_loops, mark_within_steps, predict, count_ones, largest_of}; }
 
 }  // namespace tolera::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,41 +1,16 @@
-// The vector loops behind the report. They take dense arrays whose length is a multiple of kMaxGranule.
+// The vector loops that look closer at a block of the report. They take dense arrays whose length is a multiple of
+// kMaxGranule.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
 #include "ops/exact_measures.h"
-#include "tally/totals.h"
 #include "tolera/criterion.h"
 
 namespace tolera::cpu {
 
 using ops::Grid;
-
-// What a block must exceed to be worth a closer look. Both are rounded down to the lane type.
-struct SurveyLimits {
-  double ratio = 0;
-  double rtol = 0;
-  Grid grid;
-};
-
-// The one pass over memory. Its sums are final; for the maxima that f32 cannot settle it gives bounds. It counts no
-// elements and no mismatches, and no steps on the integer grid.
-struct Survey : tally::Totals<double, uint64_t, tally::Unmeasured, tally::Unmeasured> {
-  double gap_bound = 0;
-  double excess_bound = 0;  // of gap - rtol * |expected|
-  bool may_exceed_ratio = false;
-
-  // NaN and Inf are counted only by the form that allows for them. In the other, they make a sum non-finite.
-  int64_t same_infinity = 0;
-  int64_t both_nan = 0;
-};
-
-struct Surveyor {
-  using Loop = Survey (*)(const void* actual, const void* expected, int64_t count, const SurveyLimits& limits);
-  Loop if_all_finite = nullptr;
-  Loop for_any_values = nullptr;
-};
 
 // Negative where there is no finite position.
 struct Largest {
@@ -68,11 +43,6 @@ struct DoubleLoops {
 };
 
 struct PairKernels {
-  // A lane adds up at most 256 values in f32, which keeps sums good to 1e-5.
-  int64_t block_size;
-  // In f32 lanes, for the pairs of f32, f16 and bf16 that have one on this target.
-  std::optional<Surveyor> (*direct_surveyor)(DType actual, DType expected);
-  Surveyor (*double_surveyor)(Grid grid);
   // Null but for f64, f32, f16 and bf16.
   const DoubleLoops* (*double_loops)(DType stored);
 

@@ -1,28 +1,43 @@
-// Short names for loops over rows of doubles. Included once per target.
+// Short names for loops over rows of doubles or floats. Included once per target.
 
 namespace tolera::HWY_NAMESPACE::rows {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Tag = hn::CappedTag<double, cpu::kRowGranule>;
-using V = hn::Vec<Tag>;
-inline constexpr int kLanes = hn::MaxLanes(Tag());
+template <class T>
+using Tag = hn::CappedTag<T, cpu::kRowGranule>;
+template <class T>
+using Vec = hn::Vec<Tag<T>>;
+template <class T>
+inline constexpr int kLanes = hn::MaxLanes(Tag<T>());
 
 // clang-format off
-HWY_INLINE V splat(double value) { return hn::Set(Tag(), value); }
-HWY_INLINE V load(const double* array, int64_t index) { return hn::LoadU(Tag(), array + index); }
-HWY_INLINE void store(V value, double* array, int64_t index) { hn::StoreU(value, Tag(), array + index); }
-HWY_INLINE void add_to(V value, double* array, int64_t index) { store(load(array, index) + value, array, index); }
-HWY_INLINE double total(V lanes) { return hn::GetLane(hn::SumOfLanes(Tag(), lanes)); }
-HWY_INLINE double largest(V lanes) { return hn::GetLane(hn::MaxOfLanes(Tag(), lanes)); }
-HWY_INLINE auto is_finite(V value) { return hn::Abs(value) < splat(INFINITY); }
-template <class M> HWY_INLINE V one_if(M mask) { return hn::IfThenElseZero(mask, splat(1)); }
+template <class T = double> HWY_INLINE Vec<T> splat(double value) { return hn::Set(Tag<T>(), static_cast<T>(value)); }
+template <class T> HWY_INLINE Vec<T> load(const T* array, int64_t index) { return hn::LoadU(Tag<T>(), array + index); }
+template <class T> HWY_INLINE void add_to(Vec<T> value, T* array, int64_t index) { hn::StoreU(load(array, index) + value, Tag<T>(), array + index); }
+template <class V> HWY_INLINE double total(V lanes) { return hn::GetLane(hn::SumOfLanes(hn::DFromV<V>(), lanes)); }
+template <class V> HWY_INLINE double largest(V lanes) { return hn::GetLane(hn::MaxOfLanes(hn::DFromV<V>(), lanes)); }
+template <class V> HWY_INLINE auto is_finite(V value) { return hn::Abs(value) < splat<hn::TFromV<V>>(INFINITY); }
+template <class T = double, class M> HWY_INLINE Vec<T> one_if(M mask) { return hn::IfThenElseZero(mask, splat<T>(1)); }
 // clang-format on
 
+// Into the second-level cache, once for each 16 elements.
+template <class T>
+HWY_INLINE void look_ahead(const cpu::RowOf<T>& row, int64_t index) {
+  if (index % cpu::kRowGranule != 0) return;
+#pragma GCC unroll 3
+  for (const cpu::Lookahead& side : row.ahead) {
+    const uintptr_t address = side.address + index * side.element_size;
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+    if (side.element_size > 4) __builtin_prefetch(reinterpret_cast<const void*>(address + 64), 0, 2);
+  }
+}
+
 // The lanes from `index` on that lie in the row and that its mask keeps.
-HWY_INLINE auto kept_lanes(const cpu::RowValues& row, int64_t index) {
-  const auto inside = hn::FirstN(Tag(), std::min<int64_t>(row.size - index, kLanes));
-  return row.kept == nullptr ? inside : hn::AndNot(load(row.kept, index) == splat(0), inside);
+template <class T>
+HWY_INLINE auto kept_lanes(const cpu::RowOf<T>& row, int64_t index) {
+  const auto inside = hn::FirstN(Tag<T>(), std::min<int64_t>(row.size - index, kLanes<T>));
+  return row.kept == nullptr ? inside : hn::AndNot(load(row.kept, index) == splat<T>(0), inside);
 }
 
 }  // namespace tolera::HWY_NAMESPACE::rows

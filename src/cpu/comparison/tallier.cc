@@ -1,7 +1,6 @@
 #include "cpu/comparison/tallier.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "core/layout.h"
@@ -12,81 +11,86 @@ namespace {
 
 constexpr int64_t kTileElements = 65536;
 
-template <class Lane>
-double rounded_down(long double value) {
-  const auto nearest = static_cast<Lane>(std::min<long double>(value, std::numeric_limits<Lane>::max()));
-  return nearest > value ? std::nextafter(nearest, Lane{-1}) : nearest;
-}
-
-// The squares bound every other sum.
-bool has_finite_sums(const Survey& survey) {
-  return std::isfinite(survey.gap_squares + survey.actual_squares + survey.expected_squares);
-}
+// Finding the bars of an 8-bit dtype takes about as long as this many closer looks.
+constexpr int64_t kLooksBeforeByteBars = 8;
 
 }  // namespace
 
-Tallier::Tallier(DType actual, DType expected, const Dims& shape, const Criterion& criterion)
+Tallier::Tallier(DType actual, DType expected, const Dims& shape, const Criterion& criterion, tally::Detail detail)
     : position_strides_(dense_strides(shape)),
       grid_(coarser_float(actual, expected)),
-      direct_(kernels_.direct_surveyor(actual, expected)),
+      // Only then do the sides differ by a step just when they differ.
+      detail_(actual == expected && criterion.kind == Criterion::Kind::kTolerance ? detail : tally::Detail::kFigures),
+      equal_run_(actual == expected ? survey_kernels().equal_run(actual) : nullptr),
+      surveyor_(actual, expected, criterion.rtol, detail_),
       block_(actual, expected, criterion) {}
 
 void Tallier::add(const View& actual, const View& expected, const Dims& origin) {
   for_each_tile(actual, expected, kTileElements, [&](const Box& tile, const void* a, const void* e) {
     tile_extent_ = tile.extent;
+    tile_is_dense_ = is_dense(tile.extent, position_strides_);
     tile_position_ = offset_of(origin, position_strides_) + offset_of(tile.origin, position_strides_);
-    const int64_t count = element_count(tile.extent);
-    for (block_start_ = 0; block_start_ < count; block_start_ += block_.size()) {
-      // The last few elements make a block of their own, so that all others can be read where they lie.
-      const int64_t left = count - block_start_;
-      const int64_t size = left < kMaxGranule ? left : std::min(left & -kMaxGranule, kernels_.block_size);
-      block_.reset(static_cast<const std::byte*>(a) + block_start_ * size_of(actual.dtype),
-                   static_cast<const std::byte*>(e) + block_start_ * size_of(expected.dtype), size);
-      block_position_ = position_of(0);
-      add_block();
-    }
+    bars_are_stale_ = true;
+    add_tile(a, e, element_count(tile.extent));
   });
 }
 
-tally::Tally Tallier::take() { return std::exchange(tally_, {}); }
+tally::Tally Tallier::take() {
+  tally::Tally taken = std::exchange(tally_, {});
+  tally::for_each_maximum([](auto& kept, const auto& found) { kept = found; }, tally_, taken);
+  // The last digits of the sums depend on which loops ran, and so must not depend on earlier chunks.
+  surveyor_.forget_blocks();
+  return taken;
+}
+
+void Tallier::add_tile(const void* actual, const void* expected, int64_t count) {
+  int64_t next_strip = 0;
+  for (int64_t start = 0; start < count;) {
+    if (detail_ == tally::Detail::kVerdict && tally_.mismatches > 0) return;
+    // The last few elements make a block of their own, so that all others can be read where they lie.
+    const int64_t whole = (count - start) & -kMaxGranule;
+    if (equal_run_ != nullptr && start >= next_strip && whole > 0 && !surveyor_.expects_nonfinite()) {
+      move_to(actual, expected, start, whole);
+      const EqualRun run = equal_run_(block_.actual().stored(), block_.expected().stored(), whole);
+      if (run.length > 0) add_equal_run(run);
+      start += run.length;
+      next_strip = start + kBlocksPerStrip * block_size_;
+    } else {
+      move_to(actual, expected, start, whole > 0 ? std::min(whole, block_size_) : count - start);
+      add_block();
+      start += block_.size();
+    }
+  }
+}
+
+void Tallier::move_to(const void* actual, const void* expected, int64_t start, int64_t size) {
+  block_.reset(static_cast<const std::byte*>(actual) + start * size_of(block_.actual().dtype()),
+               static_cast<const std::byte*>(expected) + start * size_of(block_.expected().dtype()), size);
+  block_start_ = start;
+  block_position_ = position_of(0);
+}
+
+void Tallier::add_equal_run(const EqualRun& run) {
+  tally_.elements += run.length;
+  // The terms of the run are those of one pair, as large as all of it.
+  const long double norm = std::sqrt(static_cast<long double>(run.squares));
+  tally::add_terms<tally::Unfused>(tally_, norm, norm, 0.0L, norm);
+  tally_.max_expected = std::max<long double>(tally_.max_expected, run.largest);
+  offer(tally_.max_gap, 0, 0);
+  if (run.largest == 0 || bar_for(tally_.max_ratio) >= 0) return;
+  int64_t first_nonzero = 0;
+  while (exact_size(block_.expected().exact_at(first_nonzero)) == 0) ++first_nonzero;
+  offer(tally_.max_ratio, 0, first_nonzero);
+}
 
 void Tallier::add_block() {
   tally_.elements += block_.size();
-  // Lanes would take an infinite rtol times 0 for NaN, and no finite one can stand in for it beside a tiny value.
-  if (std::isinf(block_.criterion().rtol)) return add_one_by_one();
-  std::optional<Survey> found;
-  if (direct_ && block_.size() == block_.padded_size()) {
-    found = survey<float>(*direct_, block_.actual().stored(), block_.expected().stored());
+  if (bars_are_stale_) set_bars();
+  if (const std::optional<Survey> found = surveyor_.survey(block_, bars_.steps)) {
+    add_survey(*found);
+  } else {
+    add_one_by_one();
   }
-  if (!found && block_.fits_doubles()) {
-    found = survey<double>(kernels_.double_surveyor(grid_), block_.actual().doubles(), block_.expected().doubles());
-  }
-  found ? add_survey(*found) : add_one_by_one();
-}
-
-// None when a sum has overflowed in these lanes, or may have lost digits to underflow.
-template <class Lane>
-std::optional<Survey> Tallier::survey(const Surveyor& surveyor, const void* actual, const void* expected) {
-  using Limits = std::numeric_limits<Lane>;
-  const SurveyLimits limits{rounded_down<Lane>(bar_for(tally_.max_ratio)),
-                            rounded_down<Lane>(block_.criterion().rtol * (1 - 8.0L * Limits::epsilon())), grid_};
-  Survey found;
-  if (!expects_nonfinite_) found = surveyor.if_all_finite(actual, expected, block_.padded_size(), limits);
-  if (expects_nonfinite_ || !has_finite_sums(found)) {
-    found = surveyor.for_any_values(actual, expected, block_.padded_size(), limits);
-    expects_nonfinite_ = found.nonfinite > 0;
-  }
-  constexpr double kSmallestSum = Limits::min() * 0x1p30;
-  const bool all_zero = found.gap_bound == 0 && found.max_expected == 0;
-  const bool sound = has_finite_sums(found) && (found.gap_squares >= kSmallestSum || found.gap_bound == 0) &&
-                     (found.expected_squares >= kSmallestSum || found.max_expected == 0) &&
-                     (found.actual_squares >= kSmallestSum || all_zero || is_all_zero(block_.actual()));
-  return sound ? std::optional(found) : std::nullopt;
-}
-
-bool Tallier::is_all_zero(BlockSide& side) const {
-  const auto* const bytes = static_cast<const char*>(side.stored());
-  return bytes[0] == 0 && std::memcmp(bytes, bytes + 1, block_.size() * size_of(side.dtype()) - 1) == 0;
 }
 
 void Tallier::add_survey(const Survey& survey) {
@@ -98,8 +102,14 @@ void Tallier::add_survey(const Survey& survey) {
   }
   tally::merge_totals(tally_, survey);
   tally_.nonfinite_mismatches += nonfinite_mismatches;
+  bars_.steps = std::max(bars_.steps, survey.max_steps);
 
-  update_records(survey);
+  if (detail_ == tally::Detail::kFigures) {
+    update_records(survey);
+  } else if (survey.nonfinite < block_.size()) {
+    tally_.max_gap.value = std::max<long double>(tally_.max_gap.value, survey.gap_bound);
+    if (survey.gap_bound > 0) tally_.max_steps = 1;
+  }
   if (!rules_out_finite_mismatch(survey) || (nonfinite_mismatches > 0 && tally_.wants_mismatch_at(block_position_))) {
     add_mismatches();
   } else {
@@ -108,9 +118,12 @@ void Tallier::add_survey(const Survey& survey) {
 }
 
 void Tallier::update_records(const Survey& survey) {
-  const bool may_exceed_gap = survey.nonfinite < block_.size() && survey.gap_bound > bar_for(tally_.max_gap);
-  const bool may_exceed_excess = survey.excess_bound > tally_.max_excess;
+  const bool may_exceed_gap = survey.nonfinite < block_.size() && survey.gap_bound > bars_.gap;
+  const bool may_exceed_excess = survey.excess_bound > bars_.excess;
   if (!may_exceed_gap && !survey.may_exceed_ratio && !may_exceed_excess) return;
+  ++closer_looks_;
+  bars_are_stale_ = true;
+  if (is_complex(block_.actual().dtype())) return update_complex_records();
   const auto [loops, actual, expected] = block_.in_double_lanes();
   const int64_t count = block_.padded_size();
   if (may_exceed_gap) {
@@ -119,7 +132,7 @@ void Tallier::update_records(const Survey& survey) {
     if (!grid_) tally_.max_steps = std::max<long double>(tally_.max_steps, gap.value);
   }
   if (survey.may_exceed_ratio) {
-    const Largest ratio = loops.largest_ratio(actual, expected, count, rounded_down<double>(bar_for(tally_.max_ratio)));
+    const Largest ratio = loops.largest_ratio(actual, expected, count, bar_for(tally_.max_ratio));
     offer(tally_.max_ratio, ratio.value, ratio.index);
   }
   if (may_exceed_excess) {
@@ -128,12 +141,32 @@ void Tallier::update_records(const Survey& survey) {
   }
 }
 
+// Doubles rule out nearly every element. The survey has shown that their squares neither overflow nor vanish.
+void Tallier::update_complex_records() {
+  const void* const actual = block_.actual().as(DType::kC128);
+  const void* const expected = block_.expected().as(DType::kC128);
+  const double rtol = block_.criterion().rtol;
+  const auto modulus = [](double real, double imag) { return std::sqrt(real * real + imag * imag); };
+  for (int64_t i = 0; i < block_.size(); ++i) {
+    const auto a = load_element<C128>(actual, i);
+    const auto e = load_element<C128>(expected, i);
+    const double most_gap = modulus(a.real - e.real, a.imag - e.imag) * (1 + 0x1p-48);
+    const double size = modulus(e.real, e.imag);
+    const bool may_exceed_ratio = size > 0 && most_gap > bars_.ratio * size;
+    if (most_gap <= bars_.gap && !may_exceed_ratio && most_gap - rtol * size <= bars_.excess) continue;
+    const ops::Exact exact_a = ops::exact(a);
+    const ops::Exact exact_e = ops::exact(e);
+    offer_exactly(exact_a, exact_e, exact_gap(exact_a, exact_e), exact_size(exact_e), i);
+    set_bars();
+  }
+}
+
 bool Tallier::rules_out_finite_mismatch(const Survey& survey) {
   const Criterion& criterion = block_.criterion();
   if (survey.gap_bound == 0) return true;
   switch (criterion.kind) {
     case Criterion::Kind::kTolerance:
-      return survey.excess_bound <= criterion.atol;
+      return survey.excess_bound <= bars_.mismatch;
     case Criterion::Kind::kUlp:
       return grid_ ? survey.max_steps <= criterion.max_ulp : survey.gap_bound <= static_cast<double>(criterion.max_ulp);
     default:
@@ -159,13 +192,19 @@ void Tallier::add_one_by_one() {
     using Value = tally::ComplexOf<long double>;
     tally::add_terms<tally::Unfused>(tally_, Value{real_part(a), a.imag}, Value{real_part(e), e.imag}, gap, size);
     tally_.max_expected = std::max(tally_.max_expected, size);
-    offer(tally_.max_gap, gap, i);
-    if (size != 0) offer(tally_.max_ratio, ops::exact_ratio(gap, size), i);
-    if (gap == 0) continue;
-    tally_.max_steps = std::max(tally_.max_steps, exact_steps(a, e, grid_));
-    tally_.max_excess = std::max(tally_.max_excess, exact_excess(a, e, block_.criterion().rtol));
+    offer_exactly(a, e, gap, size, i);
   }
   add_mismatches();
+}
+
+void Tallier::offer_exactly(const ops::Exact& a, const ops::Exact& e, long double gap, long double size,
+                            int64_t index) {
+  bars_are_stale_ = true;
+  offer(tally_.max_gap, gap, index);
+  if (size != 0) offer(tally_.max_ratio, ops::exact_ratio(gap, size), index);
+  if (gap == 0) return;
+  tally_.max_steps = std::max(tally_.max_steps, exact_steps(a, e, grid_));
+  tally_.max_excess = std::max(tally_.max_excess, exact_excess(a, e, block_.criterion().rtol));
 }
 
 void Tallier::add_mismatches() {
@@ -181,10 +220,38 @@ void Tallier::add_mismatches() {
   }
 }
 
-// What the block must exceed to take the record. Tiles do not come in row-major order, so a tie may do.
-long double Tallier::bar_for(const tally::Record& record) const {
-  const bool tie_wins = record.exists() && block_position_ < record.at.position;
-  return tie_wins ? record.value * (1 - 0x1p-50L) - std::numeric_limits<double>::denorm_min() : record.value;
+// Records only grow, so stale bars cost time and nothing else. But a new tile may lie before a record.
+void Tallier::set_bars() {
+  const Criterion& criterion = block_.criterion();
+  const DType dtype = block_.actual().dtype();
+  if (!byte_bars_ && closer_looks_ >= kLooksBeforeByteBars && size_of(dtype) == 1 &&
+      dtype == block_.expected().dtype()) {
+    byte_bars_.emplace(dtype, criterion);
+  }
+  bars_ = {.gap = bar_for(tally_.max_gap),
+           .ratio = bar_for(tally_.max_ratio),
+           .excess = rounded_down<double>(tally_.max_excess),
+           .mismatch = criterion.atol,
+           .steps = static_cast<uint64_t>(std::min(tally_.max_steps, 0x1p63L))};
+  if (byte_bars_) {
+    if (!tie_wins(tally_.max_gap)) bars_.gap = byte_bars_->for_gap(bars_.gap);
+    if (!tie_wins(tally_.max_ratio)) bars_.ratio = byte_bars_->for_ratio(bars_.ratio);
+    bars_.excess = byte_bars_->for_excess(bars_.excess);
+    bars_.mismatch = byte_bars_->for_mismatch();
+  }
+  // Within a dense tile, a record that lies ahead stays so.
+  bars_are_stale_ = !tile_is_dense_ && (tie_wins(tally_.max_gap) || tie_wins(tally_.max_ratio));
+  surveyor_.set_ratio_bar(bars_.ratio);
+}
+
+// Tiles do not come in row-major order.
+bool Tallier::tie_wins(const tally::Record& record) const {
+  return record.exists() && block_position_ < record.at.position;
+}
+
+double Tallier::bar_for(const tally::Record& record) const {
+  const long double below = record.value * (1 - 0x1p-50L) - std::numeric_limits<double>::denorm_min();
+  return rounded_down<double>(tie_wins(record) ? below : record.value);
 }
 
 void Tallier::offer(tally::Record& record, long double value, int64_t index) {
@@ -193,6 +260,7 @@ void Tallier::offer(tally::Record& record, long double value, int64_t index) {
 }
 
 int64_t Tallier::position_of(int64_t index) const {
+  if (tile_is_dense_) return tile_position_ + block_start_ + index;
   return tile_position_ + offset_of(unravel(block_start_ + index, tile_extent_), position_strides_);
 }
 
