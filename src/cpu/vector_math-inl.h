@@ -7,7 +7,11 @@
 // SLEEF's header declares only what the whole file is compiled for, so its functions are declared where they are used.
 #undef TOLERA_SLEEF_F32
 #undef TOLERA_SLEEF_F64
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && HWY_COMPILER_CLANG
+// Unless the whole file is compiled for AVX, clang passes wider vectors on the stack, where SLEEF does not look.
+#define TOLERA_SLEEF_F32(name, bound) Sleef_##name##f4_##bound##avx2128
+#define TOLERA_SLEEF_F64(name, bound) Sleef_##name##d2_##bound##avx2128
+#elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 #define TOLERA_SLEEF_F32(name, bound) Sleef_##name##f16_##bound##avx512f
 #define TOLERA_SLEEF_F64(name, bound) Sleef_##name##d8_##bound##avx512f
 #elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
@@ -38,15 +42,28 @@ using hn::Floor;
 using hn::Round;
 using hn::Trunc;
 
-using RawF32 = decltype(Vec<float>().raw);
-using RawF64 = decltype(Vec<double>().raw);
+template <class T>
+using SleefTag = std::conditional_t<HWY_COMPILER_CLANG != 0, hn::Full128<T>, Tag<T>>;
+using RawF32 = decltype(hn::Vec<SleefTag<float>>().raw);
+using RawF64 = decltype(hn::Vec<SleefTag<double>>().raw);
+
+template <auto kFunction, class V, class... Rest>
+HWY_INLINE V CallSleef(V x, Rest... rest) {
+  if constexpr (sizeof(V) == sizeof(RawF32)) {
+    return V{kFunction(x.raw, rest.raw...)};
+  } else {
+    const hn::Half<hn::DFromV<V>> half;
+    return hn::Combine(hn::DFromV<V>(), CallSleef<kFunction>(hn::UpperHalf(half, x), hn::UpperHalf(half, rest)...),
+                       CallSleef<kFunction>(hn::LowerHalf(half, x), hn::LowerHalf(half, rest)...));
+  }
+}
 
 // `bound` is SLEEF's name for its error in f32, in tenths of an ulp. In f64 it is one ulp.
-#define TOLERA_FROM_SLEEF(Name, name, bound)                                                            \
-  extern "C" RawF32 TOLERA_SLEEF_F32(name, bound)(RawF32);                                              \
-  extern "C" RawF64 TOLERA_SLEEF_F64(name, u10)(RawF64);                                                \
-  HWY_INLINE Vec<float> Name(Vec<float> x) { return Vec<float>{TOLERA_SLEEF_F32(name, bound)(x.raw)}; } \
-  HWY_INLINE Vec<double> Name(Vec<double> x) { return Vec<double>{TOLERA_SLEEF_F64(name, u10)(x.raw)}; }
+#define TOLERA_FROM_SLEEF(Name, name, bound) \
+  extern "C" RawF32 TOLERA_SLEEF_F32(name, bound)(RawF32); \
+  extern "C" RawF64 TOLERA_SLEEF_F64(name, u10)(RawF64); \
+  HWY_INLINE Vec<float> Name(Vec<float> x) { return CallSleef<TOLERA_SLEEF_F32(name, bound)>(x); } \
+  HWY_INLINE Vec<double> Name(Vec<double> x) { return CallSleef<TOLERA_SLEEF_F64(name, u10)>(x); }
 
 // For those that overflow too early: whatever is not finite is asked of the C library.
 #define TOLERA_MENDED(Name, name)                                                          \
@@ -62,10 +79,10 @@ using RawF64 = decltype(Vec<double>().raw);
   extern "C" RawF32 TOLERA_SLEEF_F32(name, u10)(RawF32, RawF32);   \
   extern "C" RawF64 TOLERA_SLEEF_F64(name, u10)(RawF64, RawF64);   \
   HWY_INLINE Vec<float> Name(Vec<float> a, Vec<float> b) {         \
-    return Vec<float>{TOLERA_SLEEF_F32(name, u10)(a.raw, b.raw)};  \
+    return CallSleef<TOLERA_SLEEF_F32(name, u10)>(a, b);  \
   }                                                                \
   HWY_INLINE Vec<double> Name(Vec<double> a, Vec<double> b) {      \
-    return Vec<double>{TOLERA_SLEEF_F64(name, u10)(a.raw, b.raw)}; \
+    return CallSleef<TOLERA_SLEEF_F64(name, u10)>(a, b); \
   }
 
 // The four that models spend their time in take the quicker form.
@@ -94,7 +111,7 @@ TOLERA_PAIR_FROM_SLEEF(Pow, pow)
 #undef TOLERA_PAIR_FROM_SLEEF
 
 extern "C" RawF64 TOLERA_SLEEF_F64(exp, u10)(RawF64);
-HWY_INLINE Vec<double> Exp(Vec<double> x) { return Vec<double>{TOLERA_SLEEF_F64(exp, u10)(x.raw)}; }
+HWY_INLINE Vec<double> Exp(Vec<double> x) { return CallSleef<TOLERA_SLEEF_F64(exp, u10)>(x); }
 HWY_INLINE Vec<double> NormalTail(Vec<double> x) { return EachLane(ops::in_f64::NormalTail, Spilled<double>(x)); }
 
 // The coefficients run from the highest power down.

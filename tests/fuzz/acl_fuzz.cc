@@ -151,7 +151,8 @@ class TwoPhaseArguments {
       case Kind::kInput:
       case Kind::kTensor:
       case Kind::kOutput:
-        if (parameter.may_be_null && choose_.below(2) == 0) return static_cast<const aclTensor*>(nullptr);
+        // A sound call leaves out what it can, but a clamp needs one bound.
+        if (parameter.may_be_null && choose_.below(2) == (parameter.name == "min" ? 1 : 0)) return static_cast<const aclTensor*>(nullptr);
         return last_tensor = owner_.keep(tensor(parameter), aclDestroyTensor);
       case Kind::kTensorList: {
         std::vector<const aclTensor*> members(choose_.rarely() ? choose_.below(40) : 1 + choose_.below(3));
@@ -335,7 +336,7 @@ bool run_input(const uint8_t* data, size_t size) {
 }
 
 // Choices are taken from the end of the input: the entry, the rank, the size, and then zeros.
-void add_seed(size_t number, const std::filesystem::path& corpus) {
+bool add_seed(size_t number, const std::filesystem::path& corpus) {
   require(entry_points.size() <= 256);
   std::vector<uint8_t> input(256);
   input.back() = static_cast<uint8_t>(number);
@@ -345,10 +346,10 @@ void add_seed(size_t number, const std::filesystem::path& corpus) {
     if (!run_input(input.data(), input.size())) continue;
     std::ofstream(corpus / entry_points[number].name())
         .write(reinterpret_cast<const char*>(input.data()), std::ssize(input));
-    return;
+    return true;
   }
   std::fprintf(stderr, "no sound call of %s is known; see sound_integer\n", entry_points[number].name());
-  std::abort();
+  return false;
 }
 
 }  // namespace
@@ -366,8 +367,10 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   }
   // The search starts from a call of each entry that runs.
   const std::filesystem::path corpus = (*argv)[*argc - 1];
-  for (size_t number = 0; number < entry_points.size() && std::filesystem::is_directory(corpus); ++number)
-    add_seed(number, corpus);
+  if (!std::filesystem::is_directory(corpus)) return 0;
+  bool has_all_seeds = true;
+  for (size_t number = 0; number < entry_points.size(); ++number) has_all_seeds &= add_seed(number, corpus);
+  require(has_all_seeds);
   return 0;
 }
 
