@@ -43,9 +43,8 @@ def main(folder: Path) -> int:
             against = "CPU F16" if kind == "F16" else "CPU F32"
             limit = F16_LIMIT if kind == "F16" else QUANTISED_SLACK * judge(theirs, truth, 1)[0]
             error, passed = judge(ours, theirs if kind == "F16" else truth, limit)
-            print(
-                f"{kind:5} {'on' if flash else 'off':6} {against}  {error:.5f}  {limit:.5f}  {'ok' if passed else 'FAILED'}"
-            )
+            verdict = "ok" if passed else "FAILED"
+            print(f"{kind:5} {'on' if flash else 'off':6} {against}  {error:.5f}  {limit:.5f}  {verdict}")
             failures += not passed
     return int(failures > 0)
 

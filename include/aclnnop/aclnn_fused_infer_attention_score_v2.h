@@ -16,18 +16,33 @@ TOLERA_C_BEGIN
 // valueAntiquantOffset must be null. keySharedPrefix must be null. valueSharedPrefix must be null.
 // actualSharedPrefixLen must be null. sparseMode must be 0. blockSize must be 0. antiquantMode must be 0.
 // softmaxLseFlag must be 0. keyAntiquantMode must be 0. valueAntiquantMode must be 0. softmaxLse must be null.
-aclnnStatus aclnnFusedInferAttentionScoreV2GetWorkspaceSize(
-    const aclTensor* query, const aclTensorList* key, const aclTensorList* value, const aclTensor* pseShift,
-    const aclTensor* attenMask, const aclIntArray* actualSeqLengths, const aclIntArray* actualSeqLengthsKv,
-    const aclTensor* deqScale1, const aclTensor* quantScale1, const aclTensor* deqScale2, const aclTensor* quantScale2,
-    const aclTensor* quantOffset2, const aclTensor* antiquantScale, const aclTensor* antiquantOffset,
-    const aclTensor* blockTable, const aclTensor* queryPaddingSize, const aclTensor* kvPaddingSize,
-    const aclTensor* keyAntiquantScale, const aclTensor* keyAntiquantOffset, const aclTensor* valueAntiquantScale,
-    const aclTensor* valueAntiquantOffset, const aclTensor* keySharedPrefix, const aclTensor* valueSharedPrefix,
-    const aclIntArray* actualSharedPrefixLen, int64_t numHeads, double scale, int64_t preTokens, int64_t nextTokens,
-    char* inputLayout, int64_t numKeyValueHeads, int64_t sparseMode, int64_t innerPrecise, int64_t blockSize,
-    int64_t antiquantMode, bool softmaxLseFlag, int64_t keyAntiquantMode, int64_t valueAntiquantMode, aclTensor* out,
-    aclTensor* softmaxLse, uint64_t* workspaceSize, aclOpExecutor** executor);
+aclnnStatus aclnnFusedInferAttentionScoreV2GetWorkspaceSize(const aclTensor* query, const aclTensorList* key,
+                                                            const aclTensorList* value, const aclTensor* pseShift,
+                                                            const aclTensor* attenMask,
+                                                            const aclIntArray* actualSeqLengths,
+                                                            const aclIntArray* actualSeqLengthsKv,
+                                                            const aclTensor* deqScale1, const aclTensor* quantScale1,
+                                                            const aclTensor* deqScale2, const aclTensor* quantScale2,
+                                                            const aclTensor* quantOffset2,
+                                                            const aclTensor* antiquantScale,
+                                                            const aclTensor* antiquantOffset,
+                                                            const aclTensor* blockTable,
+                                                            const aclTensor* queryPaddingSize,
+                                                            const aclTensor* kvPaddingSize,
+                                                            const aclTensor* keyAntiquantScale,
+                                                            const aclTensor* keyAntiquantOffset,
+                                                            const aclTensor* valueAntiquantScale,
+                                                            const aclTensor* valueAntiquantOffset,
+                                                            const aclTensor* keySharedPrefix,
+                                                            const aclTensor* valueSharedPrefix,
+                                                            const aclIntArray* actualSharedPrefixLen, int64_t numHeads,
+                                                            double scale, int64_t preTokens, int64_t nextTokens,
+                                                            char* inputLayout, int64_t numKeyValueHeads,
+                                                            int64_t sparseMode, int64_t innerPrecise, int64_t blockSize,
+                                                            int64_t antiquantMode, bool softmaxLseFlag,
+                                                            int64_t keyAntiquantMode, int64_t valueAntiquantMode,
+                                                            aclTensor* out, aclTensor* softmaxLse,
+                                                            uint64_t* workspaceSize, aclOpExecutor** executor);
 aclnnStatus aclnnFusedInferAttentionScoreV2(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
                                             aclrtStream stream);
 

@@ -2080,8 +2080,7 @@ aclnnStatus aclnnSoftmax(void* workspace, uint64_t workspaceSize, aclOpExecutor*
   return enqueue(kSoftmax, workspace, workspaceSize, executor, stream);
 }
 
-constinit const EntryPoint kSoftmaxCrossEntropyWithLogits("aclnnSoftmaxCrossEntropyWithLogits", "softmax_cross_entropy",
-                                                          0);
+constinit const EntryPoint kSoftmaxCrossEntropyWithLogits("aclnnSoftmaxCrossEntropyWithLogits", "softmax_cross_entropy", 0);
 
 aclnnStatus aclnnSoftmaxCrossEntropyWithLogitsGetWorkspaceSize(const aclTensor* logits, const aclTensor* labels,
                                                                aclTensor* loss, aclTensor* gradient,
@@ -2180,10 +2179,8 @@ aclnnStatus aclnnWeightQuantBatchMatmulV2GetWorkspaceSize(const aclTensor* x, co
                                                           const aclTensor* quantOffset, const aclTensor* bias,
                                                           int antiquantGroupSize, aclTensor* y, uint64_t* workspaceSize,
                                                           aclOpExecutor** executor) {
-  return prepare(kWeightQuantBatchMatmulV2,
-                 {x, weight, antiquantScale, antiquantOffset, quantScale, quantOffset, bias,
-                  static_cast<int64_t>(antiquantGroupSize), y},
-                 workspaceSize, executor);
+  return prepare(kWeightQuantBatchMatmulV2, {x, weight, antiquantScale, antiquantOffset, quantScale, quantOffset, bias,
+                 static_cast<int64_t>(antiquantGroupSize), y}, workspaceSize, executor);
 }
 
 aclnnStatus aclnnWeightQuantBatchMatmulV2(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
@@ -2204,61 +2201,43 @@ aclnnStatus aclnnRotaryPositionEmbedding(void* workspace, uint64_t workspaceSize
   return enqueue(kRotaryPositionEmbedding, workspace, workspaceSize, executor, stream);
 }
 
-constinit const EntryPoint kFusedInferAttentionScoreV2("aclnnFusedInferAttentionScoreV2",
-                                                       "scaled_dot_product_attention", 0);
+constinit const EntryPoint kFusedInferAttentionScoreV2("aclnnFusedInferAttentionScoreV2", "scaled_dot_product_attention", 0);
 
-aclnnStatus aclnnFusedInferAttentionScoreV2GetWorkspaceSize(
-    const aclTensor* query, const aclTensorList* key, const aclTensorList* value, const aclTensor* pseShift,
-    const aclTensor* attenMask, const aclIntArray* actualSeqLengths, const aclIntArray* actualSeqLengthsKv,
-    const aclTensor* deqScale1, const aclTensor* quantScale1, const aclTensor* deqScale2, const aclTensor* quantScale2,
-    const aclTensor* quantOffset2, const aclTensor* antiquantScale, const aclTensor* antiquantOffset,
-    const aclTensor* blockTable, const aclTensor* queryPaddingSize, const aclTensor* kvPaddingSize,
-    const aclTensor* keyAntiquantScale, const aclTensor* keyAntiquantOffset, const aclTensor* valueAntiquantScale,
-    const aclTensor* valueAntiquantOffset, const aclTensor* keySharedPrefix, const aclTensor* valueSharedPrefix,
-    const aclIntArray* actualSharedPrefixLen, int64_t numHeads, double scale, int64_t preTokens, int64_t nextTokens,
-    char* inputLayout, int64_t numKeyValueHeads, int64_t sparseMode, int64_t innerPrecise, int64_t blockSize,
-    int64_t antiquantMode, bool softmaxLseFlag, int64_t keyAntiquantMode, int64_t valueAntiquantMode, aclTensor* out,
-    aclTensor* softmaxLse, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare(kFusedInferAttentionScoreV2,
-                 {query,
-                  key,
-                  value,
-                  pseShift,
-                  attenMask,
-                  actualSeqLengths,
-                  actualSeqLengthsKv,
-                  deqScale1,
-                  quantScale1,
-                  deqScale2,
-                  quantScale2,
-                  quantOffset2,
-                  antiquantScale,
-                  antiquantOffset,
-                  blockTable,
-                  queryPaddingSize,
-                  kvPaddingSize,
-                  keyAntiquantScale,
-                  keyAntiquantOffset,
-                  valueAntiquantScale,
-                  valueAntiquantOffset,
-                  keySharedPrefix,
-                  valueSharedPrefix,
-                  actualSharedPrefixLen,
-                  numHeads,
-                  scale,
-                  preTokens,
-                  nextTokens,
-                  inputLayout,
-                  numKeyValueHeads,
-                  static_cast<int64_t>(sparseMode),
-                  innerPrecise,
-                  static_cast<int64_t>(blockSize),
-                  static_cast<int64_t>(antiquantMode),
-                  static_cast<int64_t>(softmaxLseFlag),
-                  static_cast<int64_t>(keyAntiquantMode),
-                  static_cast<int64_t>(valueAntiquantMode),
-                  out,
-                  softmaxLse},
+aclnnStatus aclnnFusedInferAttentionScoreV2GetWorkspaceSize(const aclTensor* query, const aclTensorList* key,
+                                                            const aclTensorList* value, const aclTensor* pseShift,
+                                                            const aclTensor* attenMask,
+                                                            const aclIntArray* actualSeqLengths,
+                                                            const aclIntArray* actualSeqLengthsKv,
+                                                            const aclTensor* deqScale1, const aclTensor* quantScale1,
+                                                            const aclTensor* deqScale2, const aclTensor* quantScale2,
+                                                            const aclTensor* quantOffset2,
+                                                            const aclTensor* antiquantScale,
+                                                            const aclTensor* antiquantOffset,
+                                                            const aclTensor* blockTable,
+                                                            const aclTensor* queryPaddingSize,
+                                                            const aclTensor* kvPaddingSize,
+                                                            const aclTensor* keyAntiquantScale,
+                                                            const aclTensor* keyAntiquantOffset,
+                                                            const aclTensor* valueAntiquantScale,
+                                                            const aclTensor* valueAntiquantOffset,
+                                                            const aclTensor* keySharedPrefix,
+                                                            const aclTensor* valueSharedPrefix,
+                                                            const aclIntArray* actualSharedPrefixLen, int64_t numHeads,
+                                                            double scale, int64_t preTokens, int64_t nextTokens,
+                                                            char* inputLayout, int64_t numKeyValueHeads,
+                                                            int64_t sparseMode, int64_t innerPrecise, int64_t blockSize,
+                                                            int64_t antiquantMode, bool softmaxLseFlag,
+                                                            int64_t keyAntiquantMode, int64_t valueAntiquantMode,
+                                                            aclTensor* out, aclTensor* softmaxLse,
+                                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare(kFusedInferAttentionScoreV2, {query, key, value, pseShift, attenMask, actualSeqLengths,
+                 actualSeqLengthsKv, deqScale1, quantScale1, deqScale2, quantScale2, quantOffset2, antiquantScale,
+                 antiquantOffset, blockTable, queryPaddingSize, kvPaddingSize, keyAntiquantScale, keyAntiquantOffset,
+                 valueAntiquantScale, valueAntiquantOffset, keySharedPrefix, valueSharedPrefix, actualSharedPrefixLen,
+                 numHeads, scale, preTokens, nextTokens, inputLayout, numKeyValueHeads,
+                 static_cast<int64_t>(sparseMode), innerPrecise, static_cast<int64_t>(blockSize),
+                 static_cast<int64_t>(antiquantMode), static_cast<int64_t>(softmaxLseFlag),
+                 static_cast<int64_t>(keyAntiquantMode), static_cast<int64_t>(valueAntiquantMode), out, softmaxLse},
                  workspaceSize, executor);
 }
 
@@ -2274,10 +2253,8 @@ aclnnStatus aclnnConvolutionGetWorkspaceSize(const aclTensor* input, const aclTe
                                              const aclIntArray* dilation, bool transposed,
                                              const aclIntArray* outputPadding, int64_t groups, aclTensor* out,
                                              int8_t cubeMathType, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare(kConvolution,
-                 {input, weight, bias, stride, padding, dilation, transposed, outputPadding, groups, out,
-                  static_cast<int64_t>(cubeMathType)},
-                 workspaceSize, executor);
+  return prepare(kConvolution, {input, weight, bias, stride, padding, dilation, transposed, outputPadding, groups, out,
+                 static_cast<int64_t>(cubeMathType)}, workspaceSize, executor);
 }
 
 aclnnStatus aclnnConvolution(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
@@ -2317,10 +2294,8 @@ aclnnStatus aclnnAvgPool2dGetWorkspaceSize(const aclTensor* input, const aclIntA
                                            const aclIntArray* stride, const aclIntArray* padding, bool ceilMode,
                                            bool countIncludePad, int64_t divisorOverride, int8_t cubeMathType,
                                            aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare(kAvgPool2d,
-                 {input, kernelSize, stride, padding, ceilMode, countIncludePad, divisorOverride,
-                  static_cast<int64_t>(cubeMathType), out},
-                 workspaceSize, executor);
+  return prepare(kAvgPool2d, {input, kernelSize, stride, padding, ceilMode, countIncludePad, divisorOverride,
+                 static_cast<int64_t>(cubeMathType), out}, workspaceSize, executor);
 }
 
 aclnnStatus aclnnAvgPool2d(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {

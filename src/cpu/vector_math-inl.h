@@ -59,9 +59,9 @@ HWY_INLINE V CallSleef(V x, Rest... rest) {
 }
 
 // `bound` is SLEEF's name for its error in f32, in tenths of an ulp. In f64 it is one ulp.
-#define TOLERA_FROM_SLEEF(Name, name, bound) \
-  extern "C" RawF32 TOLERA_SLEEF_F32(name, bound)(RawF32); \
-  extern "C" RawF64 TOLERA_SLEEF_F64(name, u10)(RawF64); \
+#define TOLERA_FROM_SLEEF(Name, name, bound)                                                       \
+  extern "C" RawF32 TOLERA_SLEEF_F32(name, bound)(RawF32);                                         \
+  extern "C" RawF64 TOLERA_SLEEF_F64(name, u10)(RawF64);                                           \
   HWY_INLINE Vec<float> Name(Vec<float> x) { return CallSleef<TOLERA_SLEEF_F32(name, bound)>(x); } \
   HWY_INLINE Vec<double> Name(Vec<double> x) { return CallSleef<TOLERA_SLEEF_F64(name, u10)>(x); }
 
@@ -75,15 +75,11 @@ HWY_INLINE V CallSleef(V x, Rest... rest) {
     return Select(IsFinite(result), result, EachLane(ops::in_f64::Name, SpilledOf<V>(x))); \
   }
 
-#define TOLERA_PAIR_FROM_SLEEF(Name, name)                         \
-  extern "C" RawF32 TOLERA_SLEEF_F32(name, u10)(RawF32, RawF32);   \
-  extern "C" RawF64 TOLERA_SLEEF_F64(name, u10)(RawF64, RawF64);   \
-  HWY_INLINE Vec<float> Name(Vec<float> a, Vec<float> b) {         \
-    return CallSleef<TOLERA_SLEEF_F32(name, u10)>(a, b);  \
-  }                                                                \
-  HWY_INLINE Vec<double> Name(Vec<double> a, Vec<double> b) {      \
-    return CallSleef<TOLERA_SLEEF_F64(name, u10)>(a, b); \
-  }
+#define TOLERA_PAIR_FROM_SLEEF(Name, name)                                                                        \
+  extern "C" RawF32 TOLERA_SLEEF_F32(name, u10)(RawF32, RawF32);                                                  \
+  extern "C" RawF64 TOLERA_SLEEF_F64(name, u10)(RawF64, RawF64);                                                  \
+  HWY_INLINE Vec<float> Name(Vec<float> a, Vec<float> b) { return CallSleef<TOLERA_SLEEF_F32(name, u10)>(a, b); } \
+  HWY_INLINE Vec<double> Name(Vec<double> a, Vec<double> b) { return CallSleef<TOLERA_SLEEF_F64(name, u10)>(a, b); }
 
 // The four that models spend their time in take the quicker form.
 TOLERA_FROM_SLEEF(Log, log, u35)

@@ -152,7 +152,8 @@ class TwoPhaseArguments {
       case Kind::kTensor:
       case Kind::kOutput:
         // A sound call leaves out what it can, but a clamp needs one bound.
-        if (parameter.may_be_null && choose_.below(2) == (parameter.name == "min" ? 1 : 0)) return static_cast<const aclTensor*>(nullptr);
+        if (parameter.may_be_null && choose_.below(2) == (parameter.name == "min" ? 1 : 0))
+          return static_cast<const aclTensor*>(nullptr);
         return last_tensor = owner_.keep(tensor(parameter), aclDestroyTensor);
       case Kind::kTensorList: {
         std::vector<const aclTensor*> members(choose_.rarely() ? choose_.below(40) : 1 + choose_.below(3));

@@ -244,6 +244,14 @@ def test_a_mapping_in_alphabetical_order_is_not_taken_for_a_run(truth):
     assert (report.to_dict()["order"], report.first_jump) == ("blocks", "layers.2.out")
 
 
+def test_a_fault_is_found_among_more_rows_than_summaries_are_kept_of():
+    truth = np.random.default_rng(3).normal(size=(140_000, 32)).astype(np.float32)
+    assert tolera.compare(truth.astype(BF16), truth, noise=True)
+    wrong = tolera.compare(changed(truth, 139_000, truth[139_000] * 1.1).astype(BF16), truth, noise=True)
+    assert not wrong
+    assert wrong.tensors[0].first[0]["index"][0] == 139_000
+
+
 def test_a_verdict_states_its_floor(truth):
     assert "under about 0.4% would not show; run in f32" in str(tolera.compare(truth.astype(BF16), truth, noise=True))
 

@@ -31,6 +31,7 @@ constexpr double kMostOrderNoise = 2048;
 constexpr int64_t kChunkElements = 65536;
 constexpr int64_t kMostChunks = 64;
 constexpr int64_t kMostColumnsOfAllChunks = 1 << 20;
+constexpr int64_t kMostKeptSummaries = 1 << 17;  // 11 MiB
 constexpr size_t kMedianSamples = 65536;
 
 // Note [Noise in f32]. Lanes of f32 take half the time, and their own rounding is 8,192 times smaller than that of f16.
@@ -79,18 +80,22 @@ struct GeometricMean {
 template <class T>
 struct Survey {
   std::vector<T> count, noise, baseline_error, truth;  // by column
+  int64_t full_rows = 0;                               // count in every column, and are left out of `count`
   GeometricMean size, relative_error, roundings;       // over the rows that hold data
 
   explicit Survey(int64_t columns)
       : count(column_array<T>(columns)), noise(count), baseline_error(count), truth(count) {}
 
-  cpu::ColumnSums<T> columns() { return {count.data(), noise.data(), baseline_error.data(), truth.data()}; }
+  cpu::ColumnSums<T> columns(bool for_full_row) {
+    return {for_full_row ? nullptr : count.data(), noise.data(), baseline_error.data(), truth.data()};
+  }
 
   void merge(const Survey& other) {
     for (const auto sums : {&Survey::count, &Survey::noise, &Survey::baseline_error, &Survey::truth}) {
       std::transform((this->*sums).begin(), (this->*sums).end(), (other.*sums).begin(), (this->*sums).begin(),
                      std::plus());
     }
+    full_rows += other.full_rows;
     size.merge(other.size);
     relative_error.merge(other.relative_error);
     roundings.merge(other.roundings);
@@ -104,17 +109,23 @@ constexpr double kNoData = -1;
 template <class T>
 Survey<T> survey_rows(const RowSources& sources, NoiseModel& model, std::vector<double>& row_sizes) {
   const RowChunks chunks(sources, model.grid);
-  std::vector<Survey<T>> surveys(chunks.count(), Survey<T>(model.grid.width() * sources.parts()));
+  const int64_t columns = model.grid.width() * sources.parts();
+  std::vector<Survey<T>> surveys(chunks.count(), Survey<T>(columns));
   std::atomic<bool> needs_doubles = false;
   chunks.share<T>([&](int64_t chunk, int64_t first_row, int64_t end_row, RowReaderOf<T>& reader) {
     Survey<T>& survey = surveys[chunk];
     for (int64_t row = first_row; row < end_row && !needs_doubles; ++row) {
-      const auto [own, sums, level, is_all_fill] = RowSummary<T>(reader.read(model.grid.at(row)), model.precision);
+      const cpu::RowOf<T> values = reader.read(model.grid.at(row));
+      const RowSummary summary = summary_of(values, model.precision);
+      if (!model.summaries.empty()) model.summaries[row] = summary;
+      const auto& [sums, level, is_plain, is_all_fill] = summary;
       if (model.fits_floats && !fits_floats(sums, sources.expected.layout().dtype)) needs_doubles = true;
       model.row_noise[row] = level.noise;
       row_sizes[row] = sums.count == 0 || is_all_fill ? kNoData : level.size;
       if (row_sizes[row] <= 0) continue;
-      cpu::noise_kernels<T>().add_to_columns(own, level, survey.columns());
+      const bool is_full = is_plain && values.size == columns;
+      survey.full_rows += is_full ? 1 : 0;
+      cpu::noise_kernels<T>().add_to_columns({values, model.precision, is_plain}, level, survey.columns(is_full));
       survey.size.add(level.size);
       survey.relative_error.add(level.noise / level.size);
       survey.roundings.add(level.noise / std::sqrt(sums.rounding / sums.count));
@@ -164,7 +175,7 @@ double set_column_levels(const Survey<T>& survey, NoiseModel& model) {
   GeometricMean relative_error;
   GeometricMean size;
   for (size_t column = 0; column < survey.count.size(); ++column) {
-    const double count = survey.count[column];
+    const double count = survey.count[column] + static_cast<double>(survey.full_rows);
     if (count == 0 || survey.truth[column] == 0) continue;
     model.column_noise[column] = std::max(1.0, std::sqrt(survey.noise[column] / count));
     model.column_size[column] = std::max(1.0, std::sqrt(survey.truth[column] / count));
@@ -181,6 +192,7 @@ NoiseModel fit_in(const RowSources& sources, DType precision, const cpu::Precisi
   NoiseModel model{RowGrid::for_statistics(sources.shape()), rounding};
   model.fits_floats = std::is_same_v<T, float>;
   model.row_noise.resize(model.grid.count());
+  if (model.grid.count() <= kMostKeptSummaries) model.summaries.resize(model.grid.count());
   std::vector<double> row_sizes(model.grid.count());
   const Survey<T> survey = survey_rows<T>(sources, model, row_sizes);
   if (std::is_same_v<T, float> && !model.fits_floats) return model;
@@ -197,13 +209,15 @@ NoiseModel fit_in(const RowSources& sources, DType precision, const cpu::Precisi
 }  // namespace
 
 template <class T>
-RowSummary<T>::RowSummary(const cpu::RowOf<T>& values, const cpu::Precision& precision)
-    : row{values, precision, values.kept == nullptr} {
+RowSummary summary_of(const cpu::RowOf<T>& values, const cpu::Precision& precision) {
+  cpu::NoiseRow<T> row{values, precision, values.kept == nullptr};
+  cpu::RowLevel level{.fill = INFINITY};
+  bool is_all_fill = false;
   const auto sum_below = [&](double limit) { return cpu::noise_kernels<T>().sum(row, limit); };
   const auto rms = [](double squares, const cpu::RowSums& own) {
     return std::sqrt(squares / std::max(own.count, 1.0));
   };
-  sums = sum_below(INFINITY);
+  cpu::RowSums sums = sum_below(INFINITY);
   if (row.is_plain && !sums.all_finite) {
     row.is_plain = false;
     sums = sum_below(INFINITY);
@@ -223,9 +237,10 @@ RowSummary<T>::RowSummary(const cpu::RowOf<T>& values, const cpu::Precision& pre
   }
   level.noise = rms(std::max(sums.baseline_error, sums.rounding), sums);
   level.size = rms(sums.truth, sums);
+  return {sums, level, row.is_plain, is_all_fill};
 }
-template struct RowSummary<float>;
-template struct RowSummary<double>;
+template RowSummary summary_of(const cpu::RowOf<float>&, const cpu::Precision&);
+template RowSummary summary_of(const cpu::RowOf<double>&, const cpu::Precision&);
 
 RowChunks::RowChunks(const RowSources& sources, const RowGrid& grid)
     : sources_(sources),

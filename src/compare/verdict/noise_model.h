@@ -11,17 +11,15 @@
 namespace tolera {
 
 // What a row says of itself.
-template <class T>
 struct RowSummary {
-  RowSummary(const cpu::RowOf<T>& values, const cpu::Precision& precision);
-
-  cpu::NoiseRow<T> row;
   cpu::RowSums sums;  // without the values that only fill the row
   cpu::RowLevel level{.fill = INFINITY};
+  bool is_plain = false;
   bool is_all_fill = false;
 };
-extern template struct RowSummary<float>;
-extern template struct RowSummary<double>;
+
+template <class T>
+RowSummary summary_of(const cpu::RowOf<T>& values, const cpu::Precision& precision);
 
 // An array with an entry for each column, with room for the kernels to run over its end.
 template <class T>
@@ -60,6 +58,7 @@ class RowChunks {
 struct NoiseModel {
   RowGrid grid;
   cpu::Precision precision;
+  std::vector<RowSummary> summaries;  // empty if there are too many rows to keep them
   std::vector<double> row_noise;
   std::vector<double> column_noise;
   std::vector<double> column_size;

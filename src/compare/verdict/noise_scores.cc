@@ -1,6 +1,7 @@
 #include "compare/verdict/noise_scores.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -10,6 +11,7 @@ namespace {
 // Added to the size of a block, so that a few unlucky elements do not fail a small one.
 constexpr double kBlockPadding = 8;
 constexpr int64_t kTileColumns = 16;
+static_assert(kTileColumns <= cpu::kRowGranule, "the last tile may run over the end of a row");
 
 // Scores one chunk of rows, a band at a time.
 template <class T>
@@ -21,20 +23,24 @@ class Scorer {
         levels_(levels),
         equal_nan_(equal_nan),
         limits_(limits),
+        columns_(columns),
         band_squares_(column_array<T>(columns)),
         band_counts_(band_squares_),
         total_{.column_squares = column_array<double>(columns), .column_counts = column_array<double>(columns)} {}
 
   void add(int64_t row, const cpu::RowOf<T>& values) {
-    const RowSummary<T> own(values, model_.precision);
+    const RowSummary own = model_.summaries.empty() ? summary_of(values, model_.precision) : model_.summaries[row];
     for (int64_t i = 0; !own.sums.all_finite && i < values.size; ++i) {
       total_.specials.merge(Specials::at(values, i, model_.precision, equal_nan_));
     }
     if (own.sums.count == 0) return;
     const cpu::RowLevel level = model_.level_of(row, own.level);
     limits_.elements.baseline_peak = total_.largest_of_baseline;
-    const cpu::RowScores scores = cpu::noise_kernels<T>().score(own.row, level, levels_, limits_.elements,
-                                                                {band_squares_.data(), band_counts_.data()});
+    const bool is_full = own.is_plain && values.size == columns_;
+    full_rows_ += is_full ? 1 : 0;
+    const cpu::ColumnScores<T> band{band_squares_.data(), is_full ? nullptr : band_counts_.data()};
+    const cpu::RowScores scores =
+        cpu::noise_kernels<T>().score({values, model_.precision, own.is_plain}, level, levels_, limits_.elements, band);
     total_.merge({.count = scores.count,
                   .against_row = scores.against_row,
                   .squares = scores.squares,
@@ -48,22 +54,32 @@ class Scorer {
   }
 
   void end_band(int64_t first_row) {
-    for (size_t left = 0; left < band_squares_.size(); left += kTileColumns) {
-      double squares = 0;
-      double count = 0;
-      for (size_t i = left; i < std::min(left + kTileColumns, band_squares_.size()); ++i) {
-        squares += band_squares_[i];
-        count += band_counts_[i];
-        total_.column_squares[i] += std::exchange(band_squares_[i], 0);
-        total_.column_counts[i] += std::exchange(band_counts_[i], 0);
-      }
-      total_.worst.offer(squares, count, "16 x 16 tile", first_row, static_cast<int64_t>(left));
+    const T full_rows = std::exchange(full_rows_, 0);
+    for (int64_t i = 0; i < columns_; ++i) band_counts_[i] += full_rows;
+    for (int64_t left = 0; left < columns_; left += kTileColumns) {
+      total_.worst.offer(sum_of_tile(&band_squares_[left]), sum_of_tile(&band_counts_[left]), "16 x 16 tile", first_row,
+                         left);
     }
+    move_to_total(band_squares_, total_.column_squares);
+    move_to_total(band_counts_, total_.column_counts);
   }
 
   Scores take() { return std::move(total_); }
 
  private:
+  // In four chains, which the compiler makes one vector.
+  static double sum_of_tile(const T* columns) {
+    std::array<T, 4> sums{};
+    for (int i = 0; i < kTileColumns; i += 4)
+      std::transform(sums.begin(), sums.end(), columns + i, sums.begin(), std::plus());
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+  }
+
+  static void move_to_total(std::vector<T>& band, std::vector<double>& total) {
+    std::transform(band.begin(), band.end(), total.begin(), total.begin(), std::plus());
+    std::fill(band.begin(), band.end(), 0);
+  }
+
   void add_data(const cpu::RowSums& sums, const cpu::RowLevel& level, double gap_to_baseline) {
     total_.truth += sums.truth;
     total_.noise += level.noise * level.noise * sums.count;
@@ -85,6 +101,8 @@ class Scorer {
   cpu::ColumnLevels<T> levels_;
   bool equal_nan_;
   ScoreLimits limits_;
+  int64_t columns_;
+  int full_rows_ = 0;  // of this band; they count in every column
   std::vector<T> band_squares_;
   std::vector<T> band_counts_;
   Scores total_;

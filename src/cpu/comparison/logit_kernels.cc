@@ -57,8 +57,9 @@ cpu::LogitSums sum_row(const cpu::RowValues& row) {
       .is_identical = is_identical(row), .actual = find_top(row, row.actual), .expected = find_top(row, row.expected)};
   const V actual_top = splat(std::isfinite(sums.actual.top) ? sums.actual.top : 0);
   V kept = splat(0), actual_powers = kept, expected_powers = kept, gaps = kept;
+  auto ahead = row.ahead;
   for (int64_t i = 0; i < row.size; i += kLanes<double>) {
-    look_ahead(row, i);
+    if (i % cpu::kRowGranule == 0) fetch_granule(ahead);
     const V actual = load_logits(row, row.actual, i) - actual_top;
     const V expected = load_logits(row, row.expected, i) - splat(sums.expected.top);
     const V weight = power_of(expected);

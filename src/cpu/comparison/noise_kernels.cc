@@ -1,5 +1,7 @@
 #include "cpu/comparison/noise_kernels.h"
 
+#include "core/layout.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/comparison/noise_kernels.cc"
 #include "cpu/every_target.h"
@@ -81,14 +83,16 @@ template <class T, class Pass>
 HWY_INLINE void run_over(const cpu::NoiseRow<T>& row, Pass& pass) {
   const TermReader<T> reader(row);
   const int64_t size = row.values.size;
-  const int64_t plain_size = row.is_plain ? size & -kLanes<T> : 0;
+  const int64_t plain_size = row.is_plain ? size & -cpu::kRowGranule : 0;
+  auto ahead = row.values.ahead;
   int64_t i = 0;
-  for (; i < plain_size; i += kLanes<T>) {
-    if constexpr (Pass::kLooksAhead) look_ahead(row.values, i);
-    pass.template add<true>(reader.template at<true>(i), i);
+  while (i < plain_size) {
+    if constexpr (Pass::kLooksAhead) fetch_granule(ahead);
+    for (const int64_t end = i + cpu::kRowGranule; i < end; i += kLanes<T>)
+      pass.template add<true>(reader.template at<true>(i), i);
   }
   for (; i < size; i += kLanes<T>) {
-    if constexpr (Pass::kLooksAhead) look_ahead(row.values, i);
+    if (Pass::kLooksAhead && i % cpu::kRowGranule == 0) fetch_granule(ahead);
     pass.template add<false>(reader.template at<false>(i), i);
   }
 }
@@ -164,7 +168,7 @@ struct ColumnPass {
     const V noise = hn::Max(hn::Abs(terms.baseline_error), terms.rounding) * per_noise;
     const V baseline_error = terms.baseline_error * per_size;
     const V truth = terms.truth * per_size;
-    add_to(one_if_counts<kPlain>(terms), columns.count, index);
+    if (columns.count != nullptr) add_to(one_if_counts<kPlain>(terms), columns.count, index);
     add_to(noise * noise, columns.noise, index);
     add_to(baseline_error * baseline_error, columns.baseline_error, index);
     add_to(truth * truth, columns.truth, index);
@@ -206,11 +210,11 @@ class ScorePass {
     const V per_noise = splat<T>(1) / hn::Max(baseline_gap, shared_noise);
     const V score = error * per_noise;
     const V square = score * score;
-    count_ = count_ + one_if_counts<kPlain>(terms);
+    if constexpr (!kPlain) left_out_ = left_out_ + (splat<T>(1) - one_if_counts<kPlain>(terms));
     squares_ = squares_ + square;
     peak_ = hn::Max(peak_, hn::Abs(score));
     add_to(square, out_.squares, index);
-    add_to(one_if_counts<kPlain>(terms), out_.count, index);
+    if (out_.count != nullptr) add_to(one_if_counts<kPlain>(terms), out_.count, index);
 
     V row_score = error * per_row_noise_;
     if constexpr (!kPlain) row_score = hn::IfThenElse(hn::Abs(terms.truth) < fill_, row_score, score);
@@ -232,8 +236,8 @@ class ScorePass {
     count_faults_of_baseline(terms, apart, index);
   }
 
-  HWY_INLINE cpu::RowScores scores() const {
-    return {.count = total(count_),
+  HWY_INLINE cpu::RowScores scores(int64_t size) const {
+    return {.count = static_cast<double>(ceil_div(size, kLanes<T>) * kLanes<T>) - total(left_out_),
             .against_row = total(against_row_),
             .squares = total(squares_),
             .largest = largest(peak_),
@@ -266,8 +270,8 @@ class ScorePass {
   V least_fault_;  // no column is smaller than its rows
   V baseline_peak_;
 
-  V count_ = splat<T>(0), against_row_ = count_, squares_ = count_, peak_ = count_;
-  V gap_to_baseline_ = count_, lean_ = count_, baseline_lean_ = count_, full_lean_ = count_;
+  V squares_ = splat<T>(0), against_row_ = squares_, peak_ = squares_, left_out_ = squares_;
+  V gap_to_baseline_ = squares_, lean_ = squares_, baseline_lean_ = squares_, full_lean_ = squares_;
   size_t standing_out_ = 0;
   size_t baseline_faults_ = 0;
 };
@@ -277,7 +281,7 @@ cpu::RowScores score(const cpu::NoiseRow<T>& row, const cpu::RowLevel& level, co
                      const cpu::NoiseLimits& limits, const cpu::ColumnScores<T>& out) {
   ScorePass<T> pass(level, columns, limits, out);
   run_over(row, pass);
-  return pass.scores();
+  return pass.scores(row.values.size);
 }
 
 }  // namespace

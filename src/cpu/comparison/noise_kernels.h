@@ -66,7 +66,7 @@ struct RowLevel {
 // For each column, sums of squares in units of their rows' levels.
 template <class T>
 struct ColumnSums {
-  T* count;
+  T* count;  // may be null
   T* noise;
   T* baseline_error;
   T* truth;
@@ -108,7 +108,7 @@ struct ColumnLevels {
 template <class T>
 struct ColumnScores {
   T* squares;
-  T* count;
+  T* count;  // may be null
 };
 
 template <class T>

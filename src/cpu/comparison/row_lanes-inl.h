@@ -21,15 +21,13 @@ template <class V> HWY_INLINE auto is_finite(V value) { return hn::Abs(value) < 
 template <class T = double, class M> HWY_INLINE Vec<T> one_if(M mask) { return hn::IfThenElseZero(mask, splat<T>(1)); }
 // clang-format on
 
-// Into the second-level cache, once for each 16 elements.
-template <class T>
-HWY_INLINE void look_ahead(const cpu::RowOf<T>& row, int64_t index) {
-  if (index % cpu::kRowGranule != 0) return;
+// Fetches kRowGranule elements of each side into the second-level cache, and moves on.
+HWY_INLINE void fetch_granule(std::array<cpu::Lookahead, 3>& sides) {
 #pragma GCC unroll 3
-  for (const cpu::Lookahead& side : row.ahead) {
-    const uintptr_t address = side.address + index * side.element_size;
-    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
-    if (side.element_size > 4) __builtin_prefetch(reinterpret_cast<const void*>(address + 64), 0, 2);
+  for (cpu::Lookahead& side : sides) {
+    __builtin_prefetch(reinterpret_cast<const void*>(side.address), 0, 2);
+    if (side.element_size > 4) __builtin_prefetch(reinterpret_cast<const void*>(side.address + 64), 0, 2);
+    side.address += cpu::kRowGranule * side.element_size;
   }
 }
 

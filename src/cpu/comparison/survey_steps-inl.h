@@ -45,7 +45,7 @@ class StepBound {
       const auto difference = hn::BitCast(hn::RebindToSigned<ln::Tag<T>>(), hn::Sub(bits_of(a), bits_of(e)));
       keep_larger(bits_of(hn::Abs(difference)));
     } else if constexpr (!std::is_same_v<GridType, Integers>) {
-      largest_ = hn::Max(largest_, steps_apart(steps_of(hn::Abs(a)), steps_of(hn::Abs(e)), hn::Xor(a, e)));
+      keep_larger(steps_apart(steps_of(hn::Abs(a)), steps_of(hn::Abs(e)), hn::Xor(a, e)));
     }
   }
 
@@ -68,12 +68,14 @@ class StepBound {
   static constexpr bool kIgnoresSigns = std::is_floating_point_v<GridType>;
 
   // Only AVX-512 has a maximum of 64-bit integers, but those that matter are in the same order as doubles.
+  // On a narrow grid all are, unless a value is so large that its square overflows, which voids the survey.
   HWY_INLINE void keep_larger(Bits<T> steps) {
     if constexpr (std::is_same_v<T, float>) {
       largest_ = hn::Max(largest_, steps);
     } else {
       largest_ = bits_of(hn::Max(hn::BitCast(ln::Tag<T>(), steps), hn::BitCast(ln::Tag<T>(), largest_)));
-      high_bits_ = hn::OrAnd(high_bits_, steps, ln::Splat<Bits<T>>(~uint64_t{0} << kMantissaBits));
+      if constexpr (kIgnoresSigns)
+        high_bits_ = hn::OrAnd(high_bits_, steps, ln::Splat<Bits<T>>(~uint64_t{0} << kMantissaBits));
     }
   }
 
