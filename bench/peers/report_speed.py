@@ -102,7 +102,7 @@ def torch_kl(actual: Any, expected: Any) -> object:
     return torch.nn.functional.kl_div(*logs, log_target=True, reduction="batchmean")
 
 
-def tolerances_for(*dtypes: str) -> dict[str, float]:
+def tolerances_for(*dtypes: str) -> dict[str, Any]:
     tolerances = {
         "i8": (0, 4),
         "fp8": (0.125, 0.125),

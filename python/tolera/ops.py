@@ -1713,7 +1713,7 @@ def sort(
 
     Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64
     """
-    return _sort.call(input, dim, descending, stable, values, indices)
+    return tuple(_sort.call(input, dim, descending, stable, values, indices))
 
 
 def argsort(
@@ -2231,7 +2231,7 @@ def add_rms_norm(
 
     Dtypes: f16 bf16 f32 f64
     """
-    return _add_rms_norm.call(input, other, weight, eps, out, rstd, sum)
+    return tuple(_add_rms_norm.call(input, other, weight, eps, out, rstd, sum))
 
 
 def softmax(
@@ -2263,7 +2263,7 @@ def softmax_cross_entropy(
 
     Dtypes: f16 bf16 f32 f64
     """
-    return _softmax_cross_entropy.call(logits, labels, loss, gradient)
+    return tuple(_softmax_cross_entropy.call(logits, labels, loss, gradient))
 
 
 def matmul(
@@ -2533,7 +2533,7 @@ def slogdet(
 
     Dtypes: f16 bf16 f32 f64
     """
-    return _slogdet.call(input, sign, logabsdet)
+    return tuple(_slogdet.call(input, sign, logabsdet))
 
 
 def qr(
@@ -2550,7 +2550,7 @@ def qr(
 
     Dtypes: f16 bf16 f32 f64
     """
-    return _qr.call(input, mode, q, r)
+    return tuple(_qr.call(input, mode, q, r))
 
 
 def triangular_solve(
@@ -2569,7 +2569,7 @@ def triangular_solve(
 
     Dtypes: f16 bf16 f32 f64
     """
-    return _triangular_solve.call(input, A, upper, transpose, unitriangular, solution, cloned_coefficient)
+    return tuple(_triangular_solve.call(input, A, upper, transpose, unitriangular, solution, cloned_coefficient))
 
 
 def cross(

@@ -5,8 +5,6 @@
 namespace tolera::generate {
 namespace {
 
-constexpr size_t kLineLength = 120;
-
 std::string filled(std::string_view first, std::string_view indent, const std::vector<std::string>& words) {
   std::string text;
   std::string line(first);

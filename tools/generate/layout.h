@@ -7,6 +7,8 @@
 
 namespace tolera::generate {
 
+inline constexpr size_t kLineLength = 120;
+
 inline constexpr std::string_view kNotice =
     "Generated from the definitions in src/ops by `make generate`. Do not edit.";
 

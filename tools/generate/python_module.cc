@@ -9,8 +9,6 @@
 namespace tolera::generate {
 namespace {
 
-constexpr size_t kLongestLine = 120;  // as ruff formats it
-
 std::string declaration(const ops::Param& param) {
   std::string declared = fmt::format("{}: {}", param.name, spelling_of(param.kind).python);
   if (param.is_required()) return declared;
@@ -39,8 +37,9 @@ std::string definition(const ops::OpDef& op) {
     }
     arguments += fmt::format("{}{}", arguments.empty() ? "" : ", ", param.name);
   }
-  std::string body = fmt::format("    return _{}.call({})\n", op.name, arguments);
-  if (body.size() > kLongestLine + 1)
+  const std::string call = fmt::format("_{}.call({})", op.name, arguments);
+  std::string body = fmt::format("    return {}\n", returned_type(op) == "Tensor" ? call : "tuple(" + call + ")");
+  if (body.size() > kLineLength + 1)
     body = fmt::format("    return _{}.call(\n        {}\n    )\n", op.name, arguments);
   // PyTorch's div is its divide. In C++ the released type of the function rules out a further parameter.
   if (op.name == "div") {

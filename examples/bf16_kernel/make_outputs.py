@@ -1,6 +1,6 @@
 """Writes the bundled sample: RMSNorm in bf16 by a correct kernel and by one with a bug, and its truth in f32.
 
-Usage: python3 make_sample.py [FOLDER]
+Usage: python3 make_outputs.py [FOLDER]
 """
 
 import sys
