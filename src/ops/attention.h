@@ -10,7 +10,7 @@ namespace tolera::ops {
 
 inline Dims rotated_shape(const Call& call) {
   require_rank(call, "input", 1);
-  const Dims shape = first_shape(call);
+  Dims shape = first_shape(call);
   call.require(shape.back() % 2 == 0, "the last axis of input {} must be even", shape);
   for (const Call::Input& factor : call.inputs()) {
     call.require(broadcast_pair(factor.shape(), shape) == shape, "{} {} does not broadcast to input {}", factor.name,

@@ -193,7 +193,7 @@ inline constexpr OpDef kTriangularSolve{
 };
 
 inline Dims crossed_shape(const Call& call) {
-  const Dims shape = broadcast_shape(call);
+  Dims shape = broadcast_shape(call);
   const int from_back = shape.size() - checked_axis(call, call.attributes<int64_t>(), "the result", shape);
   for (const Call::Input& input : call.inputs()) {
     const Dims& own = input.shape();

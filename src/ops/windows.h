@@ -8,7 +8,7 @@ namespace tolera::ops {
 // One entry for each of `count` axes. A single entry is for all, and none means `otherwise`.
 inline Dims per_axis(const Call& call, std::string_view name, const Dims& given, int count, int64_t otherwise,
                      int64_t least) {
-  const Dims values = given.size() > 1 ? given : Dims::filled(count, given.empty() ? otherwise : given[0]);
+  Dims values = given.size() > 1 ? given : Dims::filled(count, given.empty() ? otherwise : given[0]);
   call.require(values.size() == count, "{} is {}; it needs 1 or {} entries", name, given, count);
   for (const int64_t value : values)
     call.require(value >= least, "{} is {}; each entry must be at least {}", name, given, least);

@@ -61,8 +61,9 @@ void check_report(const Pair& pair, CompareOptions options) {
 TEST(Shortcuts, FindEveryRecordAmongTies) {
   for_all(150, [](Random& random) {
     const Pair pair = any_rounded_pair(random);
-    const CompareOptions by_steps[] = {{.max_ulp = random.pick<uint64_t>({0, 1, 2})}, {.rounded = true}};
-    check_report(pair, random.one_in(3) ? by_steps[random.between(0, 1)] : tolerances_of(pair));
+    CompareOptions by_steps{.rounded = random.one_in(2)};
+    if (!by_steps.rounded) by_steps.max_ulp = random.pick<uint64_t>({0, 1, 2});
+    check_report(pair, random.one_in(3) ? by_steps : tolerances_of(pair));
   });
 }
 
