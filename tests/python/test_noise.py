@@ -244,6 +244,12 @@ def test_a_mapping_in_alphabetical_order_is_not_taken_for_a_run(truth):
     assert (report.to_dict()["order"], report.first_jump) == ("blocks", "layers.2.out")
 
 
+def test_rows_that_vanish_in_f32_still_set_the_median_noise(truth):
+    truth[16:] *= 1e-46
+    actual = changed(truth, 40, 1e-3).astype(BF16)
+    assert not tolera.compare(actual, truth, noise=True)
+
+
 def test_a_fault_is_found_among_more_rows_than_summaries_are_kept_of():
     truth = np.random.default_rng(3).normal(size=(140_000, 32)).astype(np.float32)
     assert tolera.compare(truth.astype(BF16), truth, noise=True)

@@ -51,10 +51,15 @@ bool may_fit_floats(const RowSources& sources, DType precision, double largest_t
          is_held(sources.baseline) && keeps_mask && largest_truth <= kMostTruthInFloats;
 }
 
-// A wider truth that is not finite in f32 may be so only there.
-bool fits_floats(const cpu::RowSums& sums, DType truth) {
-  return (sums.least == 0 || sums.least >= kLeastTruthInFloats) && std::isfinite(sums.error + sums.baseline_error) &&
-         (sums.all_finite || holds_exactly(DType::kF32, truth));
+// A wider truth that is not finite in f32, or is 0 throughout a row or a column, may be so only there.
+bool is_truth_narrowed(const RowSources& sources) {
+  return !holds_exactly(DType::kF32, sources.expected.layout().dtype);
+}
+
+bool fits_floats(const cpu::RowSums& sums, bool is_narrowed) {
+  const bool is_all_zero = sums.least == 0 && sums.count > 0;
+  if (is_narrowed && (is_all_zero || !sums.all_finite)) return false;
+  return (sums.least == 0 || sums.least >= kLeastTruthInFloats) && std::isfinite(sums.error + sums.baseline_error);
 }
 
 cpu::Precision precision_of(DType dtype, double largest_truth) {
@@ -111,6 +116,7 @@ Survey<T> survey_rows(const RowSources& sources, NoiseModel& model, std::vector<
   const RowChunks chunks(sources, model.grid);
   const int64_t columns = model.grid.width() * sources.parts();
   std::vector<Survey<T>> surveys(chunks.count(), Survey<T>(columns));
+  const bool is_narrowed = is_truth_narrowed(sources);
   std::atomic<bool> needs_doubles = false;
   chunks.share<T>([&](int64_t chunk, int64_t first_row, int64_t end_row, RowReaderOf<T>& reader) {
     Survey<T>& survey = surveys[chunk];
@@ -119,7 +125,7 @@ Survey<T> survey_rows(const RowSources& sources, NoiseModel& model, std::vector<
       const RowSummary summary = summary_of(values, model.precision);
       if (!model.summaries.empty()) model.summaries[row] = summary;
       const auto& [sums, level, is_plain, is_all_fill] = summary;
-      if (model.fits_floats && !fits_floats(sums, sources.expected.layout().dtype)) needs_doubles = true;
+      if (model.fits_floats && !fits_floats(sums, is_narrowed)) needs_doubles = true;
       model.row_noise[row] = level.noise;
       row_sizes[row] = sums.count == 0 || is_all_fill ? kNoData : level.size;
       if (row_sizes[row] <= 0) continue;
@@ -132,6 +138,8 @@ Survey<T> survey_rows(const RowSources& sources, NoiseModel& model, std::vector<
     }
   });
   for (int64_t chunk = 1; chunk < chunks.count(); ++chunk) surveys[0].merge(surveys[chunk]);
+  if (is_narrowed && std::count(surveys[0].truth.begin(), surveys[0].truth.begin() + columns, 0) > 0)
+    needs_doubles = true;
   const std::vector<T>& errors = surveys[0].baseline_error;
   if (needs_doubles || !std::isfinite(std::accumulate(errors.begin(), errors.end(), 0.0))) model.fits_floats = false;
   return std::move(surveys[0]);

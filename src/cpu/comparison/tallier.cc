@@ -21,6 +21,7 @@ Tallier::Tallier(DType actual, DType expected, const Dims& shape, const Criterio
       grid_(coarser_float(actual, expected)),
       // Only then do the sides differ by a step just when they differ.
       detail_(actual == expected && criterion.kind == Criterion::Kind::kTolerance ? detail : tally::Detail::kFigures),
+      stops_at_mismatch_(detail == tally::Detail::kVerdict),
       equal_run_(actual == expected ? survey_kernels().equal_run(actual) : nullptr),
       surveyor_(actual, expected, criterion.rtol, detail_),
       block_(actual, expected, criterion) {}
@@ -46,7 +47,7 @@ tally::Tally Tallier::take() {
 void Tallier::add_tile(const void* actual, const void* expected, int64_t count) {
   int64_t next_strip = 0;
   for (int64_t start = 0; start < count;) {
-    if (detail_ == tally::Detail::kVerdict && tally_.mismatches > 0) return;
+    if (stops_at_mismatch_ && tally_.mismatches > 0) return;
     // The last few elements make a block of their own, so that all others can be read where they lie.
     const int64_t whole = (count - start) & -kMaxGranule;
     if (equal_run_ != nullptr && start >= next_strip && whole > 0 && !surveyor_.expects_nonfinite()) {
