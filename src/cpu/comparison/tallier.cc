@@ -19,9 +19,9 @@ constexpr int64_t kLooksBeforeByteBars = 8;
 Tallier::Tallier(DType actual, DType expected, const Dims& shape, const Criterion& criterion, tally::Detail detail)
     : position_strides_(dense_strides(shape)),
       grid_(coarser_float(actual, expected)),
+      stops_at_mismatch_(detail == tally::Detail::kVerdict),
       // Only then do the sides differ by a step just when they differ.
       detail_(actual == expected && criterion.kind == Criterion::Kind::kTolerance ? detail : tally::Detail::kFigures),
-      stops_at_mismatch_(detail == tally::Detail::kVerdict),
       equal_run_(actual == expected ? survey_kernels().equal_run(actual) : nullptr),
       surveyor_(actual, expected, criterion.rtol, detail_),
       block_(actual, expected, criterion) {}

@@ -51,8 +51,8 @@ class Tallier {
 
   Dims position_strides_;
   Grid grid_;
-  tally::Detail detail_;
   bool stops_at_mismatch_;
+  tally::Detail detail_;
   int64_t block_size_ = survey_kernels().block_size;
   EqualRunLoop equal_run_;
   BlockSurveyor surveyor_;
