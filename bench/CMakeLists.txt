@@ -8,4 +8,4 @@ target_link_libraries(calls_bench PRIVATE tolera::tolera Threads::Threads)
 
 add_executable(cuda_bench cuda.cc)
 tolera_compile_options(cuda_bench)
-target_link_libraries(cuda_bench PRIVATE tolera_compare)
+target_link_libraries(cuda_bench PRIVATE tolera_run)

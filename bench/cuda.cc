@@ -4,7 +4,7 @@
 #include <chrono>
 #include <random>
 
-#include "compare/tensor.h"
+#include "compare/run/tensor.h"
 #include "core/elements.h"
 #include "cuda/comparison/source.h"
 #include "cuda/operators/backend.h"

@@ -3,7 +3,7 @@
 
 #include "api/open_side.h"
 #include "compare/pairing/names.h"
-#include "compare/sets.h"
+#include "compare/run/sets.h"
 #include "core/layout.h"
 #include "file.h"
 #include "formats/pickle/lone_value.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compare/comparison.h"
+#include "compare/run/comparison.h"
 #include "options.h"
 #include "tensors.h"
 

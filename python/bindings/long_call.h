@@ -9,7 +9,7 @@
 #include <limits>
 #include <thread>
 
-#include "compare/scan.h"
+#include "compare/views/scan.h"
 #include "core/fail.h"
 #include "core/interruption.h"
 #include "interpreter_exit.h"

@@ -1,5 +1,5 @@
 // A comparison in parts, for Dask. Tallies travel as bytes.
-#include "compare/parts.h"
+#include "compare/run/parts.h"
 
 #include "comparisons.h"
 #include "long_call.h"

@@ -1,5 +1,5 @@
 // What tolera/_replay.py needs of the engine.
-#include "compare/replay.h"
+#include "compare/run/replay.h"
 
 #include "compare/pairing/names.h"
 #include "comparisons.h"

@@ -1,7 +1,7 @@
 #include "tolera/compare.h"
 
 #include "api/open_side.h"
-#include "compare/sets.h"
+#include "compare/run/sets.h"
 
 namespace tolera {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "compare/comparison.h"
+#include "compare/run/comparison.h"
 #include "tolera/compare.h"
 
 namespace tolera::api {

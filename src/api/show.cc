@@ -2,8 +2,8 @@
 
 #include "api/open_side.h"
 #include "compare/pairing/names.h"
-#include "compare/schedule.h"
-#include "compare/summary.h"
+#include "compare/run/summary.h"
+#include "compare/views/schedule.h"
 #include "core/advice.h"
 #include "core/encoding.h"
 #include "core/fail.h"

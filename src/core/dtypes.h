@@ -102,6 +102,11 @@ constexpr FloatFormat float_format(DType dtype) {
   }
 }
 
+// The spacing of a floating dtype's values at 1.
+constexpr double epsilon_of(DType dtype) {
+  return 1.0 / static_cast<double>(int64_t{1} << float_format(dtype).mantissa_bits);
+}
+
 // True when every value of `narrow` is a value of `wide`.
 bool holds_exactly(DType wide, DType narrow);
 

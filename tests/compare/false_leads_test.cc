@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "compare/tensor.h"
+#include "compare/run/tensor.h"
 #include "report_reference.h"
 
 namespace tolera::test {

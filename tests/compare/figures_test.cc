@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "compare/summary.h"
+#include "compare/run/summary.h"
 #include "cpu/threads.h"
 #include "report_reference.h"
 

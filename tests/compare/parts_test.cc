@@ -1,4 +1,4 @@
-#include "compare/parts.h"
+#include "compare/run/parts.h"
 
 #include <gmock/gmock.h>
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "compare/tensor.h"
+#include "compare/run/tensor.h"
 #include "support/exact_rule.h"
 
 namespace tolera::test {

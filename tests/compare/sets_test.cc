@@ -1,11 +1,11 @@
 // Pairing, scheduling and the report on whole sets.
-#include "compare/sets.h"
+#include "compare/run/sets.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "compare/pairing/pairing.h"
-#include "compare/verdict/first_jump.h"
+#include "compare/run/first_jump.h"
 #include "cpu/threads.h"
 #include "support/errors.h"
 

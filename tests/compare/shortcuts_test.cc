@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "compare/sets.h"
+#include "compare/run/sets.h"
 #include "report_reference.h"
 
 namespace tolera::test {

@@ -27,7 +27,7 @@ endfunction()
 
 tolera_test(block_total SOURCES block_total_test.cc LIBRARIES tolera_core Threads::Threads)
 target_compile_options(block_total_test PRIVATE -Wno-unknown-pragmas)
-tolera_cuda_test(cuda SOURCES device.cc kernels_test.cc tally_test.cc LIBRARIES tolera_operator_tests tolera_compare)
+tolera_cuda_test(cuda SOURCES device.cc kernels_test.cc tally_test.cc LIBRARIES tolera_operator_tests tolera_run)
 if(TOLERA_ACL)
   tolera_cuda_test(cuda_acl SOURCES acl_test.cc LIBRARIES tolera_acl)
   tolera_cuda_test(cuda_contexts SOURCES contexts_test.cc LIBRARIES tolera_acl)

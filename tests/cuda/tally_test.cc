@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "compare/tensor.h"
+#include "compare/run/tensor.h"
 #include "core/layout.h"
 #include "cuda/comparison/source.h"
 #include "cuda/device.h"

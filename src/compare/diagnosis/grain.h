@@ -1,7 +1,8 @@
 // How finely a pair of tensors can tell values apart.
 #pragma once
 
-#include "compare/diagnosis/sample.h"
+#include "compare/diagnosis/suspect.h"
+#include "compare/views/sample.h"
 
 namespace tolera::diagnosis {
 

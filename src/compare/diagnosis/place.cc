@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compare/diagnosis/adapted_readers.h"
+#include "compare/views/adapted_readers.h"
 
 namespace tolera::diagnosis {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "compare/diagnosis/order_rule.h"
 #include "compare/diagnosis/suspect.h"
+#include "compare/match/order_rule.h"
 
 namespace tolera::diagnosis {
 

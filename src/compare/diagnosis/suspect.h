@@ -1,7 +1,7 @@
 // A failing pair of tensors, and the means of checking a guess about it against the data.
 #pragma once
 
-#include "compare/scan.h"
+#include "compare/views/scan.h"
 #include "cpu/comparison/pair_kernels.h"
 #include "tolera/report.h"
 

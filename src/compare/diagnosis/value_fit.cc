@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "compare/diagnosis/adapted_readers.h"
+#include "compare/views/adapted_readers.h"
 #include "core/text.h"
 #include "cpu/kernels.h"
 
@@ -31,13 +31,13 @@ double roundest_near(double estimate, double margin) {
   return estimate;
 }
 
-double epsilon_of(const Case& known) { return known.dtypes.epsilon() > 0 ? known.dtypes.epsilon() : kLeastEpsilon; }
+double precision_of(const Case& known) { return known.dtypes.epsilon() > 0 ? known.dtypes.epsilon() : kLeastEpsilon; }
 
 // The user's tolerance, carried through the model, and at least the rounding that storing its result takes.
 Criterion tolerance_for(const Case& known, const ValueModel& model) {
   Criterion within = allowing_for_rounding(known.suspect);
   const double own_atol = known.suspect.report.criterion.atol * std::fabs(model.factor);
-  within.rtol = std::max(within.rtol, epsilon_of(known));
+  within.rtol = std::max(within.rtol, precision_of(known));
   within.atol = std::max(within.atol, own_atol) + within.rtol * std::fabs(model.offset);
   return within;
 }
@@ -108,10 +108,10 @@ std::optional<FittedNumber> confirm_estimate(const Case& known, double ValueMode
   if (known.suspect.has_baseline && !leaves_noise) return {};
   const auto standard_error = static_cast<double>(std::sqrt(residual / known.finite.size() / weight));
   // Arithmetic in f32 rounds the constant itself, which biases every element alike.
-  const double bias = std::fabs(nearest) * std::min(epsilon_of(known), 0x1p-23);
+  const double bias = std::fabs(nearest) * std::min(precision_of(known), 0x1p-23);
   // A few large values can carry their own rounding into the estimate, which the standard error does not show.
   const double candidates[] = {roundest_near(nearest, kStandardErrors * standard_error + bias), nearest,
-                               roundest_near(nearest, std::fabs(nearest) * epsilon_of(known))};
+                               roundest_near(nearest, std::fabs(nearest) * precision_of(known))};
   for (const double& candidate : candidates) {
     const bool was_tried = std::find(candidates, &candidate, candidate) != &candidate;
     if (was_tried || candidate == ValueModel{}.*parameter) continue;

@@ -194,8 +194,6 @@ bool matches_any_name(const std::string& glob, std::span<const Name> names) {
   return std::any_of(names.begin(), names.end(), [&](const Name& name) { return matches_glob(glob, name); });
 }
 
-double epsilon_of(DType dtype) { return std::ldexp(1.0, -float_format(dtype).mantissa_bits); }
-
 double order_allowance_of(DType dtype) { return epsilon_of(dtype) > epsilon_of(DType::kF32) ? 1 : 32; }
 
 }  // namespace tolera

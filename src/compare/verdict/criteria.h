@@ -39,8 +39,6 @@ int64_t allowed_mismatches(const CompareOptions& options, int64_t elements);
 
 bool matches_any_name(const std::string& glob, std::span<const Name> names);
 
-double epsilon_of(DType dtype);
-
 // Narrow results are summed in f32, and rounded once. In f32 and wider, the order of a sum shows as this much more.
 double order_allowance_of(DType dtype);
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "compare/verdict/encoding_rule.h"
-#include "compare/verdict/rows.h"
+#include "compare/views/rows.h"
 #include "cpu/comparison/group_kernels.h"
 
 namespace tolera {

@@ -1,7 +1,7 @@
 // Two tensors of logits as the distributions that they stand for.
 #pragma once
 
-#include "compare/verdict/rows.h"
+#include "compare/views/rows.h"
 #include "tolera/report.h"
 
 namespace tolera {

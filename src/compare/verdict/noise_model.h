@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "compare/verdict/rows.h"
+#include "compare/views/rows.h"
 #include "cpu/threads.h"
 
 namespace tolera {

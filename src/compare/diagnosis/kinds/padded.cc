@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "compare/diagnosis/adapted_readers.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/move_trial.h"
 #include "compare/diagnosis/place.h"
+#include "compare/views/adapted_readers.h"
 
 namespace tolera::diagnosis {
 namespace {

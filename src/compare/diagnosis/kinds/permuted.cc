@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <random>
 
-#include "compare/diagnosis/adapted_readers.h"
 #include "compare/diagnosis/axis_signatures.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/move_trial.h"
+#include "compare/views/adapted_readers.h"
 #include "core/text.h"
 
 namespace tolera::diagnosis {

@@ -1,6 +1,6 @@
-#include "compare/diagnosis/adapted_readers.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/move_trial.h"
+#include "compare/views/adapted_readers.h"
 #include "core/text.h"
 
 namespace tolera::diagnosis {

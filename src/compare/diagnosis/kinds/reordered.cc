@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "compare/diagnosis/copying_readers.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/move_trial.h"
 #include "compare/diagnosis/slice_order.h"
+#include "compare/views/copying_readers.h"
 #include "core/layout.h"
 #include "core/text.h"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "compare/diagnosis/copying_readers.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/move_trial.h"
+#include "compare/views/copying_readers.h"
 #include "core/layout.h"
 
 namespace tolera::diagnosis {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "compare/diagnosis/adapted_readers.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/move_trial.h"
+#include "compare/views/adapted_readers.h"
 #include "core/text.h"
 
 namespace tolera::diagnosis {

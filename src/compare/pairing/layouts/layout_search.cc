@@ -4,7 +4,7 @@
 
 #include "compare/pairing/layouts/arrangements.h"
 #include "compare/pairing/layouts/order_search.h"
-#include "compare/schedule.h"
+#include "compare/views/schedule.h"
 #include "core/layout.h"
 
 namespace tolera::pairing {

@@ -6,13 +6,11 @@
 #include <numeric>
 #include <random>
 
-#include "compare/diagnosis/order_rule.h"
+#include "compare/match/order_rule.h"
 #include "compare/pairing/values/matching.h"
 
 namespace tolera::pairing {
 namespace {
-
-using diagnosis::OrderRule;
 
 constexpr int64_t kRuleProbes = 64;
 // Of the squared error, what an order may leave; and what a later one must leave of that to replace it.
@@ -126,7 +124,7 @@ std::optional<Step> order_by_rule(const Slices& actual, const Slices& expected, 
   for (const float squares : unmoved) bound += kMostShareLeftByRule * std::min(squares, most);
 
   std::optional<OrderRule> best;
-  for (const OrderRule& rule : diagnosis::rules_for(actual.count, actual.count)) {
+  for (const OrderRule& rule : rules_for(actual.count, actual.count)) {
     if (actual.count % rule.period() != 0) continue;
     double left = 0;
     for (size_t i = 0; i < probes.size() && left < bound; ++i) {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "compare/diagnosis/adapted_readers.h"
-#include "compare/diagnosis/copying_readers.h"
+#include "compare/views/adapted_readers.h"
+#include "compare/views/copying_readers.h"
 
 namespace tolera::pairing {
 namespace {
@@ -42,7 +42,7 @@ class ReshapedReader final : public TensorReader {
   }
 
  private:
-  diagnosis::FlatReader flat_;
+  FlatReader flat_;
 };
 
 // It owns readers of which each borrows the one before.
@@ -58,9 +58,9 @@ class ChainedReader final : public TensorReader {
 };
 
 std::unique_ptr<TensorReader> reader_after(const Step& step, const TensorReader& base) {
-  if (step.kind == Step::Kind::kTranspose) return std::make_unique<diagnosis::PermutedReader>(base, step.dims);
+  if (step.kind == Step::Kind::kTranspose) return std::make_unique<PermutedReader>(base, step.dims);
   if (step.kind == Step::Kind::kReshape) return std::make_unique<ReshapedReader>(base, step.dims);
-  return std::make_unique<diagnosis::TakenReader>(base, step.axis, *step.order);
+  return std::make_unique<TakenReader>(base, step.axis, *step.order);
 }
 
 template <class Indices>

@@ -6,7 +6,7 @@
 #include "compare/pairing/layouts/arrangements.h"
 #include "compare/pairing/values/matching.h"
 #include "compare/pairing/values/sampling.h"
-#include "compare/schedule.h"
+#include "compare/views/schedule.h"
 #include "core/layout.h"
 #include "tolera/error.h"
 

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <random>
 
-#include "compare/diagnosis/copying_readers.h"
-#include "compare/diagnosis/sample.h"
-#include "compare/verdict/criteria.h"
+#include "compare/views/copying_readers.h"
+#include "compare/views/sample.h"
 #include "core/encoding.h"
 #include "core/interruption.h"
 #include "core/layout.h"
@@ -85,7 +84,7 @@ std::vector<float> sample_of(const TensorReader& reader) {
   }
   if (elements <= kPrintValues) return whole;
 
-  const diagnosis::FlatReader flat(reader);
+  const FlatReader flat(reader);
   std::vector<float> sample;
   sample.reserve(kPrintValues);
   for (const int64_t start : stretch_starts(elements)) {
@@ -129,7 +128,7 @@ Print sampled_print(const Seen& tensor) {
 
 Print folded_print(const Seen& tensor) {
   const std::unique_ptr<TensorReader> reader = opened(tensor);
-  const diagnosis::FlatReader flat(*reader);
+  const FlatReader flat(*reader);
   const int64_t elements = flat.layout().shape[0];
   std::vector<double> sums(std::min(elements, kFoldBins));
   Scratch scratch;
@@ -156,7 +155,7 @@ Slices slices_of(const Seen& tensor, int axis) {
   const int64_t count = std::exchange(across[axis], 1);
   Dims middle = across;
   for (int64_t& index : middle) index /= 2;
-  Box box = diagnosis::box_around(middle, across, std::min(kMostSliceWidth, kMostSliceValues / count));
+  Box box = box_around(middle, across, std::min(kMostSliceWidth, kMostSliceValues / count));
   box.extent[axis] = count;
   Scratch scratch;
   std::vector<float> read;

@@ -1,0 +1,3 @@
+tolera_layer(match
+  SOURCES order_rule.cc
+  USES views)

@@ -1,0 +1,4 @@
+tolera_layer(run
+  SOURCES comparison.cc criterion_hint.cc failure.cc first_jump.cc order.cc other_contents.cc other_tensor.cc parts.cc
+          replay.cc sets.cc subject.cc summary.cc tensor.cc
+  USES diagnosis)

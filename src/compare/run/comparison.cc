@@ -1,0 +1,211 @@
+#include "compare/run/comparison.h"
+
+#include <algorithm>
+
+#include "compare/pairing/aligned.h"
+#include "compare/pairing/extras.h"
+#include "compare/pairing/layout_hint.h"
+#include "compare/run/criterion_hint.h"
+#include "compare/run/first_jump.h"
+#include "compare/run/other_contents.h"
+#include "compare/verdict/baseline.h"
+#include "compare/verdict/caveats.h"
+#include "core/advice.h"
+#include "core/encoding.h"
+#include "core/fail.h"
+#include "core/layout.h"
+
+namespace tolera {
+namespace {
+
+// Raw data that was given no shape takes its partner's.
+TensorSource shaped(const TensorSource& tensor, const TensorSource& partner, const std::string& name) {
+  TensorSource result = tensor;
+  result.name = name;
+  if (!tensor.shapeless || partner.shapeless) return result;
+  if (element_count(tensor.shape) != element_count(partner.shape)) {
+    fail(ErrorKind::kFile, "the raw data{} holds {} values of {}, but its partner's shape {} needs {}: check {}",
+         name.empty() ? "" : fmt::format(" of '{}'", name), element_count(tensor.shape), tensor.dtype, partner.shape,
+         element_count(partner.shape), advice::name("--dtype"));
+  }
+  result.shape = partner.shape;
+  result.shapeless = false;
+  return result;
+}
+
+std::vector<std::string> union_of(std::vector<std::string> a, const std::vector<std::string>& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  std::sort(a.begin(), a.end());
+  a.erase(std::unique(a.begin(), a.end()), a.end());
+  return a;
+}
+
+std::vector<Name> names_of(const Pair& pair) {
+  std::vector<Name> names{{pair.name}};
+  if (pair.partner) names.push_back({*pair.partner});
+  for (const TensorSource* side : {pair.actual, pair.expected}) {
+    if (side != nullptr) names.push_back(name_of(*side));
+  }
+  return names;
+}
+
+void record_pairing(const Pair& pair, TensorReport& tensor) {
+  tensor.partner = pair.partner;
+  if (!pair.layout.empty()) {
+    tensor.layout = pair.layout.text();
+    if (tensor.actual && !pair.actual->shapeless) tensor.actual->shape = pair.actual->shape;
+    if (tensor.expected) tensor.expected->shape = pair.expected->shape;
+    if (tensor.expected && pair.expected->encoding) tensor.expected->encoding = pair.expected->encoding->name;
+  }
+  if (pair.departure.empty()) return;
+  tensor.departure = pair.departure;
+  tensor.ok = false;
+  if (tensor.status == TensorReport::Status::kClose) tensor.status = TensorReport::Status::kDifferent;
+}
+
+}  // namespace
+
+Comparison::Comparison(const TensorSet& actual, const TensorSet& expected, const FurtherSets& further,
+                       const CompareOptions& options, const PairingOptions& pairing_options)
+    : actual_(actual), expected_(expected), further_(further), options_(options), pairing_options_(pairing_options) {
+  check_options(options);
+  pairing_ = pair_tensors(actual, expected, pairing_options);
+  leave_out_extras(actual, expected, pairing_);
+  sequence_ = sequence_of(pairs(), actual, expected);
+  for (size_t number = 0; number < pairs().size(); ++number) paired_ += has_both_sides(number) ? 1 : 0;
+  check_globs();
+  if (further.baseline) pair_baseline();
+  if (further.mask) load_mask();
+}
+
+bool Comparison::has_both_sides(size_t number) const { return pairs().at(number).has_both_sides(); }
+
+void Comparison::check_globs() {
+  const auto matches_none = [&](const std::string& glob) {
+    return std::none_of(pairs().begin(), pairs().end(), [&](const Pair& pair) {
+      return pair.actual != nullptr && pair.expected != nullptr && matches_any_name(glob, names_of(pair));
+    });
+  };
+  for (const std::string& glob : options_.logits) {
+    if (matches_none(glob)) fail(ErrorKind::kValue, "{} matches no tensor", advice::with_text("--logits", glob));
+  }
+  const auto check = [&](std::string_view option, const std::vector<GlobTolerance>& tolerances) {
+    for (const GlobTolerance& each : tolerances) {
+      if (matches_none(each.glob))
+        add_hint(fmt::format("the glob '{}' of {} matches no tensor", each.glob, advice::name(option)));
+    }
+  };
+  check("--rtol", options_.rtol_for);
+  check("--atol", options_.atol_for);
+}
+
+void Comparison::pair_baseline() {
+  try {
+    baselines_ = pair_baselines(*further_.baseline, expected_, pairs(), pairing_options_);
+  } catch (const Error& error) {
+    fail(error.kind(), "with {} as the actual side: {}", advice::name("--baseline"), error.what());
+  }
+}
+
+void Comparison::load_mask() {
+  const std::vector<TensorSource>& tensors = further_.mask->tensors;
+  if (tensors.size() != 1) {
+    fail(ErrorKind::kValue, "{} must be one tensor, not {}; choose one of a file as FILE:NAME", advice::name("--mask"),
+         tensors.size());
+  }
+  mask_.emplace(tensors.front());
+  std::optional<Dims> some_shape;
+  for (size_t number = 0; number < pairs().size(); ++number) {
+    if (!has_both_sides(number)) continue;
+    const Subject own = subject(number);
+    if (own.mask != nullptr) return;
+    if (!some_shape) some_shape = own.expected.shape;
+  }
+  fail(ErrorKind::kValue, "{} has the shape {}, which fits the leading axes of no tensor; the first has {}",
+       advice::name("--mask"), mask_->shape(), *some_shape);
+}
+
+Subject Comparison::subject(size_t number) const {
+  const Pair& pair = pairs().at(number);
+  if (!has_both_sides(number)) fail(ErrorKind::kValue, "'{}' is on one side only", pair.name);
+  const auto [actual, expected] = in_one_layout(pair);
+  Subject subject{.actual = shaped(actual, expected, pair.name),
+                  .expected = shaped(expected, actual, pair.name),
+                  .rule = rule_for(options_, *pair.actual, *pair.expected, names_of(pair)),
+                  .company = {paired_},
+                  .actual_took_shape = pair.actual->shapeless && !pair.expected->shapeless,
+                  .expected_took_shape = pair.expected->shapeless && !pair.actual->shapeless};
+  const Dims& shape = subject.expected.shape;
+  if (subject.rule.is_logits && (shape.empty() || shape.back() == 1)) {
+    fail(ErrorKind::kValue, "'{}' has the shape {}, whose last axis is no distribution; narrow the glob of {}",
+         pair.name, shape, advice::name("--logits"));
+  }
+  if (further_.modules) {
+    const auto widened = further_.modules->find(pair.name);
+    subject.company.as_module = widened == further_.modules->end() ? Widening{1, 1, 1} : widened->second;
+  }
+  if (mask_ && mask_->fits(subject.expected.shape)) subject.mask = &*mask_;
+  if (further_.baseline && subject.rule.judge == Judge::kNoise) add_baseline(number, subject);
+  return subject;
+}
+
+void Comparison::add_baseline(size_t number, Subject& subject) const {
+  const std::optional<TensorSource>& stored = baselines_[number];
+  if (!stored) {
+    subject.baseline_fault = "it lacks this tensor";
+    return;
+  }
+  const Dims& shape = subject.expected.shape;
+  const bool fits = stored->shapeless ? element_count(stored->shape) == element_count(shape) : stored->shape == shape;
+  subject.baseline_fault = fits ? fault_of_dtype(stored->dtype, subject.expected.dtype, *subject.rule.precision)
+                                : fmt::format("its shape is {}", stored->shape);
+  if (subject.baseline_fault.empty()) subject.baseline = shaped(*stored, subject.expected, subject.actual.name);
+}
+
+TensorReport Comparison::unpaired_report(const Pair& pair) const {
+  const TensorSource& tensor = pair.actual ? *pair.actual : *pair.expected;
+  const Rule rule = rule_for(options_, tensor.dtype, tensor.dtype, names_of(pair));
+  TensorReport report{.name = pair.name,
+                      .status = pair.actual ? TensorReport::Status::kOnlyActual : TensorReport::Status::kOnlyExpected,
+                      .ok = pairing_options_.allow_missing,
+                      .criterion = rule.criterion,
+                      .judge = rule.judge};
+  (pair.actual ? report.actual : report.expected) = side_of(tensor);
+  return report;
+}
+
+Report Comparison::report(std::vector<TensorReport> compared) const {
+  actual_.check_unchanged();
+  expected_.check_unchanged();
+  if (further_.baseline) further_.baseline->check_unchanged();
+  if (further_.mask) further_.mask->check_unchanged();
+
+  Report report{.passed_over = union_of(actual_.passed_over, expected_.passed_over),
+                .hints = pairing_.hints,
+                .skipped = pairing_.skipped,
+                .tensors = std::move(compared),
+                .order = sequence_.order,
+                .rules = pairing_.rules};
+  for (size_t number = 0; number < pairs().size(); ++number) {
+    if (!has_both_sides(number)) report.tensors[number] = unpaired_report(pairs()[number]);
+    record_pairing(pairs()[number], report.tensors[number]);
+  }
+  report.first_jump = find_first_jump(report.tensors, sequence_);
+  if (auto hint = layout_hint(report.tensors, pairing_options_)) report.hints.push_back(std::move(*hint));
+  const bool is_replay = further_.modules.has_value();
+  if (auto hint = criterion_hint(report.tensors, options_, is_replay)) report.hints.push_back(std::move(*hint));
+
+  report.caveats = add_caveats_of_run(report.tensors, options_.computed_in);
+  for (Caveat& caveat : caveats_beside_tensors(actual_, expected_, pairing_options_)) {
+    report.caveats.push_back(std::move(caveat));
+  }
+  report.caveats.insert(report.caveats.end(), pairing_.caveats.begin(), pairing_.caveats.end());
+  for (const TensorReport& tensor : report.tensors) {
+    report.caveats.insert(report.caveats.end(), tensor.caveats.begin(), tensor.caveats.end());
+    report.ok &= tensor.ok;
+  }
+  report.ok &= !options_.strict || report.caveats.empty();
+  return report;
+}
+
+}  // namespace tolera

@@ -1,0 +1,60 @@
+// Two sets of tensors, paired, with the options resolved for each pair. It says what to compare, and makes one report
+// of the results, wherever these were computed.
+#pragma once
+
+#include <unordered_map>
+
+#include "compare/pairing/pairing.h"
+#include "compare/run/order.h"
+#include "compare/run/subject.h"
+
+namespace tolera {
+
+// What CompareOptions::baseline and CompareOptions::mask lead to.
+struct FurtherSets {
+  std::optional<TensorSet> baseline;
+  std::optional<TensorSet> mask;
+  // In a replay, the noise rule judges modules. Those that it does not name have the usual limits.
+  std::optional<std::unordered_map<std::string, Widening>> modules{};
+  bool is_replay = false;  // expected is then in the order of execution, and each output took up actual's before it
+};
+
+// It borrows all its arguments.
+class Comparison {
+ public:
+  Comparison(const TensorSet& actual, const TensorSet& expected, const FurtherSets& further,
+             const CompareOptions& options, const PairingOptions& pairing_options);
+
+  const std::vector<Pair>& pairs() const { return pairing_.pairs; }
+  bool has_both_sides(size_t number) const;
+  bool is_replay() const { return further_.is_replay; }
+  const Sequence& sequence() const { return sequence_; }
+
+  // Of a pair that has both sides.
+  Subject subject(size_t number) const;
+
+  void add_hint(std::string hint) { pairing_.hints.push_back(std::move(hint)); }
+
+  // `compared` has an entry for each pair; those of unpaired names are filled in.
+  Report report(std::vector<TensorReport> compared) const;
+
+ private:
+  void pair_baseline();
+  void load_mask();
+  void check_globs();
+  void add_baseline(size_t number, Subject& subject) const;
+  TensorReport unpaired_report(const Pair& pair) const;
+
+  const TensorSet& actual_;
+  const TensorSet& expected_;
+  const FurtherSets& further_;
+  const CompareOptions& options_;
+  const PairingOptions& pairing_options_;
+  Pairing pairing_;
+  Sequence sequence_;
+  int64_t paired_ = 0;
+  std::vector<std::optional<TensorSource>> baselines_;  // for each pair
+  std::optional<Mask> mask_;
+};
+
+}  // namespace tolera

@@ -1,0 +1,200 @@
+#include "compare/run/first_jump.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "compare/verdict/criteria.h"
+#include "core/dtypes.h"
+#include "core/layout.h"
+
+namespace tolera {
+namespace {
+
+constexpr int64_t kSampleRows = 128;
+constexpr int64_t kSampleElements = 1 << 17;
+
+// How many times the errors before it a jump is. From one module of a right model to the next, the median row's error
+// grows by less than the first. Single rows are more erratic.
+constexpr double kMedianJump = 3;
+constexpr double kWorstRowJump = 8;
+// So many times a jump's threshold, it is no echo of an earlier one.
+constexpr double kLargeJump = 10;
+
+struct Candidate {
+  const TensorReport* tensor = nullptr;
+  double jump = 0;  // in units of the threshold
+
+  // Equal errors are one tensor under two names, and the inner module, with the longer name, ran first.
+  void offer(const TensorReport& other, double other_jump) {
+    if (other_jump == 0) return;
+    if (tensor != nullptr && std::pair(other_jump, other.name.size()) <= std::pair(jump, tensor->name.size())) return;
+    *this = {&other, other_jump};
+  }
+};
+
+RowErrors errors_of(const TensorReport& tensor) {
+  const double whole = tensor.figures.rel_l2.value_or(0);
+  return tensor.row_errors.value_or(RowErrors{whole, whole});
+}
+
+// The errors that failing tensors have had so far.
+class Bar {
+ public:
+  void raise_to(const TensorReport& tensor) {
+    ++depth_;
+    if (tensor.status != TensorReport::Status::kDifferent) return;
+    const RowErrors own = errors_of(tensor);
+    level_ = {std::max(level_.median, own.median), std::max(level_.worst, own.worst)};
+    has_nonfinite_ |= tensor.nonfinite_mismatches > 0;
+  }
+
+  // 0 unless it is a jump.
+  double jump_of(const TensorReport& tensor) const {
+    if (tensor.status != TensorReport::Status::kDifferent) return 0;
+    const std::optional<DType> coarser = coarser_float(tensor.actual->dtype, tensor.expected->dtype);
+    // One rounding is a quarter of an epsilon, and those of the tensors before add up like a random walk.
+    const double epsilons = std::max(std::sqrt(depth_) / 4, coarser ? order_allowance_of(*coarser) : 1);
+    const double rounding = coarser ? epsilons * epsilon_of(*coarser) : 0x1p-64;
+    const RowErrors own = errors_of(tensor);
+    const double jump = std::max(own.median / std::max(level_.median, rounding) / kMedianJump,
+                                 own.worst / std::max(level_.worst, rounding) / kWorstRowJump);
+    if (tensor.nonfinite_mismatches > 0 && !has_nonfinite_) return std::max(jump, kLargeJump);
+    return jump > 1 ? jump : 0;
+  }
+
+  // The first NaN outweighs only small jumps: a large error often ends in an overflow.
+  bool is_new_nonfinite(const TensorReport& tensor) const { return tensor.nonfinite_mismatches > 0 && !has_nonfinite_; }
+
+ private:
+  int64_t depth_ = 0;
+  RowErrors level_;
+  bool has_nonfinite_ = false;
+};
+
+Candidate largest_jump(std::span<const TensorReport> tensors, const Sequence::Stage& stage, const Bar& bar) {
+  Candidate suspect;
+  for (const size_t number : stage) suspect.offer(tensors[number], bar.jump_of(tensors[number]));
+  return suspect;
+}
+
+// A stack's suspect, and whether anything came before it. One in the first stage may have been handed its error.
+struct Finding {
+  Candidate suspect;
+  bool is_inside = false;
+};
+
+Finding follow_jumps(std::span<const TensorReport> tensors, const Sequence::Stack& stack, Bar& overall) {
+  // Nothing is known of what went into the first stage, but for the error of the best of its tensors.
+  const auto by_error = [&](size_t a, size_t b) {
+    return std::pair(!tensors[a].ok, errors_of(tensors[a]).median) <
+           std::pair(!tensors[b].ok, errors_of(tensors[b]).median);
+  };
+  Bar bar;
+  bar.raise_to(tensors[*std::min_element(stack.front().begin(), stack.front().end(), by_error)]);
+
+  Finding finding;
+  for (const Sequence::Stage& stage : stack) {
+    const Candidate next = largest_jump(tensors, stage, bar);
+    const bool is_mere_overflow =
+        next.tensor && bar.is_new_nonfinite(*next.tensor) && finding.suspect.jump >= kLargeJump;
+    if (next.tensor && !is_mere_overflow && next.jump >= std::min(finding.suspect.jump, kLargeJump)) {
+      finding = {next, &stage != stack.data()};
+    }
+    for (const size_t number : stage) {
+      bar.raise_to(tensors[number]);
+      overall.raise_to(tensors[number]);
+    }
+  }
+  return finding;
+}
+
+Candidate worst_failure(std::span<const TensorReport> tensors, const Sequence::Stage& stage) {
+  Candidate suspect;
+  for (const size_t number : stage) {
+    const TensorReport& tensor = tensors[number];
+    if (tensor.ok) continue;
+    const bool is_measured = tensor.noise && tensor.nonfinite_mismatches == 0;
+    suspect.offer(tensor, is_measured ? 1 + tensor.noise->whole : INFINITY);
+  }
+  return suspect;
+}
+
+Finding follow_failures(std::span<const TensorReport> tensors, const Sequence::Stack& stack) {
+  for (const Sequence::Stage& stage : stack) {
+    if (const Candidate suspect = worst_failure(tensors, stage); suspect.tensor)
+      return {suspect, &stage != stack.data()};
+  }
+  return {};
+}
+
+}  // namespace
+
+RowErrors measure_row_errors(const RowSources& sources, const Dims& worst_index) {
+  const RowGrid grid = RowGrid::for_statistics(sources.shape());
+  std::vector<Stretch> stretches = grid.sample(kSampleRows, kSampleElements);
+  stretches.push_back(grid.at(grid.row_of(offset_of(worst_index, dense_strides(sources.shape())))));
+
+  std::vector<double> errors;
+  std::vector<double> sizes;
+  RowReader reader(sources);
+  for (const Stretch& stretch : stretches) {
+    const cpu::RowValues row = reader.read(stretch);
+    double error = 0, size = 0, count = 0;
+    for (int64_t i = 0; i < row.size; ++i) {
+      const double gap = row.actual[i] - row.expected[i];
+      if (!std::isfinite(gap) || (row.kept != nullptr && row.kept[i] == 0)) continue;
+      error += gap * gap;
+      size += row.expected[i] * row.expected[i];
+      count += 1;
+    }
+    if (error + size == 0 || !std::isfinite(error + size)) continue;
+    errors.push_back(std::sqrt(error / count));
+    sizes.push_back(std::sqrt(size / count));
+  }
+  if (errors.empty()) return {};
+
+  const auto median_of = [](std::vector<double> values) {
+    const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+    std::nth_element(values.begin(), middle, values.end());
+    return *middle;
+  };
+  // A row near zero has a large relative error that means nothing.
+  const double least_size = median_of(sizes);
+  for (size_t i = 0; i < errors.size(); ++i) errors[i] /= std::max({sizes[i], least_size, errors[i] * 0x1p-64});
+  return {median_of(errors), *std::max_element(errors.begin(), errors.end())};
+}
+
+std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors, const Sequence& sequence) {
+  if (sequence.flat().size() < 2 || sequence.order == Order::kNone) return std::nullopt;
+  const auto by_noise = [](const TensorReport& tensor) {
+    return tensor.judge == Judge::kNoise || tensor.judge == Judge::kEncoding;
+  };
+  const bool first_failure_counts = std::any_of(tensors.begin(), tensors.end(), by_noise);
+
+  Bar overall;
+  Finding best;
+  for (const Sequence::Stack& stack : sequence.stacks) {
+    const Finding own = first_failure_counts ? follow_failures(tensors, stack) : follow_jumps(tensors, stack, overall);
+    if (std::pair(own.is_inside, own.suspect.jump) > std::pair(best.is_inside, best.suspect.jump)) best = own;
+  }
+  // If all of the first block fails, it may have been handed its error by something that lies in no block.
+  const auto fails = [&](size_t number) { return !tensors[number].ok; };
+  const auto starts_wrong = [&](const Sequence::Stack& stack) { return std::ranges::all_of(stack.front(), fails); };
+  if (first_failure_counts && !best.is_inside && std::ranges::any_of(sequence.unplaced, fails) &&
+      std::ranges::any_of(sequence.stacks, starts_wrong)) {
+    return std::nullopt;
+  }
+  // What lies in no block may come before them or after. It is blamed only if they are all sound.
+  if (best.suspect.tensor == nullptr) {
+    best.suspect = first_failure_counts ? worst_failure(tensors, sequence.unplaced)
+                                        : largest_jump(tensors, sequence.unplaced, overall);
+  }
+  return best.suspect.tensor ? std::optional(best.suspect.tensor->name) : std::nullopt;
+}
+
+std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors) {
+  return find_first_jump(tensors, Sequence::as_listed(tensors.size()));
+}
+
+}  // namespace tolera

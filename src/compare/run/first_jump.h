@@ -1,0 +1,19 @@
+// The tensor at which to start looking for a fault.
+#pragma once
+
+#include "compare/run/order.h"
+#include "compare/views/rows.h"
+
+namespace tolera {
+
+// `worst_index` is a position whose row the sample must include.
+RowErrors measure_row_errors(const RowSources& sources, const Dims& worst_index);
+
+// Under the noise rule, the first tensor that fails. Otherwise the one at which the error rises most sharply above
+// that of the failing tensors before it.
+std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors, const Sequence& sequence);
+
+// For tensors that are listed in the order of execution.
+std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors);
+
+}  // namespace tolera

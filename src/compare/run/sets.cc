@@ -1,0 +1,133 @@
+#include "compare/run/sets.h"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <numeric>
+#include <queue>
+
+#include "compare/run/other_tensor.h"
+#include "compare/run/tensor.h"
+#include "compare/views/schedule.h"
+#include "core/layout.h"
+
+namespace tolera {
+namespace {
+
+// Sums the progress of all threads. Once the callback has thrown, every thread gets that exception.
+class ProgressTotal {
+ public:
+  ProgressTotal(const ProgressCallback& callback, int64_t total) : callback_(callback), total_(total) {}
+
+  void add(int64_t elements) {
+    const std::lock_guard lock(mutex_);
+    if (cancellation_) std::rethrow_exception(cancellation_);
+    done_ = std::min(done_ + elements, total_);
+    try {
+      callback_(done_, total_);
+    } catch (...) {
+      cancellation_ = std::current_exception();
+      throw;
+    }
+  }
+
+ private:
+  const ProgressCallback& callback_;
+  int64_t total_;
+  int64_t done_ = 0;
+  std::exception_ptr cancellation_;
+  std::mutex mutex_;
+};
+
+// A map takes up to 48 KiB, too much for each of 100,000 failures. Only the first ones keep theirs, in whatever order
+// they finish.
+class KeptMaps {
+ public:
+  void add(TensorReport& tensor) {
+    if (tensor.diagnosis.map.cells.empty()) return;
+    const std::lock_guard lock(mutex_);
+    last_first_.push(&tensor);
+    if (last_first_.size() <= kMostMaps) return;
+    last_first_.top()->diagnosis.map = ErrorMap();
+    last_first_.pop();
+  }
+
+ private:
+  static constexpr size_t kMostMaps = 1000;
+  std::priority_queue<TensorReport*> last_first_;  // all in one vector, so addresses give their order
+  std::mutex mutex_;
+};
+
+int64_t elements_to_compare(const Pair& pair) {
+  if (!pair.actual || !pair.expected) return 0;
+  const bool comparable = pair.layout.shape_after(pair.expected->shape) == pair.actual->shape ||
+                          pair.actual->shapeless || pair.expected->shapeless;
+  return comparable ? element_count(pair.actual->shape) : 0;
+}
+
+std::vector<int64_t> sizes_of(const std::vector<Pair>& pairs) {
+  std::vector<int64_t> elements(pairs.size());
+  std::transform(pairs.begin(), pairs.end(), elements.begin(), elements_to_compare);
+  return elements;
+}
+
+}  // namespace
+
+Report compare_sets(const TensorSet& actual, const TensorSet& expected, const CompareOptions& options,
+                    const PairingOptions& pairing_options, const ProgressCallback& progress,
+                    const FurtherSets& further) {
+  const Comparison comparison(actual, expected, further, options, pairing_options);
+  const std::vector<Pair>& pairs = comparison.pairs();
+  const std::vector<int64_t> elements = sizes_of(pairs);
+  ProgressTotal total(progress, std::accumulate(elements.begin(), elements.end(), int64_t{0}));
+  const Progress add_progress = progress ? Progress([&](int64_t count) { total.add(count); }) : Progress();
+
+  std::vector<TensorReport> compared(pairs.size());
+  KeptMaps maps;
+  for_each_tensor(elements, [&](size_t i) {
+    if (!comparison.has_both_sides(i)) return;
+    compared[i] = compare_tensor(comparison.subject(i), options, add_progress);
+    maps.add(compared[i]);
+  });
+
+  // Few tensors depart from those before them, so they are simply compared again, under the tighter limit.
+  if (further.baseline) {
+    for (const auto& [number, before] : find_departures(compared, comparison.sequence().flat(), options)) {
+      Subject subject = comparison.subject(number);
+      subject.company.typical_row_before = before;
+      compared[number] = compare_tensor(subject, options, add_progress);
+      maps.add(compared[number]);
+    }
+  }
+  Report report = comparison.report(std::move(compared));
+  if (options.diagnose) find_other_tensors(comparison, options, add_progress, report);
+  return report;
+}
+
+std::optional<Report> pass_without_figures(const TensorSet& actual, const TensorSet& expected,
+                                           const CompareOptions& options, const PairingOptions& pairing_options,
+                                           const Progress& progress) {
+  // These would do much of their work twice.
+  const bool excuses_mismatches = options.max_mismatch || options.max_mismatch_percent;
+  const bool pairs_by_name = !goes_beyond_names(pairing_options) && pairing_options.save_map.empty();
+  if (needs_whole_tensors(options) || !pairs_by_name || excuses_mismatches) return {};
+  const FurtherSets none;
+  const Comparison comparison(actual, expected, none, options, pairing_options);
+  std::vector<TensorReport> compared(comparison.pairs().size());
+  std::atomic<bool> has_failed = false;
+  for_each_tensor(sizes_of(comparison.pairs()), [&](size_t i) {
+    if (has_failed || !comparison.has_both_sides(i)) return;
+    if (std::optional<TensorReport> passed = pass_without_figures(comparison.subject(i), options, progress)) {
+      compared[i] = std::move(*passed);
+    } else {
+      has_failed = true;
+    }
+  });
+  if (has_failed) return {};
+  Report report = comparison.report(std::move(compared));
+  if (!report.ok) return {};
+  return report;
+}
+
+}  // namespace tolera

@@ -1,0 +1,146 @@
+#include "compare/views/sample.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/layout.h"
+#include "cpu/comparison/pair_block.h"
+
+namespace tolera {
+namespace {
+
+// Few and long, because each box of a file is a read of its own.
+constexpr int64_t kSpreadBoxes = 16;
+constexpr int64_t kBoxElements = 256;
+
+int64_t number_of_tile_near(const Dims& index, const Dims& shape, const Dims& tile) {
+  int64_t number = 0;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const int64_t inside = std::clamp<int64_t>(index[axis], 0, shape[axis] - 1);
+    number = number * ceil_div(shape[axis], tile[axis]) + inside / tile[axis];
+  }
+  return number;
+}
+
+std::vector<Box> choose_boxes(const Layout& actual, const Layout& expected, const std::vector<Dims>& near) {
+  const Dims& shape = expected.shape;
+  const Dims strides[] = {actual.strides, expected.strides};
+  const Tiling tiles(shape, choose_tile(shape, strides, kBoxElements));
+  const int64_t count = std::min(tiles.count(), kSpreadBoxes);
+  const int64_t gap = tiles.count() / count;
+  std::set<int64_t> numbers;
+  // The second term keeps the boxes from all lying in the same columns.
+  for (int64_t i = 0; i < count; ++i) numbers.insert(gap * i + i % gap);
+  for (const Dims& index : near) numbers.insert(number_of_tile_near(index, shape, tiles.tile()));
+  std::vector<Box> boxes;
+  boxes.reserve(numbers.size());
+  for (const int64_t number : numbers) boxes.push_back(tiles.at(number));
+  return boxes;
+}
+
+std::vector<double> values_of_boxes(const TensorReader& reader, std::span<const Box> boxes, bool with_imag) {
+  const DType dtype = reader.layout().dtype;
+  Scratch scratch;
+  cpu::BlockSide block(dtype);
+  std::vector<double> values;
+  for (const Box& box : boxes) {
+    const int64_t count = element_count(box.extent);
+    cpu::InputStage stage(reader.read(box, scratch), dtype, dtype);
+    block.reset(stage.fetch({Dims::filled(box.extent.size(), 0), box.extent}), count);
+    if (with_imag) {
+      for (const ops::Exact& value : block.exact_values()) values.insert(values.end(), {value.real.hi, value.imag});
+    } else {
+      values.insert(values.end(), block.doubles(), block.doubles() + count);
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+Pairs Pairs::finite() const {
+  Pairs kept;
+  kept.actual.reserve(actual.size());
+  kept.expected.reserve(actual.size());
+  for (int64_t i = 0; i < size(); ++i) {
+    if (!std::isfinite(actual[i]) || !std::isfinite(expected[i])) continue;
+    kept.actual.push_back(actual[i]);
+    kept.expected.push_back(expected[i]);
+  }
+  return kept;
+}
+
+Sample::Sample(const TensorReader& actual, const TensorReader& expected, const std::vector<Dims>& near)
+    : boxes_(choose_boxes(actual.layout(), expected.layout(), near)),
+      with_imag_(is_complex(actual.layout().dtype) || is_complex(expected.layout().dtype)),
+      pairs_{values_of(actual), values_of(expected)} {}
+
+std::vector<double> Sample::values_of(const TensorReader& reader) const {
+  return values_of_boxes(reader, boxes_, with_imag_);
+}
+
+std::vector<Dims> Sample::indices() const {
+  std::vector<Dims> indices;
+  indices.reserve(pairs_.size());
+  for (const Box& box : boxes_) {
+    Dims index = box.origin;
+    for (int64_t left = element_count(box.extent); left > 0; --left) {
+      indices.insert(indices.end(), with_imag_ ? 2 : 1, index);
+      for (int axis = index.size() - 1; axis >= 0 && ++index[axis] == box.origin[axis] + box.extent[axis]; --axis) {
+        index[axis] = box.origin[axis];
+      }
+    }
+  }
+  return indices;
+}
+
+Box box_around(const Dims& index, const Dims& shape, int64_t elements, int whole_axis) {
+  Box box{index, Dims::filled(shape.size(), 1)};
+  if (whole_axis >= 0) box.extent[whole_axis] = shape[whole_axis];
+  for (bool has_grown = true; has_grown;) {
+    has_grown = false;
+    for (int axis = shape.size() - 1; axis >= 0; --axis) {
+      const int64_t room = elements / (element_count(box.extent) / box.extent[axis]);
+      const int64_t grown = std::min({2 * box.extent[axis], shape[axis], room});
+      has_grown = has_grown || grown > box.extent[axis];
+      box.extent[axis] = std::max(box.extent[axis], grown);
+    }
+  }
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    box.origin[axis] = std::clamp<int64_t>(index[axis] - box.extent[axis] / 2, 0, shape[axis] - box.extent[axis]);
+  }
+  return box;
+}
+
+std::vector<double> values_in(const TensorReader& reader, const Box& box, bool with_imag) {
+  return values_of_boxes(reader, {&box, 1}, with_imag);
+}
+
+bool varies(const TensorReader& reader) {
+  const std::vector<double> values = Sample(reader, reader, {}).pairs().finite().actual;
+  return std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) != values.end();
+}
+
+std::vector<Dims> indices_of(const std::vector<Element>& elements) {
+  std::vector<Dims> indices;
+  indices.reserve(elements.size());
+  for (const Element& element : elements) indices.push_back(element.index);
+  return indices;
+}
+
+Pairs pairs_of(const std::vector<Element>& elements) {
+  Pairs pairs;
+  for (const Element& element : elements) {
+    const std::complex<double> a = complex_of(element.actual);
+    const std::complex<double> e = complex_of(element.expected);
+    pairs.actual.push_back(a.real());
+    pairs.expected.push_back(e.real());
+    if (a.imag() == 0 && e.imag() == 0) continue;
+    pairs.actual.push_back(a.imag());
+    pairs.expected.push_back(e.imag());
+  }
+  return pairs;
+}
+
+}  // namespace tolera

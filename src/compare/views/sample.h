@@ -1,0 +1,57 @@
+// A few thousand elements of a failing pair, to which guesses are fitted and on which they are weighed.
+#pragma once
+
+#include <complex>
+#include <vector>
+
+#include "core/number.h"
+#include "core/tensor_source.h"
+#include "tolera/report.h"
+
+namespace tolera {
+
+// Pairs of values, NaN and Inf included. A complex element gives two pairs.
+struct Pairs {
+  std::vector<double> actual;
+  std::vector<double> expected;
+
+  int64_t size() const { return std::ssize(actual); }
+  Pairs finite() const;
+};
+
+// Boxes that are spread over two tensors of one shape, and do not overlap. As sparse data may have nothing in those,
+// they include the box at, or nearest to, each index of `near`.
+class Sample {
+ public:
+  Sample(const TensorReader& actual, const TensorReader& expected, const std::vector<Dims>& near);
+
+  const Pairs& pairs() const { return pairs_; }
+  // The values of another tensor of that shape, and the index of each pair, in the order of pairs().
+  std::vector<double> values_of(const TensorReader& reader) const;
+  std::vector<Dims> indices() const;
+
+ private:
+  std::vector<Box> boxes_;
+  bool with_imag_;
+  Pairs pairs_;
+};
+
+inline std::complex<double> complex_of(const Number& number) {
+  const auto* const complex = std::get_if<std::complex<double>>(&number);
+  return complex != nullptr ? *complex : to_double(number);
+}
+
+// A box of about `elements` that holds an index. It has all of `whole_axis`, if that is one, and shares the rest
+// evenly.
+Box box_around(const Dims& index, const Dims& shape, int64_t elements, int whole_axis = -1);
+
+// The values of a box in row-major order; `with_imag` gives two for each element.
+std::vector<double> values_in(const TensorReader& reader, const Box& box, bool with_imag = false);
+
+// Whether a sample of the tensor has more than one value.
+bool varies(const TensorReader& reader);
+
+std::vector<Dims> indices_of(const std::vector<Element>& elements);
+Pairs pairs_of(const std::vector<Element>& elements);
+
+}  // namespace tolera
