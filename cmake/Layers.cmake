@@ -28,9 +28,10 @@ function(tolera_check_includes target folder)
 endfunction()
 
 # A folder under src/ as the static library tolera_NAME. USES lists the layers below it; LIBRARIES stay private to it.
+# ALONE lists further sources, which stay out of the unity build.
 function(tolera_layer name)
   cmake_parse_arguments(layer "" "" "SOURCES;USES;LIBRARIES;ALONE" ${ARGN})
-  add_library(tolera_${name} STATIC ${layer_SOURCES})
+  add_library(tolera_${name} STATIC ${layer_SOURCES} ${layer_ALONE})
   tolera_check_includes(tolera_${name} ${name} ${layer_USES})
   list(TRANSFORM layer_USES PREPEND tolera_)
   tolera_compile_options(tolera_${name})

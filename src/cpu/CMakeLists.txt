@@ -6,30 +6,31 @@ tolera_layer(cpu
     strided_copy.cc
     target.cc
     threads.cc
-    vector_conversions.cc
     comparison/block_surveyor.cc
     comparison/byte_bars.cc
+    comparison/pair_block.cc
+    comparison/tallier.cc
+    operators/backend.cc
+    operators/indexed_driver.cc
+    operators/map_driver.cc
+    operators/product_driver.cc
+    operators/reduce_driver.cc
+    operators/rows_driver.cc
+    operators/scalar_kernels.cc
+  # Highway's files, and Eigen's.
+  ALONE
+    vector_conversions.cc
     comparison/group_kernels.cc
     comparison/logit_kernels.cc
     comparison/noise_kernels.cc
-    comparison/pair_block.cc
     comparison/pair_kernels.cc
     comparison/survey_kernels.cc
-    comparison/tallier.cc
-    operators/backend.cc
     operators/function_kernels.cc
-    operators/indexed_driver.cc
-    operators/map_driver.cc
     operators/math_kernels.cc
     operators/matrix_kernels.cc
-    operators/product_driver.cc
     operators/product_kernels.cc
-    operators/reduce_driver.cc
     operators/row_kernels.cc
-    operators/rows_driver.cc
-    operators/scalar_kernels.cc
     operators/truth_kernels.cc
-  ALONE operators/matrix_kernels.cc
   USES plan tally
   LIBRARIES Eigen3::Eigen hwy::hwy sleef::sleef TBB::tbb Threads::Threads)
 

@@ -9,7 +9,7 @@ namespace tolera::formats {
 namespace {
 
 using Json = nlohmann::json;
-using Kind = JsonValue::Kind;
+using JsonKind = JsonValue::Kind;
 
 class Events final : public Json::json_sax_t {
  public:
@@ -21,15 +21,15 @@ class Events final : public Json::json_sax_t {
   bool number_float(double /*value*/, const std::string& /*text*/) override { return emit({}); }
   bool binary(Json::binary_t& /*value*/) override { return emit({}); }
   bool number_unsigned(uint64_t value) override {
-    return value > INT64_MAX ? emit({}) : emit({.kind = Kind::kCount, .count = static_cast<int64_t>(value)});
+    return value > INT64_MAX ? emit({}) : emit({.kind = JsonKind::kCount, .count = static_cast<int64_t>(value)});
   }
-  bool string(std::string& text) override { return emit({.kind = Kind::kString, .text = text}); }
+  bool string(std::string& text) override { return emit({.kind = JsonKind::kString, .text = text}); }
   bool key(std::string& text) override {
     key_ = text;
     return true;
   }
-  bool start_object(size_t /*size*/) override { return enter(Kind::kObject); }
-  bool start_array(size_t /*size*/) override { return enter(Kind::kArray); }
+  bool start_object(size_t /*size*/) override { return enter(JsonKind::kObject); }
+  bool start_array(size_t /*size*/) override { return enter(JsonKind::kArray); }
   bool end_object() override { return leave(); }
   bool end_array() override { return leave(); }
 
@@ -46,7 +46,7 @@ class Events final : public Json::json_sax_t {
     key_.clear();
     return true;
   }
-  bool enter(Kind kind) {
+  bool enter(JsonKind kind) {
     if (depth_ == kMaxNesting) refuse("{} is nested deeper than the limit of {} levels", what_, kMaxNesting);
     emit({.kind = kind});
     ++depth_;

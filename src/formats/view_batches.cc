@@ -14,10 +14,10 @@ namespace tolera::formats {
 namespace {
 
 constexpr int64_t kBatchBytes = 32 << 20;
-constexpr size_t kBatchViews = 4096;         // every view is visited for every window
-constexpr size_t kKeptBatches = 8;           // bounds the memory of both sides to 256 MiB
-constexpr int64_t kWindowBytes = 256 << 10;  // stays in the second-level cache while the views pick from it
-constexpr int64_t kThinFactor = 4;           // a view is thin if reading it alone costs this many times its size
+constexpr size_t kBatchViews = 4096;              // every view is visited for every window
+constexpr size_t kKeptBatches = 8;                // bounds the memory of both sides to 256 MiB
+constexpr int64_t kBatchWindowBytes = 256 << 10;  // stays in the second-level cache while the views pick from it
+constexpr int64_t kThinFactor = 4;                // a view is thin if reading it alone costs this many times its size
 
 // From the first byte to the last. Zero if the runs overlap or interleave, so that one pass would not meet them in
 // turn.
@@ -148,7 +148,7 @@ class ViewBatch {
     std::string window;
     for (int64_t window_at = begin_; window_at < end_;) {
       allow_interruption();
-      window.resize(std::min(kWindowBytes, end_ - window_at));
+      window.resize(std::min(kBatchWindowBytes, end_ - window_at));
       storage.read(window_at, std::ssize(window), window.data());
       int64_t next_at = INT64_MAX;
       for (size_t i = 0; i < views_.size(); ++i) {

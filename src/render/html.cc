@@ -88,7 +88,7 @@ Json explanation_json(const TensorReport& tensor, bool has_map) {
   return json;
 }
 
-Json tensor_json(const TensorReport& tensor, bool has_map) {
+Json page_tensor_json(const TensorReport& tensor, bool has_map) {
   const bool paired = tensor.actual && tensor.expected;
   Json json;
   json["name"] = name_text(tensor.name);
@@ -126,7 +126,7 @@ std::string render_html(const Report& report, std::string_view title) {
   head["remarks"] = remarks_json(remarks);
   head["isModel"] = is_model(report);
   const auto mapped = tensors_with_maps(report);
-  const auto to_json = [&](const TensorReport& tensor) { return tensor_json(tensor, mapped.contains(&tensor)); };
+  const auto to_json = [&](const TensorReport& tensor) { return page_tensor_json(tensor, mapped.contains(&tensor)); };
 
   const size_t marker = kReportHtml.find(kDataMarker);
   std::string page(kReportHtml.substr(0, marker));

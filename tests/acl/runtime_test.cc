@@ -11,7 +11,7 @@
 namespace tolera::test {
 namespace {
 
-constexpr int kInvalid = ACL_ERROR_INVALID_PARAM;
+constexpr int kInvalidParam = ACL_ERROR_INVALID_PARAM;
 constexpr int kStale = ACL_ERROR_RT_INVALID_HANDLE;
 constexpr int kNoContext = ACL_ERROR_RT_CONTEXT_NULL;
 
@@ -179,7 +179,7 @@ TEST_F(Streams, QueueCopiesOnlyFromPinnedMemory) {
   EXPECT_EQ(*static_cast<float*>(pinned), 7);
   EXPECT_TRUE(refused(aclrtMemcpyAsync(&ordinary, 4, pinned, 4, ACL_MEMCPY_HOST_TO_HOST, stream),
                       ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "both host memory"));
-  EXPECT_TRUE(refused(aclrtFree(pinned), kInvalid, "is pinned host memory"));
+  EXPECT_TRUE(refused(aclrtFree(pinned), kInvalidParam, "is pinned host memory"));
   EXPECT_OK(aclrtFreeHost(pinned));
 }
 
@@ -191,7 +191,7 @@ TEST_F(Streams, BelongToTheirContext) {
   EXPECT_OK(aclrtCreateContext(&second, 0));
   EXPECT_OK(aclrtCreateStream(&other));
   EXPECT_TRUE(refused(aclrtDestroyStream(stream), ACL_ERROR_RT_STREAM_CONTEXT, "another context"));
-  EXPECT_TRUE(refused(aclrtDestroyContext(first), kInvalid, "default"));
+  EXPECT_TRUE(refused(aclrtDestroyContext(first), kInvalidParam, "default"));
   EXPECT_OK(aclrtDestroyContext(second));
   EXPECT_TRUE(refused(aclrtSynchronizeStream(other), kStale, "stale"));
   EXPECT_TRUE(refused(aclrtSynchronizeStream(nullptr), kNoContext, "no context any more"));
@@ -208,29 +208,32 @@ TEST_F(Blocks, AreAlignedAndFreedOnce) {
     EXPECT_OK(aclrtMalloc(&block, size, ACL_MEM_MALLOC_HUGE_FIRST));
     EXPECT_EQ(reinterpret_cast<uintptr_t>(block) % (size >> 20 > 0 ? 2 << 20 : 64), 0U);
     EXPECT_OK(aclrtMemset(block, size, 1, size));
-    EXPECT_TRUE(refused(aclrtFree(static_cast<char*>(block) + 1), kInvalid, "not at its start"));
+    EXPECT_TRUE(refused(aclrtFree(static_cast<char*>(block) + 1), kInvalidParam, "not at its start"));
     EXPECT_OK(aclrtFree(block));
     const Memory newer((Bytes(size)));
-    EXPECT_TRUE(refused(aclrtFree(block), kInvalid, "already freed"));
+    EXPECT_TRUE(refused(aclrtFree(block), kInvalidParam, "already freed"));
   }
   void* block = nullptr;
-  EXPECT_TRUE(refused(aclrtMalloc(&block, 0, ACL_MEM_MALLOC_HUGE_FIRST), kInvalid, "size is 0"));
+  EXPECT_TRUE(refused(aclrtMalloc(&block, 0, ACL_MEM_MALLOC_HUGE_FIRST), kInvalidParam, "size is 0"));
   for (const size_t size : {size_t{1} << 50, SIZE_MAX}) {
     EXPECT_TRUE(
         refused(aclrtMalloc(&block, size, ACL_MEM_MALLOC_HUGE_FIRST), ACL_ERROR_RT_MEMORY_ALLOCATION, "no room"));
   }
-  EXPECT_TRUE(refused(aclrtFree(nullptr), kInvalid, "devPtr is null"));
-  EXPECT_TRUE(refused(aclrtFree(&block), kInvalid, "never allocated"));
+  EXPECT_TRUE(refused(aclrtFree(nullptr), kInvalidParam, "devPtr is null"));
+  EXPECT_TRUE(refused(aclrtFree(&block), kInvalidParam, "never allocated"));
   EXPECT_TRUE(refused(aclrtReleaseMemAddress(block), ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "aclrtReleaseMemAddress"));
 }
 
 TEST_F(Blocks, BoundCopiesAndFills) {
   const Memory x(Bytes(6, 9));
   const Bytes host{1, 2, 3, 4, 5, 6, 7};
-  EXPECT_TRUE(refused(aclrtMemcpy(x.data(), 6, host.data(), 7, ACL_MEMCPY_DEFAULT), kInvalid, "destMax is only 6"));
-  EXPECT_TRUE(refused(aclrtMemcpy(x.data(), 7, host.data(), 7, ACL_MEMCPY_DEFAULT), kInvalid, "holds only [0, 6)"));
-  EXPECT_TRUE(refused(aclrtMemcpy2d(x.data(), 3, host.data(), 2, 2, 3, ACL_MEMCPY_DEFAULT), kInvalid, "bytes [0, 8)"));
-  EXPECT_TRUE(refused(aclrtMemset(x.data(), 7, 0, 7), kInvalid, "holds only [0, 6)"));
+  EXPECT_TRUE(
+      refused(aclrtMemcpy(x.data(), 6, host.data(), 7, ACL_MEMCPY_DEFAULT), kInvalidParam, "destMax is only 6"));
+  EXPECT_TRUE(
+      refused(aclrtMemcpy(x.data(), 7, host.data(), 7, ACL_MEMCPY_DEFAULT), kInvalidParam, "holds only [0, 6)"));
+  EXPECT_TRUE(
+      refused(aclrtMemcpy2d(x.data(), 3, host.data(), 2, 2, 3, ACL_MEMCPY_DEFAULT), kInvalidParam, "bytes [0, 8)"));
+  EXPECT_TRUE(refused(aclrtMemset(x.data(), 7, 0, 7), kInvalidParam, "holds only [0, 6)"));
   EXPECT_OK(aclrtMemcpy(nullptr, 0, nullptr, 0, ACL_MEMCPY_DEFAULT));
   EXPECT_OK(aclrtMemcpy2d(x.data(), 3, host.data(), 4, 2, 2, ACL_MEMCPY_HOST_TO_DEVICE));
   EXPECT_OK(aclrtMemset(x.data(), 6, 0x107, 1));

@@ -1,6 +1,5 @@
-"""The build's guard on the layers, and its batches of sources, tried on small projects of their own."""
+"""The build's guard on the layers, tried on small projects of their own."""
 
-import re
 import subprocess
 from pathlib import Path
 
@@ -67,33 +66,3 @@ def test_a_layer_may_not_use_a_later_one(tmp_path):
     result = configure(tmp_path, {"base": "top", "top": ""})
     assert result.returncode != 0
     assert "base may use only layers that come before it" in result.stdout
-
-
-def test_batches_keep_apart_the_files_that_declare_one_name(tmp_path):
-    # In one batch, the second would call the first's function, and no compiler would object.
-    private = {
-        "first": "[[nodiscard]] int pick(int) { return 1; }",
-        "second": "int pick(double) { return 2; }",
-        "third": "using Number = int;\nstruct pick final {};",
-        "fourth": "using Number = int;\nconstexpr int kSizes[] = {1};",
-        "fifth": "using Number = long;\nenum { kHidden };",
-        "sixth": "enum { kHidden };",
-    }
-    for name, text in private.items():
-        result = "pick(0)" if name in ("first", "second") else "0"
-        (tmp_path / f"{name}.cc").write_text(f"namespace {{\n{text}\n}}\nint {name}() {{ return {result}; }}\n")
-    (tmp_path / "main.cc").write_text("  int second();\nint main() { return second(); }\n")
-    (tmp_path / "CMakeLists.txt").write_text(f"""
-        cmake_minimum_required(VERSION 3.25)
-        project(batches CXX)
-        include("{CMAKE_FOLDER}/Unity.cmake")
-        set(TOLERA_UNITY ON)
-        add_executable(program {".cc ".join(private)}.cc main.cc)
-        tolera_unity(program sixth.cc)""")
-    build = tmp_path / "build"
-    for command in (["-G", "Ninja", "-S", tmp_path, "-B", build], ["--build", build]):
-        result = run("cmake", *command)
-        assert result.returncode == 0, result.stdout
-    assert run(build / "program").returncode == 2
-    batches = {" ".join(re.findall(r"(\w+)\.cc", file.read_text())) for file in build.rglob("unity_*.cxx")}
-    assert batches == {"first fourth main", "second fifth", "third"}

@@ -16,7 +16,9 @@ Value as_output(Value value, DType result, DType out) {
   return cast(cast(value, result, result), result, out);
 }
 
-bool lies_between(Real low, Real x, Real high) { return std::isnan(low) ? std::isnan(x) : low <= x && x <= high; }
+bool lies_between_or_nan(Real low, Real x, Real high) {
+  return std::isnan(low) ? std::isnan(x) : low <= x && x <= high;
+}
 
 }  // namespace
 
@@ -113,7 +115,9 @@ void SweepCase::require(int64_t position, const Point& point, Expected expected)
     const Value slack(expected.slack, kind_of(typing_.result) == Kind::kComplexFloat ? expected.slack : 0);
     const Value low = as_output(expected.value - slack, typing_.result, call_.out);
     const Value high = as_output(expected.value + slack, typing_.result, call_.out);
-    if (lies_between(low.real(), got.real(), high.real()) && lies_between(low.imag(), got.imag(), high.imag())) return;
+    if (lies_between_or_nan(low.real(), got.real(), high.real()) &&
+        lies_between_or_nan(low.imag(), got.imag(), high.imag()))
+      return;
   }
   std::string inputs;
   for (size_t i = 0; i < std::min<size_t>(point.x.size(), 8); ++i) inputs.append(" ").append(text_of(point.x[i]));

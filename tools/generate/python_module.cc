@@ -17,7 +17,7 @@ std::string declaration(const ops::Param& param) {
   return declared + " = " + render::default_of(param);
 }
 
-std::string returned_type(const ops::OpDef& op) {
+std::string python_result(const ops::OpDef& op) {
   std::string types;
   for (const ops::Param& param : op.params) {
     if (param.is_output() && param.is_required()) types += types.empty() ? "Tensor" : ", Tensor";
@@ -25,7 +25,7 @@ std::string returned_type(const ops::OpDef& op) {
   return types == "Tensor" ? types : fmt::format("tuple[{}]", types);
 }
 
-std::string definition(const ops::OpDef& op) {
+std::string python_definition(const ops::OpDef& op) {
   std::string parameters;
   std::string outputs;
   std::string arguments;
@@ -38,7 +38,7 @@ std::string definition(const ops::OpDef& op) {
     arguments += fmt::format("{}{}", arguments.empty() ? "" : ", ", param.name);
   }
   const std::string call = fmt::format("_{}.call({})", op.name, arguments);
-  std::string body = fmt::format("    return {}\n", returned_type(op) == "Tensor" ? call : "tuple(" + call + ")");
+  std::string body = fmt::format("    return {}\n", python_result(op) == "Tensor" ? call : "tuple(" + call + ")");
   if (body.size() > kLineLength + 1)
     body = fmt::format("    return _{}.call(\n        {}\n    )\n", op.name, arguments);
   // PyTorch's div is its divide. In C++ the released type of the function rules out a further parameter.
@@ -48,7 +48,7 @@ std::string definition(const ops::OpDef& op) {
   }
   const std::string dtypes = wrapped("    ", "Dtypes: " + to_string(op.dtypes));
   return fmt::format("\n\ndef {0}(\n{1}{2}) -> {6}:\n    \"\"\"\n{3}\n{4}    \"\"\"\n{5}", op.name, parameters, outputs,
-                     wrapped("    ", op.doc), dtypes, body, returned_type(op));
+                     wrapped("    ", op.doc), dtypes, body, python_result(op));
 }
 
 }  // namespace
@@ -62,7 +62,7 @@ void add_python_module(const Ops& ops, Files& files) {
   for (const ops::OpDef* op : ops) text += fmt::format("    \"{}\",\n", op->name);
   text += "]\n\n";
   for (const ops::OpDef* op : ops) text += fmt::format("_{0} = Operator(\"{0}\")\n", op->name);
-  for (const ops::OpDef* op : ops) text += definition(*op);
+  for (const ops::OpDef* op : ops) text += python_definition(*op);
   files["python/tolera/ops.py"] = text;
 }
 

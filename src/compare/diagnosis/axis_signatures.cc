@@ -9,7 +9,7 @@
 namespace tolera::diagnosis {
 namespace {
 
-constexpr int64_t kTileElements = 16384;
+constexpr int64_t kSignatureTile = 16384;
 // Sums in doubles, taken in different orders, differ by far less than this share of their terms.
 constexpr double kSummingError = 1e-12;
 
@@ -45,7 +45,7 @@ void add_tile(const Box& tile, std::vector<double>& values, Sums& sums) {
 
 Sums sums_of(const TensorReader& reader, const Progress& progress) {
   const Layout& layout = reader.layout();
-  const Tiling tiles(layout.shape, choose_tile(layout.shape, {&layout.strides, 1}, kTileElements));
+  const Tiling tiles(layout.shape, choose_tile(layout.shape, {&layout.strides, 1}, kSignatureTile));
   Sums sums{std::vector<double>(layout.shape.size())};
   Scratch scratch;
   cpu::BlockSide block(layout.dtype);

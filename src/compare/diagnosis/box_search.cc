@@ -13,7 +13,7 @@
 namespace tolera::diagnosis {
 namespace {
 
-constexpr int64_t kTileElements = 8192;
+constexpr int64_t kBoxSearchTile = 8192;
 // These bound the memory, to 6 MiB for each depth of cuts, and the time.
 constexpr int64_t kMostRuns = 1 << 18;
 constexpr int64_t kMostVisitedRuns = 8 * kMostRuns;
@@ -22,7 +22,7 @@ constexpr int kMostCuts = 256;
 constexpr double kLeastGain = 10;
 // Some elements of a faulty part agree by luck.
 constexpr double kLeastFill = 0.4;
-constexpr int64_t kLeastMismatches = 4;
+constexpr int64_t kLeastPerBox = 4;
 
 using Runs = std::vector<MismatchRun>;
 
@@ -83,7 +83,7 @@ class Cutter {
   bool add(Runs runs) {
     int64_t mismatches = 0;
     for (const MismatchRun& run : runs) mismatches += run.end - run.begin;
-    if (mismatches < kLeastMismatches) return true;
+    if (mismatches < kLeastPerBox) return true;
     visited_ += std::ssize(runs);
     if (visited_ > kMostVisitedRuns) return false;
     const Box box = bounds_of(runs);
@@ -215,7 +215,7 @@ std::optional<Runs> collect_runs(const Suspect& suspect) {
     };
     while (cursor.next_chunk()) {
       while (count <= kMostRuns && cursor.next_box())
-        cpu::for_each_tile(cursor.actual(), cursor.expected(), kTileElements, look);
+        cpu::for_each_tile(cursor.actual(), cursor.expected(), kBoxSearchTile, look);
     }
     const std::lock_guard lock(mutex);
     all.insert(all.end(), runs.begin(), runs.end());

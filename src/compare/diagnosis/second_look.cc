@@ -14,7 +14,7 @@
 namespace tolera::diagnosis {
 namespace {
 
-constexpr int64_t kTileElements = 8192;
+constexpr int64_t kSecondLookTile = 8192;
 constexpr int64_t kHistogramSamples = 65536;
 constexpr size_t kWorstCount = 5;
 
@@ -157,7 +157,7 @@ Findings take_second_look(const Suspect& suspect) {
               looker.add(tile, actual, expected);
             };
             while (cursor.next_chunk()) {
-              while (cursor.next_box()) cpu::for_each_tile(cursor.actual(), cursor.expected(), kTileElements, look);
+              while (cursor.next_box()) cpu::for_each_tile(cursor.actual(), cursor.expected(), kSecondLookTile, look);
             }
             const std::lock_guard lock(mutex);
             total.merge(looker);

@@ -22,7 +22,7 @@ constexpr int64_t kMostValues = 1 << 21;
 constexpr int kProbes = 48;
 // A few values decide this, so it is laxer than the test that follows on the tensors.
 constexpr double kMostShareLeftOfProbes = 0.25;
-constexpr double kClearlyLess = 0.5;
+constexpr double kClearlyCloser = 0.5;
 // The noise of a few values is up to this many times that of all.
 constexpr double kLuck = 2;
 constexpr int64_t kBatchSlices = 1024;
@@ -129,7 +129,7 @@ std::optional<std::pair<OrderRule, double>> SliceOrder::best_rule() const {
     for (size_t i = 0; i < probes.size() && left < bound; ++i) left += left_at(probes[i], bound);
     if (!(left < bound)) continue;
     best = &rule;
-    bound = kClearlyLess * left;
+    bound = kClearlyCloser * left;
   }
   if (best == nullptr) return {};
   return std::pair(*best, static_cast<double>(rules.size()));

@@ -11,7 +11,7 @@ namespace tolera::diagnosis {
 namespace {
 
 // Both sides stay in the second-level cache as doubles.
-constexpr int64_t kTileElements = 16384;
+constexpr int64_t kSliceSumTile = 16384;
 
 void add(SliceSums& sums, double actual, double expected) {
   const double error = actual - expected;
@@ -48,7 +48,7 @@ bool all_tiles(const Suspect& suspect, const TileTest& holds) {
     cpu::InputStage actual(cursor.actual(), DType::kF64, DType::kF64);
     cpu::InputStage expected(cursor.expected(), DType::kF64, DType::kF64);
     const Dims strides[] = {cursor.actual().strides, cursor.expected().strides};
-    const Tiling tiles(cursor.box().extent, choose_tile(cursor.box().extent, strides, kTileElements));
+    const Tiling tiles(cursor.box().extent, choose_tile(cursor.box().extent, strides, kSliceSumTile));
     for (int64_t number = 0; number < tiles.count() && has_held; ++number) {
       Box tile = tiles.at(number);
       const auto* const own = static_cast<const double*>(actual.fetch(tile));

@@ -12,7 +12,7 @@ namespace tolera::diagnosis {
 namespace {
 
 // One to fit a number to, and two to try it on.
-constexpr int64_t kLeastMismatches = 3;
+constexpr int64_t kLeastToFit = 3;
 // The worst mismatches are also those with the most noise, so it is enough that their error is halved.
 constexpr double kMostShareLeftOfMismatches = 0.25;
 // A rounder number is preferred within this many standard errors of an estimate.
@@ -46,7 +46,7 @@ Criterion tolerance_for(const Case& known, const ValueModel& model) {
 
 bool suits_a_value_model(const Case& known) {
   const Suspect& suspect = known.suspect;
-  return suspect.report.mismatches >= kLeastMismatches && known.finite.size() > 0 &&
+  return suspect.report.mismatches >= kLeastToFit && known.finite.size() > 0 &&
          is_complex(suspect.actual.layout().dtype) == is_complex(suspect.expected.layout().dtype);
 }
 

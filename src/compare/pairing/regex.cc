@@ -11,8 +11,8 @@
 namespace tolera {
 namespace {
 
-constexpr uint32_t kQuickSteps = 10'000;     // an ordinary rule takes a few hundred on an ordinary name
-constexpr uint32_t kMostSteps = 10'000'000;  // about a tenth of a second
+constexpr uint32_t kQuickSteps = 10'000;      // an ordinary rule takes a few hundred on an ordinary name
+constexpr uint32_t kMatchLimit = 10'000'000;  // about a tenth of a second
 constexpr uint32_t kMostHeapKiB = 64 << 10;
 constexpr size_t kAutomatonInts = 1536;  // room for 256 states at once; the time grows with their square
 
@@ -91,7 +91,7 @@ void append_replacement(std::string_view replacement, const Match& match, std::s
 struct Regex::Compiled {
   Owned<pcre2_code> code;
   Owned<pcre2_match_context> quick = limited_to(kQuickSteps);
-  Owned<pcre2_match_context> patient = limited_to(kMostSteps);
+  Owned<pcre2_match_context> patient = limited_to(kMatchLimit);
 
   // Backtracking takes longest where nothing matches, as with (\w+\.?)+x. The automaton proves that without
   // backtracking, but knows neither groups nor backreferences.
@@ -108,7 +108,7 @@ struct Regex::Compiled {
     if (status == PCRE2_ERROR_NOMEMORY) throw std::bad_alloc();
     if (status == PCRE2_ERROR_MATCHLIMIT) {
       fail(ErrorKind::kValue, "it takes more than the limit of {} steps; avoid a repeat inside a repeat, as in (a+)+",
-           kMostSteps);
+           kMatchLimit);
     }
     if (status < 0) fail(ErrorKind::kValue, "{}", message_of(status));
     return true;

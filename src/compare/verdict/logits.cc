@@ -11,8 +11,8 @@ namespace {
 
 using cpu::LogitSums;
 
-constexpr int64_t kChunkElements = 65536;
-constexpr int64_t kMostChunks = 1024;
+constexpr int64_t kLogitsPerChunk = 65536;
+constexpr int64_t kMostLogitChunks = 1024;
 
 // The same sums, measured from tops that are at least as high.
 LogitSums rebased(LogitSums sums, double actual_top, double expected_top) {
@@ -82,7 +82,7 @@ std::optional<LogitFigures> measure_logits(const RowSources& sources, bool equal
   const RowGrid grid = RowGrid::along_last_axis(sources.shape());
   const int64_t pieces = grid.pieces_per_row();
   const int64_t rows = grid.count() / pieces;
-  std::vector<Totals> chunks(std::min({rows, ceil_div(elements, kChunkElements), kMostChunks}));
+  std::vector<Totals> chunks(std::min({rows, ceil_div(elements, kLogitsPerChunk), kMostLogitChunks}));
   const auto first_row_of = [&](int64_t chunk) { return rows * chunk / std::ssize(chunks); };
 
   cpu::parallel_for(std::ssize(chunks), [&](int64_t begin, int64_t end) {

@@ -13,7 +13,7 @@
 namespace tolera {
 namespace {
 
-constexpr int64_t kBoxElements = 65536;
+constexpr int64_t kMaskBox = 65536;
 
 Box whole(const View& view) { return {Dims::filled(view.shape.size(), 0), view.shape}; }
 
@@ -84,7 +84,7 @@ Mask::Mask(TensorSource source) : source_(std::move(source)) {
   if (is_complex(source_.dtype)) fail(ErrorKind::kType, "{} must not be complex", advice::name("--mask"));
   const std::unique_ptr<TensorReader> reader = source_.open(shape());
   const Dims strides = dense_strides(shape());
-  const Tiling boxes(shape(), choose_tile(shape(), {&strides, 1}, kBoxElements));
+  const Tiling boxes(shape(), choose_tile(shape(), {&strides, 1}, kMaskBox));
   Scratch scratch;
   for (int64_t number = 0; number < boxes.count(); ++number) {
     const Box box = boxes.at(number);

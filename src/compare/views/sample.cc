@@ -12,7 +12,7 @@ namespace {
 
 // Few and long, because each box of a file is a read of its own.
 constexpr int64_t kSpreadBoxes = 16;
-constexpr int64_t kBoxElements = 256;
+constexpr int64_t kSampleBox = 256;
 
 int64_t number_of_tile_near(const Dims& index, const Dims& shape, const Dims& tile) {
   int64_t number = 0;
@@ -26,7 +26,7 @@ int64_t number_of_tile_near(const Dims& index, const Dims& shape, const Dims& ti
 std::vector<Box> choose_boxes(const Layout& actual, const Layout& expected, const std::vector<Dims>& near) {
   const Dims& shape = expected.shape;
   const Dims strides[] = {actual.strides, expected.strides};
-  const Tiling tiles(shape, choose_tile(shape, strides, kBoxElements));
+  const Tiling tiles(shape, choose_tile(shape, strides, kSampleBox));
   const int64_t count = std::min(tiles.count(), kSpreadBoxes);
   const int64_t gap = tiles.count() / count;
   std::set<int64_t> numbers;

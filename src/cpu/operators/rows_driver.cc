@@ -11,18 +11,18 @@ using plan::Operand;
 using plan::Step;
 
 // Short rows are staged this many elements at a time, which stay in the first-level cache.
-constexpr int64_t kTileElements = 4096;
+constexpr int64_t kRowTileElements = 4096;
 // About how often a kernel goes over its row.
 constexpr int64_t kPassesOverRow = 3;
 
 int outer_rank(const Step& step) { return step.shape.size() - step.core_rank; }
 
 // Whole rows, and as many neighbours as fit.
-Dims tile_of(const Step& step) {
+Dims row_tile_of(const Step& step) {
   Dims tile = step.shape;
   std::fill_n(tile.begin(), outer_rank(step), 1);
   for (int axis = outer_rank(step) - 1; axis >= 0; --axis) {
-    tile[axis] = std::clamp<int64_t>(kTileElements / element_count(tile), 1, step.shape[axis]);
+    tile[axis] = std::clamp<int64_t>(kRowTileElements / element_count(tile), 1, step.shape[axis]);
   }
   return tile;
 }
@@ -66,7 +66,7 @@ class RowOutput {
 
 void run_rows(const Step& step, const plan::Bindings& bindings, const Kernel& kernel) {
   const int64_t length = element_count(Dims(std::span(step.shape).last(step.core_rank)));
-  const TileRuns runs({step.shape, tile_of(step)}, kPassesOverRow);
+  const TileRuns runs({step.shape, row_tile_of(step)}, kPassesOverRow);
   runs.share([&](Box box, int64_t tiles) {
     InputStages inputs(step, bindings, kernel);
     std::vector<RowOutput> outputs;

@@ -9,7 +9,7 @@
 namespace tolera::cuda {
 namespace {
 
-constexpr int kMostBlocks = 1024;
+constexpr int kMostTallyBlocks = 1024;
 // The dense pass covers this many elements, and then 32 times as many with each launch. In data without a trend, a
 // launch then meets only about 32 elements that beat a record of those before it.
 constexpr int64_t kFirstRound = int64_t{1} << 20;
@@ -80,7 +80,7 @@ class Pass {
       : actual_(actual),
         expected_(expected),
         queue_(queue),
-        scratch_(borrow_scratch(queue.gpu, (kMostBlocks + 1) * sizeof(WideTally))),
+        scratch_(borrow_scratch(queue.gpu, (kMostTallyBlocks + 1) * sizeof(WideTally))),
         args_{axes_of(actual, expected), plain_access(actual.data, actual.dtype),
               plain_access(expected.data, expected.dtype), rule_for(criterion, actual.dtype, expected.dtype),
               scratch_.get()} {}
@@ -119,7 +119,7 @@ class Pass {
 
   template <class Total>
   Total fold(const PairKernel& kernel) const {
-    const int blocks = blocks_for(args_.axes.elements, kMostBlocks);
+    const int blocks = blocks_for(args_.axes.elements, kMostTallyBlocks);
     check(kernel.fold(args_, blocks, queue_.stream), "launch a kernel");
     check(kernel.merge({args_.totals, blocks, args_.totals}, 1, queue_.stream), "launch a kernel");
     return fetch<Total>(args_.totals);
@@ -132,7 +132,8 @@ class Pass {
     DenseTallyArgs args{actual_.data, expected_.data, 0, 0, args_.rule, screen_for(args_.rule), nullptr, so_far + 1};
     for (; args.begin < elements; args.begin = args.end, args.before = so_far) {
       args.end = std::min(elements, std::max(kFirstRound, args.begin * kRoundGrowth));
-      const int blocks = blocks_for((args.end - args.begin) / (kPacketBytes / size_of(actual_.dtype)), kMostBlocks);
+      const int blocks =
+          blocks_for((args.end - args.begin) / (kPacketBytes / size_of(actual_.dtype)), kMostTallyBlocks);
       check(launch(args, blocks, queue_.stream), "launch a kernel");
       const MergeArgs merge =
           args.before == nullptr ? MergeArgs{args.totals, blocks, so_far} : MergeArgs{so_far, blocks + 1, so_far};

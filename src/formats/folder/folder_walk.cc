@@ -20,9 +20,9 @@ bool is_system_folder(std::string_view name) {
   return is_among(name, "__pycache__ __MACOSX lost+found $RECYCLE.BIN @eaDir") || name == "System Volume Information";
 }
 
-class Walker {
+class FolderWalker {
  public:
-  Walker(const fs::path& root, int64_t max_files) : root_(root), max_files_(max_files) {}
+  FolderWalker(const fs::path& root, int64_t max_files) : root_(root), max_files_(max_files) {}
 
   std::vector<FolderItem> run() && {
     const std::string problem = enter(root_, "", 0);
@@ -85,7 +85,7 @@ class Walker {
 }  // namespace
 
 std::vector<FolderItem> walk_folder(const fs::path& root, int64_t max_files) {
-  std::vector<FolderItem> items = Walker(root, max_files).run();
+  std::vector<FolderItem> items = FolderWalker(root, max_files).run();
   std::sort(items.begin(), items.end(),
             [](const FolderItem& a, const FolderItem& b) { return natural_less(a.path, b.path); });
   return items;

@@ -19,9 +19,9 @@ struct Header {
 };
 
 // The header is a Python literal, spaced and quoted as each writer likes.
-class HeaderParser {
+class NpyHeaderParser {
  public:
-  explicit HeaderParser(std::string_view text) : rest_(text) {}
+  explicit NpyHeaderParser(std::string_view text) : rest_(text) {}
 
   Header parse() {
     Header header;
@@ -170,7 +170,7 @@ StoredTensor locate_npy(const std::function<std::string(int64_t)>& head, int64_t
   if (data_at > size) refuse("the file is truncated inside its npy header");
   if (data_at > std::ssize(start)) start = head(data_at);
 
-  const Header header = HeaderParser(std::string_view(start).substr(kLengthAt + length_bytes, length)).parse();
+  const Header header = NpyHeaderParser(std::string_view(start).substr(kLengthAt + length_bytes, length)).parse();
   const DType dtype = numpy_dtype(*header.descr, told);
   const Dims& shape = *header.shape;
   const int64_t needed = dense_byte_count(dtype, shape);

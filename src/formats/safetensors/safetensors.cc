@@ -12,7 +12,7 @@
 namespace tolera::formats {
 namespace {
 
-using Kind = JsonValue::Kind;
+using JsonKind = JsonValue::Kind;
 
 constexpr int64_t kLengthBytes = 8;
 
@@ -65,12 +65,12 @@ class HeaderParser {
 
  private:
   void take(const JsonValue& value) {
-    if (value.depth == 0 && value.kind != Kind::kObject) refuse("the safetensors header is not a JSON object");
+    if (value.depth == 0 && value.kind != JsonKind::kObject) refuse("the safetensors header is not a JSON object");
     if (value.depth == 1) open_record(value);
     if (record_ == nullptr) return;
     if (value.depth == 2) take_field(value);
     if (value.depth > 2 && numbers_ != nullptr) {
-      if (value.kind != Kind::kCount) damaged("a size or an offset is not a whole number from 0 to 2^63 - 1");
+      if (value.kind != JsonKind::kCount) damaged("a size or an offset is not a whole number from 0 to 2^63 - 1");
       if (numbers_->size() == kMaxRank) {
         refuse("tensor {}: it has more dimensions than the limit of {}", quote(record_->name), kMaxRank);
       }
@@ -87,17 +87,17 @@ class HeaderParser {
     check_name_length(value.key);
     record_ = &records_.emplace_back();
     record_->name = value.key;
-    if (value.kind != Kind::kObject) damaged("it is not an object");
+    if (value.kind != JsonKind::kObject) damaged("it is not an object");
   }
 
   void take_field(const JsonValue& value) {
     numbers_ = nullptr;
     if (value.key == "dtype") {
-      if (record_->dtype || value.kind != Kind::kString) damaged("'dtype' must be one string");
+      if (record_->dtype || value.kind != JsonKind::kString) damaged("'dtype' must be one string");
       record_->dtype = value.text;
     } else if (value.key == "shape" || value.key == "data_offsets") {
       auto& field = value.key == "shape" ? record_->shape : record_->offsets;
-      if (field || value.kind != Kind::kArray) damaged(quote(value.key) + " must be one list");
+      if (field || value.kind != JsonKind::kArray) damaged(quote(value.key) + " must be one list");
       numbers_ = &field.emplace();
     }
   }

@@ -18,7 +18,7 @@ namespace tolera::formats {
 namespace {
 
 namespace fs = std::filesystem;
-using Kind = JsonValue::Kind;
+using JsonKind = JsonValue::Kind;
 
 struct WeightMap {
   struct Tensor {
@@ -40,12 +40,12 @@ WeightMap read_weight_map(const Bytes& file) {
   for_each_json_value(file.head(kMaxIndexBytes), "the shard index", [&](const JsonValue& value) {
     if (value.depth == 1) {
       inside = value.key == "weight_map";
-      if (inside && (std::exchange(found, true) || value.kind != Kind::kObject))
+      if (inside && (std::exchange(found, true) || value.kind != JsonKind::kObject))
         refuse("'weight_map' must be one object");
     } else if (inside) {
       check_name_length(value.key);
       check_tensor_count(map.tensors.size() + 1);
-      if (value.kind != Kind::kString || value.text.empty() || value.text.size() > 4096 ||
+      if (value.kind != JsonKind::kString || value.text.empty() || value.text.size() > 4096 ||
           value.text.find('\0') != std::string_view::npos) {
         refuse("tensor {}: the index does not give a file name for it", quote(value.key));
       }

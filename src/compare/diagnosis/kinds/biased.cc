@@ -10,7 +10,7 @@ namespace tolera::diagnosis {
 namespace {
 
 // A cast that always rounds one way leans by half a step. Much more is no longer rounding.
-constexpr double kLeastLean = 0.25;
+constexpr double kLeastBias = 0.25;
 constexpr double kMostLean = 0.8;
 constexpr double kLeastStandardErrors = 8;
 // Where the other noise is more than this many steps, the lean is not what fails the tensor.
@@ -78,7 +78,7 @@ std::optional<FurtherPattern> find_biased(const Case& known) {
   const Fit& lean = follows_sign ? outward : upward;
   const double scatter = std::sqrt(std::max(lean.squares_left, 0.0) / count);
   const double size = std::fabs(lean.size);
-  if (!(size >= kLeastLean && size <= kMostLean && scatter <= kMostScatter)) return {};
+  if (!(size >= kLeastBias && size <= kMostLean && scatter <= kMostScatter)) return {};
   if (size * std::sqrt(count) < kLeastStandardErrors * scatter) return {};
   const Fit factor = fit(elements, [](double value) { return value; });
   if (!(count / 2 * std::log(factor.squares_left / lean.squares_left) >= kLeastOddsAgainstFactor)) return {};

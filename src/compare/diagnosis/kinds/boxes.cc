@@ -58,7 +58,7 @@ bool is_worth_naming(const Cover& cover, const Case& known, bool allows_strays) 
   return mismatches * std::log(volume / elements) + placements <= std::log(kChanceLimit);
 }
 
-std::string text_for(const Cover& cover, const Suspect& suspect) {
+std::string boxes_text(const Cover& cover, const Suspect& suspect) {
   std::vector<std::string> slices;
   for (const Box& box : std::span(cover.boxes).first(std::min(cover.boxes.size(), kShownBoxes))) {
     slices.push_back(slices_text(box, suspect.shape()));
@@ -95,7 +95,7 @@ std::optional<FurtherPattern> find_boxes(const Case& known, bool is_constant, bo
   };
   if (!is_covered(known.findings.diagnosis.worst.front().index)) return {};
   if (!is_constant && !stands_out(known, is_covered)) return {};
-  FurtherPattern pattern{.kind = "boxes", .text = text_for(*best, suspect)};
+  FurtherPattern pattern{.kind = "boxes", .text = boxes_text(*best, suspect)};
   for (const Box& box : best->boxes) pattern.boxes.push_back(ranges_of(box));
   return pattern;
 }

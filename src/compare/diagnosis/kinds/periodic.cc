@@ -8,7 +8,7 @@ namespace tolera::diagnosis {
 namespace {
 
 // Some elements of a faulty lane agree by luck.
-constexpr double kLeastFill = 0.25;
+constexpr double kLeastPeriodFill = 0.25;
 
 int64_t slots_of(const Spread::Axis& axis) { return axis.period == 0 ? 1 : (axis.last - axis.first) / axis.period + 1; }
 
@@ -34,7 +34,7 @@ std::vector<Pattern> find_periodic(const Case& known) {
   const std::vector<Spread::Axis>& axes = known.findings.axes;
   double lattice = 1;
   for (const Spread::Axis& axis : axes) lattice *= static_cast<double>(slots_of(axis));
-  if (known.suspect.report.mismatches < kLeastFill * lattice) return {};
+  if (known.suspect.report.mismatches < kLeastPeriodFill * lattice) return {};
 
   std::vector<Pattern> patterns;
   for (int number = 0; number < std::ssize(axes); ++number) {

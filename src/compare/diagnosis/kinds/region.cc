@@ -6,7 +6,7 @@ namespace tolera::diagnosis {
 namespace {
 
 // Some elements of a faulty part agree by luck, above all where the expected values are zero.
-constexpr double kLeastFill = 0.4;
+constexpr double kLeastRegionFill = 0.4;
 // One wrong value throughout has already ruled out noise, so a smaller or thinner box is then worth naming.
 constexpr double kLeastConstantFill = 0.25;
 constexpr double kConstantChanceLimit = 5e-3;
@@ -23,7 +23,7 @@ std::optional<Pattern> find_region(const Case& known, bool is_constant) {
   const TensorReport& report = known.suspect.report;
   const Box box = bounding_box(known);
   const auto volume = static_cast<double>(element_count(box.extent));
-  const double least_fill = is_constant ? kLeastConstantFill : kLeastFill;
+  const double least_fill = is_constant ? kLeastConstantFill : kLeastRegionFill;
   if (report.mismatches < 2 || report.mismatches < least_fill * volume || 2 * volume > report.elements) return {};
 
   double chance = chance_of_falling_in(volume, report);

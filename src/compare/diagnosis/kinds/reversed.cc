@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kMostChoices = 64;
 
 // The fewest axes first.
-std::vector<Dims> choices_of_axes(const Dims& shape) {
+std::vector<Dims> axes_to_reverse(const Dims& shape) {
   std::vector<Dims> choices{Dims()};
   for (size_t i = 0; i < choices.size(); ++i) {
     const int64_t first = choices[i].empty() ? 0 : choices[i].back() + 1;
@@ -29,7 +29,7 @@ std::vector<Dims> choices_of_axes(const Dims& shape) {
   return choices;
 }
 
-std::string text_for(const Dims& axes, const Dims& shape, std::string_view proviso) {
+std::string reversed_text(const Dims& axes, const Dims& shape, std::string_view proviso) {
   if (axes.size() > 1) {
     return fmt::format("axes {0} are reversed: flip(actual, {0}) agrees{1} (a convolution for a correlation?)", axes,
                        proviso);
@@ -44,7 +44,7 @@ std::optional<FurtherPattern> find_reversed(const Case& known) {
   const Suspect& suspect = known.suspect;
   // Two values that are each other's are too likely an accident.
   if (suspect.report.mismatches < 2 || suspect.report.elements == 2) return {};
-  const std::vector<Dims> choices = choices_of_axes(suspect.shape());
+  const std::vector<Dims> choices = axes_to_reverse(suspect.shape());
   const std::vector<Dims> near = indices_of(known.listed);
   MoveTrial trial(suspect);
   for (const Dims& axes : choices) {
@@ -60,7 +60,7 @@ std::optional<FurtherPattern> find_reversed(const Case& known) {
     const Liberties taken{.rival_guesses = static_cast<double>(choices.size())};
     if (const auto outcome = trial.confirm({undone, suspect.expected, &suspect.actual}, near, taken)) {
       return FurtherPattern{
-          .kind = "reversed", .text = text_for(axes, suspect.shape(), outcome->proviso), .axes = axes};
+          .kind = "reversed", .text = reversed_text(axes, suspect.shape(), outcome->proviso), .axes = axes};
     }
   }
   return {};

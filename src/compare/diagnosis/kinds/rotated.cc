@@ -8,10 +8,10 @@
 namespace tolera::diagnosis {
 namespace {
 
-constexpr int64_t kBoxElements = 4096;
+constexpr int64_t kRotationBox = 4096;
 constexpr int64_t kLongestRow = 1 << 16;
 // Norms must agree this many times better than chance would have them.
-constexpr double kLeastContrast = 8;
+constexpr double kRotationContrast = 8;
 // At three bits each, enough for the evidence that every cause needs.
 constexpr int64_t kLeastRows = 6;
 // Squared and relative: what the order of a sum of doubles can change.
@@ -31,7 +31,7 @@ class Norms {
 
   // Rows that all have one norm, as after a normalisation, keep it whatever went wrong before.
   bool are_kept() const {
-    const bool is_no_accident = kLeastContrast * kLeastContrast * change_ < std::min(error_ / length_, spread_);
+    const bool is_no_accident = kRotationContrast * kRotationContrast * change_ < std::min(error_ / length_, spread_);
     return is_no_accident && turned_ >= kLeastRows && error_of_turned_ >= kLeastShareTurned * error_ &&
            largest_change_ <= kMostNoise * kMostNoise;
   }
@@ -80,7 +80,7 @@ bool mixes_values(const Pairs& pairs, int64_t length, double change_of_norms) {
     }
     if (actual != expected) change += std::pow((actual - expected) / std::max(actual, expected), 2);
   }
-  return change > kLeastContrast * change_of_norms + kRoundingOfSums;
+  return change > kRotationContrast * change_of_norms + kRoundingOfSums;
 }
 
 }  // namespace
@@ -97,7 +97,7 @@ std::optional<FurtherPattern> find_rotated(const Case& known) {
 
   const int64_t length = shape.back();
   const Box box = box_around(known.findings.diagnosis.worst.front().index, shape,
-                             std::max(kBoxElements, 4 * kLeastRows * length), shape.size() - 1);
+                             std::max(kRotationBox, 4 * kLeastRows * length), shape.size() - 1);
   const Pairs pairs{values_in(suspect.actual, box), values_in(suspect.expected, box)};
   const Norms near(sum_slices(pairs.actual.data(), pairs.expected.data(), box.extent, axes), length);
   if (!near.are_kept() || !mixes_values(pairs, length, near.change())) return {};

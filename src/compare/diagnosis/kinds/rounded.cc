@@ -16,7 +16,7 @@ constexpr double kDoubleRounding = 0x1p-23;
 // Every result is rounded to its own dtype. That is only worth saying if nothing came before but arithmetic in f32.
 constexpr double kMostNoiseBeforeStoring = 32 * kDoubleRounding;
 // Formats with the same digits differ only in a few tiny values, so a later one must be better by more than luck.
-constexpr double kClearlyLess = 0.5;
+constexpr double kClearlyFiner = 0.5;
 
 double typical_size(const std::vector<double>& values) {
   long double sum = 0;
@@ -37,7 +37,7 @@ std::optional<ValueModel> closest_cast(const Case& known) {
       if (least_residual == 0 || !clears_the_mismatches(known, noisy)) continue;
       long double residual = 0;
       for (const Undoing& element : undo(model, known.finite)) residual += element.after * element.after;
-      if (residual >= kClearlyLess * least_residual) continue;
+      if (residual >= kClearlyFiner * least_residual) continue;
       best = model;
       least_residual = residual;
     }

@@ -11,7 +11,7 @@ namespace tolera::diagnosis {
 namespace {
 
 constexpr int64_t kBoxElements = 4096;
-constexpr int kMostFullPasses = 3;
+constexpr int kMostScalePasses = 3;
 // One to fit the factor to, and two to try it on.
 constexpr int64_t kLeastSlice = 3;
 // A slice may have this many times the typical squared noise, and a short one more.
@@ -119,7 +119,7 @@ std::optional<std::pair<double, double>> factors_everywhere(const Suspect& suspe
   return std::pair(least, largest);
 }
 
-std::string text_for(const Dims& axes, const Dims& shape, double least, double largest) {
+std::string factors_text(const Dims& axes, const Dims& shape, double least, double largest) {
   // Enough digits to tell the two apart.
   const double spread = (largest - least) / std::max(std::fabs(least), std::fabs(largest));
   const int digits = std::clamp(2 - static_cast<int>(std::floor(std::log10(spread))), 3, 9);
@@ -145,10 +145,11 @@ std::optional<FurtherPattern> find_slice_scaled(const Case& known, double factor
   for (const Dims& axes : choices) {
     if (!explains_box(known, pairs, box.extent, axes, factor)) continue;
     if (const auto range = factors_everywhere(suspect, axes)) {
-      return FurtherPattern{
-          .kind = "slice_scaled", .text = text_for(axes, suspect.shape(), range->first, range->second), .axes = axes};
+      return FurtherPattern{.kind = "slice_scaled",
+                            .text = factors_text(axes, suspect.shape(), range->first, range->second),
+                            .axes = axes};
     }
-    if (++passes == kMostFullPasses) break;
+    if (++passes == kMostScalePasses) break;
   }
   return {};
 }
