@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tolera VERSION 0.1.0 DESCRIPTION "Do these two tensors agree, and if not, where and why?" LANGUAGES C CXX)
+project(tolera VERSION 0.2.0 DESCRIPTION "Do these two tensors agree, and if not, where and why?" LANGUAGES C CXX)
 
 option(TOLERA_ACL "Build the AscendCL and aclnn C interface" ON)
 option(TOLERA_PYTHON "Build the Python extension; needs nanobind and NumPy in the Python that is found" OFF)

@@ -25,9 +25,7 @@ TOLERA_API Report compare(const std::vector<NamedView>& actual, const std::vecto
 struct DiffOptions {
   CompareOptions compare;
   PairingOptions pairing;
-  // For data with no type of its own. Without a shape, a raw file takes its partner's.
-  std::optional<DType> dtype;
-  std::optional<Dims> shape;
+  std::optional<DType> dtype;  // for data with no type of its own
   ProgressCallback progress;
 };
 

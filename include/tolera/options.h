@@ -45,36 +45,37 @@ struct GlobTolerance {
 struct CompareOptions {
   std::optional<double> rtol;  // giving only one tolerance sets the other to 0
   std::optional<double> atol;
+  // Matching tensors get these tolerances, whatever judges the others. The most specific glob wins.
+  std::vector<GlobTolerance> rtol_for;
+  std::vector<GlobTolerance> atol_for;
+
   bool exact = false;
   std::optional<uint64_t> max_ulp;  // at most this many representable values apart, in the coarser dtype
   bool rounded = false;             // actual is exactly expected rounded to nearest in actual's dtype
-  bool equal_nan = false;
 
+  bool noise = false;                // expected is the truth, and actual's error must look like rounding
+  std::optional<Tensors> baseline;   // the same, and actual may be about as wrong as this trusted run
+  std::optional<DType> computed_in;  // actual and the baseline were computed in it, and then widened
+  std::optional<double> slack;       // multiplies the limits of `noise` and `baseline`
+
+  std::optional<double> max_rel_l2;
+
+  std::vector<std::string> logits;  // globs of tensors whose last axis is a distribution before softmax
+  std::optional<double> max_kl;     // with either of these two, they are judged as distributions
+  std::optional<double> min_top1_percent;
+
+  bool equal_nan = false;
   // Outliers allowed per tensor; give at most one. A mismatch that involves NaN or Inf is never excused.
   std::optional<int64_t> max_mismatch;
   std::optional<double> max_mismatch_percent;
+  // Only positions where it is not zero count, in each tensor whose leading axes it fits. In a file, "FILE:NAME".
+  std::optional<Tensors> mask;
+
+  // The shape of flat views and raw files. If it is empty, views stay flat and a raw file takes its partner's shape.
+  Dims shape;
 
   bool diagnose = true;  // take a second look at failing tensors
   bool strict = false;   // any caveat is a failure
-
-  bool noise = false;                  // expected is the truth, and actual's error must look like rounding
-  std::optional<Tensors> baseline{};   // the same, and actual may be about as wrong as this trusted run
-  std::optional<DType> computed_in{};  // actual and the baseline were computed in it, and then widened
-  std::optional<double> slack{};       // multiplies the limits of `noise` and `baseline`
-  std::optional<double> max_rel_l2{};
-
-  // Matching tensors get these tolerances, whatever judges the others. The most specific glob wins.
-  std::vector<GlobTolerance> rtol_for{};
-  std::vector<GlobTolerance> atol_for{};
-
-  // Only positions where it is not zero count, in each tensor whose leading axes it fits. In a file, "FILE:NAME".
-  std::optional<Tensors> mask{};
-
-  std::vector<std::string> logits{};  // globs of tensors whose last axis is a distribution before softmax
-  std::optional<double> max_kl{};     // with either of these two, they are judged as distributions
-  std::optional<double> min_top1_percent{};
-
-  Dims shape{};  // if not empty, flat views with as many elements are seen in this shape
 };
 
 enum class PairBy { kName, kContent };
@@ -88,10 +89,10 @@ struct PairingOptions {
   std::vector<std::string> skip;
   bool allow_missing = false;  // a name on one side only is listed, but is no failure
 
-  PairBy pair = PairBy::kName;       // with kContent, tensors that find no partner by name pair by their values
-  bool any_layout = false;           // a transposition, a reshaping and an order along an axis are undone first
-  std::filesystem::path save_map{};  // the pairs and layouts are written here, as a table
-  std::filesystem::path map{};       // just those of this table are used
+  PairBy pair = PairBy::kName;     // with kContent, tensors that find no partner by name pair by their values
+  bool any_layout = false;         // a transposition, a reshaping and an order along an axis are undone first
+  std::filesystem::path save_map;  // the pairs and layouts are written here, as a table
+  std::filesystem::path map;       // just those of this table are used
 };
 
 // Told how many elements have been compared, from any thread but never from two at once. It may throw to cancel.

@@ -65,7 +65,7 @@ void add_further(const nb::dict& keywords, Sides& sides) {
 
 Sides sides_in_memory(nb::handle actual, nb::handle expected, const nb::dict& keywords) {
   Sides sides{.options = options_from(keywords)};
-  if ((sides.options.dtype || sides.options.shape) && !nb::isinstance<File>(actual) &&
+  if ((sides.options.dtype || !sides.options.compare.shape.empty()) && !nb::isinstance<File>(actual) &&
       !nb::isinstance<File>(expected)) {
     fail(ErrorKind::kType, "only diff takes dtype and shape, unless a side is a path");
   }

@@ -115,7 +115,7 @@ constexpr Keyword kKeywords[] = {
     {"save_map", [](auto value, auto name, auto& to) { to.pairing.save_map = path_from(value, name); }},
     {"map", [](auto value, auto name, auto& to) { to.pairing.map = path_from(value, name); }},
     {"dtype", [](auto value, auto name, auto& to) { to.dtype = dtype_from(value, name); }},
-    {"shape", [](auto value, auto name, auto& to) { to.shape = shape_from(value, name); }},
+    {"shape", [](auto value, auto name, auto& to) { to.compare.shape = shape_from(value, name); }},
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ OpenOptions open_options(const DiffOptions& options) {
   check_options(options.compare);
   const auto filter = std::make_shared<const NameFilter>(options.pairing);
   return {.dtype = options.dtype,
-          .shape = options.shape || options.compare.shape.empty() ? options.shape : options.compare.shape,
+          .shape = options.compare.shape.empty() ? std::nullopt : std::optional(options.compare.shape),
           .skip = [filter](std::string_view name) { return filter->skips({std::string(name)}); },
           .skip_file = [globs = options.pairing.skip](const std::string& path) { return names_file(globs, path); },
           .wants = [filter](std::string_view name) { return filter->wants({std::string(name)}); },

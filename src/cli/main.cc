@@ -124,7 +124,7 @@ void add_raw_data(CLI::App& app, DiffOptions& options) {
   add_value(app, "--dtype", "T", "f32, bf16, i64, ... or NumPy's or PyTorch's name",
             [&](Text text) { options.dtype = parse_dtype(text); });
   add_value(app, "--shape", "3,4", "Without it, raw data is flat or takes its partner's shape",
-            [&](Text text) { options.shape = parse_shape(text); });
+            [&](Text text) { options.compare.shape = parse_shape(text); });
 }
 
 void add_threads(CLI::App& app) {

@@ -52,12 +52,5 @@ TEST(IsCloseTo, PrintsTheCaveatsOfAMatch) {
   EXPECT_THAT(zeros, Not(IsCloseTo(tiny, {.strict = true})));
 }
 
-TEST(Compare, TakesOptionsByPositionAsTheFirstReleaseListedThem) {
-  const CompareOptions options{0.5, 0.0, false, std::nullopt, false, false, std::nullopt, std::nullopt, false};
-  const Report report = compare(std::vector{1.0, 9.0}, std::vector{1.2, 1.0}, options);
-  EXPECT_EQ(report.tensors.at(0).mismatches, 1);
-  EXPECT_TRUE(report.tensors.at(0).diagnosis.worst.empty());
-}
-
 }  // namespace
 }  // namespace tolera
