@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "tolera/criterion.h"
@@ -41,52 +40,23 @@ struct Figures {
   std::optional<double> expected_rms{};  // the size of the data
 };
 
-// A cause of the mismatches that has been checked against the data.
+// A cause or a place of the mismatches that has been checked against the data. The fields are the keys of the JSON
+// report; docs/report.md lists the kinds, and the keys that each has.
 struct Pattern {
-  struct Region {
-    std::vector<std::array<int64_t, 2>> ranges;  // half-open, one per axis
-  };
-  struct Periodic {
-    int axis;
-    int64_t period;
-    int64_t phase;
-  };
-  struct Constant {
-    Number value;
-  };
-  struct Permuted {
-    Dims axes;
-  };
-  struct Shifted {
-    int axis;
-    int64_t by;
-  };
-  struct Scaled {
-    double factor;
-  };
-  struct Offset {
-    double value;
-  };
-  struct Rounded {
-    DType dtype;
-    bool truncated;
-  };
-  struct Nonfinite {};
-
-  std::variant<Region, Periodic, Constant, Permuted, Shifted, Scaled, Offset, Rounded, Nonfinite> kind;
-  std::string text;
-};
-
-// A pattern of any other kind. docs/report.md lists the kinds, and the keys that each has.
-struct FurtherPattern {
   using Ranges = std::vector<std::array<int64_t, 2>>;  // half-open, one per axis
 
-  std::string kind;  // text, so that a new kind breaks no visitor
-  std::string text;
+  std::string kind;  // such as "region" or "scaled"; text, so that a new kind breaks no switch
+  std::string text;  // for people
   std::optional<int> axis{};
   std::optional<Dims> axes{};
+  std::optional<int64_t> period{};
+  std::optional<int64_t> phase{};
+  std::optional<int64_t> by{};
+  std::optional<double> factor{};
+  std::optional<Number> value{};
   std::optional<double> ulp{};
   std::optional<DType> dtype{};
+  std::optional<std::string> mode{};
   std::optional<Ranges> ranges{};
   std::vector<Ranges> boxes{};
   std::optional<std::string> name{};
@@ -119,11 +89,10 @@ struct Histogram {
 
 // What a second look at a failing tensor finds.
 struct Diagnosis {
-  std::vector<Pattern> patterns;
-  std::vector<Element> worst;  // the mismatches with the largest absolute error, largest first
+  std::vector<Pattern> patterns;  // a cause comes before its place
+  std::vector<Element> worst;     // the mismatches with the largest absolute error, largest first
   ErrorMap map;
   Histogram histogram;
-  std::vector<FurtherPattern> further_patterns{};  // the text, the page and the JSON show these before `patterns`
 };
 
 // Something that makes a pass prove less than it seems to.

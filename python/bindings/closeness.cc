@@ -1,7 +1,7 @@
 // What NumPy's isclose and allclose need beyond the is_close operator.
 #include "ops/closeness.h"
 #include "api/run.h"
-#include "compare/diagnosis/suspect.h"
+#include "compare/diagnosis/failure.h"
 #include "compare/verdict/criteria.h"
 #include "core/float_mode.h"
 #include "core/layout.h"

@@ -45,28 +45,18 @@ Json side_json(const std::optional<TensorReport::Side>& side) {
   return json;
 }
 
-struct PatternKeys {
-  Json operator()(const Pattern::Region& p) const { return {{"kind", "region"}, {"ranges", p.ranges}}; }
-  Json operator()(const Pattern::Periodic& p) const {
-    return {{"kind", "periodic"}, {"axis", p.axis}, {"period", p.period}, {"phase", p.phase}};
-  }
-  Json operator()(const Pattern::Constant& p) const { return {{"kind", "constant"}, {"value", json_of(p.value)}}; }
-  Json operator()(const Pattern::Permuted& p) const { return {{"kind", "permuted"}, {"axes", json_of(p.axes)}}; }
-  Json operator()(const Pattern::Shifted& p) const { return {{"kind", "shifted"}, {"axis", p.axis}, {"by", p.by}}; }
-  Json operator()(const Pattern::Scaled& p) const { return {{"kind", "scaled"}, {"factor", real_json(p.factor)}}; }
-  Json operator()(const Pattern::Offset& p) const { return {{"kind", "offset"}, {"value", real_json(p.value)}}; }
-  Json operator()(const Pattern::Rounded& p) const {
-    return {{"kind", "rounded"}, {"dtype", name_of(p.dtype)}, {"mode", p.truncated ? "truncate" : "nearest"}};
-  }
-  Json operator()(const Pattern::Nonfinite& /*p*/) const { return {{"kind", "nonfinite"}}; }
-};
-
-Json pattern_json(const FurtherPattern& pattern) {
+Json pattern_json(const Pattern& pattern) {
   Json json{{"kind", pattern.kind}};
   if (pattern.axis) json["axis"] = *pattern.axis;
   if (pattern.axes) json["axes"] = json_of(*pattern.axes);
+  if (pattern.period) json["period"] = *pattern.period;
+  if (pattern.phase) json["phase"] = *pattern.phase;
+  if (pattern.by) json["by"] = *pattern.by;
+  if (pattern.factor) json["factor"] = real_json(*pattern.factor);
+  if (pattern.value) json["value"] = json_of(*pattern.value);
   if (pattern.ulp) json["ulp"] = *pattern.ulp;
   if (pattern.dtype) json["dtype"] = name_of(*pattern.dtype);
+  if (pattern.mode) json["mode"] = *pattern.mode;
   if (pattern.ranges) json["ranges"] = *pattern.ranges;
   if (!pattern.boxes.empty()) json["boxes"] = pattern.boxes;
   if (pattern.name) json["name"] = *pattern.name;
@@ -164,11 +154,7 @@ Json tensor_json(const TensorReport& tensor) {
   json["first"] = elements_json(tensor.first);
   json["worst"] = elements_json(tensor.diagnosis.worst);
   json["patterns"] = Json::array();
-  for (const FurtherPattern& pattern : tensor.diagnosis.further_patterns)
-    json["patterns"].push_back(pattern_json(pattern));
-  for (const Pattern& pattern : tensor.diagnosis.patterns) {
-    json["patterns"].emplace_back(std::visit(PatternKeys{}, pattern.kind))["text"] = pattern.text;
-  }
+  for (const Pattern& pattern : tensor.diagnosis.patterns) json["patterns"].push_back(pattern_json(pattern));
   add_judgement(json, tensor);
   json["partner"] = text_json(tensor.partner);
   json["layout"] = text_json(tensor.layout);

@@ -10,16 +10,13 @@
 namespace tolera::render {
 namespace {
 
-std::string first_kind_of(const Diagnosis& found) {
-  if (!found.further_patterns.empty()) return found.further_patterns.front().kind;
-  return found.patterns.empty() ? "" : std::to_string(found.patterns.front().kind.index());
-}
+std::string first_kind_of(const Diagnosis& found) { return found.patterns.empty() ? "" : found.patterns.front().kind; }
 
 }  // namespace
 
 std::vector<std::string> pattern_texts(const TensorReport& tensor) {
   std::vector<std::string> texts;
-  for (const FurtherPattern& pattern : tensor.diagnosis.further_patterns) texts.push_back(printable(pattern.text));
+  texts.reserve(tensor.diagnosis.patterns.size());
   for (const Pattern& pattern : tensor.diagnosis.patterns) texts.push_back(printable(pattern.text));
   return texts;
 }

@@ -161,8 +161,7 @@ class TextReport {
       const TensorReport& first = *own.members.front();
       if (!first.actual || !first.expected) return false;
       // One wrong value says too little to stand for a tensor's explanation.
-      const bool says_little = first.diagnosis.further_patterns.empty() &&
-                               std::holds_alternative<Pattern::Constant>(first.diagnosis.patterns.front().kind);
+      const bool says_little = first.diagnosis.patterns.front().kind == "constant";
       return all_ || says_little || !own.is_alike || own.members.size() < kFewestToFold;
     });
     return shared;

@@ -28,7 +28,6 @@ Texts patterns_of(const Tensor& actual, const Tensor& expected, const CompareOpt
   const TensorReport report = report_of(actual, expected, options);
   EXPECT_FALSE(report.ok);
   Texts texts;
-  for (const FurtherPattern& pattern : report.diagnosis.further_patterns) texts.push_back(pattern.text);
   for (const Pattern& pattern : report.diagnosis.patterns) texts.push_back(pattern.text);
   return texts;
 }
@@ -206,7 +205,8 @@ TEST(Permutations, OfManyEqualAxesAreFoundWithoutTryingEach) {
     });
     const std::vector<Pattern> patterns = report_of(actual, expected).diagnosis.patterns;
     ASSERT_EQ(patterns.size(), 1);
-    EXPECT_EQ(std::get<Pattern::Permuted>(patterns[0].kind).axes, axes);
+    EXPECT_EQ(patterns[0].kind, "permuted");
+    EXPECT_EQ(patterns[0].axes, axes);
 
     Tensor one_off = expected;
     one_off.set(random.between(0, 255), 9);

@@ -128,10 +128,10 @@ void expect_few_patterns(int failures_per_family) {
       const TensorReport report = report_on_noise(family, random);
       failures += report.ok ? 0 : 1;
       const Diagnosis& found = report.diagnosis;
-      if (found.patterns.empty() && found.further_patterns.empty()) continue;
+      if (found.patterns.empty()) continue;
       ++named;
       story += std::string(family.name) + ", " + text_of(report.actual->shape) + ": ";
-      story += (found.further_patterns.empty() ? found.patterns[0].text : found.further_patterns[0].text) + "\n";
+      story += found.patterns[0].text + "\n";
     }
   }
   std::cout << named << " of " << failures << " failing tensors got a pattern\n" << story;

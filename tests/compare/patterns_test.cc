@@ -49,16 +49,12 @@ class Kernel {
   Value garbage() { return bulk.uniform(10, 200); }
 
   // The only pattern reported, which must be of that kind.
-  template <class Kind>
-  Kind find() {
+  Pattern find(std::string_view kind) {
     const std::vector<Pattern> patterns = report_of(actual, expected).diagnosis.patterns;
     story_ = actual.text() + " against " + expected.text() + (noisy ? " with noise" : "") + " gave:";
     for (const Pattern& pattern : patterns) story_.append("\n  ").append(pattern.text);
-    require(patterns.size() == 1);
-    for (const Pattern& pattern : patterns) {
-      if (const Kind* found = std::get_if<Kind>(&pattern.kind)) return *found;
-    }
-    refute(story_);
+    require(patterns.size() == 1 && patterns[0].kind == kind);
+    return patterns[0];
   }
 
   void require(bool holds) const {
@@ -104,7 +100,7 @@ TEST(Patterns, RegionIsTheBoxOfATailARowOrATile) {
       const auto inside = [](int64_t i, const std::array<int64_t, 2>& range) { return range[0] <= i && i < range[1]; };
       return std::equal(index.begin(), index.end(), box.begin(), inside) ? kernel.garbage() : Wrong();
     });
-    kernel.require(kernel.find<Pattern::Region>().ranges == box);
+    kernel.require(kernel.find("region").ranges == box);
   });
 }
 
@@ -118,7 +114,7 @@ TEST(Patterns, AnUnwrittenTailIsFoundEvenInASmallTensor) {
     }
     const std::vector<Pattern> patterns = report_of(actual, expected).diagnosis.patterns;
     ASSERT_EQ(patterns.size(), 2) << text_of(shape);
-    EXPECT_EQ(std::get<Pattern::Region>(patterns[0].kind).ranges.back()[0], shape.back() - tail);
+    EXPECT_EQ(patterns[0].ranges.value().back()[0], shape.back() - tail);
     EXPECT_EQ(patterns[1].text, "every mismatching value is 0: never written?");
   }
 }
@@ -130,7 +126,7 @@ TEST(Patterns, PeriodicNamesTheLane) {
     const int64_t phase = random.between(0, period - 1);
     kernel.plant(
         [&](const Dims& index, int64_t) { return index[kernel.axis] % period == phase ? kernel.garbage() : Wrong(); });
-    const auto found = kernel.find<Pattern::Periodic>();
+    const auto found = kernel.find("periodic");
     kernel.require(found.axis == kernel.axis && found.period == period && found.phase == phase);
   });
 }
@@ -175,7 +171,7 @@ TEST(Patterns, ConstantNamesTheValue) {
     const Real value = random.pick({0.0, -1.0, 1024.0});
     kernel.noisy = false;
     kernel.plant([&](const Dims&, int64_t) { return kernel.bulk.one_in(5) ? value : Wrong(); });
-    kernel.require(value_of(kernel.find<Pattern::Constant>().value) == value);
+    kernel.require(value_of(kernel.find("constant").value.value()) == value);
   });
 }
 
@@ -183,7 +179,7 @@ TEST(Patterns, NonfiniteNeedsEveryMismatchToBeSo) {
   for_all(kCases, [](Random& random) {
     Kernel kernel(random);
     kernel.plant([&](const Dims&, int64_t i) { return i < 2 ? i * kInf : kernel.bulk.one_in(9) ? kNaN : Wrong(); });
-    kernel.find<Pattern::Nonfinite>();
+    kernel.find("nonfinite");
     kernel.write(kernel.actual.count() - 1, kernel.garbage());
     kernel.require(report_of(kernel.actual, kernel.expected).diagnosis.patterns.empty());
   });
@@ -209,7 +205,7 @@ TEST(Patterns, PermutedNamesTheAxesWhetherOrNotTheShapesDiffer) {
       kernel.expected.set(i, kernel.bulk.normal());
       kernel.write(position, kernel.expected.get(i));
     }
-    kernel.require(kernel.find<Pattern::Permuted>().axes == axes);
+    kernel.require(kernel.find("permuted").axes == axes);
   });
 }
 
@@ -222,7 +218,7 @@ TEST(Patterns, ShiftedNamesTheAxisAndTheDistance) {
       const int64_t source = index[kernel.axis] - by;
       return source >= 0 && source < kernel.shape[kernel.axis] ? kernel.expected.get(i - by * stride) : 0;
     });
-    const auto found = kernel.find<Pattern::Shifted>();
+    const auto found = kernel.find("shifted");
     kernel.require(found.axis == kernel.axis && found.by == by);
   });
 }
@@ -232,7 +228,7 @@ TEST(Patterns, ScaledNamesTheFactor) {
     Kernel kernel(random, {kF32, kF16, kBF16, kF64, kC64});
     const Real factor = random.pick({2.0, -1.0, 0.125, 1 / std::sqrt(128.0), 1.1, 255.0});
     kernel.plant([&](const Dims&, int64_t i) { return factor * kernel.expected.get(i); });
-    kernel.require(std::fabs(kernel.find<Pattern::Scaled>().factor / factor - 1) < 1e-2);
+    kernel.require(std::fabs(kernel.find("scaled").factor.value() / factor - 1) < 1e-2);
   });
 }
 
@@ -241,7 +237,7 @@ TEST(Patterns, OffsetNamesTheValue) {
     Kernel kernel(random);
     const Real offset = random.pick({1.0, -0.5, 0.1, 128.0});
     kernel.plant([&](const Dims&, int64_t i) { return offset + kernel.expected.get(i); });
-    kernel.require(std::fabs(kernel.find<Pattern::Offset>().value / offset - 1) < 3e-2);
+    kernel.require(std::fabs(std::get<double>(kernel.find("offset").value.value()) / offset - 1) < 3e-2);
   });
 }
 
@@ -255,9 +251,10 @@ TEST(Patterns, RoundedNamesTheDTypeAndTheMode) {
       const Real x = kernel.actual.get(i).real();
       kernel.actual.set(i, truncated ? std::trunc(x / spacing(x, narrow)) * spacing(x, narrow) : round_to(x, narrow));
     }
-    const auto found = kernel.find<Pattern::Rounded>();
+    const auto found = kernel.find("rounded");
     // Two formats with the same digits give the same values, unless some are tiny.
-    kernel.require(spacing(1, found.dtype) == spacing(1, narrow) && found.truncated == truncated);
+    kernel.require(spacing(1, found.dtype.value()) == spacing(1, narrow) &&
+                   found.mode == (truncated ? "truncate" : "nearest"));
     kernel.require(found.dtype == narrow || size_of(narrow) == 1);
   });
 }

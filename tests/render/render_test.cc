@@ -39,7 +39,7 @@ TensorReport failing(const std::string& name) {
   tensor.figures.max_abs = Maximum{0.1, worst};
   tensor.figures.passing_atol = 0.09991;
   tensor.diagnosis.worst = {worst};
-  tensor.diagnosis.patterns = {{Pattern::Constant{0.0}, "every mismatching value is 0"}};
+  tensor.diagnosis.patterns = {{.kind = "constant", .text = "every mismatching value is 0", .value = 0.0}};
   tensor.diagnosis.map = {.rows = 2, .columns = 12, .cells = std::vector<ErrorMap::Cell>(24, {.elements = 1})};
   tensor.diagnosis.map.cells[11].mismatches = tensor.diagnosis.map.cells[23].mismatches = 1;
   return tensor;

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "compare/diagnosis/grain.h"
+#include "compare/diagnosis/resolution.h"
 #include "core/layout.h"
 #include "cpu/comparison/pair_block.h"
 
@@ -64,12 +64,12 @@ Sums sums_of(const TensorReader& reader, const Progress& progress) {
 
 }  // namespace
 
-AxisSignatures::AxisSignatures(const Suspect& suspect) {
-  Sums actual = sums_of(suspect.actual, suspect.progress);
-  Sums expected = sums_of(suspect.expected, suspect.progress);
-  const Criterion tolerance = allowing_for_rounding(suspect);
+AxisSignatures::AxisSignatures(const Failure& failure) {
+  Sums actual = sums_of(failure.actual, failure.progress);
+  Sums expected = sums_of(failure.expected, failure.progress);
+  const Criterion tolerance = allowing_for_rounding(failure);
   // Two integers that are less than 1 apart are equal, and so are two zeros.
-  const bool are_integers = Grain::of_dtypes(suspect).epsilon() == 0;
+  const bool are_integers = Resolution::of_dtypes(failure).epsilon() == 0;
   const double atol = are_integers ? std::floor(tolerance.atol) : tolerance.atol;
   slack_ = atol * static_cast<double>(actual.nonzero + expected.nonzero) +
            (tolerance.rtol + kSummingError) * expected.magnitudes;

@@ -1,7 +1,7 @@
 // Tells which axis of one tensor could be which of another, where single elements are too much alike to show it.
 #pragma once
 
-#include "compare/diagnosis/suspect.h"
+#include "compare/diagnosis/failure.h"
 
 namespace tolera::diagnosis {
 
@@ -9,7 +9,7 @@ namespace tolera::diagnosis {
 class AxisSignatures {
  public:
   // Takes a pass over each tensor.
-  explicit AxisSignatures(const Suspect& suspect);
+  explicit AxisSignatures(const Failure& failure);
 
   bool may_match(int actual_axis, int expected_axis) const;
 

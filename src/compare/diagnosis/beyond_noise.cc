@@ -23,8 +23,8 @@ double quantile_of(std::vector<double> values, double share) {
 
 }  // namespace
 
-std::optional<Criterion> criterion_beyond_noise(const Suspect& suspect, const std::vector<Element>& worst) {
-  const Pairs pairs = Sample(suspect.actual, suspect.expected, {}).pairs().finite();
+std::optional<Criterion> criterion_beyond_noise(const Failure& failure, const std::vector<Element>& worst) {
+  const Pairs pairs = Sample(failure.actual, failure.expected, {}).pairs().finite();
   std::vector<double> sizes;
   for (const double value : pairs.expected) {
     if (value != 0) sizes.push_back(std::fabs(value));
@@ -42,13 +42,13 @@ std::optional<Criterion> criterion_beyond_noise(const Suspect& suspect, const st
   // The fault may take more than half of the sample, so the median of the noise is had from its lower quartile.
   const double median = kMedianToQuartile * quantile_of(errors_of(pairs), 0.25);
   // Two sides in one narrow dtype mostly agree exactly, and otherwise by a step.
-  const double noise = std::max(median, Grain::of_dtypes(suspect).epsilon() / kReachOfNoiseInMedians);
-  if (noise == 0 || noise > std::max(suspect.noise, kMostMedianNoise)) return {};
+  const double noise = std::max(median, Resolution::of_dtypes(failure).epsilon() / kReachOfNoiseInMedians);
+  if (noise == 0 || noise > std::max(failure.noise, kMostMedianNoise)) return {};
   // Some rows are far noisier than most, so a gross fault is cut off halfway down to the noise.
   const double fault = quantile_of(errors_of(pairs_of(worst).finite()), 0.5);
   const double cut = std::max(kReachOfNoiseInMedians * noise, std::sqrt(noise * fault));
-  if (fault <= cut && suspect.report.nonfinite_mismatches == 0) return {};
-  const Criterion& own = suspect.report.criterion;
+  if (fault <= cut && failure.report.nonfinite_mismatches == 0) return {};
+  const Criterion& own = failure.report.criterion;
   if (!std::isfinite(cut * size) || (cut <= own.rtol && cut * size <= own.atol)) return {};
   return Criterion{.rtol = std::max(cut, own.rtol), .atol = std::max(cut * size, own.atol), .equal_nan = own.equal_nan};
 }

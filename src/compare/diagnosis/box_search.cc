@@ -198,20 +198,20 @@ class Cutter {
 
 }  // namespace
 
-std::optional<Runs> collect_runs(const Suspect& suspect) {
+std::optional<Runs> collect_runs(const Failure& failure) {
   std::mutex mutex;
   Runs all;
   std::atomic<int64_t> count = 0;
   const auto work = [&](Scan::Cursor& cursor) {
-    cpu::PairBlock block(suspect.actual.layout().dtype, suspect.expected.layout().dtype, suspect.report.criterion);
+    cpu::PairBlock block(failure.actual.layout().dtype, failure.expected.layout().dtype, failure.report.criterion);
     Runs runs;
     const auto look = [&](Box tile, const void* actual, const void* expected) {
       if (count > kMostRuns) return;
       for (int axis = 0; axis < tile.origin.size(); ++axis) tile.origin[axis] += cursor.box().origin[axis];
       block.reset(actual, expected, element_count(tile.extent));
-      const int64_t known = std::ssize(runs);
-      add_runs(tile, block.mark_close(), suspect.shape(), runs);
-      count += std::ssize(runs) - known;
+      const int64_t before = std::ssize(runs);
+      add_runs(tile, block.mark_close(), failure.shape(), runs);
+      count += std::ssize(runs) - before;
     };
     while (cursor.next_chunk()) {
       while (count <= kMostRuns && cursor.next_box())
@@ -220,7 +220,7 @@ std::optional<Runs> collect_runs(const Suspect& suspect) {
     const std::lock_guard lock(mutex);
     all.insert(all.end(), runs.begin(), runs.end());
   };
-  Scan(suspect.actual, suspect.expected).share(work, suspect.progress);
+  Scan(failure.actual, failure.expected).share(work, failure.progress);
   if (count > kMostRuns) return {};
   return all;
 }

@@ -1,7 +1,7 @@
 // Covers the mismatches of a tensor with boxes.
 #pragma once
 
-#include "compare/diagnosis/suspect.h"
+#include "compare/diagnosis/failure.h"
 
 namespace tolera::diagnosis {
 
@@ -13,7 +13,7 @@ struct MismatchRun {
 };
 
 // Takes a pass, which ends early and gives none if the mismatches are too scattered to keep.
-std::optional<std::vector<MismatchRun>> collect_runs(const Suspect& suspect);
+std::optional<std::vector<MismatchRun>> collect_runs(const Failure& failure);
 
 struct Cover {
   std::vector<Box> boxes;  // they do not overlap, and are in row-major order

@@ -1,12 +1,21 @@
 // What the patterns of a diagnosis claim, and which may stand beside each other.
 #pragma once
 
+#include <algorithm>
+
 #include "tolera/report.h"
 
 namespace tolera::diagnosis {
 
-bool has_cause(const Diagnosis& found);
-bool has_place(const Diagnosis& found);
+// A place says where the mismatches lie, and a cause what happened to the values. The rest describe the wrong values.
+inline bool is_place(const Pattern& own) {
+  return own.kind == "region" || own.kind == "periodic" || own.kind == "boxes";
+}
+inline bool is_cause(const Pattern& own) { return !is_place(own) && own.kind != "constant" && own.kind != "nonfinite"; }
+
+inline bool has_cause(const Diagnosis& found) { return std::ranges::any_of(found.patterns, is_cause); }
+inline bool has_place(const Diagnosis& found) { return std::ranges::any_of(found.patterns, is_place); }
+
 // Whether a place would add to it. Under most causes, one only tells where the data let the error exceed the tolerance.
 bool lacks_a_place(const Diagnosis& found);
 // Keeps the cause of `found`, if it has one, and those patterns of `places` that add to it.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compare/diagnosis/suspect.h"
+#include "compare/diagnosis/failure.h"
 
 namespace tolera::diagnosis {
 
@@ -9,11 +9,11 @@ namespace tolera::diagnosis {
 enum class Scope { kAll, kCauses, kPlaces };
 
 // For a pair of one shape that has mismatches.
-Diagnosis diagnose(const Suspect& suspect, Scope scope);
+Diagnosis diagnose(const Failure& failure, Scope scope);
 
 // For a pair whose shapes differ. The first says whether the others could find anything.
 bool may_be_related(const Dims& actual, const Dims& expected);
-Diagnosis diagnose_shapes(const Suspect& suspect);
-std::optional<Pattern> find_order_of_axes(const Suspect& suspect);
+Diagnosis diagnose_shapes(const Failure& failure);
+std::optional<Pattern> find_order_of_axes(const Failure& failure);
 
 }  // namespace tolera::diagnosis

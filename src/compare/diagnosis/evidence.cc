@@ -32,9 +32,9 @@ constexpr double kLoudestRowToPeak = 0.25;
 constexpr int64_t kPairsPerOutlier = 64;
 
 // How unlikely it is, in bits, that noise which errs by `before` comes within `after` of a guess.
-double bits_for_closeness(const Undoing& element, const Grain& grain) {
+double bits_for_closeness(const Residual& element, const Resolution& resolution) {
   const long double scale = std::max<long double>(std::fabs(element.value), element.before);
-  const long double half_step = grain.step_at(static_cast<double>(std::min<long double>(scale, 0x1p1023))) / 2.0L;
+  const long double half_step = resolution.step_at(static_cast<double>(std::min<long double>(scale, 0x1p1023))) / 2.0L;
   const auto bits = static_cast<double>(std::log2(element.before / std::max(element.after, half_step)));
   // The least error could as well have had the other sign.
   if (element.after == 0) return std::max(bits, 1.0);
@@ -42,11 +42,12 @@ double bits_for_closeness(const Undoing& element, const Grain& grain) {
   return std::max(bits - kBitsOffForAMiss, -kMostBitsAgainst);
 }
 
-double bits_of_evidence(const std::vector<Undoing>& elements, const Grain& grain, const Liberties& taken) {
+double bits_of_evidence(const std::vector<Residual>& elements, const Resolution& resolution,
+                        const DegreesOfFreedom& freedom) {
   std::vector<double> values;
-  std::vector<const Undoing*> affected;
+  std::vector<const Residual*> affected;
   values.reserve(elements.size());
-  for (const Undoing& element : elements) {
+  for (const Residual& element : elements) {
     values.push_back(element.value);
     if (std::fabs(element.before - element.after) > kLeastEffect * element.before) affected.push_back(&element);
   }
@@ -59,30 +60,30 @@ double bits_of_evidence(const std::vector<Undoing>& elements, const Grain& grain
   std::vector<double> bits;
   std::unordered_set<double> computed;
   for (size_t i = 0; i < affected.size(); i += stride) {
-    const Undoing& element = *affected[i];
+    const Residual& element = *affected[i];
     const auto [begin, end] = std::equal_range(values.begin(), values.end(), element.value);
     const auto repeats = static_cast<double>(std::max<ptrdiff_t>(end - begin, 1));
     const double rarity = std::log2(static_cast<double>(values.size()) / repeats);
-    double own = bits_for_closeness(element, grain);
+    double own = bits_for_closeness(element, resolution);
     // To meet the very value in another place is as unlikely as the value is rare.
-    if (taken.moves_values && element.after == 0) own = std::max(own, rarity);
+    if (freedom.moves_values && element.after == 0) own = std::max(own, rarity);
     // A common value is easy to hit, however many digits it has, unless it is computed for the first time.
-    const bool is_new = !taken.moves_values && computed.insert(element.value).second;
+    const bool is_new = !freedom.moves_values && computed.insert(element.value).second;
     if (repeats > 1 && !is_new) own = std::min(own, rarity);
-    bits.push_back(own - taken.bits_per_element);
+    bits.push_back(own - freedom.bits_per_element);
   }
   // A fitted number can put any one element right.
-  for (int k = 0; k < taken.fitted_numbers && !bits.empty(); ++k)
+  for (int k = 0; k < freedom.fitted_numbers && !bits.empty(); ++k)
     bits.erase(std::max_element(bits.begin(), bits.end()));
-  return std::accumulate(bits.begin(), bits.end(), 0.0) - std::log2(taken.rival_guesses);
+  return std::accumulate(bits.begin(), bits.end(), 0.0) - std::log2(freedom.rival_guesses);
 }
 
 }  // namespace
 
-double share_left(const std::vector<Undoing>& elements, const std::optional<Grain>& rounding) {
+double share_left(const std::vector<Residual>& elements, const std::optional<Resolution>& rounding) {
   long double before = 0;
   long double after = 0;
-  for (const Undoing& element : elements) {
+  for (const Residual& element : elements) {
     const long double excused = rounding ? rounding->step_at(element.value) / 2.0L : 0;
     const long double left = std::max(element.after - excused, 0.0L);
     before += element.before * element.before;
@@ -91,22 +92,23 @@ double share_left(const std::vector<Undoing>& elements, const std::optional<Grai
   return after == 0 ? 0 : static_cast<double>(after / before);
 }
 
-bool clears_the_error(const std::vector<Undoing>& elements, const Grain& dtypes) {
+bool clears_the_error(const std::vector<Residual>& elements, const Resolution& dtypes) {
   return share_left(elements) < kMostShareLeftWithRounding && share_left(elements, dtypes) < kMostShareLeft;
 }
 
-bool explains(const std::vector<Undoing>& elements, const Pairs& sample, const Grain& dtypes, const Liberties& taken) {
+bool explains(const std::vector<Residual>& elements, const Pairs& sample, const Resolution& dtypes,
+              const DegreesOfFreedom& freedom) {
   return clears_the_error(elements, dtypes) &&
-         bits_of_evidence(elements, dtypes.as_used_by(sample), taken) >= kLeastBitsOfEvidence;
+         bits_of_evidence(elements, dtypes.as_used_by(sample), freedom) >= kLeastBitsOfEvidence;
 }
 
-bool is_only_noise(double left, double share_left, const Suspect& suspect) {
-  const double most_share = suspect.has_baseline ? kMostShareBeyondBaseline : kMostShareOfUnknownNoise;
-  return left <= suspect.noise || (left <= kMostNoise && share_left <= most_share);
+bool is_only_noise(double left, double share_left, const Failure& failure) {
+  const double most_share = failure.has_baseline ? kMostShareBeyondBaseline : kMostShareOfUnknownNoise;
+  return left <= failure.noise || (left <= kMostNoise && share_left <= most_share);
 }
 
-std::optional<Criterion> tolerance_for_noise(const Pairs& undone, double share_left, const Suspect& suspect) {
-  if (undone.size() == 0 || Grain::of_dtypes(suspect).epsilon() == 0) return {};
+std::optional<Criterion> tolerance_for_noise(const Pairs& undone, double share_left, const Failure& failure) {
+  if (undone.size() == 0 || Resolution::of_dtypes(failure).epsilon() == 0) return {};
   std::vector<std::pair<double, double>> gaps_and_sizes;
   double peak = 0;
   for (int64_t i = 0; i < undone.size(); ++i) {
@@ -123,9 +125,9 @@ std::optional<Criterion> tolerance_for_noise(const Pairs& undone, double share_l
   }
   if (gaps == 0 || sizes == 0) return {};
   const auto left = static_cast<double>(std::sqrt(gaps / sizes));
-  if (!is_only_noise(left, share_left, suspect)) return {};
+  if (!is_only_noise(left, share_left, failure)) return {};
   const double size = std::max(static_cast<double>(std::sqrt(sizes / kept)), kLoudestRowToPeak * peak);
-  Criterion within = allowing_for_rounding(suspect);
+  Criterion within = allowing_for_rounding(failure);
   within.rtol = std::max(within.rtol, kReachOfNoise * left);
   within.atol = std::max(within.atol, kReachOfNoise * left * size);
   return within;

@@ -4,19 +4,19 @@
 #include <optional>
 #include <vector>
 
-#include "compare/diagnosis/grain.h"
+#include "compare/diagnosis/resolution.h"
 
 namespace tolera::diagnosis {
 
 // What undoing a guess does to one finite element. Errors are long double, whose squares cannot overflow.
-struct Undoing {
+struct Residual {
   double value;        // that the guess has to account for
   long double before;  // its error without the guess
   long double after;   // and with it
 };
 
-// How much liberty a guess took. Each liberty makes a coincidence likelier.
-struct Liberties {
+// How freely a guess was chosen. Each degree of freedom makes a coincidence likelier.
+struct DegreesOfFreedom {
   int fitted_numbers = 0;
   double rival_guesses = 1;     // of its kind, among which it was picked
   bool moves_values = false;    // it finds each value elsewhere, and does not compute it
@@ -30,21 +30,22 @@ inline constexpr double kMostShareLeft = 0.1;
 inline constexpr double kLeastBitsOfEvidence = 14;
 
 // The share of the squared error that is left; with `rounding`, of the error beyond half a step.
-double share_left(const std::vector<Undoing>& elements, const std::optional<Grain>& rounding = std::nullopt);
+double share_left(const std::vector<Residual>& elements, const std::optional<Resolution>& rounding = std::nullopt);
 
 // Whether nearly all of the error goes, rounding aside.
-bool clears_the_error(const std::vector<Undoing>& elements, const Grain& dtypes);
+bool clears_the_error(const std::vector<Residual>& elements, const Resolution& dtypes);
 
 // Whether nearly all of the error goes, and the values of the sample vary enough for that to be no accident.
-bool explains(const std::vector<Undoing>& elements, const Pairs& sample, const Grain& dtypes, const Liberties& taken);
+bool explains(const std::vector<Residual>& elements, const Pairs& sample, const Resolution& dtypes,
+              const DegreesOfFreedom& freedom);
 
 // No right result is further off than this, as a rel_l2.
 inline constexpr double kMostNoise = 0.02;
 
 // Whether what a guess leaves, given as a rel_l2 and as a share of the squared error, can be put down to noise.
-bool is_only_noise(double left, double share_left, const Suspect& suspect);
+bool is_only_noise(double left, double share_left, const Failure& failure);
 
 // If a guess leaves only noise in these pairs, a tolerance that such noise stays within all over the tensor.
-std::optional<Criterion> tolerance_for_noise(const Pairs& undone, double share_left, const Suspect& suspect);
+std::optional<Criterion> tolerance_for_noise(const Pairs& undone, double share_left, const Failure& failure);
 
 }  // namespace tolera::diagnosis

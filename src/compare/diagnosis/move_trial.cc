@@ -33,8 +33,8 @@ void replace_nonfinite(std::initializer_list<std::vector<double>*> arrays) {
   }
 }
 
-std::vector<Undoing> undoings_of(const Pairs& undone, const std::vector<double>& unmoved) {
-  std::vector<Undoing> elements;
+std::vector<Residual> residuals_of(const Pairs& undone, const std::vector<double>& unmoved) {
+  std::vector<Residual> elements;
   elements.reserve(undone.size());
   for (int64_t i = 0; i < undone.size(); ++i) {
     const long double expected = undone.expected[i];
@@ -45,13 +45,13 @@ std::vector<Undoing> undoings_of(const Pairs& undone, const std::vector<double>&
 
 }  // namespace
 
-MoveTrial::MoveTrial(const Suspect& suspect)
-    : suspect_(suspect),
-      dtypes_(Grain::of_dtypes(suspect)),
-      tolerance_(allowing_for_rounding(suspect)),
-      most_gap_(most_gap_for(suspect.report)) {
+MoveTrial::MoveTrial(const Failure& failure)
+    : failure_(failure),
+      dtypes_(Resolution::of_dtypes(failure)),
+      tolerance_(allowing_for_rounding(failure)),
+      most_gap_(most_gap_for(failure.report)) {
   if (dtypes_.epsilon() == 0) return;
-  const std::vector<double> values = Sample(suspect.expected, suspect.expected, {}).pairs().finite().expected;
+  const std::vector<double> values = Sample(failure.expected, failure.expected, {}).pairs().finite().expected;
   if (values.empty()) return;
   long double sum = 0;
   long double squares = 0;
@@ -63,7 +63,7 @@ MoveTrial::MoveTrial(const Suspect& suspect)
   const long double mean_square = squares / std::ssize(values);
   typical_size_ = static_cast<double>(std::sqrt(mean_square));
   const auto spread = static_cast<double>(std::sqrt(std::max(mean_square - mean * mean, 0.0L)));
-  most_noise_ = kMostNoiseToError * suspect.report.figures.rmse.value_or(spread);
+  most_noise_ = kMostNoiseToError * failure.report.figures.rmse.value_or(spread);
 }
 
 bool MoveTrial::has_tries_left() const { return samples_ < kMostSamples && full_passes_ < kMostFullPasses; }
@@ -74,8 +74,8 @@ std::complex<double> MoveTrial::value_at(const TensorReader& reader, const Dims&
 }
 
 std::optional<double> MoveTrial::probe(const Dims& in_actual, const Dims& in_expected) {
-  const std::complex<double> actual = value_at(suspect_.actual, in_actual);
-  const std::complex<double> expected = value_at(suspect_.expected, in_expected);
+  const std::complex<double> actual = value_at(failure_.actual, in_actual);
+  const std::complex<double> expected = value_at(failure_.expected, in_expected);
   const auto is_nan = [](std::complex<double> value) { return std::isnan(value.real()) || std::isnan(value.imag()); };
   if (actual == expected || (tolerance_.equal_nan && is_nan(actual) && is_nan(expected))) return 0;
   const double size = std::abs(expected);
@@ -89,7 +89,7 @@ std::optional<double> MoveTrial::probe(const Dims& in_actual, const Dims& in_exp
 }
 
 std::optional<MoveTrial::Outcome> MoveTrial::confirm(const Move& move, const std::vector<Dims>& near,
-                                                     const Liberties& taken) {
+                                                     const DegreesOfFreedom& freedom) {
   ++samples_;
   const Sample sample(move.undone, move.expected, near);
   Pairs undone = sample.pairs();
@@ -97,10 +97,10 @@ std::optional<MoveTrial::Outcome> MoveTrial::confirm(const Move& move, const std
   std::vector<double> unmoved = move.unmoved != nullptr ? sample.values_of(*move.unmoved) : undone.actual;
   if (move.unmoved == nullptr) std::rotate(unmoved.begin(), unmoved.begin() + undone.size() / 2, unmoved.end());
   replace_nonfinite({&undone.actual, &undone.expected, &unmoved});
-  const std::vector<Undoing> elements = undoings_of(undone, unmoved);
+  const std::vector<Residual> elements = residuals_of(undone, unmoved);
 
   // Shapes that differ are evidence enough: the values only have to agree better than unrelated ones.
-  Liberties moving = taken;
+  DegreesOfFreedom moving = freedom;
   moving.moves_values = true;
   const bool is_plausible = move.unmoved != nullptr
                                 ? explains(elements, undone, dtypes_, moving)
@@ -109,13 +109,13 @@ std::optional<MoveTrial::Outcome> MoveTrial::confirm(const Move& move, const std
 
   ++full_passes_;
   const auto agree = [&](const Criterion& criterion) {
-    return agree_everywhere(move.undone, move.expected, criterion, suspect_.progress);
+    return agree_everywhere(move.undone, move.expected, criterion, failure_.progress);
   };
-  const Criterion& own = suspect_.report.criterion;
+  const Criterion& own = failure_.report.criterion;
   if (agree(own)) return Outcome{share_left(elements), ""};
   const bool is_looser = own.rtol < tolerance_.rtol || own.atol < tolerance_.atol;
   if (is_looser && agree(tolerance_)) return Outcome{share_left(elements), ", but for rounding"};
-  const std::optional<Criterion> noise = tolerance_for_noise(sample.pairs().finite(), share_left(elements), suspect_);
+  const std::optional<Criterion> noise = tolerance_for_noise(sample.pairs().finite(), share_left(elements), failure_);
   if (noise && agree(*noise)) return Outcome{share_left(elements), ", but for noise"};
   return {};
 }

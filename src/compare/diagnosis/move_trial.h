@@ -17,7 +17,7 @@ struct Move {
 
 class MoveTrial {
  public:
-  explicit MoveTrial(const Suspect& suspect);
+  explicit MoveTrial(const Failure& failure);
 
   // By how much an element of actual differs from one of expected, beyond rounding. None if that refutes a move.
   std::optional<double> probe(const Dims& in_actual, const Dims& in_expected);
@@ -27,7 +27,7 @@ class MoveTrial {
     std::string_view proviso;  // to end the message with: empty, or that it only agrees but for rounding
   };
   // `near` are indices of the readers at which the move should matter.
-  std::optional<Outcome> confirm(const Move& move, const std::vector<Dims>& near, const Liberties& taken);
+  std::optional<Outcome> confirm(const Move& move, const std::vector<Dims>& near, const DegreesOfFreedom& freedom);
 
   // Bounds the samples and the full passes that a search may spend on guesses that then fail.
   bool has_tries_left() const;
@@ -35,8 +35,8 @@ class MoveTrial {
  private:
   std::complex<double> value_at(const TensorReader& reader, const Dims& index);
 
-  const Suspect& suspect_;
-  Grain dtypes_;
+  const Failure& failure_;
+  Resolution dtypes_;
   Criterion tolerance_;
   double most_gap_;
   double typical_size_ = 0;

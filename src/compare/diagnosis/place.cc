@@ -79,18 +79,20 @@ Moments moments_of(std::span<const Pair> pairs) {
   return moments;
 }
 
-std::vector<Pair> pairs_inside(const Case& known, const Box& box, const std::function<bool(const Dims&)>& includes) {
-  std::vector<Dims> near = indices_of(known.listed);
+std::vector<Pair> pairs_inside(const SampledFailure& failure, const Box& box,
+                               const std::function<bool(const Dims&)>& includes) {
+  std::vector<Dims> near = indices_of(failure.listed);
   for (Dims& index : near) std::transform(index.begin(), index.end(), box.origin.begin(), index.begin(), std::minus());
-  const Sample sample(SlicedReader(known.suspect.actual, box), SlicedReader(known.suspect.expected, box), near);
+  const Sample sample(SlicedReader(failure.actual, box), SlicedReader(failure.expected, box), near);
   return telling_pairs(sample, [&](Dims index) {
     std::transform(index.begin(), index.end(), box.origin.begin(), index.begin(), std::plus());
     return includes(index);
   });
 }
 
-std::vector<Pair> pairs_outside(const Case& known, const Box& box, const std::function<bool(const Dims&)>& includes) {
-  return telling_pairs(known.sample, [&](const Dims& index) {
+std::vector<Pair> pairs_outside(const SampledFailure& failure, const Box& box,
+                                const std::function<bool(const Dims&)>& includes) {
+  return telling_pairs(failure.sample, [&](const Dims& index) {
     for (int axis = 0; axis < index.size(); ++axis) {
       if (index[axis] < box.origin[axis] || index[axis] >= box.origin[axis] + box.extent[axis]) return true;
     }
@@ -132,52 +134,52 @@ long double noise_like(const std::vector<Pair>& inside, std::vector<Pair>& outsi
   return std::max({by_value, by_row, by_neither});
 }
 
-bool is_narrow(const Grain& dtypes) { return dtypes.epsilon() > kWidestNarrowEpsilon; }
+bool is_narrow(const Resolution& dtypes) { return dtypes.epsilon() > kWidestNarrowEpsilon; }
 
 // Whether the mismatches have only one index, or two that are apart, along some axis.
-bool is_a_channel_or_two(const Case& known) {
-  for (int number = 0; number < known.suspect.shape().size(); ++number) {
-    const Spread::Axis& axis = known.findings.axes[number];
-    if (known.suspect.shape()[number] > 1 && axis.period != 1 && axis.last - axis.first == axis.period) return true;
+bool is_a_channel_or_two(const SampledFailure& failure) {
+  for (int number = 0; number < failure.shape().size(); ++number) {
+    const Spread::Axis& axis = failure.summary.axes[number];
+    if (failure.shape()[number] > 1 && axis.period != 1 && axis.last - axis.first == axis.period) return true;
   }
   return false;
 }
 
 // Whether rounding alone could give errors like those inside, or hide them outside.
-bool may_be_rounding(const Case& known, const Moments& inside, const std::vector<Pair>& outside) {
-  const Grain& dtypes = known.dtypes;
+bool may_be_rounding(const SampledFailure& failure, const Moments& inside, const std::vector<Pair>& outside) {
+  const Resolution& dtypes = failure.dtypes;
   const double typical = median_size(outside);
   const long double if_relative = inside.error() / inside.size() * typical;
   if (typical > 0 && std::min(inside.error(), if_relative) < dtypes.step_at(typical) / 4) return true;
   // Where all else is identical, the least difference has a cause of its own.
   if (moments_of(outside).error_squares == 0) return false;
   if (is_narrow(dtypes)) return inside.error() < dtypes.epsilon() * inside.size();
-  const double epsilons = is_a_channel_or_two(known) ? kEpsilonsOfCancellation : kEpsilonsOfWideNoise;
+  const double epsilons = is_a_channel_or_two(failure) ? kEpsilonsOfCancellation : kEpsilonsOfWideNoise;
   return inside.error() < epsilons * dtypes.epsilon() * std::max<long double>(inside.size(), typical);
 }
 
 }  // namespace
 
-Box bounding_box(const Case& known) {
+Box bounding_box(const SampledFailure& failure) {
   Box box;
-  for (const Spread::Axis& axis : known.findings.axes) {
+  for (const Spread::Axis& axis : failure.summary.axes) {
     box.origin.push_back(axis.first);
     box.extent.push_back(axis.last - axis.first + 1);
   }
   return box;
 }
 
-FurtherPattern::Ranges ranges_of(const Box& box) {
-  FurtherPattern::Ranges ranges;
+Pattern::Ranges ranges_of(const Box& box) {
+  Pattern::Ranges ranges;
   for (int axis = 0; axis < box.origin.size(); ++axis) {
     ranges.push_back({box.origin[axis], box.origin[axis] + box.extent[axis]});
   }
   return ranges;
 }
 
-int64_t volume_of(const std::vector<FurtherPattern::Ranges>& boxes) {
+int64_t volume_of(const std::vector<Pattern::Ranges>& boxes) {
   int64_t total = 0;
-  for (const FurtherPattern::Ranges& ranges : boxes) {
+  for (const Pattern::Ranges& ranges : boxes) {
     int64_t volume = 1;
     for (const auto& [begin, end] : ranges) volume *= end - begin;
     total += volume;
@@ -207,15 +209,15 @@ double chance_of_falling_in(double part, const TensorReport& report) {
   return chance;
 }
 
-bool stands_out(const Case& known, const std::function<bool(const Dims& index)>& includes) {
-  const TensorReport& report = known.suspect.report;
+bool stands_out(const SampledFailure& failure, const std::function<bool(const Dims& index)>& includes) {
+  const TensorReport& report = failure.report;
   if (2 * report.nonfinite_mismatches >= report.mismatches) return true;
-  const Box box = bounding_box(known);
-  const std::vector<Pair> pairs = pairs_inside(known, box, includes);
+  const Box box = bounding_box(failure);
+  const std::vector<Pair> pairs = pairs_inside(failure, box, includes);
   const Moments inside = moments_of(pairs);
   // Integers too wide for doubles to tell apart.
   if (inside.error_squares == 0) return true;
-  std::vector<Pair> outside = pairs_outside(known, box, includes);
+  std::vector<Pair> outside = pairs_outside(failure, box, includes);
   // The place is merely where the data are, unless the error there is unlike any noise.
   if (std::ssize(outside) < std::min(kLeastOutside, ceil_div(inside.count, 4))) {
     const auto from_zero =
@@ -224,10 +226,11 @@ bool stands_out(const Case& known, const std::function<bool(const Dims& index)>&
   }
 
   const bool is_gross = inside.error() >= kLeastGrossError * inside.size();
-  if (!is_gross && may_be_rounding(known, inside, outside)) return false;
+  if (!is_gross && may_be_rounding(failure, inside, outside)) return false;
   const long double noise = noise_like(pairs, outside);
   if (is_gross || inside.leans()) return inside.error() >= kLeastContrast * noise;
-  return inside.error() >= (is_narrow(known.dtypes) ? kLeastContrastOfNarrowNoise : kLeastContrastOfWideNoise) * noise;
+  return inside.error() >=
+         (is_narrow(failure.dtypes) ? kLeastContrastOfNarrowNoise : kLeastContrastOfWideNoise) * noise;
 }
 
 }  // namespace tolera::diagnosis

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "compare/diagnosis/case.h"
+#include "compare/diagnosis/sampled_failure.h"
 #include "core/layout.h"
 
 namespace tolera::diagnosis {
@@ -11,10 +11,10 @@ namespace tolera::diagnosis {
 // A place is reported only if evenly scattered mismatches would fall into one like it less often than this.
 inline constexpr double kChanceLimit = 1e-5;
 
-Box bounding_box(const Case& known);
+Box bounding_box(const SampledFailure& failure);
 
-FurtherPattern::Ranges ranges_of(const Box& box);
-int64_t volume_of(const std::vector<FurtherPattern::Ranges>& boxes);
+Pattern::Ranges ranges_of(const Box& box);
+int64_t volume_of(const std::vector<Pattern::Ranges>& boxes);
 // "[:, 3, 16:32]"
 std::string slices_text(const Box& box, const Dims& shape);
 
@@ -24,6 +24,6 @@ double chance_of_falling_in(double part, const TensorReport& report);
 // Whether the errors at a place are of another order than the noise that the rest of the tensor has. A tolerance cuts
 // through noise wherever it is largest, so mismatches also gather in a row that merely has larger values.
 // The place is the bounding box, less the indices for which `includes` is false.
-bool stands_out(const Case& known, const std::function<bool(const Dims& index)>& includes);
+bool stands_out(const SampledFailure& failure, const std::function<bool(const Dims& index)>& includes);
 
 }  // namespace tolera::diagnosis

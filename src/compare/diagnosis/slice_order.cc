@@ -59,17 +59,17 @@ void for_each_batch(int64_t count, const std::function<void(int64_t begin, int64
 
 }  // namespace
 
-SliceOrder::SliceOrder(const Suspect& suspect, int axis, const Dims& mismatch)
-    : axis_size_(suspect.shape()[axis]), noise_(suspect.noise) {
+SliceOrder::SliceOrder(const Failure& failure, int axis, const Dims& mismatch)
+    : axis_size_(failure.shape()[axis]), noise_(failure.noise) {
   const int64_t start = axis_size_ > kLongestAxis ? mismatch[axis] / kWindow * kWindow : 0;
   count_ = axis_size_ > kLongestAxis ? std::min(kWindow, axis_size_ - start) : axis_size_;
   anchor_ = mismatch[axis] - start;
-  Dims across = suspect.shape();
+  Dims across = failure.shape();
   across[axis] = 1;
   Box box = box_around(mismatch, across, std::min(kMostWidth, kMostValues / count_));
   box.origin[axis] = start;
   box.extent[axis] = count_;
-  const bool with_imag = is_complex(suspect.actual.layout().dtype) || is_complex(suspect.expected.layout().dtype);
+  const bool with_imag = is_complex(failure.actual.layout().dtype) || is_complex(failure.expected.layout().dtype);
   width_ = element_count(box.extent) / count_ * (with_imag ? 2 : 1);
   actual_.resize(count_ * width_);
   expected_.resize(count_ * width_);
@@ -77,8 +77,8 @@ SliceOrder::SliceOrder(const Suspect& suspect, int axis, const Dims& mismatch)
     Box part = box;
     part.origin[axis] += begin;
     part.extent[axis] = end - begin;
-    copy_by_slice(suspect.actual, part, axis, with_imag, &actual_[begin * width_]);
-    copy_by_slice(suspect.expected, part, axis, with_imag, &expected_[begin * width_]);
+    copy_by_slice(failure.actual, part, axis, with_imag, &actual_[begin * width_]);
+    copy_by_slice(failure.expected, part, axis, with_imag, &expected_[begin * width_]);
   });
 }
 

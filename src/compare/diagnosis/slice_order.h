@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "compare/diagnosis/suspect.h"
+#include "compare/diagnosis/failure.h"
 #include "compare/match/order_rule.h"
 
 namespace tolera::diagnosis {
@@ -11,7 +11,7 @@ namespace tolera::diagnosis {
 class SliceOrder {
  public:
   // `mismatch` is an index at which the two differ much.
-  SliceOrder(const Suspect& suspect, int axis, const Dims& mismatch);
+  SliceOrder(const Failure& failure, int axis, const Dims& mismatch);
 
   // The simplest rule that fits, and among how many it was chosen.
   std::optional<std::pair<OrderRule, double>> best_rule() const;

@@ -42,7 +42,7 @@ void add_run(SliceSums& sums, const double* actual, const double* expected, int6
 
 }  // namespace
 
-bool all_tiles(const Suspect& suspect, const TileTest& holds) {
+bool all_tiles(const Failure& failure, const TileTest& holds) {
   std::atomic<bool> has_held = true;
   const auto test_box = [&](const Scan::Cursor& cursor) {
     cpu::InputStage actual(cursor.actual(), DType::kF64, DType::kF64);
@@ -62,7 +62,7 @@ bool all_tiles(const Suspect& suspect, const TileTest& holds) {
       while (has_held && cursor.next_box()) test_box(cursor);
     }
   };
-  Scan(suspect.actual, suspect.expected).share(work, suspect.progress);
+  Scan(failure.actual, failure.expected).share(work, failure.progress);
   return has_held;
 }
 
@@ -104,11 +104,11 @@ std::vector<SliceSums> sum_slices(const double* actual, const double* expected, 
   return sums;
 }
 
-std::vector<SliceSums> sum_slices(const Suspect& suspect, const Dims& axes) {
-  std::vector<SliceSums> total(slice_count(suspect.shape(), axes));
-  const Dims strides = slice_strides(suspect.shape(), axes);
+std::vector<SliceSums> sum_slices(const Failure& failure, const Dims& axes) {
+  std::vector<SliceSums> total(slice_count(failure.shape(), axes));
+  const Dims strides = slice_strides(failure.shape(), axes);
   std::mutex mutex;
-  all_tiles(suspect, [&](const Box& tile, const double* actual, const double* expected) {
+  all_tiles(failure, [&](const Box& tile, const double* actual, const double* expected) {
     const std::vector<SliceSums> sums = sum_slices(actual, expected, tile.extent, axes);
     Dims slices = Dims::filled(tile.extent.size(), 1);
     for (const int64_t axis : axes) slices[axis] = tile.extent[axis];

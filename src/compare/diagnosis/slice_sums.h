@@ -3,14 +3,14 @@
 
 #include <functional>
 
-#include "compare/diagnosis/suspect.h"
+#include "compare/diagnosis/failure.h"
 #include "core/layout.h"
 
 namespace tolera::diagnosis {
 
 // Calls `holds` from any thread with dense tiles of doubles, until it returns false.
 using TileTest = std::function<bool(const Box& tile, const double* actual, const double* expected)>;
-bool all_tiles(const Suspect& suspect, const TileTest& holds);
+bool all_tiles(const Failure& failure, const TileTest& holds);
 
 // Sums of errors, unlike those of the values, do not cancel when the two sides are nearly alike.
 struct SliceSums {
@@ -32,7 +32,7 @@ int64_t slice_count(const Dims& shape, const Dims& axes);
 
 // Both leave out NaN and Inf. The first is for dense arrays.
 std::vector<SliceSums> sum_slices(const double* actual, const double* expected, const Dims& shape, const Dims& axes);
-std::vector<SliceSums> sum_slices(const Suspect& suspect, const Dims& axes);
+std::vector<SliceSums> sum_slices(const Failure& failure, const Dims& axes);
 
 // For each position of a dense array, in order, calls `visit` with its offset under other strides.
 template <class Visit>

@@ -31,26 +31,27 @@ double roundest_near(double estimate, double margin) {
   return estimate;
 }
 
-double precision_of(const Case& known) { return known.dtypes.epsilon() > 0 ? known.dtypes.epsilon() : kLeastEpsilon; }
+double precision_of(const SampledFailure& failure) {
+  return failure.dtypes.epsilon() > 0 ? failure.dtypes.epsilon() : kLeastEpsilon;
+}
 
 // The user's tolerance, carried through the model, and at least the rounding that storing its result takes.
-Criterion tolerance_for(const Case& known, const ValueModel& model) {
-  Criterion within = allowing_for_rounding(known.suspect);
-  const double own_atol = known.suspect.report.criterion.atol * std::fabs(model.factor);
-  within.rtol = std::max(within.rtol, precision_of(known));
+Criterion tolerance_for(const SampledFailure& failure, const ValueModel& model) {
+  Criterion within = allowing_for_rounding(failure);
+  const double own_atol = failure.report.criterion.atol * std::fabs(model.factor);
+  within.rtol = std::max(within.rtol, precision_of(failure));
   within.atol = std::max(within.atol, own_atol) + within.rtol * std::fabs(model.offset);
   return within;
 }
 
 }  // namespace
 
-bool suits_a_value_model(const Case& known) {
-  const Suspect& suspect = known.suspect;
-  return suspect.report.mismatches >= kLeastToFit && known.finite.size() > 0 &&
-         is_complex(suspect.actual.layout().dtype) == is_complex(suspect.expected.layout().dtype);
+bool suits_a_value_model(const SampledFailure& failure) {
+  return failure.report.mismatches >= kLeastToFit && failure.finite.size() > 0 &&
+         is_complex(failure.actual.layout().dtype) == is_complex(failure.expected.layout().dtype);
 }
 
-std::vector<Undoing> undo(const ValueModel& model, const Pairs& pairs) {
+std::vector<Residual> undo(const ValueModel& model, const Pairs& pairs) {
   const int64_t padded = ceil_div(pairs.size(), cpu::kMaxGranule) * cpu::kMaxGranule;
   Pairs lanes = pairs;
   lanes.actual.resize(padded);
@@ -58,7 +59,7 @@ std::vector<Undoing> undo(const ValueModel& model, const Pairs& pairs) {
   std::vector<double> predicted(padded);
   cpu::pair_kernels().predict(model, lanes.actual.data(), lanes.expected.data(), padded, predicted.data());
 
-  std::vector<Undoing> elements;
+  std::vector<Residual> elements;
   elements.reserve(pairs.size());
   for (int64_t i = 0; i < pairs.size(); ++i) {
     const long double actual = pairs.actual[i];
@@ -71,62 +72,62 @@ std::vector<Undoing> undo(const ValueModel& model, const Pairs& pairs) {
   return elements;
 }
 
-bool clears_the_mismatches(const Case& known, const ValueModel& model) {
-  return share_left(undo(model, pairs_of(known.listed).finite()), known.dtypes) < kMostShareLeftOfMismatches;
+bool clears_the_mismatches(const SampledFailure& failure, const ValueModel& model) {
+  return share_left(undo(model, pairs_of(failure.listed).finite()), failure.dtypes) < kMostShareLeftOfMismatches;
 }
 
-bool model_explains(const Case& known, const ValueModel& model, const Liberties& taken) {
-  return clears_the_mismatches(known, model) && explains(undo(model, known.finite), known.finite, known.dtypes, taken);
+bool model_explains(const SampledFailure& failure, const ValueModel& model, const DegreesOfFreedom& freedom) {
+  return clears_the_mismatches(failure, model) &&
+         explains(undo(model, failure.finite), failure.finite, failure.dtypes, freedom);
 }
 
-bool model_holds_everywhere(const Case& known, const ValueModel& model, const Criterion& within) {
-  const Suspect& suspect = known.suspect;
-  if (is_complex(suspect.actual.layout().dtype)) {
-    return agree_everywhere(PartsReader(suspect.actual), PartsReader(suspect.expected), within, suspect.progress,
+bool model_holds_everywhere(const SampledFailure& failure, const ValueModel& model, const Criterion& within) {
+  if (is_complex(failure.actual.layout().dtype)) {
+    return agree_everywhere(PartsReader(failure.actual), PartsReader(failure.expected), within, failure.progress,
                             model);
   }
-  return agree_everywhere(suspect.actual, suspect.expected, within, suspect.progress, model);
+  return agree_everywhere(failure.actual, failure.expected, within, failure.progress, model);
 }
 
-std::optional<FittedNumber> confirm_estimate(const Case& known, double ValueModel::*parameter, long double estimate,
-                                             long double weight) {
+std::optional<FittedNumber> confirm_estimate(const SampledFailure& failure, double ValueModel::*parameter,
+                                             long double estimate, long double weight) {
   const auto nearest = static_cast<double>(estimate);
   if (!std::isfinite(nearest) || nearest == 0) return {};
   ValueModel model;
   model.*parameter = nearest;
-  if (!model_explains(known, model, {.fitted_numbers = 1})) return {};
+  if (!model_explains(failure, model, {.fitted_numbers = 1})) return {};
 
   long double residual = 0;
   long double error = 0;
-  for (const Undoing& element : undo(model, known.finite)) residual += element.after * element.after;
-  for (const Undoing& element : undo({}, known.finite)) error += element.after * element.after;
+  for (const Residual& element : undo(model, failure.finite)) residual += element.after * element.after;
+  for (const Residual& element : undo({}, failure.finite)) error += element.after * element.after;
   long double values = 0;
-  for (const long double value : known.finite.actual) values += value * value;
+  for (const long double value : failure.finite.actual) values += value * value;
   const auto left = static_cast<double>(residual / error);
   // Sums of like terms that lack a few are nearly a multiple of the right ones. Only a baseline tells how nearly.
-  const bool leaves_noise = is_only_noise(static_cast<double>(std::sqrt(residual / values)), left, known.suspect);
-  if (known.suspect.has_baseline && !leaves_noise) return {};
-  const auto standard_error = static_cast<double>(std::sqrt(residual / known.finite.size() / weight));
+  const bool leaves_noise = is_only_noise(static_cast<double>(std::sqrt(residual / values)), left, failure);
+  if (failure.has_baseline && !leaves_noise) return {};
+  const auto standard_error = static_cast<double>(std::sqrt(residual / failure.finite.size() / weight));
   // Arithmetic in f32 rounds the constant itself, which biases every element alike.
-  const double bias = std::fabs(nearest) * std::min(precision_of(known), 0x1p-23);
+  const double bias = std::fabs(nearest) * std::min(precision_of(failure), 0x1p-23);
   // A few large values can carry their own rounding into the estimate, which the standard error does not show.
   const double candidates[] = {roundest_near(nearest, kStandardErrors * standard_error + bias), nearest,
-                               roundest_near(nearest, std::fabs(nearest) * precision_of(known))};
+                               roundest_near(nearest, std::fabs(nearest) * precision_of(failure))};
   for (const double& candidate : candidates) {
     const bool was_tried = std::find(candidates, &candidate, candidate) != &candidate;
     if (was_tried || candidate == ValueModel{}.*parameter) continue;
     model.*parameter = candidate;
-    Criterion within = tolerance_for(known, model);
+    Criterion within = tolerance_for(failure, model);
     // Small values would show up the least doubt in an offset.
     if (model.offset != 0) within.atol += standard_error * kStandardErrors / 2;
-    if (model_holds_everywhere(known, model, within)) return FittedNumber{candidate, left};
+    if (model_holds_everywhere(failure, model, within)) return FittedNumber{candidate, left};
   }
 
   model.*parameter = candidates[0];
-  Pairs undone = known.finite;
+  Pairs undone = failure.finite;
   for (double& value : undone.expected) value = model.factor * value + model.offset;
-  const std::optional<Criterion> noise = tolerance_for_noise(undone, left, known.suspect);
-  if (!noise || candidates[0] == ValueModel{}.*parameter || !model_holds_everywhere(known, model, *noise)) return {};
+  const std::optional<Criterion> noise = tolerance_for_noise(undone, left, failure);
+  if (!noise || candidates[0] == ValueModel{}.*parameter || !model_holds_everywhere(failure, model, *noise)) return {};
   return FittedNumber{candidates[0], left};
 }
 

@@ -14,8 +14,7 @@ constexpr double kMostOfAChain = 8;
 
 std::optional<DType> rounded_to(const TensorReport& tensor) {
   for (const Pattern& pattern : tensor.diagnosis.patterns) {
-    const auto* const rounded = std::get_if<Pattern::Rounded>(&pattern.kind);
-    if (rounded != nullptr && !rounded->truncated) return rounded->dtype;
+    if (pattern.kind == "rounded" && pattern.mode == "nearest") return pattern.dtype;
   }
   return std::nullopt;
 }

@@ -55,7 +55,7 @@ double noise_of_dtypes(const Subject& subject) {
   return coarser ? kNoiseInEpsilons * epsilon_of(*coarser) * order_allowance_of(*coarser) : 0;
 }
 
-diagnosis::Suspect suspect_of(const TensorReader& actual, OpenSubject& open, const TensorReport& seen, double noise) {
+diagnosis::Failure failure_of(const TensorReader& actual, OpenSubject& open, const TensorReport& seen, double noise) {
   const Subject& subject = open.subject();
   return {actual,
           open.expected(),
@@ -67,39 +67,36 @@ diagnosis::Suspect suspect_of(const TensorReader& actual, OpenSubject& open, con
 }
 
 // Where the criterion cuts through the noise, the mismatches lie everywhere, and hide the place of a fault.
-void add_places_beyond_noise(OpenSubject& open, const diagnosis::Suspect& suspect, Diagnosis& found) {
-  const std::optional<Criterion> wider = diagnosis::criterion_beyond_noise(suspect, found.worst);
+void add_places_beyond_noise(OpenSubject& open, const diagnosis::Failure& failure, Diagnosis& found) {
+  const std::optional<Criterion> wider = diagnosis::criterion_beyond_noise(failure, found.worst);
   if (!wider) return;
   const TensorReport seen = seen_under(*wider, open.actual(), open);
-  if (seen.mismatches < 2 || seen.mismatches >= suspect.report.mismatches) return;
-  Diagnosis places = diagnose(suspect_of(open.actual(), open, seen, suspect.noise), diagnosis::Scope::kPlaces);
-  std::erase_if(places.patterns,
-                [](const Pattern& own) { return std::holds_alternative<Pattern::Nonfinite>(own.kind); });
+  if (seen.mismatches < 2 || seen.mismatches >= failure.report.mismatches) return;
+  Diagnosis places = diagnose(failure_of(open.actual(), open, seen, failure.noise), diagnosis::Scope::kPlaces);
+  std::erase_if(places.patterns, [](const Pattern& own) { return own.kind == "nonfinite"; });
   if (!diagnosis::has_place(places) && !found.patterns.empty()) return;
   for (Pattern& pattern : places.patterns) pattern.text.insert(0, kBeyondNoise);
-  for (FurtherPattern& pattern : places.further_patterns) pattern.text.insert(0, kBeyondNoise);
   diagnosis::take_places(std::move(places), found);
 }
 
 // Raw data has only been assumed to have its partner's order of axes.
-void try_other_shapes(OpenSubject& open, const diagnosis::Suspect& suspect, Diagnosis& found) {
+void try_other_shapes(OpenSubject& open, const diagnosis::Failure& failure, Diagnosis& found) {
   const Subject& subject = open.subject();
   if (!subject.actual_took_shape && !subject.expected_took_shape) return;
-  if (subject.mask != nullptr || suspect.report.mismatches < kLeastMismatchesOfLayout) return;
+  if (subject.mask != nullptr || failure.report.mismatches < kLeastMismatchesOfLayout) return;
   const TensorSource& raw = subject.actual_took_shape ? subject.actual : subject.expected;
-  const TensorReport unseen{.criterion = suspect.report.criterion};
+  const TensorReport unseen{.criterion = failure.report.criterion};
   Dims shape = raw.shape;
   for (int tried = 0; tried < kMostShapes; ++tried) {
     std::next_permutation(shape.begin(), shape.end());
     if (shape == raw.shape) return;
     const std::unique_ptr<TensorReader> reader = raw.open(shape);
     std::optional<Pattern> permuted = diagnosis::find_order_of_axes(
-        {subject.actual_took_shape ? *reader : suspect.actual, subject.actual_took_shape ? suspect.expected : *reader,
-         unseen, suspect.progress, suspect.noise});
+        {subject.actual_took_shape ? *reader : failure.actual, subject.actual_took_shape ? failure.expected : *reader,
+         unseen, failure.progress, failure.noise});
     if (!permuted) continue;
     permuted->text.insert(0, fmt::format("with the raw data read as {}, ", shape));
     found.patterns = {*permuted};
-    found.further_patterns.clear();
     return;
   }
 }
@@ -107,24 +104,21 @@ void try_other_shapes(OpenSubject& open, const diagnosis::Suspect& suspect, Diag
 // `places` are those that are already known.
 Diagnosis diagnose_values(OpenSubject& open, const TensorReport& seen, double noise, Diagnosis places = {}) {
   if (seen.mismatches == 0) return places;
-  const diagnosis::Suspect suspect = suspect_of(open.actual(), open, seen, noise);
+  const diagnosis::Failure failure = failure_of(open.actual(), open, seen, noise);
   const bool is_by_noise = open.subject().rule.judge == Judge::kNoise;
-  Diagnosis found = diagnose(suspect, is_by_noise ? diagnosis::Scope::kCauses : diagnosis::Scope::kAll);
-  if (!diagnosis::has_cause(found)) try_other_shapes(open, suspect, found);
+  Diagnosis found = diagnose(failure, is_by_noise ? diagnosis::Scope::kCauses : diagnosis::Scope::kAll);
+  if (!diagnosis::has_cause(found)) try_other_shapes(open, failure, found);
   if (is_by_noise) diagnosis::take_places(std::move(places), found);
-  if (diagnosis::lacks_a_place(found) && !suspect.has_baseline) add_places_beyond_noise(open, suspect, found);
+  if (diagnosis::lacks_a_place(found) && !failure.has_baseline) add_places_beyond_noise(open, failure, found);
   return found;
 }
 
 // Mismatches lie only where the mask lets them, so a box or a period may be the mask's own.
 void drop_places_of_mask(Diagnosis& found, int64_t kept) {
   std::erase_if(found.patterns, [&](const Pattern& own) {
-    const auto* const region = std::get_if<Pattern::Region>(&own.kind);
-    if (region != nullptr) return 2 * diagnosis::volume_of({region->ranges}) > kept;
-    return std::holds_alternative<Pattern::Periodic>(own.kind);
+    return own.kind == "periodic" ||
+           2 * diagnosis::volume_of(own.ranges ? std::vector(1, *own.ranges) : own.boxes) > kept;
   });
-  std::erase_if(found.further_patterns,
-                [&](const FurtherPattern& own) { return 2 * diagnosis::volume_of(own.boxes) > kept; });
 }
 
 void take_mismatches(const TensorReport& seen, TensorReport& report) {
@@ -146,7 +140,7 @@ void look_into_noise(OpenSubject& open, const CompareOptions& options, const Noi
     const TensorReport seen = seen_under({.equal_nan = options.equal_nan}, reader, open);
     take_mismatches(seen, report);
     if (options.diagnose && seen.mismatches > 0) {
-      report.diagnosis = diagnose(suspect_of(reader, open, seen, most_noise), diagnosis::Scope::kPlaces);
+      report.diagnosis = diagnose(failure_of(reader, open, seen, most_noise), diagnosis::Scope::kPlaces);
     }
   }
   if (!options.diagnose) return;
@@ -162,7 +156,6 @@ void look_into_noise(OpenSubject& open, const CompareOptions& options, const Noi
   }
   Diagnosis found = diagnose_values(open, seen, most_noise, report.diagnosis);
   report.diagnosis.patterns = std::move(found.patterns);
-  report.diagnosis.further_patterns = std::move(found.further_patterns);
 }
 
 Criterion criterion_of_mismatches(const Subject& subject, const CompareOptions& options, const TensorReport& report) {
@@ -220,7 +213,7 @@ void look_into_encoding(OpenSubject& open, const CompareOptions& options, const 
     const TensorReport seen = seen_under({.equal_nan = options.equal_nan}, *faults, open);
     take_mismatches(seen, report);
     if (options.diagnose && seen.mismatches > 0) {
-      report.diagnosis = diagnose(suspect_of(*faults, open, seen, most_noise), diagnosis::Scope::kPlaces);
+      report.diagnosis = diagnose(failure_of(*faults, open, seen, most_noise), diagnosis::Scope::kPlaces);
     }
   }
   if (has_faults && !options.diagnose) return;
@@ -230,11 +223,10 @@ void look_into_encoding(OpenSubject& open, const CompareOptions& options, const 
   const TensorReport seen = seen_under(beyond, open.actual(), open);
   if (!has_faults) take_mismatches(seen, report);
   if (options.diagnose && seen.mismatches > 0) {
-    Diagnosis found = diagnose(suspect_of(open.actual(), open, seen, most_noise), diagnosis::Scope::kCauses);
+    Diagnosis found = diagnose(failure_of(open.actual(), open, seen, most_noise), diagnosis::Scope::kCauses);
     if (!has_faults) report.diagnosis = found;
     if (has_faults) diagnosis::take_places(report.diagnosis, found);
     report.diagnosis.patterns = std::move(found.patterns);
-    report.diagnosis.further_patterns = std::move(found.further_patterns);
   }
   if (report.masked > 0) drop_places_of_mask(report.diagnosis, report.elements);
 }

@@ -180,9 +180,9 @@ class TwinSearch {
     }
     // Not the user's tolerance: under a wide one, the outputs of neighbouring layers would be each other.
     const TensorReport unseen{.criterion = {.equal_nan = options_.equal_nan}};
-    const diagnosis::Suspect suspect{*twins, *values, unseen, chance_to_cancel_};
-    const diagnosis::Liberties taken{.rival_guesses = static_cast<double>(report_.tensors.size())};
-    const auto outcome = diagnosis::MoveTrial(suspect).confirm({*twins, *values, partner.get()}, {}, taken);
+    const diagnosis::Failure failure{*twins, *values, unseen, chance_to_cancel_};
+    const diagnosis::DegreesOfFreedom freedom{.rival_guesses = static_cast<double>(report_.tensors.size())};
+    const auto outcome = diagnosis::MoveTrial(failure).confirm({*twins, *values, partner.get()}, {}, freedom);
     return outcome ? std::optional(outcome->proviso) : std::nullopt;
   }
 
@@ -212,12 +212,10 @@ class TwinSearch {
     if (!is_paired)
       usual_cause = comparison_.has_both_sides(twin.number) || twin.is_actual == own.is_actual ? "tied weights"
                                                                                                : "another name for it";
-    tensor.diagnosis.patterns.clear();
-    tensor.diagnosis.further_patterns = {
-        {.kind = "other_tensor",
-         .text = fmt::format("it agrees with '{}' of {}{} ({}?)", name, twin.is_actual ? "actual" : "expected",
-                             *proviso, usual_cause),
-         .name = name}};
+    tensor.diagnosis.patterns = {{.kind = "other_tensor",
+                                  .text = fmt::format("it agrees with '{}' of {}{} ({}?)", name,
+                                                      twin.is_actual ? "actual" : "expected", *proviso, usual_cause),
+                                  .name = name}};
     return true;
   }
 

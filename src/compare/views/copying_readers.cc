@@ -38,21 +38,27 @@ void take(const std::byte* from, const std::vector<int64_t>& sources, int64_t fi
 
 }  // namespace
 
-FlatReader::FlatReader(const TensorReader& base)
-    : TensorReader({base.layout().dtype, Dims{element_count(base.layout().shape)}}), base_(base) {}
+ReshapedReader::ReshapedReader(const TensorReader& base, const Dims& shape)
+    : TensorReader({base.layout().dtype, shape}), base_(base) {}
 
-View FlatReader::read(const Box& box, Scratch& scratch) const {
-  const int64_t size = size_of(layout().dtype);
-  std::byte* const out = scratch.reserve(box.extent[0] * size);
+View ReshapedReader::read(const Box& box, Scratch& scratch) const {
+  const Layout& own = layout();
+  const int64_t size = size_of(own.dtype);
+  const int64_t count = element_count(box.extent);
+  // A run of neighbours is the last axis that the box cuts, with those after it.
+  int64_t run = 1;
+  for (int axis = own.shape.size() - 1; axis >= 0 && run == own.strides[axis]; --axis) run *= box.extent[axis];
+  std::byte* const out = scratch.reserve(count * size);
   Scratch stored;
-  for (int64_t done = 0; done < box.extent[0];) {
-    const Box piece = box_from(box.origin[0] + done, box.extent[0] - done, base_.layout().shape);
-    const int64_t count = element_count(piece.extent);
+  for (int64_t done = 0; done < count;) {
+    const int64_t start = offset_of(box.origin, own.strides) + offset_of(unravel(done, box.extent), own.strides);
+    const Box piece = box_from(start, run - done % run, base_.layout().shape);
+    const int64_t length = element_count(piece.extent);
     with_dense(base_, piece, stored,
-               [&](const std::byte* data) { std::memcpy(out + done * size, data, count * size); });
-    done += count;
+               [&](const std::byte* data) { std::memcpy(out + done * size, data, length * size); });
+    done += length;
   }
-  return {out, layout().dtype, box.extent};
+  return {out, own.dtype, box.extent};
 }
 
 TakenReader::TakenReader(const TensorReader& base, int axis, std::vector<int64_t> order)

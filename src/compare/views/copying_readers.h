@@ -7,10 +7,10 @@
 
 namespace tolera {
 
-// base.ravel()
-class FlatReader final : public TensorReader {
+// base.reshape(shape)
+class ReshapedReader final : public TensorReader {
  public:
-  explicit FlatReader(const TensorReader& base);
+  ReshapedReader(const TensorReader& base, const Dims& shape);
   View read(const Box& box, Scratch& scratch) const override;
 
  private:

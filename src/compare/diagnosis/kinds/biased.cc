@@ -65,12 +65,11 @@ Fit fit(const std::vector<Stepped>& elements, double (*shape)(double value)) {
 
 }  // namespace
 
-std::optional<FurtherPattern> find_biased(const Case& known) {
-  const Suspect& suspect = known.suspect;
-  if (!suspect.precision || suspect.report.nonfinite_mismatches > 0) return {};
-  const DType dtype = real_dtype(*suspect.precision);
-  const std::vector<Stepped> elements = larger_values(known.finite, float_format(dtype));
-  if (std::ssize(elements) < kLeastElements || !varies(suspect.expected)) return {};
+std::optional<Pattern> find_biased(const SampledFailure& failure) {
+  if (!failure.precision || failure.report.nonfinite_mismatches > 0) return {};
+  const DType dtype = real_dtype(*failure.precision);
+  const std::vector<Stepped> elements = larger_values(failure.finite, float_format(dtype));
+  if (std::ssize(elements) < kLeastElements || !varies(failure.expected)) return {};
   const auto count = static_cast<double>(elements.size());
   const Fit outward = fit(elements, [](double value) { return std::copysign(1.0, value); });
   const Fit upward = fit(elements, [](double /*value*/) { return 1.0; });
@@ -84,13 +83,13 @@ std::optional<FurtherPattern> find_biased(const Case& known) {
   if (!(count / 2 * std::log(factor.squares_left / lean.squares_left) >= kLeastOddsAgainstFactor)) return {};
 
   // The lean is as large as rounding, so it is part of the noise that every element must stay within.
-  Suspect leaning = suspect;
-  leaning.noise = std::hypot(suspect.noise, size * std::ldexp(1.0, -float_format(dtype).mantissa_bits));
-  const std::optional<Criterion> within = tolerance_for_noise(known.finite, 1, leaning);
-  if (!within || !agree_everywhere(suspect.actual, suspect.expected, *within, suspect.progress)) return {};
+  Failure leaning = failure;
+  leaning.noise = std::hypot(failure.noise, size * std::ldexp(1.0, -float_format(dtype).mantissa_bits));
+  const std::optional<Criterion> within = tolerance_for_noise(failure.finite, 1, leaning);
+  if (!within || !agree_everywhere(failure.actual, failure.expected, *within, failure.progress)) return {};
   const char* const ways[2][2] = {{"down", "up"}, {"towards zero", "away from zero"}};
   const bool truncates = follows_sign && lean.size < 0;
-  return FurtherPattern{
+  return Pattern{
       .kind = "biased",
       .text = fmt::format("the errors lean {} by {:.2f} ulp of {} (a cast that {}?)", ways[follows_sign][lean.size > 0],
                           size, dtype, truncates ? "truncates" : "does not round to nearest"),

@@ -43,59 +43,58 @@ bool looks_like_padding(const std::vector<Box>& boxes, const Dims& shape) {
   return false;
 }
 
-bool is_worth_naming(const Cover& cover, const Case& known, bool allows_strays) {
-  const TensorReport& report = known.suspect.report;
-  const Dims& shape = known.suspect.shape();
+bool is_worth_naming(const Cover& cover, const SampledFailure& failure, bool allows_strays) {
+  const TensorReport& report = failure.report;
+  const Dims& shape = failure.shape();
   if (cover.boxes.size() > (looks_like_padding(cover.boxes, shape) ? kMostBoxesOfPadding : kMostBoxes)) return false;
   const auto mismatches = static_cast<double>(cover.mismatches);
   const auto volume = static_cast<double>(cover.volume);
   const auto elements = static_cast<double>(report.elements);
   if (mismatches < (allows_strays ? 1 - kMostShareOfStrays : 1) * static_cast<double>(report.mismatches)) return false;
   if (volume > kMostShareOfTensor * elements) return false;
-  if (mismatches < kNearlyFull * volume && 2 * cover.volume > element_count(bounding_box(known).extent)) return false;
+  if (mismatches < kNearlyFull * volume && 2 * cover.volume > element_count(bounding_box(failure).extent)) return false;
   // Each corner of each box could have been any element.
   const double placements = 2 * static_cast<double>(cover.boxes.size()) * std::log(elements);
   return mismatches * std::log(volume / elements) + placements <= std::log(kChanceLimit);
 }
 
-std::string boxes_text(const Cover& cover, const Suspect& suspect) {
+std::string boxes_text(const Cover& cover, const Failure& failure) {
   std::vector<std::string> slices;
   for (const Box& box : std::span(cover.boxes).first(std::min(cover.boxes.size(), kShownBoxes))) {
-    slices.push_back(slices_text(box, suspect.shape()));
+    slices.push_back(slices_text(box, failure.shape()));
   }
-  const int64_t strays = suspect.report.mismatches - cover.mismatches;
+  const int64_t strays = failure.report.mismatches - cover.mismatches;
   std::string text = fmt::format("all {}mismatches lie in {}", strays > 0 ? fmt::format("but {} ", strays) : "",
                                  fmt::join(slices, ", "));
   if (cover.boxes.size() > kShownBoxes) text += fmt::format(" and {} more boxes", cover.boxes.size() - kShownBoxes);
   if (cover.boxes.size() == 1) return text;
-  if (!looks_like_padding(cover.boxes, suspect.shape())) return text + " (a race, or the tiles at the edges?)";
+  if (!looks_like_padding(cover.boxes, failure.shape())) return text + " (a race, or the tiles at the edges?)";
   return text + fmt::format(" (padding tokens? leave them out with {})", advice::name("--mask"));
 }
 
 }  // namespace
 
-std::optional<FurtherPattern> find_boxes(const Case& known, bool is_constant, bool allows_strays) {
-  const Suspect& suspect = known.suspect;
-  const auto mismatches = static_cast<double>(suspect.report.mismatches);
-  if (mismatches < kLeastMismatches || mismatches > kMostShareOfTensor * static_cast<double>(suspect.report.elements))
+std::optional<Pattern> find_boxes(const SampledFailure& failure, bool is_constant, bool allows_strays) {
+  const auto mismatches = static_cast<double>(failure.report.mismatches);
+  if (mismatches < kLeastMismatches || mismatches > kMostShareOfTensor * static_cast<double>(failure.report.elements))
     return {};
-  const auto runs = collect_runs(suspect);
+  const auto runs = collect_runs(failure);
   if (!runs) return {};
   std::optional<Cover> best;
   for (const bool outermost_first : {true, false}) {
-    if (best && looks_like_padding(best->boxes, suspect.shape())) break;
-    std::optional<Cover> cover = cover_runs(*runs, suspect.shape(), outermost_first);
+    if (best && looks_like_padding(best->boxes, failure.shape())) break;
+    std::optional<Cover> cover = cover_runs(*runs, failure.shape(), outermost_first);
     if (cover && cover->boxes.empty()) break;
-    if (!cover || !is_worth_naming(*cover, known, allows_strays)) continue;
+    if (!cover || !is_worth_naming(*cover, failure, allows_strays)) continue;
     if (!best || cover->boxes.size() < best->boxes.size()) best = std::move(cover);
   }
   if (!best) return {};
   const auto is_covered = [&](const Dims& index) {
     return std::any_of(best->boxes.begin(), best->boxes.end(), [&](const Box& box) { return holds(box, index); });
   };
-  if (!is_covered(known.findings.diagnosis.worst.front().index)) return {};
-  if (!is_constant && !stands_out(known, is_covered)) return {};
-  FurtherPattern pattern{.kind = "boxes", .text = boxes_text(*best, suspect)};
+  if (!is_covered(failure.summary.diagnosis.worst.front().index)) return {};
+  if (!is_constant && !stands_out(failure, is_covered)) return {};
+  Pattern pattern{.kind = "boxes", .text = boxes_text(*best, failure)};
   for (const Box& box : best->boxes) pattern.boxes.push_back(ranges_of(box));
   return pattern;
 }

@@ -2,10 +2,10 @@
 
 namespace tolera::diagnosis {
 
-std::optional<Pattern> find_nonfinite(const Case& known) {
-  const TensorReport& report = known.suspect.report;
+std::optional<Pattern> find_nonfinite(const SampledFailure& failure) {
+  const TensorReport& report = failure.report;
   if (report.nonfinite_mismatches != report.mismatches) return {};
-  return Pattern{Pattern::Nonfinite{}, "every mismatch involves NaN or Inf; the finite values agree"};
+  return Pattern{.kind = "nonfinite", .text = "every mismatch involves NaN or Inf; the finite values agree"};
 }
 
 }  // namespace tolera::diagnosis

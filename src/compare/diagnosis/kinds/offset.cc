@@ -6,17 +6,17 @@
 
 namespace tolera::diagnosis {
 
-std::optional<Cause> find_offset(const Case& known) {
-  if (!suits_a_value_model(known) || is_complex(known.suspect.actual.layout().dtype)) return {};
-  const int64_t count = known.finite.size();
+std::optional<Cause> find_offset(const SampledFailure& failure) {
+  if (!suits_a_value_model(failure) || is_complex(failure.actual.layout().dtype)) return {};
+  const int64_t count = failure.finite.size();
   long double sum = 0;
   for (int64_t i = 0; i < count; ++i)
-    sum += static_cast<long double>(known.finite.actual[i]) - known.finite.expected[i];
-  const std::optional<FittedNumber> offset = confirm_estimate(known, &ValueModel::offset, sum / count, count);
+    sum += static_cast<long double>(failure.finite.actual[i]) - failure.finite.expected[i];
+  const std::optional<FittedNumber> offset = confirm_estimate(failure, &ValueModel::offset, sum / count, count);
   if (!offset) return {};
   const std::string text =
       fmt::format("actual is expected {} {:.9g}", offset->value > 0 ? "plus" : "minus", std::fabs(offset->value));
-  return Cause{{Pattern::Offset{offset->value}, text}, offset->share_left};
+  return Cause{{.kind = "offset", .text = text, .value = offset->value}, offset->share_left};
 }
 
 }  // namespace tolera::diagnosis

@@ -35,8 +35,8 @@ class Limit {
   double must_overflow_;
 };
 
-bool fits_everywhere(const Suspect& suspect, const Limit& limit) {
-  return all_tiles(suspect, [&](const Box& tile, const double* actual, const double* expected) {
+bool fits_everywhere(const Failure& failure, const Limit& limit) {
+  return all_tiles(failure, [&](const Box& tile, const double* actual, const double* expected) {
     const int64_t count = element_count(tile.extent);
     for (int64_t i = 0; i < count; ++i) {
       if (!limit.fits(actual[i], expected[i])) return false;
@@ -47,14 +47,13 @@ bool fits_everywhere(const Suspect& suspect, const Limit& limit) {
 
 }  // namespace
 
-std::optional<FurtherPattern> find_overflow(const Case& known) {
-  const Suspect& suspect = known.suspect;
-  const DType stored = suspect.actual.layout().dtype;
-  if (suspect.report.nonfinite_mismatches == 0 || is_integral(stored)) return {};
-  if (is_complex(stored) || is_complex(suspect.expected.layout().dtype)) return {};
-  const Pairs worst = pairs_of(known.findings.diagnosis.worst);
+std::optional<Pattern> find_overflow(const SampledFailure& failure) {
+  const DType stored = failure.actual.layout().dtype;
+  if (failure.report.nonfinite_mismatches == 0 || is_integral(stored)) return {};
+  if (is_complex(stored) || is_complex(failure.expected.layout().dtype)) return {};
+  const Pairs worst = pairs_of(failure.summary.diagnosis.worst);
   // A result may have been widened since it overflowed.
-  std::vector<DType> dtypes{suspect.precision.value_or(stored)};
+  std::vector<DType> dtypes{failure.precision.value_or(stored)};
   for (const DType narrow : {DType::kF32, DType::kF16}) {
     if (size_of(narrow) < size_of(dtypes.front())) dtypes.push_back(narrow);
   }
@@ -65,13 +64,12 @@ std::optional<FurtherPattern> find_overflow(const Case& known) {
       const bool is_lost = !std::isfinite(worst.actual[i]) && std::isfinite(worst.expected[i]);
       has_overflowed = has_overflowed || (is_lost && limit.fits(worst.actual[i], worst.expected[i]));
     }
-    if (!has_overflowed || !fits_everywhere(suspect, limit)) continue;
-    return FurtherPattern{
-        .kind = "overflow",
-        .text = fmt::format("actual is {} just where abs(expected) > {:g}, the largest {}: scale this "
-                            "step down, or run it in a dtype with more range",
-                            limit.has_infinity() ? "infinite" : "NaN", float_format(dtype).largest, dtype),
-        .dtype = dtype};
+    if (!has_overflowed || !fits_everywhere(failure, limit)) continue;
+    return Pattern{.kind = "overflow",
+                   .text = fmt::format("actual is {} just where abs(expected) > {:g}, the largest {}: scale this "
+                                       "step down, or run it in a dtype with more range",
+                                       limit.has_infinity() ? "infinite" : "NaN", float_format(dtype).largest, dtype),
+                   .dtype = dtype};
   }
   return {};
 }

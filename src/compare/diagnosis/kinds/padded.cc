@@ -21,20 +21,20 @@ std::string cut_text(std::string_view side, const Dims& shape, const Dims& commo
 
 }  // namespace
 
-std::optional<FurtherPattern> find_padded(const Suspect& suspect) {
-  const Dims& own = suspect.actual.layout().shape;
-  if (own.size() != suspect.shape().size()) return {};
+std::optional<Pattern> find_padded(const Failure& failure) {
+  const Dims& own = failure.actual.layout().shape;
+  if (own.size() != failure.shape().size()) return {};
   Box common{Dims::filled(own.size(), 0), own};
-  for (int axis = 0; axis < own.size(); ++axis) common.extent[axis] = std::min(own[axis], suspect.shape()[axis]);
-  const SlicedReader actual(suspect.actual, common);
-  const SlicedReader expected(suspect.expected, common);
+  for (int axis = 0; axis < own.size(); ++axis) common.extent[axis] = std::min(own[axis], failure.shape()[axis]);
+  const SlicedReader actual(failure.actual, common);
+  const SlicedReader expected(failure.expected, common);
   if (!varies(expected)) return {};
-  const auto outcome = MoveTrial(suspect).confirm({actual, expected, nullptr}, {}, {});
+  const auto outcome = MoveTrial(failure).confirm({actual, expected, nullptr}, {}, {});
   if (!outcome) return {};
-  return FurtherPattern{
+  return Pattern{
       .kind = "padded",
       .text = fmt::format("the common part agrees{}: {} is {} (a padded vocabulary or sequence?)", outcome->proviso,
-                          cut_text("actual", own, common.extent), cut_text("expected", suspect.shape(), common.extent)),
+                          cut_text("actual", own, common.extent), cut_text("expected", failure.shape(), common.extent)),
       .ranges = ranges_of(common)};
 }
 

@@ -31,12 +31,12 @@ double count_orders(const Dims& shape) {
 // then, so a wrong choice is dropped with all the orders that start with it.
 class PermutationSearch {
  public:
-  explicit PermutationSearch(const Suspect& suspect)
-      : suspect_(suspect), own_shape_(suspect.actual.layout().shape), axes_(own_shape_), trial_(suspect) {}
+  explicit PermutationSearch(const Failure& failure)
+      : failure_(failure), own_shape_(failure.actual.layout().shape), axes_(own_shape_), trial_(failure) {}
 
   std::optional<Cause> run() {
     if (place(0, 0) || probes_left_ > 0) return found_;
-    signatures_.emplace(suspect_);
+    signatures_.emplace(failure_);
     probes_left_ = kProbesWithSignatures;
     place(0, 0);
     return found_;
@@ -46,7 +46,7 @@ class PermutationSearch {
   bool place(int position, uint64_t used) {
     if (position == axes_.size()) return holds();
     for (int axis = 0; axis < axes_.size() && probes_left_ > 0 && trial_.has_tries_left(); ++axis) {
-      if ((used >> axis & 1) != 0 || own_shape_[axis] != suspect_.shape()[position]) continue;
+      if ((used >> axis & 1) != 0 || own_shape_[axis] != failure_.shape()[position]) continue;
       axes_[position] = axis;
       if (may_start_so(position) && place(position + 1, used | uint64_t{1} << axis)) return true;
       if (own_shape_[axis] == 1) break;  // axes of size 1 are all alike
@@ -55,7 +55,7 @@ class PermutationSearch {
   }
 
   bool may_start_so(int position) {
-    const int64_t size = suspect_.shape()[position];
+    const int64_t size = failure_.shape()[position];
     if (size == 1) return true;
     if (signatures_ && !signatures_->may_match(static_cast<int>(axes_[position]), position)) return false;
     for (int i = 0; i < kProbesPerAxis; ++i) {
@@ -67,11 +67,11 @@ class PermutationSearch {
   }
 
   bool holds() {
-    const bool same_shape = own_shape_ == suspect_.shape();
+    const bool same_shape = own_shape_ == failure_.shape();
     if (same_shape && std::is_sorted(axes_.begin(), axes_.end())) return false;
     // A mismatch must be put right both as an element of expected and as one of actual.
     std::vector<Dims> near;
-    for (const Element& mismatch : suspect_.report.first) {
+    for (const Element& mismatch : failure_.report.first) {
       for (const Dims& index : {mismatch.index, permute(mismatch.index, axes_)}) {
         if (!agrees_at(index, axes_.size())) return false;
         near.push_back(index);
@@ -80,20 +80,20 @@ class PermutationSearch {
     for (int i = 0; i < kProbesPerOrder; ++i) {
       if (!agrees_at(random_index(axes_.size()), axes_.size())) return false;
     }
-    const PermutedReader undone(suspect_.actual, axes_);
-    const Move move{undone, suspect_.expected, same_shape ? &suspect_.actual : nullptr};
+    const PermutedReader undone(failure_.actual, axes_);
+    const Move move{undone, failure_.expected, same_shape ? &failure_.actual : nullptr};
     const auto outcome = trial_.confirm(move, near, {.rival_guesses = std::max(count_orders(own_shape_) - 1, 1.0)});
     if (!outcome) return false;
     const std::string text =
         fmt::format("the axes are in another order: transpose(actual, {}) agrees{}", axes_, outcome->proviso);
-    found_ = Cause{{Pattern::Permuted{axes_}, text}, outcome->share_left};
+    found_ = Cause{{.kind = "permuted", .text = text, .axes = axes_}, outcome->share_left};
     return true;
   }
 
   // An index of expected that is 0 beyond the first few axes.
   Dims random_index(int axes) {
     Dims index = Dims::filled(axes_.size(), 0);
-    for (int axis = 0; axis < axes; ++axis) index[axis] = static_cast<int64_t>(random_()) % suspect_.shape()[axis];
+    for (int axis = 0; axis < axes; ++axis) index[axis] = static_cast<int64_t>(random_()) % failure_.shape()[axis];
     return index;
   }
 
@@ -104,7 +104,7 @@ class PermutationSearch {
     return trial_.probe(in_actual, index).has_value();
   }
 
-  const Suspect& suspect_;
+  const Failure& failure_;
   Dims own_shape_;
   Dims axes_;
   MoveTrial trial_;
@@ -116,11 +116,11 @@ class PermutationSearch {
 
 }  // namespace
 
-std::optional<Cause> find_permuted(const Suspect& suspect) {
+std::optional<Cause> find_permuted(const Failure& failure) {
   const bool has_no_other_order =
-      suspect.actual.layout().shape == suspect.shape() && count_orders(suspect.shape()) == 1;
-  if (element_count(suspect.shape()) == 0 || has_no_other_order) return {};
-  return PermutationSearch(suspect).run();
+      failure.actual.layout().shape == failure.shape() && count_orders(failure.shape()) == 1;
+  if (element_count(failure.shape()) == 0 || has_no_other_order) return {};
+  return PermutationSearch(failure).run();
 }
 
 }  // namespace tolera::diagnosis

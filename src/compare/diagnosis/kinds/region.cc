@@ -19,23 +19,24 @@ double placements_of(int64_t begin, int64_t end, int64_t size) {
 
 }  // namespace
 
-std::optional<Pattern> find_region(const Case& known, bool is_constant) {
-  const TensorReport& report = known.suspect.report;
-  const Box box = bounding_box(known);
+std::optional<Pattern> find_region(const SampledFailure& failure, bool is_constant) {
+  const TensorReport& report = failure.report;
+  const Box box = bounding_box(failure);
   const auto volume = static_cast<double>(element_count(box.extent));
   const double least_fill = is_constant ? kLeastConstantFill : kLeastRegionFill;
   if (report.mismatches < 2 || report.mismatches < least_fill * volume || 2 * volume > report.elements) return {};
 
   double chance = chance_of_falling_in(volume, report);
   for (int axis = 0; axis < box.origin.size(); ++axis) {
-    const int64_t size = known.suspect.shape()[axis];
+    const int64_t size = failure.shape()[axis];
     const int64_t begin = box.origin[axis];
     const int64_t end = begin + box.extent[axis];
     chance *= placements_of(begin, end, size);
   }
   if (chance > (is_constant ? kConstantChanceLimit : kChanceLimit)) return {};
-  if (!is_constant && !stands_out(known, [](const Dims&) { return true; })) return {};
-  return Pattern{Pattern::Region{ranges_of(box)}, "all mismatches lie in " + slices_text(box, known.suspect.shape())};
+  if (!is_constant && !stands_out(failure, [](const Dims&) { return true; })) return {};
+  return Pattern{
+      .kind = "region", .text = "all mismatches lie in " + slices_text(box, failure.shape()), .ranges = ranges_of(box)};
 }
 
 }  // namespace tolera::diagnosis

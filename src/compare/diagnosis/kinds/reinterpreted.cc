@@ -31,33 +31,31 @@ bool nearly_agree(const Pairs& pairs) {
   return sizes > 0 && gaps <= kMostGap * sizes;
 }
 
-std::optional<FurtherPattern> relabel(const Case& known, const TensorReader& side, const TensorReader& other,
-                                      std::string_view name) {
+std::optional<Pattern> relabel(const SampledFailure& failure, const TensorReader& side, const TensorReader& other,
+                               std::string_view name) {
   const DType own = side.layout().dtype;
-  const std::vector<Dims> near = indices_of(known.listed);
-  const Box box = box_around(near.back(), known.suspect.shape(), std::ssize(near));
+  const std::vector<Dims> near = indices_of(failure.listed);
+  const Box box = box_around(near.back(), failure.shape(), std::ssize(near));
   for (const DType label : other_labels(own, other.layout().dtype)) {
     const RetypedReader retyped(side, label);
     if (!nearly_agree(Pairs{values_in(retyped, box), values_in(other, box)}.finite())) continue;
-    const Suspect suspect{retyped, other, known.suspect.report, known.suspect.progress, known.suspect.noise};
-    const auto outcome = MoveTrial(suspect).confirm({retyped, other, &side}, near, {});
+    const Failure failure{retyped, other, failure.report, failure.progress, failure.noise};
+    const auto outcome = MoveTrial(failure).confirm({retyped, other, &side}, near, {});
     if (!outcome) continue;
-    return FurtherPattern{
-        .kind = "reinterpreted",
-        .text = fmt::format("the bits of {0} agree when read as {1}{2} ({1} labelled {3}, or the reverse, "
-                            "by a view where a cast was meant?)",
-                            name, label, outcome->proviso, own)};
+    return Pattern{.kind = "reinterpreted",
+                   .text = fmt::format("the bits of {0} agree when read as {1}{2} ({1} labelled {3}, or the reverse, "
+                                       "by a view where a cast was meant?)",
+                                       name, label, outcome->proviso, own)};
   }
   return {};
 }
 
 }  // namespace
 
-std::optional<FurtherPattern> find_reinterpreted(const Case& known) {
-  const Suspect& suspect = known.suspect;
-  if (is_complex(suspect.actual.layout().dtype) || is_complex(suspect.expected.layout().dtype)) return {};
-  if (auto found = relabel(known, suspect.actual, suspect.expected, "actual")) return found;
-  return relabel(known, suspect.expected, suspect.actual, "expected");
+std::optional<Pattern> find_reinterpreted(const SampledFailure& failure) {
+  if (is_complex(failure.actual.layout().dtype) || is_complex(failure.expected.layout().dtype)) return {};
+  if (auto found = relabel(failure, failure.actual, failure.expected, "actual")) return found;
+  return relabel(failure, failure.expected, failure.actual, "expected");
 }
 
 }  // namespace tolera::diagnosis

@@ -98,24 +98,21 @@ bool is_large_and_only_noisy(const TensorReport& report) {
 
 class OrderSearch {
  public:
-  OrderSearch(const Case& known, int axis)
-      : known_(known),
-        suspect_(known.suspect),
-        axis_(axis),
-        slices_(suspect_, axis, known.findings.diagnosis.worst.front().index) {}
+  OrderSearch(const SampledFailure& failure, int axis)
+      : failure_(failure), axis_(axis), slices_(failure_, axis, failure.summary.diagnosis.worst.front().index) {}
 
-  std::optional<FurtherPattern> by_rule() const {
+  std::optional<Pattern> by_rule() const {
     const auto found = slices_.best_rule();
     if (!found) return {};
     const OrderRule& rule = found->first;
     std::vector<int64_t> order(rule.period());
     for (int64_t i = 0; i < rule.period(); ++i) order[i] = rule.source_of(i);
     const Wording wording = rule.form == Form::kThirds ? wording_of(order, axis_, true)
-                                                       : wording_of(rule, slices_, suspect_.shape(), axis_);
+                                                       : wording_of(rule, slices_, failure_.shape(), axis_);
     return confirm(order, {.rival_guesses = found->second}, wording);
   }
 
-  std::optional<FurtherPattern> by_matching() const {
+  std::optional<Pattern> by_matching() const {
     const std::optional<std::vector<int64_t>> order = slices_.nearest_slices();
     if (!order) return {};
     const int64_t count = std::ssize(*order);
@@ -129,44 +126,43 @@ class OrderSearch {
       moves_filler = moves_filler || slices_.is_flat_in_actual(i);
     }
     const bool is_one_to_one = std::count(is_used.begin(), is_used.end(), true) == count;
-    const int64_t slice = element_count(suspect_.shape()) / suspect_.shape()[axis_];
+    const int64_t slice = element_count(failure_.shape()) / failure_.shape()[axis_];
     // Unwritten slices are no copies of a slice of zeros that expected happens to have.
     if (moved < 2 || (!is_one_to_one && (moves_filler || slice < kLeastSliceToRepeat))) return {};
-    const auto witnesses = static_cast<double>(std::min(moved * slice, suspect_.report.mismatches));
-    const Liberties taken{.bits_per_element = std::log2(count) * static_cast<double>(moved) / witnesses};
-    return confirm(*order, taken, wording_of(*order, axis_, is_one_to_one));
+    const auto witnesses = static_cast<double>(std::min(moved * slice, failure_.report.mismatches));
+    const DegreesOfFreedom freedom{.bits_per_element = std::log2(count) * static_cast<double>(moved) / witnesses};
+    return confirm(*order, freedom, wording_of(*order, axis_, is_one_to_one));
   }
 
  private:
-  std::optional<FurtherPattern> confirm(const std::vector<int64_t>& order, const Liberties& taken,
-                                        const Wording& wording) const {
-    const TakenReader guess(suspect_.expected, axis_, order);
+  std::optional<Pattern> confirm(const std::vector<int64_t>& order, const DegreesOfFreedom& freedom,
+                                 const Wording& wording) const {
+    const TakenReader guess(failure_.expected, axis_, order);
     const auto outcome =
-        MoveTrial(suspect_).confirm({guess, suspect_.actual, &suspect_.expected}, indices_of(known_.listed), taken);
+        MoveTrial(failure_).confirm({guess, failure_.actual, &failure_.expected}, indices_of(failure_.listed), freedom);
     if (!outcome) return {};
-    return FurtherPattern{.kind = "reordered",
-                          .text = fmt::format("{}: actual is {}{} ({}?)", wording.what, wording.expression,
-                                              outcome->proviso, wording.usual_cause),
-                          .axis = axis_};
+    return Pattern{.kind = "reordered",
+                   .text = fmt::format("{}: actual is {}{} ({}?)", wording.what, wording.expression, outcome->proviso,
+                                       wording.usual_cause),
+                   .axis = axis_};
   }
 
-  const Case& known_;
-  const Suspect& suspect_;
+  const SampledFailure& failure_;
   int axis_;
   SliceOrder slices_;
 };
 
 }  // namespace
 
-std::optional<FurtherPattern> find_reordered(const Case& known) {
+std::optional<Pattern> find_reordered(const SampledFailure& failure) {
   // Two values that are each other's are too likely an accident.
-  if (known.suspect.report.mismatches < 2 || known.suspect.report.elements == 2) return {};
+  if (failure.report.mismatches < 2 || failure.report.elements == 2) return {};
   // Slices that trade places give several wrong values, so the search and its memory are spared.
-  if (known.findings.one_wrong_value) return {};
-  if (is_large_and_only_noisy(known.suspect.report)) return {};
-  for (int axis = 0; axis < known.suspect.shape().size(); ++axis) {
-    if (known.findings.axes[axis].first == known.findings.axes[axis].last) continue;
-    const OrderSearch search(known, axis);
+  if (failure.summary.one_wrong_value) return {};
+  if (is_large_and_only_noisy(failure.report)) return {};
+  for (int axis = 0; axis < failure.shape().size(); ++axis) {
+    if (failure.summary.axes[axis].first == failure.summary.axes[axis].last) continue;
+    const OrderSearch search(failure, axis);
     if (auto found = search.by_rule()) return found;
     if (auto found = search.by_matching()) return found;
   }

@@ -18,17 +18,17 @@ std::vector<int64_t> squeezed(const Dims& shape) {
 
 }  // namespace
 
-std::optional<FurtherPattern> find_reshaped(const Suspect& suspect) {
-  const Dims& own = suspect.actual.layout().shape;
-  if (element_count(own) != element_count(suspect.shape())) return {};
-  const bool only_adds_axes = squeezed(own) == squeezed(suspect.shape());
-  if (!only_adds_axes && !varies(suspect.expected)) return {};
-  const FlatReader actual(suspect.actual);
-  const FlatReader expected(suspect.expected);
-  const auto outcome = MoveTrial(suspect).confirm({actual, expected, nullptr}, {}, {});
+std::optional<Pattern> find_reshaped(const Failure& failure) {
+  const Dims& own = failure.actual.layout().shape;
+  if (element_count(own) != element_count(failure.shape())) return {};
+  const bool only_adds_axes = squeezed(own) == squeezed(failure.shape());
+  if (!only_adds_axes && !varies(failure.expected)) return {};
+  const ReshapedReader actual(failure.actual, {element_count(own)});
+  const ReshapedReader expected(failure.expected, {element_count(own)});
+  const auto outcome = MoveTrial(failure).confirm({actual, expected, nullptr}, {}, {});
   if (!outcome) return {};
-  const std::string sizes = suspect.shape().empty() ? "()" : fmt::format("{}", fmt::join(suspect.shape(), ", "));
-  return FurtherPattern{
+  const std::string sizes = failure.shape().empty() ? "()" : fmt::format("{}", fmt::join(failure.shape(), ", "));
+  return Pattern{
       .kind = "reshaped",
       .text = fmt::format("only the shape differs: actual.reshape({}) agrees{} ({}?)", sizes, outcome->proviso,
                           only_adds_axes ? "a batch axis, or keepdims" : "axes that are split or joined on one side")};

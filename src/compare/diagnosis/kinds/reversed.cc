@@ -40,27 +40,25 @@ std::string reversed_text(const Dims& axes, const Dims& shape, std::string_view 
 
 }  // namespace
 
-std::optional<FurtherPattern> find_reversed(const Case& known) {
-  const Suspect& suspect = known.suspect;
+std::optional<Pattern> find_reversed(const SampledFailure& failure) {
   // Two values that are each other's are too likely an accident.
-  if (suspect.report.mismatches < 2 || suspect.report.elements == 2) return {};
-  const std::vector<Dims> choices = axes_to_reverse(suspect.shape());
-  const std::vector<Dims> near = indices_of(known.listed);
-  MoveTrial trial(suspect);
+  if (failure.report.mismatches < 2 || failure.report.elements == 2) return {};
+  const std::vector<Dims> choices = axes_to_reverse(failure.shape());
+  const std::vector<Dims> near = indices_of(failure.listed);
+  MoveTrial trial(failure);
   for (const Dims& axes : choices) {
     const auto agrees_at = [&](const Dims& index) {
       Dims mirrored = index;
-      for (const int64_t axis : axes) mirrored[axis] = suspect.shape()[axis] - 1 - index[axis];
+      for (const int64_t axis : axes) mirrored[axis] = failure.shape()[axis] - 1 - index[axis];
       return trial.probe(mirrored, index) && trial.probe(index, mirrored);
     };
     if (!trial.has_tries_left()) break;
     // The worst mismatches come last, and unlike the first they cannot be noise.
     if (!std::all_of(near.rbegin(), near.rend(), agrees_at)) continue;
-    const ReversedReader undone(suspect.actual, axes);
-    const Liberties taken{.rival_guesses = static_cast<double>(choices.size())};
-    if (const auto outcome = trial.confirm({undone, suspect.expected, &suspect.actual}, near, taken)) {
-      return FurtherPattern{
-          .kind = "reversed", .text = reversed_text(axes, suspect.shape(), outcome->proviso), .axes = axes};
+    const ReversedReader undone(failure.actual, axes);
+    const DegreesOfFreedom freedom{.rival_guesses = static_cast<double>(choices.size())};
+    if (const auto outcome = trial.confirm({undone, failure.expected, &failure.actual}, near, freedom)) {
+      return Pattern{.kind = "reversed", .text = reversed_text(axes, failure.shape(), outcome->proviso), .axes = axes};
     }
   }
   return {};

@@ -85,28 +85,26 @@ bool mixes_values(const Pairs& pairs, int64_t length, double change_of_norms) {
 
 }  // namespace
 
-std::optional<FurtherPattern> find_rotated(const Case& known) {
-  const Suspect& suspect = known.suspect;
-  const Dims& shape = suspect.shape();
-  if (is_complex(suspect.actual.layout().dtype) || is_complex(suspect.expected.layout().dtype)) return {};
-  if (shape.size() < 2 || shape.back() < 2 || shape.back() > kLongestRow || suspect.report.nonfinite_mismatches > 0)
+std::optional<Pattern> find_rotated(const SampledFailure& failure) {
+  const Dims& shape = failure.shape();
+  if (is_complex(failure.actual.layout().dtype) || is_complex(failure.expected.layout().dtype)) return {};
+  if (shape.size() < 2 || shape.back() < 2 || shape.back() > kLongestRow || failure.report.nonfinite_mismatches > 0)
     return {};
   Dims axes;
   for (int axis = 0; axis + 1 < shape.size(); ++axis) axes.push_back(axis);
   if (slice_count(shape, axes) > kMostSlices) return {};
 
   const int64_t length = shape.back();
-  const Box box = box_around(known.findings.diagnosis.worst.front().index, shape,
+  const Box box = box_around(failure.summary.diagnosis.worst.front().index, shape,
                              std::max(kRotationBox, 4 * kLeastRows * length), shape.size() - 1);
-  const Pairs pairs{values_in(suspect.actual, box), values_in(suspect.expected, box)};
+  const Pairs pairs{values_in(failure.actual, box), values_in(failure.expected, box)};
   const Norms near(sum_slices(pairs.actual.data(), pairs.expected.data(), box.extent, axes), length);
   if (!near.are_kept() || !mixes_values(pairs, length, near.change())) return {};
-  if (!Norms(sum_slices(suspect, axes), length).are_kept()) return {};
-  return FurtherPattern{
-      .kind = "rotated",
-      .text =
-          "every row keeps its norm, but is turned: linalg.norm(actual, axis=-1) agrees (RoPE that pairs "
-          "2i with 2i + 1 where the other pairs i with i + d/2, or has other positions or another base?)"};
+  if (!Norms(sum_slices(failure, axes), length).are_kept()) return {};
+  return Pattern{.kind = "rotated",
+                 .text =
+                     "every row keeps its norm, but is turned: linalg.norm(actual, axis=-1) agrees (RoPE that pairs "
+                     "2i with 2i + 1 where the other pairs i with i + d/2, or has other positions or another base?)"};
 }
 
 }  // namespace tolera::diagnosis

@@ -25,7 +25,7 @@ double typical_size(const std::vector<double>& values) {
 }
 
 // The cast that leaves the least error. Of equals, the one to the narrowest dtype.
-std::optional<ValueModel> closest_cast(const Case& known) {
+std::optional<ValueModel> closest_cast(const SampledFailure& failure) {
   std::optional<ValueModel> best;
   long double least_residual = INFINITY;
   for (const DType dtype : ((kFloat8s | kFloats) - DType::kF8E8M0 - DType::kF64).members()) {
@@ -34,9 +34,9 @@ std::optional<ValueModel> closest_cast(const Case& known) {
       const ValueModel model{.dtype = dtype, .truncates = truncates};
       const ValueModel noisy{.dtype = dtype, .truncates = truncates, .noise_rtol = kMostNoiseInSteps * step};
       // The few listed mismatches rule out most casts, at a fraction of the sample's cost.
-      if (least_residual == 0 || !clears_the_mismatches(known, noisy)) continue;
+      if (least_residual == 0 || !clears_the_mismatches(failure, noisy)) continue;
       long double residual = 0;
-      for (const Undoing& element : undo(model, known.finite)) residual += element.after * element.after;
+      for (const Residual& element : undo(model, failure.finite)) residual += element.after * element.after;
       if (residual >= kClearlyFiner * least_residual) continue;
       best = model;
       least_residual = residual;
@@ -47,33 +47,34 @@ std::optional<ValueModel> closest_cast(const Case& known) {
 
 }  // namespace
 
-std::optional<Cause> find_rounded(const Case& known) {
-  if (!suits_a_value_model(known)) return {};
-  const std::optional<ValueModel> cast = closest_cast(known);
+std::optional<Cause> find_rounded(const SampledFailure& failure) {
+  if (!suits_a_value_model(failure)) return {};
+  const std::optional<ValueModel> cast = closest_cast(failure);
   if (!cast) return {};
   // A cast predicts its own rounding, so none is set aside.
-  const double left = share_left(undo(*cast, known.finite));
+  const double left = share_left(undo(*cast, failure.finite));
   if (left >= kMostShareLeft) return {};
-  const Criterion& own = known.suspect.report.criterion;
+  const Criterion& own = failure.report.criterion;
   double most_noise = std::ldexp(kMostNoiseInSteps, -float_format(*cast->dtype).mantissa_bits);
-  if (!cast->truncates && cast->dtype == real_dtype(known.suspect.actual.layout().dtype)) {
+  if (!cast->truncates && cast->dtype == real_dtype(failure.actual.layout().dtype)) {
     most_noise = std::min(most_noise, kMostNoiseBeforeStoring);
   }
   // Under the criterion of rounding, a value that was tipped over is the very complaint.
   const double least_noise = own.kind == Criterion::Kind::kRounded ? 0 : kDoubleRounding;
   ValueModel model = *cast;
   model.noise_rtol = std::min(std::max(own.rtol, least_noise), most_noise);
-  if (!model_explains(known, model, {})) return {};
+  if (!model_explains(failure, model, {})) return {};
 
-  model.noise_atol = std::min(own.atol, most_noise * typical_size(known.finite.expected));
+  model.noise_atol = std::min(own.atol, most_noise * typical_size(failure.finite.expected));
   // Later steps may round again in a finer dtype.
-  const double later_noise = known.dtypes.epsilon() <= most_noise ? known.dtypes.epsilon() : 0;
+  const double later_noise = failure.dtypes.epsilon() <= most_noise ? failure.dtypes.epsilon() : 0;
   const Criterion within{
       .rtol = std::max(model.noise_rtol, later_noise), .atol = model.noise_atol, .equal_nan = own.equal_nan};
-  if (!model_holds_everywhere(known, model, within)) return {};
+  if (!model_holds_everywhere(failure, model, within)) return {};
   const std::string text =
       fmt::format("actual is expected {} to {}", model.truncates ? "truncated" : "rounded", *model.dtype);
-  return Cause{{Pattern::Rounded{*model.dtype, model.truncates}, text}, left};
+  return Cause{
+      {.kind = "rounded", .text = text, .dtype = model.dtype, .mode = model.truncates ? "truncate" : "nearest"}, left};
 }
 
 }  // namespace tolera::diagnosis

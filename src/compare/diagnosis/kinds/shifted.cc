@@ -28,11 +28,11 @@ struct Shift {
 };
 
 // The listed mismatches, and some indices at random.
-std::vector<Dims> choose_probes(const Case& known) {
-  std::vector<Dims> probes = indices_of(known.listed);
+std::vector<Dims> choose_probes(const SampledFailure& failure) {
+  std::vector<Dims> probes = indices_of(failure.listed);
   std::minstd_rand random;
   for (int i = 0; i < kScatteredProbes; ++i) {
-    probes.push_back(known.suspect.shape());
+    probes.push_back(failure.shape());
     for (int64_t& size : probes.back()) size = static_cast<int64_t>(random()) % size;
   }
   return probes;
@@ -40,8 +40,8 @@ std::vector<Dims> choose_probes(const Case& known) {
 
 class ShiftSearch {
  public:
-  explicit ShiftSearch(const Case& known)
-      : known_(known), shape_(known.suspect.shape()), probes_(choose_probes(known)), trial_(known.suspect) {}
+  explicit ShiftSearch(const SampledFailure& failure)
+      : failure_(failure), shape_(failure.shape()), probes_(choose_probes(failure)), trial_(failure) {}
 
   std::optional<Cause> run() {
     for (const Shift& shift : likely_shifts()) {
@@ -49,7 +49,10 @@ class ShiftSearch {
       if (is_another_order(shift)) continue;
       if (const auto outcome = confirm(shift)) {
         if (swaps_halves(shift)) break;
-        return Cause{{Pattern::Shifted{shift.axis, shift.by}, text_for(shift) + std::string(outcome->proviso)},
+        return Cause{{.kind = "shifted",
+                      .text = text_for(shift) + std::string(outcome->proviso),
+                      .axis = shift.axis,
+                      .by = shift.by},
                      outcome->share_left};
       }
     }
@@ -64,10 +67,10 @@ class ShiftSearch {
     for (int64_t distance = 1; distance <= kLargestShift; ++distance) {
       for (int axis = shape_.size() - 1; axis >= 0; --axis) {
         if (distance > std::max(shape_[axis] / 2, std::min(shape_[axis] - 1, kLargestShiftOfShortAxis))) continue;
-        if (known_.suspect.report.elements / shape_[axis] * (shape_[axis] - distance) < kLeastOverlap) continue;
+        if (failure_.report.elements / shape_[axis] * (shape_[axis] - distance) < kLeastOverlap) continue;
         guesses_ += 2;
         // A shift that only pushes the mismatches over the edge explains nothing.
-        const Spread::Axis& spread = known_.findings.axes[axis];
+        const Spread::Axis& spread = failure_.summary.axes[axis];
         if (spread.last < distance || spread.first >= shape_[axis] - distance) continue;
         for (const int64_t by : {distance, -distance}) {
           const std::optional<double> misfit = misfit_of(axis, 1, by);
@@ -132,7 +135,7 @@ class ShiftSearch {
   }
 
   bool is_filler(const Box& box) const {
-    const SlicedReader part(known_.suspect.actual, box);
+    const SlicedReader part(failure_.actual, box);
     const std::vector<double> values = Sample(part, part, {}).pairs().actual;
     const auto is_like_first = [&](double x) { return x == values[0] || (std::isnan(x) && std::isnan(values[0])); };
     return std::all_of(values.begin(), values.end(), is_like_first);
@@ -149,10 +152,10 @@ class ShiftSearch {
   std::optional<MoveTrial::Outcome> confirm(const Shift& shift) {
     const int64_t overlap = shape_[shift.axis] - std::abs(shift.by);
     const Box in_expected = end_of(shift.axis, overlap, shift.by < 0);
-    const SlicedReader undone(known_.suspect.actual, end_of(shift.axis, overlap, shift.by > 0));
-    const SlicedReader expected(known_.suspect.expected, in_expected);
-    const SlicedReader unmoved(known_.suspect.actual, in_expected);
-    std::vector<Dims> near = indices_of(known_.listed);
+    const SlicedReader undone(failure_.actual, end_of(shift.axis, overlap, shift.by > 0));
+    const SlicedReader expected(failure_.expected, in_expected);
+    const SlicedReader unmoved(failure_.actual, in_expected);
+    std::vector<Dims> near = indices_of(failure_.listed);
     for (Dims& index : near) index[shift.axis] -= in_expected.origin[shift.axis];
     return trial_.confirm({undone, expected, &unmoved}, near, {.rival_guesses = guesses_});
   }
@@ -168,7 +171,7 @@ class ShiftSearch {
                        shift.by > 0 ? '+' : '-', std::abs(shift.by));
   }
 
-  const Case& known_;
+  const SampledFailure& failure_;
   const Dims& shape_;
   std::vector<Dims> probes_;
   MoveTrial trial_;
@@ -177,6 +180,6 @@ class ShiftSearch {
 
 }  // namespace
 
-std::optional<Cause> find_shifted(const Case& known) { return ShiftSearch(known).run(); }
+std::optional<Cause> find_shifted(const SampledFailure& failure) { return ShiftSearch(failure).run(); }
 
 }  // namespace tolera::diagnosis

@@ -61,13 +61,14 @@ struct Totals {
   double relative_left() const { return std::sqrt(left / actual_values); }
 };
 
-bool explains_box(const Case& known, const Pairs& pairs, const Dims& shape, const Dims& axes, double common) {
+bool explains_box(const SampledFailure& failure, const Pairs& pairs, const Dims& shape, const Dims& axes,
+                  double common) {
   const int64_t slice_size = pairs.size() / slice_count(shape, axes);
   if (slice_size < 2) return false;
   const std::vector<SliceSums> slices = sum_slices(pairs.actual.data(), pairs.expected.data(), shape, axes);
   const Totals totals(slices, static_cast<double>(slice_size));
   // The box may be noisier than the tensor, so only the plainly wrong are turned away here.
-  if (!(totals.relative_left() <= 2 * std::max(kMostNoise, known.suspect.noise)) || 2 * totals.left > totals.errors)
+  if (!(totals.relative_left() <= 2 * std::max(kMostNoise, failure.noise)) || 2 * totals.left > totals.errors)
     return false;
 
   std::vector<int64_t> slice_of;
@@ -78,7 +79,7 @@ bool explains_box(const Case& known, const Pairs& pairs, const Dims& shape, cons
     int64_t& own = largest[slice_of[i]];
     if (own < 0 || std::fabs(pairs.expected[i]) > std::fabs(pairs.expected[own])) own = i;
   }
-  std::vector<Undoing> elements;
+  std::vector<Residual> elements;
   for (int64_t i = 0; i < pairs.size(); ++i) {
     const long double actual = pairs.actual[i];
     const long double expected = pairs.expected[i];
@@ -89,23 +90,23 @@ bool explains_box(const Case& known, const Pairs& pairs, const Dims& shape, cons
     const long double before = std::min(std::fabs(actual - common * expected), std::fabs(actual));
     if (!repeats_largest) elements.push_back({pairs.actual[i], before, after});
   }
-  return explains(elements, pairs, known.dtypes, {});
+  return explains(elements, pairs, failure.dtypes, {});
 }
 
 // The least and the largest factor, if they leave nothing but noise in every slice.
-std::optional<std::pair<double, double>> factors_everywhere(const Suspect& suspect, const Dims& axes) {
-  const std::vector<SliceSums> slices = sum_slices(suspect, axes);
+std::optional<std::pair<double, double>> factors_everywhere(const Failure& failure, const Dims& axes) {
+  const std::vector<SliceSums> slices = sum_slices(failure, axes);
   const auto count = static_cast<double>(slices.size());
-  const double slice_size = static_cast<double>(element_count(suspect.shape())) / count;
+  const double slice_size = static_cast<double>(element_count(failure.shape())) / count;
   const Totals totals(slices, slice_size);
   const double noise = totals.relative_left();
-  if (!is_only_noise(noise, totals.left / totals.errors, suspect)) return {};
+  if (!is_only_noise(noise, totals.left / totals.errors, failure)) return {};
 
   double least = INFINITY;
   double largest = -INFINITY;
   double least_size = INFINITY;
   for (const SliceSums& slice : slices) {
-    const double typical = std::pow(std::max(noise, suspect.noise), 2) * slice.actual_values() + totals.left / count;
+    const double typical = std::pow(std::max(noise, failure.noise), 2) * slice.actual_values() + totals.left / count;
     if (slice.left_by_factor() > kMostNoiseOfSlice * (1 + kShortSlice / slice_size) * typical) return {};
     if (slice.values == 0) continue;
     least = std::min(least, slice.factor());
@@ -133,21 +134,20 @@ std::string factors_text(const Dims& axes, const Dims& shape, double least, doub
 
 }  // namespace
 
-std::optional<FurtherPattern> find_slice_scaled(const Case& known, double factor) {
-  const Suspect& suspect = known.suspect;
-  if (is_complex(suspect.actual.layout().dtype) || is_complex(suspect.expected.layout().dtype)) return {};
-  if (suspect.report.nonfinite_mismatches > 0 || suspect.report.mismatches < kLeastSlice) return {};
-  const std::vector<Dims> choices = choices_of_axes(suspect.shape());
+std::optional<Pattern> find_slice_scaled(const SampledFailure& failure, double factor) {
+  if (is_complex(failure.actual.layout().dtype) || is_complex(failure.expected.layout().dtype)) return {};
+  if (failure.report.nonfinite_mismatches > 0 || failure.report.mismatches < kLeastSlice) return {};
+  const std::vector<Dims> choices = choices_of_axes(failure.shape());
   if (choices.empty()) return {};
-  const Box box = box_around(known.findings.diagnosis.worst.front().index, suspect.shape(), kBoxElements);
-  const Pairs pairs{values_in(suspect.actual, box), values_in(suspect.expected, box)};
+  const Box box = box_around(failure.summary.diagnosis.worst.front().index, failure.shape(), kBoxElements);
+  const Pairs pairs{values_in(failure.actual, box), values_in(failure.expected, box)};
   int passes = 0;
   for (const Dims& axes : choices) {
-    if (!explains_box(known, pairs, box.extent, axes, factor)) continue;
-    if (const auto range = factors_everywhere(suspect, axes)) {
-      return FurtherPattern{.kind = "slice_scaled",
-                            .text = factors_text(axes, suspect.shape(), range->first, range->second),
-                            .axes = axes};
+    if (!explains_box(failure, pairs, box.extent, axes, factor)) continue;
+    if (const auto range = factors_everywhere(failure, axes)) {
+      return Pattern{.kind = "slice_scaled",
+                     .text = factors_text(axes, failure.shape(), range->first, range->second),
+                     .axes = axes};
     }
     if (++passes == kMostScalePasses) break;
   }

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "compare/views/adapted_readers.h"
 #include "compare/views/copying_readers.h"
@@ -14,36 +13,6 @@ namespace {
 // Fused tensors, such as Q, K and V, have no more parts than this, and none that is a smaller share of the whole.
 constexpr size_t kMostParts = 3;
 constexpr int64_t kSmallestPartOf = 64;
-
-// base.reshape(shape)
-class ReshapedReader final : public TensorReader {
- public:
-  ReshapedReader(const TensorReader& base, const Dims& shape)
-      : TensorReader({base.layout().dtype, shape}), flat_(base) {}
-
-  View read(const Box& box, Scratch& scratch) const override {
-    const Layout& own = layout();
-    const int64_t first = offset_of(box.origin, own.strides);
-    const int64_t count = element_count(box.extent);
-    if (is_dense(box.extent, own.strides)) return {flat_.read({{first}, {count}}, scratch).data, own.dtype, box.extent};
-
-    // A run is the last axis that the box cuts, with those after it.
-    int cut = own.shape.size() - 1;
-    while (box.extent[cut] == own.shape[cut]) --cut;
-    const int64_t run = box.extent[cut] * own.strides[cut];
-    const int64_t run_bytes = run * size_of(own.dtype);
-    std::byte* const out = scratch.reserve(count * size_of(own.dtype));
-    Scratch stored;
-    for (int64_t i = 0; i < count / run; ++i) {
-      const int64_t start = first + offset_of(unravel(i * run, box.extent), own.strides);
-      std::memcpy(out + i * run_bytes, flat_.read({{start}, {run}}, stored).data, run_bytes);
-    }
-    return {out, own.dtype, box.extent};
-  }
-
- private:
-  FlatReader flat_;
-};
 
 // It owns readers of which each borrows the one before.
 class ChainedReader final : public TensorReader {

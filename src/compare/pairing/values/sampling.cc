@@ -84,7 +84,7 @@ std::vector<float> sample_of(const TensorReader& reader) {
   }
   if (elements <= kPrintValues) return whole;
 
-  const FlatReader flat(reader);
+  const ReshapedReader flat(reader, {element_count(reader.layout().shape)});
   std::vector<float> sample;
   sample.reserve(kPrintValues);
   for (const int64_t start : stretch_starts(elements)) {
@@ -128,7 +128,7 @@ Print sampled_print(const Seen& tensor) {
 
 Print folded_print(const Seen& tensor) {
   const std::unique_ptr<TensorReader> reader = opened(tensor);
-  const FlatReader flat(*reader);
+  const ReshapedReader flat(*reader, {element_count(reader->layout().shape)});
   const int64_t elements = flat.layout().shape[0];
   std::vector<double> sums(std::min(elements, kFoldBins));
   Scratch scratch;

@@ -1,4 +1,4 @@
-#include "compare/diagnosis/suspect.h"
+#include "compare/diagnosis/failure.h"
 
 #include <atomic>
 
@@ -8,7 +8,7 @@
 namespace tolera::diagnosis {
 namespace {
 
-constexpr int64_t kSuspectTile = 65536;
+constexpr int64_t kAgreementTile = 65536;
 constexpr int64_t kBlockElements = 4096;
 
 class Checker {
@@ -59,7 +59,7 @@ bool agree_everywhere(const TensorReader& actual, const TensorReader& expected, 
             };
             while (cursor.next_chunk()) {
               while (agree && cursor.next_box())
-                cpu::for_each_tile(cursor.actual(), cursor.expected(), kSuspectTile, check);
+                cpu::for_each_tile(cursor.actual(), cursor.expected(), kAgreementTile, check);
             }
           },
           progress);

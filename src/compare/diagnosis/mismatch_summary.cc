@@ -1,4 +1,4 @@
-#include "compare/diagnosis/second_look.h"
+#include "compare/diagnosis/mismatch_summary.h"
 
 #include <algorithm>
 #include <cstring>
@@ -14,7 +14,7 @@
 namespace tolera::diagnosis {
 namespace {
 
-constexpr int64_t kSecondLookTile = 8192;
+constexpr int64_t kSummaryTile = 8192;
 constexpr int64_t kHistogramSamples = 65536;
 constexpr size_t kWorstCount = 5;
 
@@ -42,16 +42,16 @@ struct GapCounts {
 };
 
 // One thread's findings. They merge in any order with the same result.
-class Looker {
+class Summariser {
  public:
-  explicit Looker(const Suspect& suspect)
-      : shape_(suspect.shape()),
+  explicit Summariser(const Failure& failure)
+      : shape_(failure.shape()),
         position_strides_(dense_strides(shape_)),
         sample_step_(ceil_div(element_count(shape_), kHistogramSamples) | 1),
-        wrong_value_(suspect.report.first.front().actual),
-        block_(suspect.actual.layout().dtype, suspect.expected.layout().dtype, suspect.report.criterion),
+        wrong_value_(failure.report.first.front().actual),
+        block_(failure.actual.layout().dtype, failure.expected.layout().dtype, failure.report.criterion),
         against_wrong_value_(block_.actual().dtype(), block_.actual().dtype(), {.equal_nan = true}),
-        spread_(suspect.report.first.front().index),
+        spread_(failure.report.first.front().index),
         map_(shape_) {}
 
   void add(const Box& tile, const void* actual, const void* expected) {
@@ -71,7 +71,7 @@ class Looker {
     spread_.add(tile, close);
   }
 
-  void merge(const Looker& other) {
+  void merge(const Summariser& other) {
     for (const tally::Record& record : other.worst_) keep_if_worst(record);
     one_wrong_value_ &= other.one_wrong_value_;
     gap_counts_.merge(other.gap_counts_);
@@ -79,7 +79,7 @@ class Looker {
     map_.merge(other.map_);
   }
 
-  Findings findings() const {
+  MismatchSummary summary() const {
     Diagnosis diagnosis{.map = map_.map(), .histogram = gap_counts_.histogram(sample_step_ > 1)};
     for (const tally::Record& record : worst_) diagnosis.worst.push_back(element_of(record.at, shape_));
     return {spread_.axes(), one_wrong_value_, std::move(diagnosis)};
@@ -145,25 +145,25 @@ class Looker {
 
 }  // namespace
 
-Findings take_second_look(const Suspect& suspect) {
+MismatchSummary summarise_mismatches(const Failure& failure) {
   std::mutex mutex;
-  Looker total(suspect);
-  Scan(suspect.actual, suspect.expected)
+  Summariser total(failure);
+  Scan(failure.actual, failure.expected)
       .share(
           [&](Scan::Cursor& cursor) {
-            Looker looker(suspect);
+            Summariser summariser(failure);
             const auto look = [&](Box tile, const void* actual, const void* expected) {
               for (int axis = 0; axis < tile.origin.size(); ++axis) tile.origin[axis] += cursor.box().origin[axis];
-              looker.add(tile, actual, expected);
+              summariser.add(tile, actual, expected);
             };
             while (cursor.next_chunk()) {
-              while (cursor.next_box()) cpu::for_each_tile(cursor.actual(), cursor.expected(), kSecondLookTile, look);
+              while (cursor.next_box()) cpu::for_each_tile(cursor.actual(), cursor.expected(), kSummaryTile, look);
             }
             const std::lock_guard lock(mutex);
-            total.merge(looker);
+            total.merge(summariser);
           },
-          suspect.progress);
-  return total.findings();
+          failure.progress);
+  return total.summary();
 }
 
 }  // namespace tolera::diagnosis

@@ -1,19 +1,18 @@
 // What every kind of pattern starts from, and what it hands back.
 #pragma once
 
-#include "compare/diagnosis/grain.h"
-#include "compare/diagnosis/second_look.h"
+#include "compare/diagnosis/mismatch_summary.h"
+#include "compare/diagnosis/resolution.h"
 
 namespace tolera::diagnosis {
 
 // A pair of one shape that has mismatches.
-struct Case {
-  const Suspect& suspect;
-  const Findings& findings;
+struct SampledFailure : Failure {
+  const MismatchSummary& summary;
   std::vector<Element> listed;  // the first and the worst mismatches, each once
   Sample sample;
   Pairs finite;  // of the sample
-  Grain dtypes;
+  Resolution dtypes;
 };
 
 // A pattern that accounts for the whole tensor.

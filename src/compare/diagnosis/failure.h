@@ -7,7 +7,7 @@
 
 namespace tolera::diagnosis {
 
-struct Suspect {
+struct Failure {
   const TensorReader& actual;
   const TensorReader& expected;
   const TensorReport& report;        // of the first pass

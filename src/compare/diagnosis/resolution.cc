@@ -1,4 +1,4 @@
-#include "compare/diagnosis/grain.h"
+#include "compare/diagnosis/resolution.h"
 
 #include <algorithm>
 #include <bit>
@@ -49,15 +49,15 @@ double distance_between_levels(const Pairs& pairs, double epsilon) {
 
 }  // namespace
 
-Grain Grain::of_dtypes(const Suspect& suspect) {
-  const DType actual = suspect.actual.layout().dtype;
-  const std::optional<DType> coarser = coarser_float(actual, suspect.expected.layout().dtype);
+Resolution Resolution::of_dtypes(const Failure& failure) {
+  const DType actual = failure.actual.layout().dtype;
+  const std::optional<DType> coarser = coarser_float(actual, failure.expected.layout().dtype);
   if (!coarser) return {0, 1};
   const double least_step = is_integral(actual) ? 1 : std::max(least_step_of(*coarser), least_step_of(actual));
   return {std::ldexp(1.0, -float_format(*coarser).mantissa_bits), least_step};
 }
 
-Grain Grain::as_used_by(const Pairs& pairs) const {
+Resolution Resolution::as_used_by(const Pairs& pairs) const {
   double epsilon = 1;
   double least_step = INFINITY;
   for (const std::vector<double>* side : {&pairs.actual, &pairs.expected}) {
@@ -74,16 +74,16 @@ Grain Grain::as_used_by(const Pairs& pairs) const {
   return {std::max(epsilon, epsilon_), std::max(least_step, least_step_)};
 }
 
-double Grain::step_at(double value) const { return std::max(epsilon_ * binade_of(value), least_step_); }
+double Resolution::step_at(double value) const { return std::max(epsilon_ * binade_of(value), least_step_); }
 
-Criterion allowing_for_rounding(const Suspect& suspect) {
-  const Criterion& own = suspect.report.criterion;
-  const Grain grain = Grain::of_dtypes(suspect);
+Criterion allowing_for_rounding(const Failure& failure) {
+  const Criterion& own = failure.report.criterion;
+  const Resolution resolution = Resolution::of_dtypes(failure);
   const auto steps = static_cast<double>(own.max_ulp);
   // Between two integer tensors this leaves the criterion as it is.
-  const double least_steps = is_integral(suspect.actual.layout().dtype) ? steps + 0.5 : steps + 1;
-  return {.rtol = std::max(own.rtol, (steps + 1) * grain.epsilon()),
-          .atol = std::max(own.atol, least_steps * grain.step_at(0)),
+  const double least_steps = is_integral(failure.actual.layout().dtype) ? steps + 0.5 : steps + 1;
+  return {.rtol = std::max(own.rtol, (steps + 1) * resolution.epsilon()),
+          .atol = std::max(own.atol, least_steps * resolution.step_at(0)),
           .equal_nan = own.equal_nan};
 }
 
