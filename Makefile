@@ -1,6 +1,6 @@
 # Installs missing packages and forwards to CMake, where the build itself is described.
 PACKAGES := g++ cmake ninja-build ccache libcli11-dev libfmt-dev libhwy-dev libspdlog-dev libtbb-dev nlohmann-json3-dev
-PACKAGES += libeigen3-dev libpcre2-dev libprotozero-dev libsleef-dev libzip-dev zlib1g-dev
+PACKAGES += libeigen3-dev libpcre2-dev libprotozero-dev libsleef-dev zlib1g-dev
 DEVELOP_PACKAGES := $(PACKAGES) libbenchmark-dev libgmock-dev libgmp-dev libgtest-dev librapidcheck-dev
 DEVELOP_PACKAGES += pkgconf python3-jsonschema python3-numpy python3-pytest
 DEVELOP_PACKAGES += python3-dev python3-venv

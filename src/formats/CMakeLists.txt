@@ -62,4 +62,4 @@ tolera_layer(formats
     zip/zip_data.cc
     zip/zip_directory.cc
   USES core
-  LIBRARIES libzip::zip nlohmann_json::nlohmann_json protozero::protozero ZLIB::ZLIB)
+  LIBRARIES nlohmann_json::nlohmann_json protozero::protozero ZLIB::ZLIB)
