@@ -3,57 +3,36 @@ include(FetchContent)
 # Takes the installed package, or else fetches a pinned release. OPTIONS configure a fetched one. A SUBDIR with no
 # CMakeLists.txt leaves its own build out.
 macro(tolera_dependency name)
-  cmake_parse_arguments(dependency "" "VERSION;DEBIAN;GITHUB;TAG;SUBDIR" "OPTIONS" ${ARGN})
-  find_package(${name} ${dependency_VERSION} CONFIG QUIET)
-  if(NOT ${name}_FOUND)
-    set(dependency_archive ${PROJECT_BINARY_DIR}/_deps/${name}-${dependency_TAG}.tar.gz)
-    if(NOT EXISTS ${dependency_archive})
-      file(DOWNLOAD https://github.com/${dependency_GITHUB}/archive/${dependency_TAG}.tar.gz ${dependency_archive}
-           STATUS dependency_status TLS_VERIFY ON INACTIVITY_TIMEOUT 30)
-      if(NOT dependency_status MATCHES "^0;")
-        file(REMOVE ${dependency_archive})
-        message(FATAL_ERROR "${name} is not installed and could not be fetched (${dependency_status}). "
-                            "Install it: on Debian and Ubuntu the package is ${dependency_DEBIAN}.")
-      endif()
-    endif()
-    foreach(dependency_option IN LISTS dependency_OPTIONS)
-      string(REPLACE "=" ";" dependency_option ${dependency_option})
-      set(${dependency_option} CACHE BOOL "" FORCE)
-    endforeach()
-    FetchContent_Declare(${name} URL ${dependency_archive} SOURCE_SUBDIR ./${dependency_SUBDIR} SYSTEM EXCLUDE_FROM_ALL)
-    FetchContent_MakeAvailable(${name})
-  endif()
+  cmake_parse_arguments(dependency "" "VERSION;GITHUB;TAG;SUBDIR" "OPTIONS" ${ARGN})
+  foreach(dependency_option IN LISTS dependency_OPTIONS)
+    string(REPLACE "=" ";" dependency_option ${dependency_option})
+    set(${dependency_option} CACHE BOOL "")
+  endforeach()
+  FetchContent_Declare(${name}
+    URL https://github.com/${dependency_GITHUB}/archive/${dependency_TAG}.tar.gz TLS_VERIFY ON INACTIVITY_TIMEOUT 30
+    SOURCE_SUBDIR ./${dependency_SUBDIR} SYSTEM EXCLUDE_FROM_ALL
+    FIND_PACKAGE_ARGS ${dependency_VERSION} CONFIG QUIET)
+  FetchContent_MakeAvailable(${name})
 endmacro()
 
 find_package(Threads REQUIRED)
 
-tolera_dependency(fmt VERSION 9 DEBIAN libfmt-dev GITHUB fmtlib/fmt TAG 10.2.1 OPTIONS FMT_INSTALL=OFF)
-tolera_dependency(spdlog VERSION 1.10 DEBIAN libspdlog-dev GITHUB gabime/spdlog TAG v1.14.1
+tolera_dependency(fmt VERSION 9 GITHUB fmtlib/fmt TAG 10.2.1 OPTIONS FMT_INSTALL=OFF)
+tolera_dependency(spdlog VERSION 1.10 GITHUB gabime/spdlog TAG v1.14.1
                   OPTIONS SPDLOG_FMT_EXTERNAL=ON)
-tolera_dependency(hwy VERSION 1.0.3 DEBIAN libhwy-dev GITHUB google/highway TAG 1.2.0
+tolera_dependency(hwy VERSION 1.0.3 GITHUB google/highway TAG 1.2.0
                   OPTIONS HWY_ENABLE_CONTRIB=OFF HWY_ENABLE_EXAMPLES=OFF HWY_ENABLE_INSTALL=OFF HWY_ENABLE_TESTS=OFF)
 if(NOT TARGET hwy::hwy)
   add_library(hwy::hwy ALIAS hwy)
 endif()
-tolera_dependency(TBB VERSION 2021.8 DEBIAN libtbb-dev GITHUB uxlfoundation/oneTBB TAG v2021.13.0
+tolera_dependency(TBB VERSION 2021.8 GITHUB uxlfoundation/oneTBB TAG v2021.13.0
                   OPTIONS TBB_TEST=OFF TBB_STRICT=OFF TBBMALLOC_BUILD=OFF)
-tolera_dependency(nlohmann_json VERSION 3.11 DEBIAN nlohmann-json3-dev GITHUB nlohmann/json TAG v3.11.3)
-tolera_dependency(CLI11 VERSION 2.1 DEBIAN libcli11-dev GITHUB CLIUtils/CLI11 TAG v2.4.2)
+tolera_dependency(nlohmann_json VERSION 3.11 GITHUB nlohmann/json TAG v3.11.3)
+tolera_dependency(CLI11 VERSION 2.1 GITHUB CLIUtils/CLI11 TAG v2.4.2)
 
 find_package(ZLIB)
 if(NOT ZLIB_FOUND)
   message(FATAL_ERROR "zlib is not installed. Install it: on Debian and Ubuntu the package is zlib1g-dev.")
-endif()
-# Debian's CMake package for libzip fails unless libzip's command-line tools are installed too.
-find_path(TOLERA_ZIP_INCLUDE_DIR zip.h)
-find_library(TOLERA_ZIP_LIBRARY zip)
-if(TOLERA_ZIP_INCLUDE_DIR AND TOLERA_ZIP_LIBRARY AND NOT TARGET libzip::zip)
-  add_library(libzip::zip UNKNOWN IMPORTED)
-  set_target_properties(libzip::zip PROPERTIES IMPORTED_LOCATION ${TOLERA_ZIP_LIBRARY}
-                        INTERFACE_INCLUDE_DIRECTORIES ${TOLERA_ZIP_INCLUDE_DIR})
-elseif(NOT TARGET libzip::zip)
-  tolera_dependency(libzip DEBIAN libzip-dev GITHUB nih-at/libzip TAG v1.10.1
-                    OPTIONS BUILD_TOOLS=OFF BUILD_REGRESS=OFF BUILD_EXAMPLES=OFF BUILD_DOC=OFF LIBZIP_DO_INSTALL=OFF)
 endif()
 
 # Debian has no CMake package for PCRE2.
@@ -64,7 +43,7 @@ if(TOLERA_PCRE2_INCLUDE_DIR AND TOLERA_PCRE2_LIBRARY AND NOT TARGET PCRE2::8BIT)
   set_target_properties(PCRE2::8BIT PROPERTIES IMPORTED_LOCATION ${TOLERA_PCRE2_LIBRARY}
                         INTERFACE_INCLUDE_DIRECTORIES ${TOLERA_PCRE2_INCLUDE_DIR})
 elseif(NOT TARGET PCRE2::8BIT)
-  tolera_dependency(PCRE2 DEBIAN libpcre2-dev GITHUB PCRE2Project/pcre2 TAG pcre2-10.44
+  tolera_dependency(PCRE2 GITHUB PCRE2Project/pcre2 TAG pcre2-10.44
                     OPTIONS PCRE2_BUILD_PCRE2GREP=OFF PCRE2_BUILD_TESTS=OFF PCRE2_STATIC_PIC=ON)
   if(NOT TARGET PCRE2::8BIT)
     add_library(PCRE2::8BIT ALIAS pcre2-8-static)
@@ -77,14 +56,14 @@ if(TOLERA_SLEEF_LIBRARY AND NOT TARGET sleef::sleef)
   add_library(sleef::sleef UNKNOWN IMPORTED)
   set_target_properties(sleef::sleef PROPERTIES IMPORTED_LOCATION ${TOLERA_SLEEF_LIBRARY})
 elseif(NOT TARGET sleef::sleef)
-  tolera_dependency(sleef DEBIAN libsleef-dev GITHUB shibatch/sleef TAG 3.6.1 OPTIONS SLEEF_BUILD_TESTS=OFF)
+  tolera_dependency(sleef GITHUB shibatch/sleef TAG 3.6.1 OPTIONS SLEEF_BUILD_TESTS=OFF)
   if(NOT TARGET sleef::sleef)
     add_library(sleef::sleef ALIAS sleef)
   endif()
 endif()
 
 # Eigen is headers alone.
-tolera_dependency(Eigen3 DEBIAN libeigen3-dev GITHUB eigen-mirror/eigen TAG 3.4.0 SUBDIR Eigen)
+tolera_dependency(Eigen3 GITHUB eigen-mirror/eigen TAG 3.4.0 SUBDIR Eigen)
 if(NOT TARGET Eigen3::Eigen)
   add_library(Eigen3::Eigen INTERFACE IMPORTED)
   set_target_properties(Eigen3::Eigen PROPERTIES INTERFACE_INCLUDE_DIRECTORIES ${eigen3_SOURCE_DIR})
@@ -93,7 +72,7 @@ endif()
 # protozero is headers alone, and has no CMake package.
 find_path(TOLERA_PROTOZERO_INCLUDE_DIR protozero/varint.hpp)
 if(NOT TOLERA_PROTOZERO_INCLUDE_DIR)
-  tolera_dependency(protozero DEBIAN libprotozero-dev GITHUB mapbox/protozero TAG v1.7.1 SUBDIR include)
+  tolera_dependency(protozero GITHUB mapbox/protozero TAG v1.7.1 SUBDIR include)
   set(TOLERA_PROTOZERO_INCLUDE_DIR ${protozero_SOURCE_DIR}/include)
 endif()
 if(NOT TARGET protozero::protozero)
@@ -102,10 +81,10 @@ if(NOT TARGET protozero::protozero)
 endif()
 
 if(TOLERA_DEVELOP)
-  tolera_dependency(GTest VERSION 1.12 DEBIAN libgmock-dev GITHUB google/googletest TAG v1.14.0
+  tolera_dependency(GTest VERSION 1.12 GITHUB google/googletest TAG v1.14.0
                     OPTIONS INSTALL_GTEST=OFF)
-  tolera_dependency(rapidcheck DEBIAN librapidcheck-dev GITHUB emil-e/rapidcheck
+  tolera_dependency(rapidcheck GITHUB emil-e/rapidcheck
                     TAG ff6af6fc683159deb51c543b065eba14dfcf329b)
-  tolera_dependency(benchmark VERSION 1.7 DEBIAN libbenchmark-dev GITHUB google/benchmark TAG v1.8.5
+  tolera_dependency(benchmark VERSION 1.7 GITHUB google/benchmark TAG v1.8.5
                     OPTIONS BENCHMARK_ENABLE_TESTING=OFF BENCHMARK_ENABLE_INSTALL=OFF)
 endif()
