@@ -18,7 +18,7 @@ TEST(Rename, AgreesWithTheStandardLibrary) {
       R"(^m\.)",    R"((\d+))",  "x*",        "",     "$",  R"(\b)", R"((a)|(b))", R"((\w)\1)",
       R"(\.(?=w))", R"(l(?!a))", "[^.]+$",    "a|ab", ".*", ".*?",   R"((x)?\d)",  R"([[:alpha:]]{2,3})",
       R"(\_)",      R"(\u0061)", R"([\w-]+)", "é",    "."};
-  const char* replacements[] = {"", "<$&>", "$1", "$2$1", "$$1", "$01$10", "$0", "$`|$'", "$", "$x", "a\\b"};
+  const char* replacements[] = {"", "<$&>", "$&1", "$$1", "$$&", "a\\b"};
   const char* names[] = {"m.m.layer.10.w", "aab_ll-2", "", "café\n", "ab\rx"};
   for (const std::string pattern : patterns) {
     for (const char* replacement : replacements) {
@@ -31,19 +31,17 @@ TEST(Rename, AgreesWithTheStandardLibrary) {
   }
 }
 
-TEST(Rename, TakesBackslashGroupsAndLookbehind) {
+TEST(Rename, TakesGroupsAndLookbehind) {
   EXPECT_EQ(renamed(R"((\w+)\.(\w+)=\2.\1)", "a.b"), "b.a");
+  EXPECT_EQ(renamed(R"((\w+)\.(\w+)=$2_x$1y)", "a.b"), "b_xay");
+  EXPECT_EQ(renamed("(a)|(b)=<$2$1>", "abc"), "<a><b>c");
   EXPECT_EQ(renamed(R"((?<=ln\.)gamma=weight)", "gamma.ln.gamma"), "gamma.ln.weight");
 }
 
-TEST(Rename, NestedRepeatsGetTheRightAnswer) {
-  const std::string stem = "base_model.model.vision_tower.encoder.layers.11.post_attention_layernorm";
-  const std::string rule = R"(^(\w+\.?)+\.gamma$=x)";
-  EXPECT_EQ(renamed(rule, stem + ".gamma"), "x");
-  for (const std::string& name : {stem + ".beta", stem + ".gamma.alpha", stem + "/a.gamma"}) {
-    EXPECT_EQ(renamed(rule, name), name);
+TEST(Rename, RefusesAGroupThatDoesNotExist) {
+  for (const char* rule : {"(a)=$2", R"(a=\1)", "a=$x", "a=$", "a=$`"}) {
+    EXPECT_THAT(test::error_of([&] { renamed(rule, "a"); }), HasSubstr("group that does not exist")) << rule;
   }
-  EXPECT_EQ(renamed(R"((\w+\.?)+\.gamma=x)", "a.gamma/" + stem), "x/" + stem);
 }
 
 TEST(Rename, RefusesWhatTakesTooManySteps) {

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 
 #include "compare/pairing/regex.h"
@@ -28,14 +27,6 @@ size_t find_separator(std::string_view rule) {
     if (rule[i] == '\\') ++i;
   }
   fail(ErrorKind::kValue, "{} is not of the form REGEX=TEXT", advice::with_text("--rename", rule));
-}
-
-// Turns the \1 of sed and Python into $1.
-std::string with_dollar_groups(std::string text) {
-  for (size_t i = 0; i + 1 < text.size(); ++i) {
-    if (text[i] == '\\' && std::isdigit(static_cast<unsigned char>(text[i + 1]))) text[i] = '$';
-  }
-  return text;
 }
 
 // Whether some name that starts with `prefix` matches: then a leading part of the glob matches the prefix.
@@ -74,15 +65,14 @@ bool names_file(const std::vector<std::string>& globs, const std::string& path) 
 
 struct Renamer::Rule {
   std::string spelled;  // as an option
-  Regex pattern;
-  std::string replacement;
+  Substitution substitution;
   size_t longest_name;
 
   // Empty if the rule does not match.
   std::optional<std::string> apply(const std::string& name) const {
     constexpr size_t kShownBytes = 200;
     try {
-      return pattern.replace(name, replacement);
+      return substitution.apply(name);
     } catch (const Error& error) {
       fail(ErrorKind::kValue, "{} cannot be tried on '{}': {}", spelled, name.substr(0, kShownBytes), error.what());
     }
@@ -96,7 +86,7 @@ Renamer::Renamer(const std::vector<std::string>& rules) {
     const std::string spelled = advice::with_text("--rename", rule);
     try {
       rules_.push_back(std::make_shared<Rule>(
-          Rule{spelled, Regex(pattern), with_dollar_groups(rule.substr(separator + 1)), longest_name_for(pattern)}));
+          Rule{spelled, Substitution(pattern, rule.substr(separator + 1)), longest_name_for(pattern)}));
     } catch (const Error& error) {
       fail(ErrorKind::kValue, "{} has a faulty regular expression: {}", spelled, error.what());
     }

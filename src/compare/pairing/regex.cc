@@ -4,17 +4,15 @@
 #include <pcre2.h>
 
 #include <array>
-#include <span>
+#include <cctype>
 
 #include "core/fail.h"
 
 namespace tolera {
 namespace {
 
-constexpr uint32_t kQuickSteps = 10'000;      // an ordinary rule takes a few hundred on an ordinary name
 constexpr uint32_t kMatchLimit = 10'000'000;  // about a tenth of a second
 constexpr uint32_t kMostHeapKiB = 64 << 10;
-constexpr size_t kAutomatonInts = 1536;  // room for 256 states at once; the time grows with their square
 
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
@@ -25,9 +23,9 @@ Owned<T> own(T* object, void (*release)(T*)) {
   return {object, release};
 }
 
-Owned<pcre2_match_context> limited_to(uint32_t steps) {
+Owned<pcre2_match_context> limited_context() {
   auto context = own(pcre2_match_context_create(nullptr), pcre2_match_context_free);
-  pcre2_set_match_limit(context.get(), steps);
+  pcre2_set_match_limit(context.get(), kMatchLimit);
   pcre2_set_heap_limit(context.get(), kMostHeapKiB);
   return context;
 }
@@ -53,85 +51,57 @@ Owned<pcre2_code> compile(std::string_view pattern) {
   return own(code, pcre2_code_free);
 }
 
-struct Match {
-  std::string_view text;
-  size_t searched_from;
-  std::span<const PCRE2_SIZE> bounds;  // the start and the end of each group
-
-  std::string_view group(size_t number) const {
-    if (2 * number >= bounds.size() || bounds[2 * number] == PCRE2_UNSET) return {};
-    return text.substr(bounds[2 * number], bounds[2 * number + 1] - bounds[2 * number]);
-  }
-  std::string_view before() const { return text.substr(searched_from, bounds[0] - searched_from); }
-  std::string_view after() const { return text.substr(bounds[1]); }
-};
-
-void append_replacement(std::string_view replacement, const Match& match, std::string& result) {
-  const auto digit_at = [&](size_t i) {
-    return i < replacement.size() && replacement[i] >= '0' && replacement[i] <= '9';
-  };
-  for (size_t i = 0; i < replacement.size(); ++i) {
-    const char next = replacement[i] == '$' && i + 1 < replacement.size() ? replacement[i + 1] : '\0';
-    if (next != '\0' && digit_at(i + 1)) {
-      size_t number = replacement[++i] - '0';
-      if (digit_at(i + 1)) number = 10 * number + (replacement[++i] - '0');
-      result += match.group(number);
-    } else if (next == '&' || next == '`' || next == '\'') {
-      result += next == '&' ? match.group(0) : next == '`' ? match.before() : match.after();
+// Spells \1 and $& as PCRE2 does.
+std::string pcre2_replacement(std::string_view text) {
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const std::string_view two = text.substr(i, 2);
+    if (two == "$$" || two == "$&") {
+      result += two == "$$" ? "$$" : "${0}";
       ++i;
     } else {
-      result += replacement[i];
-      if (next == '$') ++i;
+      const bool starts_group = two.size() == 2 && two[0] == '\\' && std::isdigit(static_cast<unsigned char>(two[1]));
+      result += starts_group ? '$' : text[i];
     }
   }
+  return result;
 }
 
 }  // namespace
 
-struct Regex::Compiled {
+struct Substitution::Compiled {
   Owned<pcre2_code> code;
-  Owned<pcre2_match_context> quick = limited_to(kQuickSteps);
-  Owned<pcre2_match_context> patient = limited_to(kMatchLimit);
-
-  // Backtracking takes longest where nothing matches, as with (\w+\.?)+x. The automaton proves that without
-  // backtracking, but knows neither groups nor backreferences.
-  bool search(std::string_view text, size_t start, uint32_t options, pcre2_match_data* data) const {
-    int status = pcre2_match(code.get(), units_of(text), text.size(), start, options, data, quick.get());
-    if (status == PCRE2_ERROR_MATCHLIMIT) {
-      std::array<int, kAutomatonInts> workspace{};
-      status = pcre2_dfa_match(code.get(), units_of(text), text.size(), start, options | PCRE2_DFA_SHORTEST, data,
-                               patient.get(), workspace.data(), workspace.size());
-      if (status == PCRE2_ERROR_NOMATCH) return false;
-      status = pcre2_match(code.get(), units_of(text), text.size(), start, options, data, patient.get());
-    }
-    if (status == PCRE2_ERROR_NOMATCH) return false;
-    if (status == PCRE2_ERROR_NOMEMORY) throw std::bad_alloc();
-    if (status == PCRE2_ERROR_MATCHLIMIT) {
-      fail(ErrorKind::kValue, "it takes more than the limit of {} steps; avoid a repeat inside a repeat, as in (a+)+",
-           kMatchLimit);
-    }
-    if (status < 0) fail(ErrorKind::kValue, "{}", message_of(status));
-    return true;
-  }
+  std::string replacement;
+  Owned<pcre2_match_context> limits = limited_context();
 };
 
-Regex::Regex(std::string_view pattern) : compiled_(std::make_shared<Compiled>(Compiled{compile(pattern)})) {}
+Substitution::Substitution(std::string_view pattern, std::string_view replacement)
+    : compiled_(std::make_shared<Compiled>(Compiled{compile(pattern), pcre2_replacement(replacement)})) {}
 
-std::optional<std::string> Regex::replace(std::string_view text, std::string_view replacement) const {
-  const auto data = own(pcre2_match_data_create_from_pattern(compiled_->code.get(), nullptr), pcre2_match_data_free);
-  const std::span<const PCRE2_SIZE> bounds(pcre2_get_ovector_pointer(data.get()),
-                                           size_t{2} * pcre2_get_ovector_count(data.get()));
-  std::optional<std::string> result;
-  size_t position = 0;
-  for (uint32_t options = 0; compiled_->search(text, position, options, data.get());) {
-    if (!result) result.emplace();
-    const Match match{text, position, bounds};
-    *result += match.before();
-    append_replacement(replacement, match, *result);
-    position = bounds[1];
-    options = match.group(0).empty() ? PCRE2_NOTEMPTY_ATSTART : 0;
+std::optional<std::string> Substitution::apply(std::string_view text) const {
+  constexpr uint32_t kOptions =
+      PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_UNSET_EMPTY | PCRE2_SUBSTITUTE_OVERFLOW_LENGTH;
+  const std::string& replacement = compiled_->replacement;
+  std::string result;
+  PCRE2_SIZE size = text.size() + replacement.size() + 1;
+  const auto substitute = [&] {
+    result.resize(size);
+    return pcre2_substitute(compiled_->code.get(), units_of(text), text.size(), 0, kOptions, nullptr,
+                            compiled_->limits.get(), units_of(replacement), replacement.size(),
+                            reinterpret_cast<PCRE2_UCHAR*>(result.data()), &size);
+  };
+  int matches = substitute();
+  if (matches == PCRE2_ERROR_NOMEMORY) matches = substitute();  // `size` is now what the result needs
+  if (matches == PCRE2_ERROR_MATCHLIMIT) {
+    fail(ErrorKind::kValue, "it takes more than the limit of {} steps; avoid a repeat inside a repeat, as in (a+)+",
+         kMatchLimit);
   }
-  if (result) *result += text.substr(position);
+  if (matches == PCRE2_ERROR_NOSUBSTRING || matches == PCRE2_ERROR_BADREPLACEMENT) {
+    fail(ErrorKind::kValue, "its text refers to a group that does not exist; write $$ for a dollar");
+  }
+  if (matches < 0) fail(ErrorKind::kValue, "{}", message_of(matches));
+  if (matches == 0) return std::nullopt;
+  result.resize(size);
   return result;
 }
 

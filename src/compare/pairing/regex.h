@@ -9,12 +9,13 @@
 namespace tolera {
 
 // Errors state only their cause. Safe from any thread.
-class Regex {
+class Substitution {
  public:
-  explicit Regex(std::string_view pattern);
+  // The replacement may hold $1 or \1 for a group, $& for the match, and $$ for a dollar.
+  Substitution(std::string_view pattern, std::string_view replacement);
 
-  // Replaces every match; empty if there is none. The replacement may hold $1 to $99, $&, $`, $' and $$.
-  std::optional<std::string> replace(std::string_view text, std::string_view replacement) const;
+  // Replaces every match; empty if there is none.
+  std::optional<std::string> apply(std::string_view text) const;
 
  private:
   struct Compiled;
