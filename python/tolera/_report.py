@@ -80,7 +80,14 @@ class _Rendered:
     full_text: str
     document: str
     page: str
-    is_model: bool = False  # the default serves pickles that were made without it
+    is_model: bool
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The first reports that were pickled lack `is_model`, and their JSON has no caveats and no rules."""
+        if "is_model" not in state:
+            document = json.loads(state["document"]) | {"caveats": [], "rules": []}
+            state = state | {"is_model": False, "document": json.dumps(document)}
+        vars(self).update(state)
 
     def text(self, everything: bool) -> str:
         return self.full_text if everything else self.brief_text
@@ -117,12 +124,12 @@ class Report:
     @cached_property
     def caveats(self) -> list[Record]:
         """What makes a pass prove less than it seems to. Each has a `kind`, a `text` and perhaps a `tensor`."""
-        return [Record(caveat) for caveat in self.to_dict().get("caveats", [])]
+        return [Record(caveat) for caveat in self.to_dict()["caveats"]]
 
     @cached_property
     def rules(self) -> list[Record]:
         """The pairs and layouts that were found, by template: `actual`, `expected`, `layout` and `tensors`."""
-        return [Record(rule) for rule in self.to_dict().get("rules", [])]
+        return [Record(rule) for rule in self.to_dict()["rules"]]
 
     def to_dict(self) -> dict[str, Any]:
         """What `tolera diff --json` prints, parsed."""

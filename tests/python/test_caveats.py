@@ -68,9 +68,14 @@ def test_advice_is_spelled_for_python():
         tolera.compare({"module.a": 1, "module.b": 1}, {"a": 1, "b": 1})
 
 
-def test_a_report_pickled_by_the_first_release_loads():
-    report = pickle.loads((Path(__file__).parent / "report-0.1.0.pickle").read_bytes())
-    assert (report.ok, report.first_jump, report.caveats) == (False, "b", [])
-    assert [tensor.mismatches for tensor in report.tensors] == [0, 1]
-    assert str(report).startswith("FAIL  1 of 2 tensors differs")
+@pytest.mark.parametrize(
+    "name, mismatches, caveats, rules",
+    [("report-0.1.0-early", [0, 1], 0, []), ("report-0.1.0", [0, 1, 0], 1, [("w", "v")])],
+)
+def test_a_stored_pickle_loads(name, mismatches, caveats, rules):
+    report = pickle.loads((Path(__file__).parent / f"{name}.pickle").read_bytes())
+    assert (report.ok, report.first_jump, len(report.caveats)) == (False, "b", caveats)
+    assert [(rule.actual, rule.expected) for rule in report.rules] == rules
+    assert [tensor.mismatches for tensor in report.tensors] == mismatches
+    assert str(report).startswith(f"FAIL  1 of {len(mismatches)} tensors differs")
     assert pickle.loads(pickle.dumps(report)).to_html() == report.to_html()
