@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(tolera_python NOMINSIZE NB_SUPPRESS_WARNINGS
   bindings/closeness.cc bindings/comparisons.cc bindings/gpu.cc bindings/module.cc bindings/operators.cc
   bindings/interpreter_exit.cc bindings/options.cc bindings/parts.cc bindings/raw_bytes.cc bindings/tensors.cc
-  bindings/file.cc bindings/replay.cc bindings/values.cc)
+  bindings/file.cc bindings/replacement.cc bindings/replay.cc bindings/values.cc)
 tolera_compile_options(tolera_python)
 tolera_use_common_headers(tolera_python)
 tolera_unity(tolera_python)

@@ -53,14 +53,13 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
 
 def _keep_page(report: Any, folder: Path, test: str) -> str:
     """Where the page is, or why there is none: an error here would end the whole run."""
+    from tolera._core import replace_file
     from tolera._golden import file_stem
-    from tolera._safetensors import replacing
 
     path = folder / f"{file_stem(test.replace('::', '.'))}.html"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as file:
-            file.write(report.to_html().encode())
+        replace_file(path, [report.to_html().encode()])
     except OSError as error:
         return f"It could not be written: {error}"
     return str(path)

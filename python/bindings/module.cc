@@ -39,4 +39,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   bind_parts(module);
   bind_replay(module);
   bind_raw_bytes(module);
+  bind_replacement(module);
 }

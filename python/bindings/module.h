@@ -13,6 +13,7 @@ void bind_files(nb::module_& module);
 void bind_operators(nb::module_& module);
 void bind_parts(nb::module_& module);
 void bind_raw_bytes(nb::module_& module);
+void bind_replacement(nb::module_& module);
 void bind_replay(nb::module_& module);
 void bind_tensors(nb::module_& module);
 

@@ -61,17 +61,6 @@ Tensors tensors_from(nb::handle value) {
   return nb::isinstance<nb::bytes>(value) ? Tensors(nb::borrow<nb::bytes>(value).c_str()) : Tensors();
 }
 
-std::filesystem::path path_from(nb::handle value, std::string_view name) {
-  PyObject* encoded = nullptr;
-  if (PyUnicode_FSConverter(value.ptr(), &encoded) == 0) {
-    PyErr_Clear();
-    refuse(name, "a path", value);
-  }
-  std::filesystem::path path = nb::steal<nb::bytes>(encoded).c_str();
-  if (path.empty()) fail(ErrorKind::kValue, "{} takes a file, not ''", name);
-  return path;
-}
-
 Dims shape_from(nb::handle value, std::string_view name) {
   Dims shape = dims_from(value, name);
   if (std::any_of(shape.begin(), shape.end(), [](int64_t size) { return size < 0; })) {

@@ -112,4 +112,15 @@ nb::object python_function(const char* module, const char* function) {
   return checked(call_c_api(PyImport_ImportModule, module)).attr(function);
 }
 
+std::filesystem::path path_from(nb::handle value, std::string_view name) {
+  PyObject* encoded = nullptr;
+  if (PyUnicode_FSConverter(value.ptr(), &encoded) == 0) {
+    PyErr_Clear();
+    refuse(name, "a path", value);
+  }
+  std::filesystem::path path = nb::steal<nb::bytes>(encoded).c_str();
+  if (path.empty()) fail(ErrorKind::kValue, "{} takes a file, not ''", name);
+  return path;
+}
+
 }  // namespace tolera::python

@@ -1,6 +1,7 @@
 // Python's plain values, to and from ours. `name` is the argument that an error names.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +29,7 @@ int64_t integer_from(nb::handle object, std::string_view name);
 Dims dims_from(nb::handle object, std::string_view name);
 DType dtype_from(nb::handle object, std::string_view name);
 std::string text_from(nb::handle object, std::string_view name);
+std::filesystem::path path_from(nb::handle value, std::string_view name);
 // One str or a sequence of them.
 std::vector<std::string> texts_from(nb::handle object, std::string_view name);
 

@@ -9,13 +9,14 @@ import time
 from pathlib import Path
 from typing import Any
 
-from tolera._safetensors import replacing, write_safetensors
+from tolera import _core
+from tolera._safetensors import write_safetensors
 
 INDEX_NAME = "tolera-recording.json"
 _FORMAT = "tolera recording"
 _VERSION = 1
 _SHARD_NAME = re.compile(r"shard-\d{5,}\.safetensors")
-_UNFINISHED_NAME = re.compile(r"\.[0-9a-f]{16}\.partial")  # as `replacing` leaves it in a killed process
+_UNFINISHED_NAME = re.compile(r"\.[0-9a-f]{16}\.partial")  # a killed process can leave it, as on NFS
 
 _SHARD_BYTES = 32 << 20
 _SHARD_SECONDS = 1
@@ -60,8 +61,7 @@ class FolderWriter:
 
     def _write_index(self, state: str) -> None:
         index = {"format": _FORMAT, "version": _VERSION, "state": state, "shards": self._shards}
-        with replacing(self._folder / INDEX_NAME) as file:
-            file.write(json.dumps(index).encode() + b"\n")
+        _core.replace_file(self._folder / INDEX_NAME, [json.dumps(index).encode() + b"\n"])
 
 
 def _files_of_earlier_recording(folder: Path) -> list[Path]:

@@ -1,14 +1,12 @@
 """Writes the safetensors files that hold golden values and recordings. The extension reads their tensors."""
 
+import itertools
 import json
 import math
 import os
-import secrets
 import struct
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, Any
+from collections.abc import Mapping
+from typing import Any
 
 from tolera import _core
 
@@ -28,11 +26,8 @@ def write_safetensors(path: str | os.PathLike[str], tensors: Mapping[str, Any], 
     """Holds a copy of one tensor at a time. `path` has its old contents until the new ones are complete."""
     header = json.dumps({_METADATA: dict(metadata), **_records_of(tensors)}, separators=(",", ":")).encode()
     header += b" " * (-len(header) % _HEADER_LENGTH.size)
-    with replacing(Path(path)) as file:
-        file.write(_HEADER_LENGTH.pack(len(header)))
-        file.write(header)
-        for name, tensor in tensors.items():
-            file.write(_core.bytes_of(tensor, repr(name)))
+    contents = (_core.bytes_of(tensor, repr(name)) for name, tensor in tensors.items())
+    _core.replace_file(path, itertools.chain([_HEADER_LENGTH.pack(len(header)), header], contents))
 
 
 def read_metadata(path: str | os.PathLike[str]) -> dict[str, str]:
@@ -43,20 +38,6 @@ def read_metadata(path: str | os.PathLike[str]) -> dict[str, str]:
             return dict(json.loads(file.read(min(length, _LONGEST_HEADER)))[_METADATA])
         except (struct.error, LookupError, TypeError, ValueError):
             return {}
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A new file that takes the place of `path` only if the block ends well."""
-    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
-    try:
-        with open(partial, "xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _records_of(tensors: Mapping[str, Any]) -> dict[str, Any]:

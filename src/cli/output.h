@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/output_file.h"
+
 namespace tolera::cli {
 
 // A terminal that understands escape sequences.
@@ -30,12 +32,10 @@ class ReportFile {
 
   // Refuses any other.
   Occupant check_occupant() const;
-  // Under a numbered name, as `cp --backup` does. Returns 0 or an errno.
-  int keep_a_copy() const;
-  [[noreturn]] void refuse(std::string_view cause) const;
+  // Under a numbered name, as `cp --backup` does.
+  void keep_a_copy() const;
 
-  std::filesystem::path path_;    // as the user gave it
-  std::filesystem::path target_;  // with links followed; empty for a device or pipe, which is written in place
+  OutputFile file_;
 };
 
 }  // namespace tolera::cli

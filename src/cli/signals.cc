@@ -1,18 +1,15 @@
 #include "cli/signals.h"
 
-#include <unistd.h>
-
-#include <atomic>
 #include <csignal>
 #include <initializer_list>
+
+#include "core/replacement.h"
 
 namespace tolera::cli {
 namespace {
 
-std::atomic<const char*> doomed_file = nullptr;
-
 extern "C" void clean_up_and_die(int number) {
-  if (const char* path = doomed_file) unlink(path);
+  Replacement::remove_draft();
   std::signal(number, SIG_DFL);
   raise(number);
 }
@@ -25,9 +22,5 @@ void install_signal_handlers() {
   }
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, as a full disk does
 }
-
-RemovedOnSignal::RemovedOnSignal(const char* path) { doomed_file = path; }
-
-RemovedOnSignal::~RemovedOnSignal() { doomed_file = nullptr; }
 
 }  // namespace tolera::cli

@@ -1,1 +1,1 @@
-tolera_test(core SOURCES dtypes_test.cc layout_test.cc LIBRARIES tolera_core)
+tolera_test(core SOURCES dtypes_test.cc layout_test.cc replacement_test.cc LIBRARIES tolera_core)

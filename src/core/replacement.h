@@ -1,0 +1,36 @@
+// The one way to write a file: it is replaced whole or not at all. Failures throw std::system_error.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace tolera {
+
+// The new contents have no name until `commit`, so a process that ends leaves nothing behind. A file system without
+// unnamed files, such as NFS, gets a draft named ".HEX.partial" instead.
+class Replacement {
+ public:
+  // If `target` is a link, the link itself is replaced.
+  explicit Replacement(const std::filesystem::path& target);
+  ~Replacement();
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+
+  void append(std::string_view data) const;
+  // The file keeps the permissions of the one that it replaces.
+  void commit();
+
+  // For the handler of a signal that ends the process. It knows only the latest replacement.
+  static void remove_draft();
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path draft_;
+  int descriptor_ = -1;
+  bool draft_exists_ = false;
+};
+
+// Returns 0 or an errno.
+int write_all(int descriptor, std::string_view data);
+
+}  // namespace tolera
