@@ -39,8 +39,8 @@ std::optional<Pattern> relabel(const SampledFailure& failure, const TensorReader
   for (const DType label : other_labels(own, other.layout().dtype)) {
     const RetypedReader retyped(side, label);
     if (!nearly_agree(Pairs{values_in(retyped, box), values_in(other, box)}.finite())) continue;
-    const Failure failure{retyped, other, failure.report, failure.progress, failure.noise};
-    const auto outcome = MoveTrial(failure).confirm({retyped, other, &side}, near, {});
+    const Failure relabelled{retyped, other, failure.report, failure.progress, failure.noise};
+    const auto outcome = MoveTrial(relabelled).confirm({retyped, other, &side}, near, {});
     if (!outcome) continue;
     return Pattern{.kind = "reinterpreted",
                    .text = fmt::format("the bits of {0} agree when read as {1}{2} ({1} labelled {3}, or the reverse, "
