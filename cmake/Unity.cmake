@@ -25,7 +25,7 @@ endfunction()
 # ARGN are the sources to compile alone, such as those that Highway has include themselves for each SIMD target.
 function(tolera_unity target)
   set_property(SOURCE ${ARGN} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TOLERA_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD "${TOLERA_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
   # g++ takes each included source for a header, whose classes must have no members of private types.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()

@@ -42,7 +42,7 @@ struct GlobTolerance {
 // How two tensors are judged; docs/verdict.md helps to choose. Give at most one of: `rtol` and `atol`, `exact`,
 // `max_ulp`, `rounded`, `noise` or `baseline`, and `max_rel_l2`. With none of them the tolerances come from the coarser
 // floating dtype of the pair.
-struct CompareOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): the fields are ordered by meaning
+struct CompareOptions {        // NOLINT(clang-analyzer-optin.performance.Padding): the fields are ordered by meaning
   std::optional<double> rtol;  // giving only one tolerance sets the other to 0
   std::optional<double> atol;
   // Matching tensors get these tolerances, whatever judges the others. The most specific glob wins.
