@@ -2,7 +2,9 @@
 #include "compare/run/replay.h"
 
 #include "compare/pairing/names.h"
+#include "compare/pairing/replay_partners.h"
 #include "comparisons.h"
+#include "tensors.h"
 #include "values.h"
 
 namespace tolera::python {
@@ -45,6 +47,29 @@ class NameRules {
   Renamer renamer_;
 };
 
+std::vector<ReplayPartners::Tensor> fingerprints_from(const nb::list& fingerprints) {
+  std::vector<ReplayPartners::Tensor> tensors;
+  for (const nb::handle each : fingerprints) tensors.push_back(nb::cast<const ReplayPartners::Tensor&>(each));
+  return tensors;
+}
+
+void bind_partners(nb::module_& module) {
+  nb::class_<ReplayPartners::Tensor>(module, "Fingerprint")
+      .def("__init__", [](ReplayPartners::Tensor* self, nb::handle tensor) {
+        const Tensor imported = import_tensor(tensor, "an output");
+        new (self) ReplayPartners::Tensor(source_of("", imported));
+      });
+  nb::class_<ReplayPartners>(module, "ReplayPartners")
+      .def("__init__",
+           [](ReplayPartners* self, const nb::list& recorded, const nb::list& plain_run, double epsilon) {
+             new (self) ReplayPartners(fingerprints_from(recorded), fingerprints_from(plain_run), epsilon);
+           })
+      .def("partner_of", [](ReplayPartners& self, size_t number, const ReplayPartners::Tensor& output) {
+        const std::optional<size_t> partner = self.partner_of(number, output);
+        return partner ? nb::cast(*partner) : nb::none();
+      });
+}
+
 double epsilon_of_dtype(nb::handle dtype) {
   const DType type = dtype_from(dtype, "dtype");
   if (is_integral(type)) fail(ErrorKind::kValue, "{} is no floating dtype", type);
@@ -55,6 +80,7 @@ double epsilon_of_dtype(nb::handle dtype) {
 
 void bind_replay(nb::module_& module) {
   nb::class_<NameRules>(module, "Renamer").def(nb::init<nb::handle>()).def("__call__", &NameRules::apply);
+  bind_partners(module);
   module.def("epsilon_of", epsilon_of_dtype);
   module.def("replay_report", replay_report, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
 }

@@ -2,46 +2,40 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/layer_names.h"
+
 namespace tolera::render {
 namespace {
 
-constexpr std::string_view kDigits = "0123456789";
 constexpr size_t kFewestOfModel = 13;
 
-std::string_view first_number(std::string_view name, bool as_word) {
-  const auto is_letter = [&](size_t at) {
-    return at < name.size() && std::isalpha(static_cast<unsigned char>(name[at]));
-  };
-  for (size_t begin = name.find_first_of(kDigits); begin != name.npos;) {
-    const size_t end = std::min(name.find_first_not_of(kDigits, begin), name.size());
-    if (!as_word || (!is_letter(begin - 1) && !is_letter(end))) return name.substr(begin, end - begin);
-    begin = name.find_first_of(kDigits, end);
-  }
-  return {};
-}
-
-Templated starred(std::string_view name, std::string_view number) {
-  if (number.empty()) return {std::string(name), ""};
-  const size_t begin = number.data() - name.data();
-  return {fmt::format("{}*{}", name.substr(0, begin), name.substr(begin + number.size())), std::string(number)};
+bool is_word(const Numeral& numeral) {
+  const auto is_letter = [](char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; };
+  return (numeral.before.empty() || !is_letter(numeral.before.back())) &&
+         (numeral.after.empty() || !is_letter(numeral.after.front()));
 }
 
 }  // namespace
 
 Templated template_of(std::string_view name) {
-  const std::string_view word = first_number(name, true);
-  return starred(name, word.empty() ? first_number(name, false) : word);
+  const std::vector<Numeral> numerals = numerals_in(name);
+  if (numerals.empty()) return {std::string(name), ""};
+  const auto word = std::ranges::find_if(numerals, is_word);
+  const Numeral& starred = word != numerals.end() ? *word : numerals.front();
+  return {fmt::format("{}*{}", starred.before, starred.after), std::string(starred.digits)};
 }
 
 bool is_model(const Report& report) {
   if (report.tensors.size() < kFewestOfModel) return false;
   std::unordered_set<std::string> templates;
   for (const TensorReport& tensor : report.tensors) {
-    templates.insert(starred(tensor.name, first_number(tensor.name, true)).text);
+    const bool has_layer = std::ranges::any_of(numerals_in(tensor.name), is_word);
+    templates.insert(has_layer ? template_of(tensor.name).text : tensor.name);
   }
   return 4 * templates.size() <= 3 * report.tensors.size();
 }

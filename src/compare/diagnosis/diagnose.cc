@@ -114,8 +114,6 @@ bool may_be_related(const Dims& actual, const Dims& expected) {
 }
 
 std::optional<Pattern> find_order_of_axes(const Failure& failure) {
-  const Dims& own = failure.actual.layout().shape;
-  if (!std::is_permutation(own.begin(), own.end(), failure.shape().begin(), failure.shape().end())) return {};
   const std::optional<Cause> permuted = find_permuted(failure);
   return permuted ? std::optional(permuted->pattern) : std::nullopt;
 }

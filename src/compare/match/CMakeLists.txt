@@ -1,3 +1,4 @@
 tolera_layer(match
-  SOURCES order_rule.cc
+  SOURCES arrangements.cc fingerprint.cc layout_search.cc matching.cc neighbours.cc order_rule.cc relayout.cc
+          sampling.cc slice_order.cc
   USES views)

@@ -38,6 +38,18 @@ int64_t OrderRule::source_of(int64_t index) const {
   return index + (to - from) * block;
 }
 
+std::vector<int64_t> OrderRule::order(int64_t count) const {
+  std::vector<int64_t> sources(count);
+  for (int64_t i = 0; i < count; ++i) sources[i] = source_of(i);
+  return sources;
+}
+
+std::pair<std::vector<int64_t>, int> OrderRule::split(int64_t axis_size) const {
+  std::vector<int64_t> sizes{axis_size / period(), outer, inner, block};
+  std::erase(sizes, 1);
+  return {sizes, axis_size > period() ? 1 : 0};
+}
+
 std::vector<OrderRule> rules_for(int64_t size, int64_t axis_size) {
   std::vector<OrderRule> rules;
   if (size == axis_size && size % 2 == 0) rules.push_back({Form::kFlip, 2, 1, size / 2});

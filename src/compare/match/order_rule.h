@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace tolera {
@@ -21,6 +22,10 @@ struct OrderRule {
 
   int64_t period() const;
   int64_t source_of(int64_t index) const;
+  // The sources of the first `count` indices.
+  std::vector<int64_t> order(int64_t count) const;
+  // The sizes into which kFlip and kSwap cut an axis, without those of 1, and the position of `outer` among them.
+  std::pair<std::vector<int64_t>, int> split(int64_t axis_size) const;
 };
 
 // Those whose period divides `size`, and any exclusive or. The most familiar come first.

@@ -4,8 +4,7 @@
 #include <unordered_map>
 
 #include "compare/pairing/by_name.h"
-#include "compare/pairing/names.h"
-#include "compare/pairing/sides.h"
+#include "compare/pairing/outcome.h"
 
 namespace tolera {
 namespace {
@@ -16,7 +15,7 @@ TensorSource moved_like(const TensorSource& tensor, int side, const Pair& pair) 
                             pair.layout.shape_after(pair.expected->shape) == pair.actual->shape;
   if (moves_actual != (side == pairing::kActual)) return tensor;
   if (tensor.shape != (moves_actual ? pair.actual : pair.expected)->shape) return tensor;
-  return pairing::relaid(tensor, moves_actual ? pair.layout.undoing(pair.expected->shape) : pair.layout);
+  return relaid(tensor, moves_actual ? pair.layout.undoing(pair.expected->shape) : pair.layout);
 }
 
 }  // namespace
@@ -27,7 +26,9 @@ std::pair<TensorSource, TensorSource> in_one_layout(const Pair& pair) {
 
 std::vector<std::optional<TensorSource>> pair_baselines(const TensorSet& baseline, const TensorSet& expected,
                                                         std::span<const Pair> pairs, const PairingOptions& options) {
-  const Pairing by_name = pairing::pair_by_name(baseline, expected, options);
+  Pairing by_name;
+  pairing::Links links = pairing::link_by_name(baseline, expected, options, by_name.hints);
+  pairing::add_outcome(links, by_name);
   std::unordered_map<const TensorSource*, const TensorSource*> by_expected;
   for (const Pair& pair : by_name.pairs) {
     if (pair.has_both_sides()) by_expected[pair.expected] = pair.actual;
@@ -47,7 +48,7 @@ std::vector<std::optional<TensorSource>> pair_baselines(const TensorSet& baselin
     }
   }
   const bool has_any = std::ranges::any_of(baselines, [](const auto& own) { return own.has_value(); });
-  if (!has_any && by_expected.empty()) pairing::refuse_no_pair(by_name, options, false);
+  if (!has_any && by_expected.empty()) pairing::refuse_no_pair(links, by_name, options, false);
   return baselines;
 }
 

@@ -1,58 +1,51 @@
 #include "compare/pairing/links.h"
 
-#include <unordered_map>
-
-#include "compare/pairing/names.h"
+#include <algorithm>
 
 namespace tolera::pairing {
 
-Links::Links(const TensorSet& actual, const TensorSet& expected, const Pairing& by_name, const PairingOptions& options)
-    : links_(actual.tensors.size()) {
-  const NameFilter filter(options);
-  const TensorSet* const sets[] = {&actual, &expected};
-  std::array<std::vector<std::string>, 2> keys;
-  for (const int side : kSides) {
-    for (const TensorSource& tensor : sets[side]->tensors) {
-      const Name name = tensor.name.empty() ? Name() : filter.renamed(name_of(tensor));
-      keys[side].push_back(name.key);
-      members_[side].push_back({&tensor, name.text(), {}, true, filter.skips(name_of(tensor))});
-    }
-    std::vector<Place> places = places_of(keys[side]);
-    for (size_t i = 0; i < places.size(); ++i) members_[side][i].place = std::move(places[i]);
-  }
+Links::Links(std::array<std::vector<Member>, 2> members)
+    : members_(std::move(members)), links_(members_[kActual].size()) {}
 
-  for (const Pair& pair : by_name.pairs) {
-    const TensorSource* const sources[] = {pair.actual, pair.expected};
-    for (const int side : kSides) {
-      if (sources[side] == nullptr) continue;
-      Member& member = members_[side][sources[side] - sets[side]->tensors.data()];
-      member.is_left_out = false;
-      member.name = pair.name;
+void Links::find_layers() {
+  for (const int side : kSides) {
+    std::vector<std::string> keys;
+    for (const Member& member : members_[side]) keys.push_back(member.name.key);
+    for (size_t number = 0; LayerName & layer : layer_names_of(keys)) {
+      ++template_counts_[side][layer.template_text()];
+      members_[side][number++].layer = std::move(layer);
     }
-    if (!pair.has_both_sides()) continue;
-    join(pair.actual - actual.tensors.data(), pair.expected - expected.tensors.data(), Ground::kName);
   }
-  join_left_out(keys);
 }
 
-// They are no rivals then, and they show the rules of their templates.
-void Links::join_left_out(const std::array<std::vector<std::string>, 2>& keys) {
-  std::unordered_map<std::string_view, size_t> expected;
-  for (size_t number = 0; number < keys[kExpected].size(); ++number) {
-    if (is_free(kExpected, number)) expected.emplace(keys[kExpected][number], number);
-  }
-  for (size_t number = 0; number < keys[kActual].size(); ++number) {
-    const auto found = expected.find(keys[kActual][number]);
-    if (found == expected.end() || !is_free(kActual, number)) continue;
-    join(number, found->second, Ground::kName);
-    expected.erase(found);
-  }
+Templates Links::templates(const Link& link) const {
+  const auto is_alone = [&](int side) { return template_counts_[side].at(layer(link, side).template_text()) == 1; };
+  const auto text_of = [&](int side) {
+    const bool is_any = is_alone(side) && !is_alone(1 - side) && layer(link, 1 - side).is_in_layer();
+    return is_any ? "*" : layer(link, side).template_text();
+  };
+  return {text_of(kActual), text_of(kExpected)};
+}
+
+std::optional<int64_t> Links::offset(const Link& link) const {
+  const std::optional<int64_t> actual = layer(link, kActual).number;
+  const std::optional<int64_t> expected = layer(link, kExpected).number;
+  return actual && expected ? std::optional(*expected - *actual) : std::nullopt;
+}
+
+bool Links::has_reported(const std::vector<Link*>& links) const {
+  return std::ranges::any_of(links, [&](const Link* link) { return is_reported(*link); });
+}
+
+bool Links::is_reported(const Link& link) const {
+  const Member& actual = member(link, kActual);
+  const Member& expected = member(link, kExpected);
+  return !actual.is_skipped && !expected.is_skipped && !(actual.is_left_out && expected.is_left_out);
 }
 
 Link* Links::link_of(int side, size_t number) {
   const std::optional<size_t> partner = members_[side][number].partner;
-  if (!partner) return nullptr;
-  return &links_[side == kActual ? number : *partner];
+  return partner ? &links_[side == kActual ? number : *partner] : nullptr;
 }
 
 std::vector<Link*> Links::all() {
@@ -63,22 +56,30 @@ std::vector<Link*> Links::all() {
   return links;
 }
 
-Link& Links::join(size_t actual, size_t expected, Ground ground) {
-  const Link link{actual, expected, ground};
+Link& Links::join(size_t actual, size_t expected, PairedBy paired_by) {
+  const Link link{actual, expected, paired_by};
   for (const int side : kSides) {
-    if (const auto earlier = members_[side][link.member(side)].partner) members_[1 - side][*earlier].partner.reset();
+    if (const auto earlier = member(link, side).partner) members_[1 - side][*earlier].partner.reset();
   }
   for (const int side : kSides) members_[side][link.member(side)].partner = link.member(1 - side);
-  links_[actual] = link;
-  return links_[actual];
+  return links_[actual] = link;
 }
 
-bool Links::is_reported(const Link& link) const {
-  const Member& actual = member(link, kActual);
-  const Member& expected = member(link, kExpected);
-  return !actual.is_skipped && !expected.is_skipped && !(actual.is_left_out && expected.is_left_out);
+void Links::join_by_name(size_t actual, size_t expected) {
+  Member& own = members_[kActual][actual];
+  Member& other = members_[kExpected][expected];
+  own.is_left_out = other.is_left_out = !is_reported(join(actual, expected, PairedBy::kName));
+  own.name = other.name = own.name.key.empty() ? other.name : own.name;
 }
 
-bool Links::is_reported(int side, size_t number) const { return !members_[side][number].is_left_out; }
+void Links::replace(const std::vector<Link>& links) {
+  for (std::vector<Member>& side : members_) {
+    for (Member& member : side) member.partner.reset();
+  }
+  for (const Link& link : links) {
+    links_[link.actual] = link;
+    for (const int side : kSides) members_[side][link.member(side)].partner = link.member(1 - side);
+  }
+}
 
 }  // namespace tolera::pairing

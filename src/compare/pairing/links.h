@@ -2,71 +2,83 @@
 #pragma once
 
 #include <array>
+#include <map>
 
-#include "compare/pairing/layouts/layout_search.h"
-#include "compare/pairing/pairing.h"
-#include "compare/pairing/rules/places.h"
-#include "compare/pairing/sides.h"
+#include "compare/match/layout_search.h"
+#include "compare/pairing/names.h"
+#include "core/layer_names.h"
 
 namespace tolera::pairing {
 
+// Arrays of two are indexed by side.
+inline constexpr int kActual = 0;
+inline constexpr int kExpected = 1;
+inline constexpr int kSides[] = {kActual, kExpected};
+
 struct Member {
   const TensorSource* source;
-  std::string name;  // renamed, as the report gives it
-  Place place{};
-  bool is_left_out = false;  // by `only` or `skip`; a partner that `only` takes brings it back
-  bool is_skipped = false;
+  Name name;  // renamed, as the report gives it
+  bool is_skipped;
+  bool is_left_out;  // by `only` or `skip`; a partner that `only` takes brings it back
+  LayerName layer{};
   std::optional<size_t> partner{};
 };
 
 // Why two tensors are a pair.
-enum class Ground { kName, kValues, kRule, kTie, kMap };
+enum class PairedBy { kName, kValues, kRule, kTie, kMap };
 
 struct Link {
   size_t actual = 0;
   size_t expected = 0;
-  Ground ground = Ground::kName;
-  std::optional<Fit> fit{};  // if the pairing has already had to find it
+  PairedBy paired_by = PairedBy::kName;
+  std::optional<FoundLayout> found{};  // if the pairing has already had to find it
   Relayout layout{};
   std::string departure{};
   bool is_disputed = false;  // it departs, and no rule says what would be right
 
   size_t member(int side) const { return side == kActual ? actual : expected; }
-  bool is_sure() const { return ground == Ground::kName || ground == Ground::kValues; }
+  void dispute(std::string reason) {
+    departure = std::move(reason);
+    is_disputed = true;
+  }
 };
 
-// Tensors whose values leave a choice.
-struct Tie {
-  std::array<std::vector<size_t>, 2> members;
-  bool are_twins = true;  // any choice gives the same verdict
-};
+using Templates = std::array<std::string, 2>;
 
 class Links {
  public:
-  // It starts with the pairs that names give.
-  Links(const TensorSet& actual, const TensorSet& expected, const Pairing& by_name, const PairingOptions& options);
+  explicit Links(std::array<std::vector<Member>, 2> members);
+  // Gives each member its `layer`, which pairing by name does not need.
+  void find_layers();
 
   const std::vector<Member>& side(int side) const { return members_[side]; }
   const Member& member(const Link& link, int side) const { return members_[side][link.member(side)]; }
+  const LayerName& layer(const Link& link, int side) const { return member(link, side).layer; }
+  std::string name(const Link& link, int side) const { return member(link, side).name.text(); }
   SourcePair sources(const Link& link) const { return {member(link, kActual).source, member(link, kExpected).source}; }
+  // A name that is like no other, facing one that is in a layer, counts as "*".
+  Templates templates(const Link& link) const;
+  // Expected's layer number less actual's, if both have one.
+  std::optional<int64_t> offset(const Link& link) const;
   bool is_free(int side, size_t number) const { return !members_[side][number].partner; }
+  bool is_reported(const Link& link) const;
+  bool has_reported(const std::vector<Link*>& links) const;
   // Null for a tensor that has no partner.
   Link* link_of(int side, size_t number);
   // In the order of the actual side.
   std::vector<Link*> all();
 
   // Earlier partners of the two become free.
-  Link& join(size_t actual, size_t expected, Ground ground);
-
-  // Whether a pair, or a tensor that has no partner, belongs in the report.
-  bool is_reported(const Link& link) const;
-  bool is_reported(int side, size_t number) const;
+  Link& join(size_t actual, size_t expected, PairedBy paired_by);
+  // From then on the two have one name, and are left out together.
+  void join_by_name(size_t actual, size_t expected);
+  // These take the place of all others. A tensor of expected may be in several.
+  void replace(const std::vector<Link>& links);
 
  private:
-  void join_left_out(const std::array<std::vector<std::string>, 2>& keys);
-
   std::array<std::vector<Member>, 2> members_;
   std::vector<Link> links_;  // by actual; valid where that has a partner
+  std::array<std::map<std::string, int64_t>, 2> template_counts_;
 };
 
 }  // namespace tolera::pairing

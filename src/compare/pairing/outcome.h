@@ -1,11 +1,11 @@
 #pragma once
 
 #include "compare/pairing/links.h"
+#include "compare/pairing/pairing.h"
 
 namespace tolera::pairing {
 
-// The pairs that are not left out, the tensors that have no partner, and the rules by template. `chosen` stand in for
-// the links of `members`.
-Pairing outcome_of(const Links& members, const std::vector<Link*>& chosen);
+// Adds the pairs that are not left out, the tensors that have no partner, and the rules by template.
+void add_outcome(Links& links, Pairing& pairing);
 
 }  // namespace tolera::pairing

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "compare/pairing/by_name.h"
-#include "compare/pairing/codes_hint.h"
+#include "compare/pairing/by_values.h"
+#include "compare/pairing/hints.h"
 #include "compare/pairing/map/map_file.h"
 #include "compare/pairing/map/mapped_links.h"
 #include "compare/pairing/outcome.h"
@@ -11,7 +12,6 @@
 #include "compare/pairing/rules/name_rules.h"
 #include "compare/pairing/rules/numbering.h"
 #include "compare/pairing/rules/twins.h"
-#include "compare/pairing/values/by_values.h"
 #include "core/advice.h"
 #include "core/fail.h"
 #include "core/float_mode.h"
@@ -20,52 +20,35 @@ namespace tolera {
 namespace pairing {
 namespace {
 
-std::optional<std::string> hint_of_doubt(const Links& links, const std::vector<Tie>& ties) {
-  for (const Tie& tie : ties) {
-    const auto first_free = [&](int side) {
-      return std::ranges::find_if(tie.members[side],
-                                  [&](size_t own) { return links.is_free(side, own) && links.is_reported(side, own); });
-    };
-    if (tie.are_twins ||
-        std::ranges::any_of(kSides, [&](int side) { return first_free(side) == tie.members[side].end(); }))
-      continue;
-    return fmt::format(
-        "'{}' is like '{}', but a rival is about as near, so they stay unpaired; {} can say which is meant",
-        links.side(kActual)[*first_free(kActual)].name, links.side(kExpected)[*first_free(kExpected)].name,
-        advice::name("--map"));
+void add_hint_of_doubt(const Links& links, const std::vector<MatchedGroup>& ties, std::vector<std::string>& hints) {
+  for (const MatchedGroup& tie : ties) {
+    std::vector<std::string> names;
+    for (const int side : kSides) {
+      const auto is_alone = [&](size_t own) { return links.is_free(side, own) && !links.side(side)[own].is_left_out; };
+      const auto first = std::ranges::find_if(tie.numbers[side], is_alone);
+      if (first != tie.numbers[side].end()) names.push_back(links.side(side)[*first].name.text());
+    }
+    if (tie.are_twins || names.size() < 2) continue;
+    return hints.push_back(
+        fmt::format("'{}' is like '{}', but a rival is about as near, so they stay unpaired; {} can say which is meant",
+                    names[kActual], names[kExpected], advice::name("--map")));
   }
-  return std::nullopt;
 }
 
-void pair_by_content(Links& links, Pairing& remarks) {
-  const std::vector<Tie> ties = pair_by_values(links);
-  enforce_name_rules(links);
-  remarks.caveats = check_numbering(links);
-  pair_twins(links, ties);
-  // A twin that has gone wrong is in no tie, and its partner is left over in one.
-  extend_name_rules(links);
-  if (auto hint = hint_of_doubt(links, ties)) remarks.hints.push_back(std::move(*hint));
-}
-
-Pairing pair_beyond_names(const TensorSet& actual, const TensorSet& expected, const Pairing& by_name,
-                          const PairingOptions& options) {
+void link_beyond_names(Links& links, const PairingOptions& options, Pairing& remarks) {
   const IeeeFloatMode ieee;
-  Links links(actual, expected, by_name, options);
-  Pairing remarks{.hints = by_name.hints};
-  std::vector<Link> mapped;
-  std::vector<Link*> chosen;
-  if (options.map.empty()) {
-    if (options.pair == PairBy::kContent) pair_by_content(links, remarks);
-    if (options.any_layout) std::ranges::move(choose_layouts(links), std::back_inserter(remarks.caveats));
-    chosen = links.all();
-  } else {
-    mapped = links_of_map(links, options);
-    for (Link& link : mapped) chosen.push_back(&link);
+  links.find_layers();
+  if (!options.map.empty()) return links.replace(links_of_map(links, options));
+  if (options.pair == PairBy::kContent) {
+    const std::vector<MatchedGroup> ties = pair_by_values(links);
+    enforce_name_rules(links);
+    remarks.caveats = check_numbering(links);
+    pair_twins(links, ties);
+    // A twin that has gone wrong is in no tie, and its partner is left over in one.
+    extend_name_rules(links);
+    add_hint_of_doubt(links, ties, remarks.hints);
   }
-  Pairing pairing = outcome_of(links, chosen);
-  pairing.hints = std::move(remarks.hints);
-  std::ranges::move(remarks.caveats, std::back_inserter(pairing.caveats));
-  return pairing;
+  if (options.any_layout) choose_layouts(links, remarks.caveats);
 }
 
 }  // namespace
@@ -82,12 +65,14 @@ bool goes_beyond_names(const PairingOptions& options) {
 }
 
 Pairing pair_tensors(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options) {
-  Pairing found = pairing::pair_by_name(actual, expected, options);
-  if (goes_beyond_names(options)) found = pairing::pair_beyond_names(actual, expected, found, options);
+  Pairing found;
+  pairing::Links links = pairing::link_by_name(actual, expected, options, found.hints);
+  if (goes_beyond_names(options)) pairing::link_beyond_names(links, options, found);
+  pairing::add_outcome(links, found);
   if (!std::ranges::all_of(found.pairs, &Pair::has_both_sides)) {
     if (auto hint = codes_hint(actual, expected)) found.hints.push_back(std::move(*hint));
   }
-  if (std::ranges::none_of(found.pairs, &Pair::has_both_sides)) pairing::refuse_no_pair(found, options, true);
+  if (std::ranges::none_of(found.pairs, &Pair::has_both_sides)) pairing::refuse_no_pair(links, found, options, true);
   if (!options.save_map.empty()) pairing::write_map(options.save_map, pairing::map_rows_of(found));
   return found;
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/pairing/layouts/relayout.h"
+#include "compare/match/relayout.h"
 #include "core/tensor_set.h"
 #include "tolera/options.h"
 #include "tolera/report.h"
@@ -17,7 +17,7 @@ struct Pair {
   const TensorSource* actual = nullptr;
   const TensorSource* expected = nullptr;
   std::optional<std::string> partner{};  // expected's name, if names did not pair them
-  pairing::Relayout layout{};            // from expected's to actual's
+  Relayout layout{};                     // from expected's to actual's
   std::string departure{};               // how it breaks the rule of its template
   bool is_disputed = false;              // it does, and yet keeps the partner and layout that its values gave
 

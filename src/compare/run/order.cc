@@ -1,59 +1,36 @@
 #include "compare/run/order.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
-#include <set>
+
+#include "core/layer_names.h"
 
 namespace tolera {
 namespace {
 
-constexpr std::string_view kDigits = "0123456789";
-
-struct Numeral {
-  std::string_view before;
-  uint64_t value;
-  size_t end;
-};
-
-std::vector<Numeral> numerals_in(std::string_view name) {
-  std::vector<Numeral> numerals;
-  for (size_t at = name.find_first_of(kDigits); at != name.npos; at = name.find_first_of(kDigits, at)) {
-    uint64_t value = UINT64_MAX;
-    const char* const end = std::from_chars(name.data() + at, name.data() + name.size(), value).ptr;
-    numerals.push_back({name.substr(0, at), value, static_cast<size_t>(end - name.data())});
-    at = numerals.back().end;
+// The numbers that directly follow that of a layer, as in "layer3.1", divide its block. The block ends after them.
+std::vector<int64_t> rank_of(const LayerName& name) {
+  std::vector<int64_t> rank{name.number.value()};
+  size_t end = 0;
+  for (const Numeral& next : numerals_in(name.rest)) {
+    if (next.before.size() != end + 1) break;
+    rank.push_back(next.value);
+    end += 1 + next.digits.size();
   }
-  return numerals;
+  rank.push_back(INT64_MAX);
+  return rank;
 }
 
-// A block is told by the first number that varies between names, not by the 2 of "gpt2.h.7". Numbers that follow it
-// directly, as in "layer3.1", divide it.
 Sequence by_blocks(std::span<const Pair> pairs, const std::vector<size_t>& numbers) {
-  std::map<std::string_view, std::set<uint64_t>> values_after;
-  for (const size_t number : numbers) {
-    for (const Numeral& numeral : numerals_in(pairs[number].name)) values_after[numeral.before].insert(numeral.value);
-  }
+  std::vector<std::string> texts(numbers.size());
+  std::ranges::transform(numbers, texts.begin(), [&](size_t number) { return pairs[number].name; });
+  const std::vector<LayerName> names = layer_names_of(texts);
 
   Sequence sequence;
-  std::map<std::string_view, std::map<std::vector<uint64_t>, Sequence::Stage>> stacks;
-  for (const size_t number : numbers) {
-    const std::vector<Numeral> numerals = numerals_in(pairs[number].name);
-    const auto varies = [&](const Numeral& numeral) { return values_after[numeral.before].size() > 1; };
-    const auto first = std::find_if(numerals.begin(), numerals.end(), varies);
-    if (first == numerals.end()) {
-      sequence.unplaced.push_back(number);
-      continue;
-    }
-    std::vector<uint64_t> rank{first->value};
-    for (auto next = first + 1; next != numerals.end() && next->before.size() == next[-1].end + 1; ++next) {
-      rank.push_back(next->value);
-    }
-    // A block that has divisions ends after them.
-    rank.push_back(UINT64_MAX);
-    stacks[first->before][rank].push_back(number);
+  std::map<std::string_view, std::map<std::vector<int64_t>, Sequence::Stage>> stacks;
+  for (size_t i = 0; i < names.size(); ++i) {
+    (names[i].number ? stacks[names[i].stack][rank_of(names[i])] : sequence.unplaced).push_back(numbers[i]);
   }
-
   for (auto& [prefix, stages] : stacks) {
     Sequence::Stack& stack = sequence.stacks.emplace_back();
     for (auto& [rank, stage] : stages) stack.push_back(std::move(stage));
@@ -66,11 +43,9 @@ Sequence by_blocks(std::span<const Pair> pairs, const std::vector<size_t>& numbe
 bool is_alphabetical(std::span<const Pair> pairs, const std::vector<size_t>& numbers) {
   std::map<std::string_view, std::vector<std::string_view>> seen_after;
   for (const size_t number : numbers) {
-    const std::string_view name = pairs[number].name;
-    for (const Numeral& numeral : numerals_in(name)) {
-      const std::string_view digits = name.substr(numeral.before.size(), numeral.end - numeral.before.size());
+    for (const Numeral& numeral : numerals_in(pairs[number].name)) {
       std::vector<std::string_view>& seen = seen_after[numeral.before];
-      if (seen.empty() || seen.back() != digits) seen.push_back(digits);
+      if (seen.empty() || seen.back() != numeral.digits) seen.push_back(numeral.digits);
     }
   }
   const auto is_shorter = [](std::string_view a, std::string_view b) { return a.size() < b.size(); };

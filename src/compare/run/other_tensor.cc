@@ -1,14 +1,15 @@
 #include "compare/run/other_tensor.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
+#include <set>
 
 #include "compare/diagnosis/claims.h"
 #include "compare/diagnosis/move_trial.h"
+#include "compare/match/neighbours.h"
+#include "compare/match/sampling.h"
 #include "compare/run/tensor.h"
 #include "compare/views/schedule.h"
-#include "core/dtypes.h"
 #include "core/float_mode.h"
 #include "core/layout.h"
 #include "core/text.h"
@@ -17,18 +18,15 @@
 namespace tolera {
 namespace {
 
-// A fingerprint is a few short stretches, the same ones in each tensor of a shape.
-constexpr int64_t kStretches = 4;
-constexpr int64_t kStretchElements = 16;
+constexpr int64_t kSampledValues = 64;
 // Tensors of fewer values, such as biases of zeros, agree by design.
 constexpr int64_t kLeastDistinct = 4;
-// These keep the cost linear however alike the tensors are.
-constexpr int64_t kMostNeighbours = 256;
+// This keeps the cost linear however alike the tensors are.
 constexpr size_t kMostTrials = 2;
 // The noise of a few values is up to twice that of all.
 constexpr double kMostGap = 2 * diagnosis::kMostNoise;
 // Heavy tails add as much again to that of an encoding.
-constexpr double kMostGapInTypicalErrors = 4;
+constexpr double kMostGapInRoundings = 3;
 // So that a coarse encoding does not make any two tensors twins.
 constexpr int64_t kLeastEncoded = 64;
 
@@ -37,60 +35,32 @@ struct Entry {
   bool is_actual;
   TensorSource source;
   bool is_seeking;
-  std::vector<double> print{};  // empty if it tells nothing
-  double key = 0;               // two prints are at least as far apart as their keys
+  std::optional<Fingerprint> fingerprint{};  // none if it tells nothing
 };
 
-void take_print(Entry& entry) {
-  const Dims& shape = entry.source.shape;
-  const Dims strides = dense_strides(shape);
-  const Tiling tiles(shape, choose_tile(shape, {&strides, 1}, kStretchElements));
-  const std::unique_ptr<TensorReader> reader = entry.source.open(shape);
-  const int64_t count = std::min(tiles.count(), kStretches);
-  std::vector<double> print;
-  for (int64_t i = 0; i < count; ++i) {
-    const Box box = tiles.at(tiles.count() * (2 * i + 1) / (2 * count));
-    for (const double value : values_in(*reader, box, is_complex(entry.source.dtype))) {
-      print.push_back(std::isfinite(value) ? value : 0);
-    }
-  }
-  std::vector<double> sorted = print;
-  std::sort(sorted.begin(), sorted.end());
-  if (std::unique(sorted.begin(), sorted.end()) - sorted.begin() < kLeastDistinct) return;
-  for (const double value : print) entry.key = value / std::sqrt(print.size()) - entry.key;
-  if (std::isfinite(entry.key)) entry.print = std::move(print);
+void take_fingerprint(Entry& entry) {
+  std::vector<float> values = sampled_values(*entry.source.open(entry.source.shape), kSampledValues);
+  if (std::ssize(std::set(values.begin(), values.end())) < kLeastDistinct) return;
+  entry.fingerprint.emplace(std::move(values), relative_rounding(entry.source));
 }
 
-// Squared; it may stop counting above `bound`.
-double distance(const Entry& a, const Entry& b, double bound) {
-  if (a.print.size() != b.print.size()) return INFINITY;
-  double squares = 0;
-  for (size_t i = 0; i < a.print.size() && squares <= bound; ++i) squares += std::pow(a.print[i] - b.print[i], 2);
-  return squares;
-}
-
-double most_gap_of(const TensorSource& tensor) {
-  return std::max(kMostGap, tensor.encoding != nullptr ? kMostGapInTypicalErrors * tensor.encoding->typical_error : 0);
-}
-
-// Those of the other side first, then the nearest. `group` is sorted by key.
-std::vector<const Entry*> likely_twins(const std::vector<Entry*>& group, int64_t position, bool is_paired) {
-  const Entry& own = *group[position];
-  double size = 0;
-  for (const double value : own.print) size += value * value;
-  std::vector<std::tuple<bool, double, int64_t>> near;
-  const int64_t end = std::min(position + kMostNeighbours + 1, std::ssize(group));
-  for (int64_t i = std::max<int64_t>(position - kMostNeighbours, 0); i < end; ++i) {
-    const Entry& other = *group[i];
+// Those of the other side first, then the nearest.
+std::vector<const Entry*> likely_twins(const Entry& own, const std::vector<Entry>& entries, const NeighbourIndex& index,
+                                       bool is_paired) {
+  std::vector<std::tuple<bool, double, const Entry*>> near;
+  for (const size_t i : index.candidates(own.fingerprint->values)) {
+    const Entry& other = entries[i];
     const bool is_own_side = other.is_actual == own.is_actual;
     if (other.number == own.number || (is_own_side && is_paired)) continue;
-    const double bound = size * std::pow(std::max(most_gap_of(own.source), most_gap_of(other.source)), 2);
-    const double gap = distance(own, other, bound);
-    if (gap <= bound) near.emplace_back(is_own_side, gap, i);
+    const double gap = distance(*own.fingerprint, *other.fingerprint);
+    const double rounding = rounding_between(*own.fingerprint, *other.fingerprint);
+    if (gap <= std::max(kMostGap * own.fingerprint->size, kMostGapInRoundings * rounding)) {
+      near.emplace_back(is_own_side, gap, &other);
+    }
   }
-  std::sort(near.begin(), near.end());
+  std::ranges::sort(near);
   std::vector<const Entry*> twins;
-  for (size_t i = 0; i < std::min(near.size(), kMostTrials); ++i) twins.push_back(group[std::get<2>(near[i])]);
+  for (size_t i = 0; i < std::min(near.size(), kMostTrials); ++i) twins.push_back(std::get<2>(near[i]));
   return twins;
 }
 
@@ -111,8 +81,7 @@ class TwinSearch {
       }
     }
     for (auto& [shape, entries] : by_shape) {
-      const bool is_sought =
-          std::any_of(entries.begin(), entries.end(), [](const Entry& own) { return own.is_seeking; });
+      const bool is_sought = std::ranges::any_of(entries, &Entry::is_seeking);
       if (is_sought && entries.front().number != entries.back().number) search(entries);
     }
   }
@@ -145,16 +114,15 @@ class TwinSearch {
 
   void search(std::vector<Entry>& entries) {
     const int64_t elements = element_count(entries.front().source.shape);
-    each_readable(entries.size(), elements, [&](size_t i) { take_print(entries[i]); });
-    std::vector<Entry*> group;
-    for (Entry& entry : entries) {
-      if (!entry.print.empty()) group.push_back(&entry);
-    }
-    std::stable_sort(group.begin(), group.end(), [](const Entry* a, const Entry* b) { return a->key < b->key; });
-    each_readable(group.size(), elements, [&](size_t i) {
-      const Entry& own = *group[i];
+    each_readable(entries.size(), elements, [&](size_t i) { take_fingerprint(entries[i]); });
+    std::erase_if(entries, [](const Entry& entry) { return !entry.fingerprint; });
+    const NeighbourIndex index(
+        entries.size(), [&](size_t i) { return std::span(entries[i].fingerprint->values); },
+        std::ranges::count_if(entries, &Entry::is_seeking));
+    each_readable(entries.size(), elements, [&](size_t i) {
+      const Entry& own = entries[i];
       if (!own.is_seeking) return;
-      for (const Entry* twin : likely_twins(group, static_cast<int64_t>(i), comparison_.has_both_sides(own.number))) {
+      for (const Entry* twin : likely_twins(own, entries, index, comparison_.has_both_sides(own.number))) {
         if (confirm(own, *twin)) return;
       }
     });

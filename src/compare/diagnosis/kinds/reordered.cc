@@ -4,7 +4,7 @@
 
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/move_trial.h"
-#include "compare/diagnosis/slice_order.h"
+#include "compare/match/slice_order.h"
 #include "compare/views/copying_readers.h"
 #include "core/layout.h"
 #include "core/text.h"
@@ -26,19 +26,7 @@ struct Wording {
   std::string usual_cause;
 };
 
-// The shape with one axis cut into several, and the number of the first of `parts`.
-std::pair<std::string, int> split_shape(const Dims& shape, int axis, const OrderRule& rule) {
-  std::vector<int64_t> sizes(shape.begin(), shape.begin() + axis);
-  if (shape[axis] > rule.period()) sizes.push_back(shape[axis] / rule.period());
-  const auto outer = static_cast<int>(sizes.size());
-  sizes.push_back(rule.outer);
-  if (rule.form == Form::kSwap) sizes.push_back(rule.inner);
-  if (rule.block > 1) sizes.push_back(rule.block);
-  sizes.insert(sizes.end(), shape.begin() + axis + 1, shape.end());
-  return {fmt::format("expected.reshape({})", fmt::join(sizes, ", ")), outer};
-}
-
-Wording wording_of(const OrderRule& rule, const SliceOrder& slices, const Dims& shape, int axis) {
+Wording wording_of(const OrderRule& rule, const SliceSamples& expected, const Dims& shape, int axis) {
   const std::string reordered = fmt::format("axis {} is in another order", axis);
   if (rule.form == Form::kXor) {
     const bool leaves_last = shape[axis] % rule.period() != 0;
@@ -51,16 +39,23 @@ Wording wording_of(const OrderRule& rule, const SliceOrder& slices, const Dims& 
     return {fmt::format("the halves of axis {} are swapped", axis),
             fmt::format("roll(expected, {}, axis={})", rule.block, axis), "two fused parts, such as gate and up"};
   }
-  const auto [split, outer] = split_shape(shape, axis, rule);
+  const auto [parts, first] = rule.split(shape[axis]);
+  const int outer = axis + first;
+  const Dims sizes =
+      joined_dims(joined_dims(front_dims(shape, axis), parts), back_dims(shape, shape.size() - axis - 1));
+  const std::string split = fmt::format("expected.reshape({})", fmt::join(sizes, ", "));
   const std::string back = fmt::format(".reshape({})", fmt::join(shape, ", "));
   if (rule.form == Form::kFlip) {
     return {reordered, fmt::format("flip({}, {}){}", split, outer, back), "parts or lanes that are packed in reverse"};
   }
   const std::string expression = fmt::format("{}.swapaxes({}, {}){}", split, outer, outer + 1, back);
-  if (slices.are_copies(false, 0, rule.block)) {
+  const auto copies_the_first = [&](int64_t slice) {
+    return expected.width > 1 && slice < expected.count && std::ranges::equal(expected[0], expected[slice]);
+  };
+  if (copies_the_first(rule.block)) {
     return {fmt::format("axis {} is tiled where expected is repeated", axis), expression, "grouped heads"};
   }
-  if (slices.are_copies(false, 0, rule.inner * rule.block)) {
+  if (copies_the_first(rule.inner * rule.block)) {
     return {fmt::format("axis {} is repeated where expected is tiled", axis), expression, "grouped heads"};
   }
   const bool interleaves = rule.block == 1 && std::min(rule.outer, rule.inner) == 2;
@@ -70,12 +65,7 @@ Wording wording_of(const OrderRule& rule, const SliceOrder& slices, const Dims& 
 }
 
 Wording wording_of(const std::vector<int64_t>& order, int axis, bool is_one_to_one) {
-  std::vector<std::string> runs;
-  for (size_t begin = 0, end = 0; begin < order.size() && runs.size() <= kMostShownRuns; begin = end) {
-    for (end = begin + 1; end < order.size() && order[end] == order[end - 1] + 1;) ++end;
-    runs.push_back(end - begin == 1 ? fmt::format("{}", order[begin])
-                                    : fmt::format("{}:{}", order[begin], order[end - 1] + 1));
-  }
+  const std::vector<std::string> runs = runs_of(order, kMostShownRuns + 1);
   std::string indices = fmt::format("r_[{}]", fmt::join(runs, ", "));
   if (runs.size() > kMostShownRuns) {
     size_t first = 0;
@@ -96,61 +86,39 @@ bool is_large_and_only_noisy(const TensorReport& report) {
   return to_double(figures.max_abs->value) < kMostNoise * figures.expected_rms.value_or(0);
 }
 
-class OrderSearch {
- public:
-  OrderSearch(const SampledFailure& failure, int axis)
-      : failure_(failure), axis_(axis), slices_(failure_, axis, failure.summary.diagnosis.worst.front().index) {}
-
-  std::optional<Pattern> by_rule() const {
-    const auto found = slices_.best_rule();
-    if (!found) return {};
-    const OrderRule& rule = found->first;
-    std::vector<int64_t> order(rule.period());
-    for (int64_t i = 0; i < rule.period(); ++i) order[i] = rule.source_of(i);
-    const Wording wording = rule.form == Form::kThirds ? wording_of(order, axis_, true)
-                                                       : wording_of(rule, slices_, failure_.shape(), axis_);
-    return confirm(order, {.rival_guesses = found->second}, wording);
-  }
-
-  std::optional<Pattern> by_matching() const {
-    const std::optional<std::vector<int64_t>> order = slices_.nearest_slices();
-    if (!order) return {};
-    const int64_t count = std::ssize(*order);
-    int64_t moved = 0;
-    bool moves_filler = false;
-    std::vector<bool> is_used(count);
-    for (int64_t i = 0; i < count; ++i) {
-      is_used[(*order)[i]] = true;
-      if ((*order)[i] == i) continue;
-      ++moved;
-      moves_filler = moves_filler || slices_.is_flat_in_actual(i);
-    }
-    const bool is_one_to_one = std::count(is_used.begin(), is_used.end(), true) == count;
-    const int64_t slice = element_count(failure_.shape()) / failure_.shape()[axis_];
-    // Unwritten slices are no copies of a slice of zeros that expected happens to have.
-    if (moved < 2 || (!is_one_to_one && (moves_filler || slice < kLeastSliceToRepeat))) return {};
-    const auto witnesses = static_cast<double>(std::min(moved * slice, failure_.report.mismatches));
-    const DegreesOfFreedom freedom{.bits_per_element = std::log2(count) * static_cast<double>(moved) / witnesses};
-    return confirm(*order, freedom, wording_of(*order, axis_, is_one_to_one));
-  }
-
- private:
-  std::optional<Pattern> confirm(const std::vector<int64_t>& order, const DegreesOfFreedom& freedom,
-                                 const Wording& wording) const {
-    const TakenReader guess(failure_.expected, axis_, order);
+std::optional<Pattern> find_order_along(const SampledFailure& failure, int axis) {
+  const auto confirm = [&](const std::vector<int64_t>& order, const DegreesOfFreedom& freedom,
+                           const Wording& wording) -> std::optional<Pattern> {
+    const TakenReader guess(failure.expected, axis, order);
     const auto outcome =
-        MoveTrial(failure_).confirm({guess, failure_.actual, &failure_.expected}, indices_of(failure_.listed), freedom);
+        MoveTrial(failure).confirm({guess, failure.actual, &failure.expected}, indices_of(failure.listed), freedom);
     if (!outcome) return {};
     return Pattern{.kind = "reordered",
                    .text = fmt::format("{}: actual is {}{} ({}?)", wording.what, wording.expression, outcome->proviso,
                                        wording.usual_cause),
-                   .axis = axis_};
+                   .axis = axis};
+  };
+  const SliceOrderSearch search(failure.actual, failure.expected, axis, failure.noise,
+                                failure.summary.diagnosis.worst.front().index);
+  if (const std::optional<OrderRule> rule = search.best_rule()) {
+    const std::vector<int64_t> order = rule->order(rule->period());
+    const Wording wording = rule->form == Form::kThirds ? wording_of(order, axis, true)
+                                                        : wording_of(*rule, search.expected(), failure.shape(), axis);
+    if (auto found = confirm(order, {.rival_guesses = static_cast<double>(search.rule_count())}, wording)) return found;
   }
 
-  const SampledFailure& failure_;
-  int axis_;
-  SliceOrder slices_;
-};
+  const int64_t slice = element_count(failure.shape()) / failure.shape()[axis];
+  for (const bool is_one_to_one : {true, false}) {
+    if (!is_one_to_one && slice < kLeastSliceToRepeat) break;
+    const auto order = is_one_to_one ? search.one_to_one() : search.with_repeats();
+    const int64_t moved = order ? count_moved(*order) : 0;
+    if (moved < 2) continue;
+    const auto witnesses = static_cast<double>(std::min(moved * slice, failure.report.mismatches));
+    const double bits = std::log2(order->size()) * static_cast<double>(moved) / witnesses;
+    if (auto found = confirm(*order, {.bits_per_element = bits}, wording_of(*order, axis, is_one_to_one))) return found;
+  }
+  return {};
+}
 
 }  // namespace
 
@@ -162,9 +130,7 @@ std::optional<Pattern> find_reordered(const SampledFailure& failure) {
   if (is_large_and_only_noisy(failure.report)) return {};
   for (int axis = 0; axis < failure.shape().size(); ++axis) {
     if (failure.summary.axes[axis].first == failure.summary.axes[axis].last) continue;
-    const OrderSearch search(failure, axis);
-    if (auto found = search.by_rule()) return found;
-    if (auto found = search.by_matching()) return found;
+    if (auto found = find_order_along(failure, axis)) return found;
   }
   return {};
 }

@@ -2,9 +2,8 @@
 
 #include <unordered_map>
 
-#include "compare/pairing/layouts/layout_text.h"
+#include "compare/pairing/map/layout_text.h"
 #include "compare/pairing/map/map_file.h"
-#include "compare/pairing/names.h"
 #include "core/fail.h"
 
 namespace tolera::pairing {
@@ -28,7 +27,7 @@ class MapLinker {
     const auto [earlier, is_new] = lines_.try_emplace(*actual, row.line);
     if (!is_new) fail(ErrorKind::kValue, "'{}' already has a partner, on line {}", *row.actual, earlier->second);
 
-    Link link{*actual, *expected, Ground::kMap};
+    Link link{*actual, *expected, PairedBy::kMap};
     if (row.layout.empty() || !members_.is_reported(link)) return link;
     try {
       link.layout = parse_layout(row.layout, members_.sources(link).expected->shape);

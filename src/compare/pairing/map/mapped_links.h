@@ -3,6 +3,7 @@
 
 #include "compare/pairing/links.h"
 #include "compare/pairing/map/map_table.h"
+#include "compare/pairing/pairing.h"
 
 namespace tolera::pairing {
 

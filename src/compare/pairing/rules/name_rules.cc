@@ -18,7 +18,7 @@ constexpr int64_t kLeastVotesAgainstStray = 3;
 using Layers = std::map<int64_t, size_t>;  // the tensors of a template, by their numbers
 
 struct NameRule {
-  std::array<std::string, 2> templates;
+  Templates templates;
   int64_t offset;
   const StackPairs::value_type* stacks;
   int64_t votes = 0;
@@ -32,8 +32,8 @@ class NameRules {
   NameRules(Links& links, const std::vector<Link*>& voters) : links_(links), stacks_(stack_pairs_of(links, voters)) {
     for (const int side : kSides) {
       for (size_t i = 0; i < links.side(side).size(); ++i) {
-        const Place& place = links.side(side)[i].place;
-        if (place.number) layers_[side][place.template_text()].emplace(*place.number, i);
+        const LayerName& layer = links.side(side)[i].layer;
+        if (layer.number) layers_[side][layer.template_text()].emplace(*layer.number, i);
       }
     }
     for (const auto& stacks : stacks_) {
@@ -65,10 +65,9 @@ class NameRules {
 
  private:
   void add_rules(const StackPairs::value_type& stacks) {
-    std::map<std::array<std::string, 2>, int64_t> votes;
+    std::map<Templates, int64_t> votes;
     for (const Link* link : stacks.second.links) {
-      ++votes[{links_.member(*link, kActual).place.template_text(),
-               links_.member(*link, kExpected).place.template_text()}];
+      ++votes[{links_.layer(*link, kActual).template_text(), links_.layer(*link, kExpected).template_text()}];
     }
     for (const auto& [templates, count] : votes) {
       const int likeness = shared_words(words_of(templates[kActual]), words_of(templates[kExpected]));
@@ -86,15 +85,9 @@ bool has_one_size(const SourcePair& pair) {
   return element_count(pair.actual->shape) == element_count(pair.expected->shape);
 }
 
-std::vector<Link*> sure_links(Links& links) {
-  std::vector<Link*> sure = links.all();
-  std::erase_if(sure, [](const Link* link) { return !link->is_sure(); });
-  return sure;
-}
-
 class Enforcement {
  public:
-  explicit Enforcement(Links& links) : links_(links), rules_(links, sure_links(links)) {
+  explicit Enforcement(Links& links) : links_(links), rules_(links, links.all()) {
     for (const int side : kSides) {
       settled_by_[side].resize(links.side(side).size());
       for (const Member& member : links.side(side)) by_values_[side].push_back(member.partner);
@@ -114,21 +107,21 @@ class Enforcement {
       const std::optional<size_t> found = by_values_[kActual][link->actual];
       if (!found || *found == link->expected) continue;
       link->departure = fmt::format("it has the values of '{}', but its place is that of '{}'",
-                                    links_.side(kExpected)[*found].name, links_.member(*link, kExpected).name);
+                                    links_.side(kExpected)[*found].name.text(), links_.name(*link, kExpected));
     }
   }
 
  private:
   bool is_paired_by_name(int side, size_t number) const {
     const Link* const link = links_.link_of(side, number);
-    return link != nullptr && link->ground == Ground::kName;
+    return link != nullptr && link->paired_by == PairedBy::kName;
   }
 
   // Whether the values of one of them are those of a third template.
   bool contradicts(const Link& pair, const NameRule& rule) const {
     return std::ranges::any_of(kSides, [&](int side) {
       const std::optional<size_t> found = by_values_[side][pair.member(side)];
-      return found && links_.side(1 - side)[*found].place.template_text() != rule.templates[1 - side];
+      return found && links_.side(1 - side)[*found].layer.template_text() != rule.templates[1 - side];
     });
   }
 
@@ -150,7 +143,7 @@ class Enforcement {
       return false;
     for (const Link& pair : pairs) {
       if (links_.side(kActual)[pair.actual].partner != pair.expected)
-        links_.join(pair.actual, pair.expected, Ground::kRule);
+        links_.join(pair.actual, pair.expected, PairedBy::kRule);
       for (const int side : kSides) settled_by_[side][pair.member(side)] = &rule;
     }
     return true;
@@ -167,15 +160,14 @@ class Enforcement {
       Link* const link = links_.link_of(side, own);
       const int64_t wanted = rule.number_across(side, number);
       const bool follows_a_rule = settled_by_[side][own] != nullptr && settled_by_[side][own]->votes > 1;
-      if (link == nullptr || link->ground != Ground::kValues || follows_a_rule || others.contains(wanted)) continue;
-      const Place& other = links_.member(*link, 1 - side).place;
+      if (link == nullptr || link->paired_by != PairedBy::kValues || follows_a_rule || others.contains(wanted))
+        continue;
+      const LayerName& other = links_.layer(*link, 1 - side);
       // The first and the last of a sequence often have names of their own, such as "stem" and "head".
       const bool is_inner = number != layers.begin()->first && number != layers.rbegin()->first;
       if (!is_inner && other.stack != rule.stacks->first[1 - side]) continue;
-      link->departure =
-          fmt::format("it pairs with '{}', against the rule {} = {}", links_.member(*link, kExpected).name,
-                      rule.templates[kActual], rule.templates[kExpected]);
-      link->is_disputed = true;
+      link->dispute(fmt::format("it pairs with '{}', against the rule {} = {}", links_.name(*link, kExpected),
+                                rule.templates[kActual], rule.templates[kExpected]));
     }
   }
 
@@ -185,7 +177,7 @@ class Enforcement {
       const std::optional<size_t> found = by_values_[kActual][actual];
       if (!found || !links_.is_free(kActual, actual) || links_.is_free(kExpected, *found)) continue;
       const std::optional<size_t> left = by_values_[kActual][*links_.side(kExpected)[*found].partner];
-      if (left && links_.is_free(kExpected, *left)) links_.join(actual, *left, Ground::kRule);
+      if (left && links_.is_free(kExpected, *left)) links_.join(actual, *left, PairedBy::kRule);
     }
   }
 
@@ -204,7 +196,7 @@ void extend_name_rules(Links& links) {
   for (const NameRule& rule : rules.all()) {
     for (const Link& pair : rules.pairs_of(rule)) {
       if (!links.is_free(kActual, pair.actual) || !links.is_free(kExpected, pair.expected)) continue;
-      if (has_one_size(links.sources(pair))) links.join(pair.actual, pair.expected, Ground::kRule);
+      if (has_one_size(links.sources(pair))) links.join(pair.actual, pair.expected, PairedBy::kRule);
     }
   }
 }

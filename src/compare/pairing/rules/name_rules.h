@@ -5,7 +5,8 @@
 
 namespace tolera::pairing {
 
-// Pairs all tensors as the rules say that the sure pairs show. Where values had said otherwise, that is a departure.
+// Pairs all tensors as the rules say that names and values have shown. Where values had said otherwise, that is a
+// departure.
 void enforce_name_rules(Links& links);
 
 // Pairs only free tensors, by the rules that all pairs show.

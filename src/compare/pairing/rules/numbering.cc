@@ -16,17 +16,17 @@ constexpr size_t kLeastCounted = 6;
 // and through each layer in the same way. Returns whether most of it does.
 bool check_counter(const Links& links, std::vector<Link*> counted, int counter) {
   if (counted.size() < kLeastCounted) return false;
-  const auto place = [&](const Link* link) -> const Place& { return links.member(*link, 1 - counter).place; };
-  std::ranges::stable_sort(counted, {}, [&](const Link* link) { return *links.member(*link, counter).place.number; });
+  const auto layer = [&](const Link* link) -> const LayerName& { return links.layer(*link, 1 - counter); };
+  std::ranges::stable_sort(counted, {}, [&](const Link* link) { return *links.layer(*link, counter).number; });
 
   std::map<int64_t, int64_t> seen_in_layer;
   std::map<std::string_view, std::vector<int64_t>> turns;  // of a template, in each layer
-  for (const Link* link : counted) turns[place(link).rest].push_back(seen_in_layer[*place(link).number]++);
+  for (const Link* link : counted) turns[layer(link).rest].push_back(seen_in_layer[*layer(link).number]++);
   for (auto& [rest, own] : turns) std::ranges::sort(own);
   std::vector<Link*> wanted = counted;
   std::ranges::stable_sort(wanted, {}, [&](const Link* link) {
-    const std::vector<int64_t>& own = turns.at(place(link).rest);
-    return std::pair(*place(link).number, own[own.size() / 2]);
+    const std::vector<int64_t>& own = turns.at(layer(link).rest);
+    return std::pair(*layer(link).number, own[own.size() / 2]);
   });
 
   std::vector<size_t> misplaced;
@@ -38,10 +38,9 @@ bool check_counter(const Links& links, std::vector<Link*> counted, int counter) 
     // Its name on the counter's side would go with the other name of the link that belongs here.
     const Link& named =
         counter == kActual ? *wanted[i] : *counted[std::ranges::find(wanted, counted[i]) - wanted.begin()];
-    counted[i]->departure =
+    counted[i]->dispute(
         fmt::format("it has the values of '{}', but by the order of the numbers its place is that of '{}'",
-                    links.member(*counted[i], kExpected).name, links.member(named, kExpected).name);
-    counted[i]->is_disputed = true;
+                    links.name(*counted[i], kExpected), links.name(named, kExpected)));
   }
   return true;
 }
@@ -49,7 +48,7 @@ bool check_counter(const Links& links, std::vector<Link*> counted, int counter) 
 bool check_counters(const Links& links, const StackPair& stacks) {
   for (const int counter : kSides) {
     std::map<std::string_view, std::vector<Link*>> by_template;
-    for (Link* link : stacks.links) by_template[links.member(*link, counter).place.rest].push_back(link);
+    for (Link* link : stacks.links) by_template[links.layer(*link, counter).rest].push_back(link);
     bool is_ordered = true;
     for (const auto& [rest, counted] : by_template) is_ordered = check_counter(links, counted, counter) && is_ordered;
     if (is_ordered) return true;
@@ -61,11 +60,11 @@ bool check_counters(const Links& links, const StackPair& stacks) {
 
 std::vector<Caveat> check_numbering(Links& links) {
   std::vector<Link*> found = links.all();
-  std::erase_if(found, [](const Link* link) { return link->ground != Ground::kValues; });
+  std::erase_if(found, [](const Link* link) { return link->paired_by != PairedBy::kValues; });
   std::vector<Caveat> caveats;
   for (const auto& [names, stacks] : stack_pairs_of(links, found)) {
     if (stacks.offset || stacks.links.size() < 2 || check_counters(links, stacks) || !stacks.has_same_numbers) continue;
-    if (std::ranges::none_of(stacks.links, [&](const Link* link) { return links.is_reported(*link); })) continue;
+    if (!links.has_reported(stacks.links)) continue;
     caveats.push_back(
         {"shuffled", fmt::format("'{}*' and '{}*' have the same numbers, but pair in an order that follows no rule",
                                  names[kActual], names[kExpected])});

@@ -16,12 +16,12 @@ void find_offset(const Links& links, StackPair& stacks) {
   bool are_layers = true;
   for (const Link* link : stacks.links) {
     for (const int side : kSides) {
-      const Place& place = links.member(*link, side).place;
-      numbers[side].insert(*place.number);
-      templates[side].insert(place.rest);
-      are_layers = are_layers && place.is_in_layer();
+      const LayerName& layer = links.layer(*link, side);
+      numbers[side].insert(*layer.number);
+      templates[side].insert(layer.rest);
+      are_layers = are_layers && layer.is_in_layer();
     }
-    ++votes[*links.member(*link, kExpected).place.number - *links.member(*link, kActual).place.number];
+    ++votes[*links.offset(*link)];
   }
   stacks.has_same_numbers = numbers[kActual] == numbers[kExpected];
 
@@ -43,9 +43,8 @@ void find_offset(const Links& links, StackPair& stacks) {
 StackPairs stack_pairs_of(const Links& links, const std::vector<Link*>& chosen) {
   StackPairs pairs;
   for (Link* link : chosen) {
-    const Place& actual = links.member(*link, kActual).place;
-    const Place& expected = links.member(*link, kExpected).place;
-    if (actual.number && expected.number) pairs[{actual.stack, expected.stack}].links.push_back(link);
+    if (!links.offset(*link)) continue;
+    pairs[{links.layer(*link, kActual).stack, links.layer(*link, kExpected).stack}].links.push_back(link);
   }
   for (auto& [names, stacks] : pairs) find_offset(links, stacks);
   return pairs;

@@ -1,8 +1,6 @@
 // How the layers of one side are numbered on the other: "blk.7" is "model.layers.7".
 #pragma once
 
-#include <map>
-
 #include "compare/pairing/links.h"
 
 namespace tolera::pairing {

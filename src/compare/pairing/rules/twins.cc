@@ -22,12 +22,13 @@ class TwinPairing {
   explicit TwinPairing(Links& links) : links_(links) {
     const std::vector<Link*> paired = links.all();
     for (const Link* link : paired) {
-      modules_.emplace(module_of(links.member(*link, kActual).name), module_of(links.member(*link, kExpected).name));
+      modules_.emplace(module_of(links.member(*link, kActual).name.key),
+                       module_of(links.member(*link, kExpected).name.key));
     }
     for (const auto& [names, stacks] : stack_pairs_of(links, paired)) {
       if (!stacks.offset) continue;
       for (const Link* link : stacks.links) {
-        const int64_t number = *links.member(*link, kActual).place.number;
+        const int64_t number = *links.layer(*link, kActual).number;
         layer_in_expected_[{names[kActual], number}] = {names[kExpected], number + *stacks.offset};
       }
     }
@@ -54,9 +55,9 @@ class TwinPairing {
 
   // In the terms of expected.
   std::optional<Layer> layer_of(int side, size_t number) const {
-    const Place& place = links_.side(side)[number].place;
-    if (!place.number) return std::nullopt;
-    const Layer own{place.stack, *place.number};
+    const LayerName& layer = links_.side(side)[number].layer;
+    if (!layer.number) return std::nullopt;
+    const Layer own{layer.stack, *layer.number};
     if (side == kExpected) return own;
     const auto found = layer_in_expected_.find(own);
     return found == layer_in_expected_.end() ? std::nullopt : std::optional(found->second);
@@ -88,17 +89,18 @@ class TwinPairing {
       size_t expected;
     };
     std::vector<std::vector<std::string>> expected_words;
-    for (const size_t expected : expecteds) expected_words.push_back(words_of(links_.side(kExpected)[expected].name));
+    for (const size_t expected : expecteds)
+      expected_words.push_back(words_of(links_.side(kExpected)[expected].name.key));
     std::vector<Choice> choices;
     for (const size_t actual : actuals) {
       const Member& own = links_.side(kActual)[actual];
-      const std::vector<std::string> words = words_of(own.name);
+      const std::vector<std::string> words = words_of(own.name.key);
       for (size_t i = 0; i < expecteds.size(); ++i) {
         if (checks_layers && are_in_other_layers(actual, expecteds[i])) continue;
         const Member& other = links_.side(kExpected)[expecteds[i]];
-        const bool are_siblings = modules_.contains({module_of(own.name), module_of(other.name)});
+        const bool are_siblings = modules_.contains({module_of(own.name.key), module_of(other.name.key)});
         const bool has_one_shape = own.source->shape == other.source->shape;
-        const bool follows_a_rule = rules_.contains({own.place.rest, other.place.rest});
+        const bool follows_a_rule = rules_.contains({own.layer.rest, other.layer.rest});
         const int words_in_common = shared_words(words, expected_words[i]);
         choices.push_back({{has_one_shape, are_siblings, follows_a_rule, words_in_common}, actual, expecteds[i]});
       }
@@ -106,9 +108,9 @@ class TwinPairing {
     std::ranges::stable_sort(choices, std::greater(), &Choice::likeness);
     for (const Choice& choice : choices) {
       if (!links_.is_free(kActual, choice.actual) || !links_.is_free(kExpected, choice.expected)) continue;
-      const Link& link = links_.join(choice.actual, choice.expected, Ground::kTie);
-      const Place& own = links_.member(link, kActual).place;
-      const Place& other = links_.member(link, kExpected).place;
+      const Link& link = links_.join(choice.actual, choice.expected, PairedBy::kTie);
+      const LayerName& own = links_.layer(link, kActual);
+      const LayerName& other = links_.layer(link, kExpected);
       if (own.is_in_layer() && other.is_in_layer()) rules_.emplace(own.rest, other.rest);
     }
   }
@@ -121,11 +123,11 @@ class TwinPairing {
 
 }  // namespace
 
-void pair_twins(Links& links, const std::vector<Tie>& ties) {
+void pair_twins(Links& links, const std::vector<MatchedGroup>& ties) {
   if (ties.empty()) return;
   TwinPairing pairing(links);
-  for (const Tie& tie : ties) {
-    if (tie.are_twins) pairing.pair(tie.members);
+  for (const MatchedGroup& tie : ties) {
+    if (tie.are_twins) pairing.pair(tie.numbers);
   }
 }
 

@@ -3,24 +3,24 @@
 
 #include <span>
 
-#include "compare/pairing/layouts/relayout.h"
+#include "compare/match/relayout.h"
 
-namespace tolera::pairing {
+namespace tolera {
 
 struct SourcePair {
   const TensorSource* actual;
   const TensorSource* expected;
 };
 
-struct Fit {
+struct FoundLayout {
   Relayout layout;
-  double distance = 0;  // between the sampled prints
+  double distance = 0;  // between the sampled fingerprints
 };
 
 // For each pair the simplest layout in which the two are alike, which may be the one that they have.
-std::vector<std::optional<Fit>> find_layouts(std::span<const SourcePair> pairs);
+std::vector<std::optional<FoundLayout>> find_layouts(std::span<const SourcePair> pairs);
 
 // Whether another layout does about as well as the one that was found.
-bool fits_as_well(const SourcePair& pair, const Relayout& layout, const Fit& found);
+bool fits_as_well(const SourcePair& pair, const Relayout& layout, const FoundLayout& found);
 
-}  // namespace tolera::pairing
+}  // namespace tolera

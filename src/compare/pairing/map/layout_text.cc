@@ -1,4 +1,4 @@
-#include "compare/pairing/layouts/layout_text.h"
+#include "compare/pairing/map/layout_text.h"
 
 #include <fmt/ranges.h>
 
@@ -93,16 +93,16 @@ class LayoutParser {
     return static_cast<int>(axis);
   }
 
-  Step step() {
-    if (accept("reshape")) return Step::reshape(shape_of(element_count(shape_)));
+  LayoutStep step() {
+    if (accept("reshape")) return LayoutStep::reshape(shape_of(element_count(shape_)));
     if (accept("take")) return take();
     if (!accept("transpose")) refuse("transpose, reshape or take");
     const Dims axes = numbers();
-    if (has_each_index_once(axes, shape_.size())) return Step::transpose(axes);
+    if (has_each_index_once(axes, shape_.size())) return LayoutStep::transpose(axes);
     fail(ErrorKind::kValue, "transpose needs each axis of the shape {} once, not {}", shape_, axes);
   }
 
-  Step take() {
+  LayoutStep take() {
     expect("(");
     const int axis = axis_among(number(), shape_);
     const int64_t size = shape_[axis];
@@ -122,7 +122,7 @@ class LayoutParser {
       order = listed(size);
     }
     expect(")");
-    if (has_each_index_once(order, size)) return Step::take(axis, std::move(order), formula);
+    if (has_each_index_once(order, size)) return LayoutStep::take(axis, std::move(order), formula);
     fail(ErrorKind::kValue, "take needs each of the {} indices of axis {} once", size, axis);
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compare/pairing/layouts/relayout.h"
+#include "compare/match/relayout.h"
 
 namespace tolera::pairing {
 

@@ -1,15 +1,15 @@
-#include "compare/pairing/values/print.h"
+#include "compare/match/fingerprint.h"
 
 #include <algorithm>
 #include <array>
 #include <numeric>
 
-namespace tolera::pairing {
+namespace tolera {
 namespace {
 
 // As a share of the spread. Two bits a value leave 0.35, and unrelated values are 1.4 apart.
 constexpr double kMostNoiseShare = 0.6;
-// Unrelated prints of n values lie within a share s of each other with a chance of about s^(n - 1).
+// Unrelated fingerprints of n values lie within a share s of each other with a chance of about s^(n - 1).
 constexpr double kLeastBitsOfLikeness = 20;
 
 double most_noise_share(size_t count) {
@@ -25,7 +25,7 @@ double most_noise_share(size_t count) {
 
 }  // namespace
 
-Print::Print(std::vector<float> values, double rounding) : values(std::move(values)) {
+Fingerprint::Fingerprint(std::vector<float> values, double rounding) : values(std::move(values)), is_taken(true) {
   const std::vector<float>& own = this->values;
   const double mean =
       std::accumulate(own.begin(), own.end(), 0.0) / static_cast<double>(std::max<size_t>(own.size(), 1));
@@ -38,7 +38,8 @@ Print::Print(std::vector<float> values, double rounding) : values(std::move(valu
   this->rounding = rounding * size;
 }
 
-float squared_distance(const float* a, const float* b, size_t count, float bound) {
+float squared_distance(std::span<const float> a, std::span<const float> b, float bound) {
+  const size_t count = a.size();
   constexpr size_t kLanes = 8;
   constexpr size_t kBetweenChecks = 32;
   float total = 0;
@@ -57,14 +58,12 @@ float squared_distance(const float* a, const float* b, size_t count, float bound
   return total;
 }
 
-double distance(const Print& a, const Print& b) {
-  return std::sqrt(squared_distance(a.values.data(), b.values.data(), a.values.size()));
-}
+double distance(const Fingerprint& a, const Fingerprint& b) { return std::sqrt(squared_distance(a.values, b.values)); }
 
-double rounding_between(const Print& a, const Print& b) { return std::max(a.rounding, b.rounding); }
+double rounding_between(const Fingerprint& a, const Fingerprint& b) { return std::max(a.rounding, b.rounding); }
 
-double reach_between(const Print& a, const Print& b) {
+double reach_between(const Fingerprint& a, const Fingerprint& b) {
   return std::max(rounding_between(a, b), most_noise_share(a.values.size()) * std::max(a.spread, b.spread));
 }
 
-}  // namespace tolera::pairing
+}  // namespace tolera

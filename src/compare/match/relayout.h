@@ -7,15 +7,15 @@
 
 #include "core/tensor_source.h"
 
-namespace tolera::pairing {
+namespace tolera {
 
-struct Step {
+struct LayoutStep {
   enum class Kind { kTranspose, kReshape, kTake };
 
-  static Step transpose(const Dims& axes);
-  static Step reshape(const Dims& shape);
+  static LayoutStep transpose(const Dims& axes);
+  static LayoutStep reshape(const Dims& shape);
   // `order` has each index of the axis once. Without a `formula` that gives it, the text lists it.
-  static Step take(int axis, std::vector<int64_t> order, const std::string& formula = "");
+  static LayoutStep take(int axis, std::vector<int64_t> order, const std::string& formula = "");
 
   Kind kind;
   std::string text;
@@ -25,13 +25,16 @@ struct Step {
   bool is_arbitrary = false;  // an order that has no formula, and is not just a few large parts
 };
 
+// The ascending runs of an order, up to `most` of them: "4:8", "1", "0", "2:4".
+std::vector<std::string> runs_of(const std::vector<int64_t>& order, size_t most = SIZE_MAX);
+
 struct Relayout {
-  std::vector<Step> steps;
+  std::vector<LayoutStep> steps;
 
   bool empty() const { return steps.empty(); }
   bool reorders() const;
   bool is_arbitrary() const;
-  Relayout then(Step step) const;
+  Relayout then(LayoutStep step) const;
   // As in NumPy: "transpose(1, 0).reshape(6, 4)".
   std::string text() const;
 
@@ -42,6 +45,7 @@ struct Relayout {
 };
 
 // The steps must fit. The result is plain data on the host, whatever the source was.
+std::unique_ptr<TensorReader> open_relaid(const TensorSource& source, const Relayout& layout);
 TensorSource relaid(const TensorSource& source, const Relayout& layout);
 
-}  // namespace tolera::pairing
+}  // namespace tolera

@@ -1,15 +1,26 @@
-// Where names stand in a model: "blk.7.ffn_up" is number 7 of the template "blk.*.ffn_up", in the stack "blk.".
+// The numbers in the names of a model: "blk.7.ffn_up" is layer 7 of the template "blk.*.ffn_up", in the stack "blk.".
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
-namespace tolera::pairing {
+namespace tolera {
 
-struct Place {
+// A run of digits, and the text on each side of it.
+struct Numeral {
+  std::string_view before;
+  std::string_view digits;
+  std::string_view after;
+  int64_t value = 0;
+};
+
+std::vector<Numeral> numerals_in(std::string_view name);
+
+struct LayerName {
   std::string stack;  // the whole name, if it has no number
   std::optional<int64_t> number{};
   std::string rest{};
@@ -20,6 +31,6 @@ struct Place {
 };
 
 // A name's number is the first that varies among the names that start alike, and so not the 2 of "gpt2.h.7".
-std::vector<Place> places_of(std::span<const std::string> names);
+std::vector<LayerName> layer_names_of(std::span<const std::string> names);
 
-}  // namespace tolera::pairing
+}  // namespace tolera

@@ -1,0 +1,126 @@
+#include "compare/pairing/replay_partners.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <deque>
+
+#include "compare/match/sampling.h"
+#include "core/dtypes.h"
+
+namespace tolera {
+namespace {
+
+constexpr int64_t kValuesOfOutput = 1024;
+// So much nearer in the plain run, another module's output is what a recorded tensor really stands for.
+constexpr double kNearerRival = 4;
+// How far the plain run is off before or after a module is the median distance of so many outputs.
+constexpr size_t kOutputsAround = 8;
+// Rounding piles up slowly, and only a fault makes that distance this many times larger at once.
+constexpr double kLeastJump = 4;
+// A fault may shrink this much on its way through residual sums.
+constexpr double kMostDilution = 100;
+// In epsilons: what rounding piles up to in a plain run, below f32 and from f32 on.
+constexpr double kDriftOfNarrow = 4;
+constexpr double kDriftOfWide = 128;
+// This near, a tensor is a partner even if nothing later shows its error.
+constexpr double kNearToDrift = 4;
+constexpr double kLeastNear = 1e-3;
+// From this distance on, values cannot tell which tensor is the faulty partner.
+constexpr double kUnrelated = 0.7;
+
+// From 0 for equal values to 2.
+double relative_distance(const ReplayPartners::Tensor& a, const ReplayPartners::Tensor& b) {
+  return distance(a.fingerprint, b.fingerprint) / std::max({a.fingerprint.size, b.fingerprint.size, DBL_MIN});
+}
+
+// At each output, the median of the latest distances. An output that is only handed on counts once.
+std::vector<double> running_medians(const std::vector<std::optional<double>>& distances) {
+  std::deque<double> latest;
+  std::vector<double> medians;
+  for (const std::optional<double>& own : distances) {
+    if (own && std::ranges::count(latest, *own) == 0) latest.push_back(*own);
+    if (latest.size() > kOutputsAround) latest.pop_front();
+    std::vector<double> sorted(latest.begin(), latest.end());
+    std::ranges::sort(sorted);
+    medians.push_back(sorted.empty() ? 0 : sorted[(sorted.size() - 1) / 2]);
+  }
+  return medians;
+}
+
+}  // namespace
+
+ReplayPartners::Tensor::Tensor(const TensorSource& source)
+    : form({source.shape.begin(), source.shape.end()}, !is_integral(source.dtype)),
+      fingerprint(sampled_values(*source.open(source.shape), kValuesOfOutput), 0) {}
+
+ReplayPartners::ReplayPartners(std::vector<Tensor> recorded, std::vector<Tensor> plain_run, double epsilon)
+    : recorded_(std::move(recorded)),
+      plain_run_(std::move(plain_run)),
+      nearest_in_plain_run_(recorded_.size(), INFINITY),
+      limits_(plain_run_.size()) {
+  for (size_t turn = 0; turn < recorded_.size(); ++turn) turns_[recorded_[turn].form].push_back(turn);
+  for (const auto& entry : turns_) {
+    const auto values_at = [&](size_t i) { return std::span(recorded_[entry.second[i]].fingerprint.values); };
+    indexes_.try_emplace(entry.first, entry.second.size(), values_at, plain_run_.size());
+  }
+  for (const Tensor& output : plain_run_) {
+    for (const size_t turn : candidates_for(output)) {
+      nearest_in_plain_run_[turn] = std::min(nearest_in_plain_run_[turn], relative_distance(output, recorded_[turn]));
+    }
+  }
+
+  std::vector<std::optional<double>> distances(plain_run_.size());
+  for (size_t number = 0; number < distances.size(); ++number) {
+    const auto nearest = nearest_free(number, plain_run_[number]);
+    if (nearest && plain_run_[number].form.second) distances[number] = nearest->first;
+  }
+  const std::vector<double> up_to = running_medians(distances);
+  const std::vector<double> from_end = running_medians({distances.rbegin(), distances.rend()});
+  const double drift = epsilon * (epsilon > FLT_EPSILON ? kDriftOfNarrow : kDriftOfWide);
+  for (size_t number = 0; number < limits_.size(); ++number) {
+    if (!plain_run_[number].form.second) continue;
+    // A distant tensor is a faulty partner only if the plain run is off from there on.
+    const double before = std::max(number > 0 ? up_to[number - 1] : 0, epsilon / 2);
+    const double after = from_end[limits_.size() - 1 - number];
+    const bool is_off = after > std::min(drift, kLeastJump * before);
+    limits_[number] = std::max({kNearToDrift * drift, kLeastNear, is_off ? kMostDilution * after : 0});
+  }
+}
+
+std::vector<size_t> ReplayPartners::candidates_for(const Tensor& output) const {
+  if (!turns_.contains(output.form)) return {};
+  const std::vector<size_t>& turns = turns_.at(output.form);
+  std::vector<size_t> candidates = indexes_.at(output.form).candidates(output.fingerprint.values);
+  for (size_t& candidate : candidates) candidate = turns[candidate];
+  return candidates;
+}
+
+bool ReplayPartners::is_taken(size_t turn, size_t number) const {
+  return kNearerRival * nearest_in_plain_run_[turn] < relative_distance(plain_run_[number], recorded_[turn]);
+}
+
+std::optional<std::pair<double, size_t>> ReplayPartners::nearest_free(size_t number, const Tensor& output) const {
+  std::optional<std::pair<double, size_t>> nearest;
+  for (const size_t turn : candidates_for(output)) {
+    // Of equals the last, since a change in a few places may have escaped the sample.
+    const double own = relative_distance(output, recorded_[turn]);
+    if ((!nearest || own <= nearest->first) && !is_taken(turn, number)) nearest = {own, turn};
+  }
+  return nearest;
+}
+
+std::optional<size_t> ReplayPartners::partner_of(size_t number, const Tensor& output) {
+  const auto nearest = output.form == plain_run_.at(number).form ? nearest_free(number, output) : std::nullopt;
+  if (!nearest || nearest->first > limits_[number]) return std::nullopt;
+  size_t partner = nearest->second;
+  if (nearest->first > kUnrelated) {
+    const std::vector<size_t>& turns = turns_.at(output.form);
+    const auto is_free = [&](size_t turn) { return !is_taken(turn, number); };
+    const auto next = std::find_if(std::ranges::lower_bound(turns, next_turn_), turns.end(), is_free);
+    if (next != turns.end()) partner = *next;
+  }
+  next_turn_ = std::max(next_turn_, partner + 1);
+  return partner;
+}
+
+}  // namespace tolera

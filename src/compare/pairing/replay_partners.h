@@ -1,0 +1,44 @@
+// Finds the recorded tensor that stands for a module's output by its values, while a replay runs.
+//
+// Each module then has the port's inputs, so its partner is close even far behind a fault. The risk is a module that
+// the port has fused away, and that finds something similar. A plain run of the reference tells these cases apart.
+#pragma once
+
+#include <map>
+
+#include "compare/match/fingerprint.h"
+#include "compare/match/neighbours.h"
+#include "core/tensor_source.h"
+
+namespace tolera {
+
+class ReplayPartners {
+ public:
+  struct Tensor {
+    explicit Tensor(const TensorSource& source);
+
+    std::pair<std::vector<int64_t>, bool> form;  // the shape, and whether it is inexact
+    Fingerprint fingerprint;
+  };
+
+  // Both are in the order of execution. `epsilon` is that of the port's dtype.
+  ReplayPartners(std::vector<Tensor> recorded, std::vector<Tensor> plain_run, double epsilon);
+
+  // For what has been output `number` of the plain run, the number of a recorded tensor.
+  std::optional<size_t> partner_of(size_t number, const Tensor& output);
+
+ private:
+  std::vector<size_t> candidates_for(const Tensor& output) const;
+  bool is_taken(size_t turn, size_t number) const;
+  std::optional<std::pair<double, size_t>> nearest_free(size_t number, const Tensor& output) const;
+
+  std::vector<Tensor> recorded_;
+  std::vector<Tensor> plain_run_;
+  std::map<decltype(Tensor::form), std::vector<size_t>> turns_;  // of the recorded tensors
+  std::map<decltype(Tensor::form), NeighbourIndex> indexes_;
+  std::vector<double> nearest_in_plain_run_;  // by recorded tensor
+  std::vector<double> limits_;                // by output
+  size_t next_turn_ = 0;                      // after the partners so far
+};
+
+}  // namespace tolera
