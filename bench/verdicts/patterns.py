@@ -33,15 +33,23 @@ def group_of(case: Case) -> tuple[str, set[str]] | None:
     return ("Tails, tiles, rows and heads", {"region", "boxes"}) if case.cause in PLACES else None
 
 
-def is_true(pattern: Any, case: Case, clean: np.ndarray) -> bool:
+def place_of(pattern: Any, shape: tuple[int, ...]) -> np.ndarray:
+    place = np.zeros(shape, bool)
+    if pattern.kind == "periodic":
+        np.moveaxis(place, pattern.axis, 0)[pattern.phase :: pattern.period] = True
+    for box in pattern.get("boxes") or ([pattern.ranges] if pattern.kind == "region" else []):
+        place[tuple(slice(*bounds) for bounds in box)] = True
+    return place
+
+
+def is_true(pattern: Any, patterns: list[Any], case: Case, clean: np.ndarray) -> bool:
     actual, truth, clean = (x.astype(np.float64) for x in (case.actual, case.truth, clean))
     touched = actual != clean
+    if pattern.kind in ("scaled", "offset") and len(patterns) > 1:
+        # It is claimed only of the place that follows it.
+        actual, truth, clean = (x[place_of(patterns[1], x.shape)] for x in (actual, truth, clean))
     if pattern.kind in ("region", "boxes", "periodic"):
-        place = np.zeros(actual.shape, bool)
-        if pattern.kind == "periodic":
-            np.moveaxis(place, pattern.axis, 0)[pattern.phase :: pattern.period] = True
-        for box in pattern.get("boxes") or ([pattern.ranges] if pattern.kind == "region" else []):
-            place[tuple(slice(*bounds) for bounds in box)] = True
+        place = place_of(pattern, actual.shape)
         planted = np.nan_to_num(actual - clean, nan=1e30, posinf=1e30, neginf=1e30) ** 2
         is_held = planted[place].sum() >= LEAST_HELD * planted.sum()
         return bool(is_held and touched[place].mean() >= LEAST_TOUCHED)
@@ -81,7 +89,7 @@ def main() -> None:
         if report.ok:
             continue
         patterns = report.tensors[0].patterns
-        wrong = [pattern for pattern in patterns if not is_true(pattern, case, right)]
+        wrong = [pattern for pattern in patterns if not is_true(pattern, patterns, case, right)]
         true_kinds = {pattern.kind for pattern in patterns if pattern not in wrong}
         claims += len(patterns)
         untrue += len(wrong)

@@ -115,7 +115,9 @@ TEST(Patterns, AnUnwrittenTailIsFoundEvenInASmallTensor) {
     const std::vector<Pattern> patterns = report_of(actual, expected).diagnosis.patterns;
     ASSERT_EQ(patterns.size(), 2) << text_of(shape);
     EXPECT_EQ(patterns[0].ranges.value().back()[0], shape.back() - tail);
-    EXPECT_EQ(patterns[1].text, "every mismatching value is 0: never written?");
+    const bool follows_a_tile = shape.back() > 16;
+    EXPECT_EQ(patterns[1].text,
+              std::string("every mismatching value is 0") + (follows_a_tile ? ": never written?" : ""));
   }
 }
 
@@ -162,7 +164,7 @@ TEST(Patterns, SayNoMoreAndNoLessThanTheDataShows) {
   // Most of this tail is right by luck, as after a ReLU.
   EXPECT_EQ(texts_for(
                 {20, 100}, [](int64_t, int64_t column) { return column >= 80 ? 0 : Wrong(); }, 7),
-            (Texts{"all mismatches lie in [:, 80:100]", "every mismatching value is 0: never written?"}));
+            (Texts{"all mismatches lie in [:, 80:100]", "every mismatching value is 0"}));
 }
 
 TEST(Patterns, ConstantNamesTheValue) {

@@ -145,6 +145,120 @@ def test_rows_that_keep_their_norm_for_another_reason_are_not_rotated():
 
 
 @everywhere
+@pytest.mark.parametrize("shape", [(64, 8), (64, 32), (16, 512)])
+@pytest.mark.parametrize("power", [1, 5])
+@pytest.mark.parametrize("share", [0.02, 0.5])
+def test_signs_and_places_are_no_rotation(share, power, shape, storage):
+    for seed in range(5):
+        expected, rng = normal(*shape, seed=seed) ** power, np.random.default_rng(seed)
+        flipped = np.where(rng.random(shape) < share, -expected, expected)
+        for actual in flipped, rng.permuted(flipped, axis=1):
+            assert "rotated" not in kinds_of(*STORAGES[storage](actual, expected), exact=True)
+
+
+def test_flipped_signs_after_a_slightly_other_rope_are_no_rotation():
+    x = normal(40, 64)
+    expected = rope(x, np.s_[:32], np.s_[32:])
+    nearly = expected + 1e-3 * np.c_[-expected[:, 32:], expected[:, :32]]
+    assert kinds_of(nearly * np.sign(normal(40, 64, seed=1)), expected) == []
+
+
+def test_rope_is_guessed_only_of_a_rotation_that_looks_like_it():
+    x = normal(40, 64)
+    expected = rope(x, np.s_[:32], np.s_[32:])
+    one_position_on = rope(np.r_[x[:1], x], np.s_[:32], np.s_[32:])[1:]
+    any_rotation = expected @ np.linalg.qr(normal(64, 64, seed=1))[0]
+    for actual, is_rope in (rope(x, np.s_[::2], np.s_[1::2]), True), (one_position_on, True), (any_rotation, False):
+        (pattern,) = patterns_of(actual, expected)
+        assert (pattern.kind, "RoPE" in pattern.text) == ("rotated", is_rope)
+
+
+@everywhere
+def test_the_channels_that_a_rope_turns_most_are_no_place(storage):
+    x = normal(2, 41, 64)
+    expected = rope(x[:, 1:], np.s_[:32], np.s_[32:])
+    actual = rope(x, np.s_[:32], np.s_[32:])[:, 1:]
+    assert_named(actual, expected, storage, kind="rotated")
+    actual[0] = expected[0]
+    for options in CRITERIA:
+        cause, *places = patterns_of(*STORAGES[storage](actual, expected), **options)
+        assert cause.kind == "rotated"
+        if storage == "noisy bf16" and not places:
+            pytest.xfail("too few channels stand out from noise that fails the tolerance too")
+        (place,) = places
+        assert all(box[0] == [1, 2] for box in place.get("boxes") or [place.ranges])
+
+
+PARTIAL_CAUSES = {
+    "rotated": (lambda x: rope(x, np.s_[::2], np.s_[1::2]), {}),
+    "slice_scaled": (lambda x: x * np.exp(normal(32, 1, seed=1) / 2), {}),
+    "reordered": (lambda x: x[..., np.arange(32).reshape(2, 16).T.ravel()], {"axis": 2}),
+    "reversed": (lambda x: x[:, ::-1], {"axes": [1]}),
+    "permuted": (lambda x: x.swapaxes(1, 2), {"axes": [0, 2, 1]}),
+    "shifted": (lambda x: np.roll(x, 1, 1), {"axis": 1, "by": 1}),
+    "offset": (lambda x: x + 0.5, {"value": 0.5}),
+}
+
+
+@everywhere
+@pytest.mark.parametrize(("size", "batches"), [(2, [1]), (4, [1]), (3, [1, 2]), (7, [1, 2, 5])])
+@pytest.mark.parametrize("kind", PARTIAL_CAUSES)
+def test_a_cause_in_some_batches_comes_with_its_place(kind, size, batches, storage):
+    fault, keys = PARTIAL_CAUSES[kind]
+    expected = normal(size, 32, 32)
+    actual = expected.copy()
+    actual[batches] = fault(expected[batches])
+    for options in CRITERIA:
+        patterns = patterns_of(*STORAGES[storage](actual, expected), **options)
+        story = options, [pattern.text for pattern in patterns]
+        assert len(patterns) == 2, story
+        cause, place = patterns
+        assert {"kind": kind, **keys}.items() <= cause.items(), story
+        boxes = place.get("boxes") or [place.ranges]
+        assert sorted({batch for box in boxes for batch in range(*box[0])}) == batches, story
+
+
+def test_a_partial_cause_says_which_part_it_speaks_of():
+    expected = normal(8, 64, 64)
+    tile, most, every_other = expected.copy(), expected.copy(), expected.copy()
+    tile[3, 16:32, 32:48] *= 2
+    most[1:] += 1
+    every_other[1::2] += 1
+    assert [[pattern.text for pattern in patterns_of(actual, expected)] for actual in (tile, most, every_other)] == [
+        ["within [3:4, 16:32, 32:48], actual is expected times 2", "all mismatches lie in [3, 16:32, 32:48]"],
+        ["within [1:8, :, :], actual is expected plus 1", "all mismatches lie in [1:8, :, :]"],
+        [
+            "within [1:2, :, :] and likewise the other boxes, actual is expected plus 1",
+            "all mismatches lie in [1, :, :], [3, :, :], [5, :, :], [7, :, :]",
+        ],
+    ]
+
+
+def test_a_partial_cause_must_hold_all_over_its_place():
+    expected = normal(7, 64, 64)
+    spoiled, mixed = expected.copy(), expected.copy()
+    spoiled[1] += 1
+    spoiled[1, 40, 7] += 0.1
+    mixed[[1, 2]] += 1
+    mixed[5] += 2
+    assert (kinds_of(spoiled, expected), kinds_of(mixed, expected)) == (["region"], ["boxes"])
+
+
+def test_only_zeros_after_the_last_whole_tile_may_be_unwritten():
+    def says_unwritten(expected, is_zero):
+        texts = [pattern.text for pattern in patterns_of(np.where(is_zero, 0, expected), expected, exact=True)]
+        assert texts[-1].startswith("every mismatching value is 0")
+        return "never written" in texts[-1]
+
+    x = normal(70, 70)
+    rows, columns = np.indices(x.shape)
+    assert says_unwritten(x, columns >= 64)
+    assert says_unwritten(x, rows >= 64)
+    padding, masked_row, causal, flushed = rows >= 57, rows == 3, columns > rows, np.abs(x) < 0.1
+    assert not any(says_unwritten(x, is_zero) for is_zero in (padding, masked_row, causal, flushed, rows >= 0))
+
+
+@everywhere
 def test_the_released_kinds_are_found_under_noise(storage):
     expected = normal(48, 48)
     assert_named(expected.T, expected, storage, kind="permuted", axes=[1, 0])
@@ -173,7 +287,7 @@ def test_boxes(fault, storage):
         place = tuple(slice(*bounds) for bounds in box)
         actual[place] = normal(*shape, seed=1)[place]
     text = assert_named(actual, expected, storage, kind="boxes", boxes=boxes)
-    assert ("mask" in text) == (fault == "padding")
+    assert ("mask" in text) == ("(" in text) == (fault == "padding")
 
 
 def test_a_truncating_cast_is_biased_and_a_small_factor_is_not():
@@ -184,6 +298,29 @@ def test_a_truncating_cast_is_biased_and_a_small_factor_is_not():
         (pattern,) = patterns_of(truncated, truth, **options)
         assert (pattern.kind, pattern.ulp) == ("biased", pytest.approx(-0.5, abs=0.05))
         assert "biased" not in kinds_of((noisy * 0.997).astype(bfloat16), truth, **options)
+
+
+@pytest.mark.parametrize("dtype", [bfloat16, np.float16])
+@pytest.mark.parametrize("centre", [1, -1, 1.3, 256])
+@pytest.mark.parametrize("likeness", [0, 0.5])
+def test_noise_in_nearly_constant_values_is_no_bias(likeness, centre, dtype):
+    rng = np.random.default_rng(1)
+    for steps in np.linspace(0.3, 1.5, 100):
+        own, other = steps * float(np.spacing(dtype(1))) * rng.standard_normal((2, 512))
+        actual, expected = centre * (1 + own + likeness * other), centre * (1 + other)
+        assert "biased" not in kinds_of(actual.astype(dtype), expected, exact=True)
+
+
+def test_a_narrower_dtype_is_blamed_for_an_overflow_only_with_evidence():
+    small, is_large = np.abs(normal(16, 64)), normal(16, 64, seed=1) > 1
+    # As from exp(x) ** 0.5 in f32, and from 1 / x where 1 / (x + eps) was meant.
+    for large in 1e21, 1e5:
+        expected = np.where(is_large, large, small).astype(np.float32)
+        assert "overflow" not in kinds_of(np.where(is_large, np.inf, expected), expected)
+        with np.errstate(over="ignore"):
+            assert patterns_of(expected.astype(np.float16).astype(np.float32), expected)[0].dtype == "f16"
+    expected = 30_000 * normal(16, 64)
+    assert patterns_of(np.where(np.abs(expected) > 65_520, expected * np.inf, expected), expected)[0].dtype == "f16"
 
 
 def test_overflow_is_named_only_where_the_range_accounts_for_it():
@@ -220,6 +357,12 @@ def test_shapes_that_differ(storage):
         assert_named(expected.reshape(shape), expected, storage, kind="reshaped")
     assert kinds_of(normal(64, 12, seed=1), expected) == []
     assert kinds_of(normal(600, seed=1), expected) == []
+
+
+def test_padding_is_guessed_only_where_the_rest_has_one_value():
+    expected = normal(50, 12)
+    assert "padded" in patterns_of(np.pad(expected, ((0, 14), (0, 0))), expected)[0].text
+    assert "padded" not in patterns_of(expected[:40], expected)[0].text
 
 
 def test_one_wrong_element_refutes_a_cause():

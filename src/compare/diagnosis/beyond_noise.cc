@@ -14,22 +14,11 @@ constexpr double kMedianToQuartile = 2.1;
 // Beyond what the dtypes account for, a larger median error is a fault of the whole tensor, which has no place.
 constexpr double kMostMedianNoise = kMostNoise / 8;
 
-double quantile_of(std::vector<double> values, double share) {
-  if (values.empty()) return 0;
-  const auto chosen = values.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(values.size()));
-  std::nth_element(values.begin(), chosen, values.end());
-  return *chosen;
-}
-
 }  // namespace
 
 std::optional<Criterion> criterion_beyond_noise(const Failure& failure, const std::vector<Element>& worst) {
   const Pairs pairs = Sample(failure.actual, failure.expected, {}).pairs().finite();
-  std::vector<double> sizes;
-  for (const double value : pairs.expected) {
-    if (value != 0) sizes.push_back(std::fabs(value));
-  }
-  const double size = quantile_of(std::move(sizes), 0.5);
+  const double size = median_size(pairs.expected);
   const auto errors_of = [&](const Pairs& own) {
     std::vector<double> errors;
     for (int64_t i = 0; i < own.size(); ++i) {
@@ -39,8 +28,11 @@ std::optional<Criterion> criterion_beyond_noise(const Failure& failure, const st
     return errors;
   };
   if (size == 0) return {};
-  // The fault may take more than half of the sample, so the median of the noise is had from its lower quartile.
-  const double median = kMedianToQuartile * quantile_of(errors_of(pairs), 0.25);
+  // The fault may take more than half of the sample, so the lower quartile first tells which errors may be noise.
+  std::vector<double> errors = errors_of(pairs);
+  const double reach = kReachOfNoiseInMedians * kMedianToQuartile * quantile_of(errors, 0.25);
+  std::erase_if(errors, [&](double error) { return error > reach; });
+  const double median = quantile_of(errors, 0.5);
   // Two sides in one narrow dtype mostly agree exactly, and otherwise by a step.
   const double noise = std::max(median, Resolution::of_dtypes(failure).epsilon() / kReachOfNoiseInMedians);
   if (noise == 0 || noise > std::max(failure.noise, kMostMedianNoise)) return {};

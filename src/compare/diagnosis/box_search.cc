@@ -1,7 +1,6 @@
 #include "compare/diagnosis/box_search.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <cstring>
 #include <mutex>
@@ -20,13 +19,12 @@ constexpr int64_t kMostVisitedRuns = 8 * kMostRuns;
 constexpr int kMostCuts = 256;
 // The best of a few thousand cuts through evenly scattered mismatches gains less, in nats.
 constexpr double kLeastGain = 10;
-// Some elements of a faulty part agree by luck.
-constexpr double kLeastFill = 0.4;
 constexpr int64_t kLeastPerBox = 4;
 
 using Runs = std::vector<MismatchRun>;
 
-void add_runs(const Box& tile, const uint8_t* close, const Dims& shape, Runs& runs) {
+Runs runs_in(const Box& tile, const uint8_t* close, const Dims& shape) {
+  Runs runs;
   const int64_t count = element_count(tile.extent);
   const int64_t width = tile.extent.back();
   const Dims strides = dense_strides(shape);
@@ -41,6 +39,7 @@ void add_runs(const Box& tile, const uint8_t* close, const Dims& shape, Runs& ru
     runs.push_back({position / shape.back(), position % shape.back(), position % shape.back() + end - begin});
     begin = next(0, end, count);
   }
+  return runs;
 }
 
 // Of so many mismatches, if each element of the volume is one with the same chance.
@@ -74,8 +73,7 @@ void join_neighbours(std::vector<Box>& boxes, int rank) {
 
 class Cutter {
  public:
-  Cutter(const Dims& shape, bool outermost_first)
-      : shape_(shape), row_strides_(dense_strides(shape)), outermost_first_(outermost_first) {
+  Cutter(const Dims& shape, CutAlong along) : shape_(shape), row_strides_(dense_strides(shape)), along_(along) {
     for (int64_t& stride : row_strides_) stride /= shape.back();
   }
 
@@ -90,9 +88,10 @@ class Cutter {
     const int64_t volume = element_count(box.extent);
     Cut best;
     for (int axis = 0; axis < shape_.size() && mismatches < volume; ++axis) {
-      if (outermost_first_ && best.gain >= kLeastGain) break;
+      if (along_ == CutAlong::kOutermost && best.gain >= kLeastGain) break;
       const Cut own = best_cut(runs, box, axis, static_cast<double>(mismatches));
       if (own.gain > best.gain) best = own;
+      if (along_ == CutAlong::kFirstOnly && shape_[axis] > 1) break;
     }
     if (best.gain >= kLeastGain) return ++cuts_ <= kMostCuts && split(std::move(runs), best);
     if (static_cast<double>(mismatches) < kLeastFill * static_cast<double>(volume)) return true;
@@ -190,7 +189,7 @@ class Cutter {
 
   const Dims& shape_;
   Dims row_strides_;
-  bool outermost_first_;
+  CutAlong along_;
   int cuts_ = 0;
   int64_t visited_ = 0;
   Cover cover_;
@@ -201,32 +200,23 @@ class Cutter {
 std::optional<Runs> collect_runs(const Failure& failure) {
   std::mutex mutex;
   Runs all;
-  std::atomic<int64_t> count = 0;
   const auto work = [&](Scan::Cursor& cursor) {
     cpu::PairBlock block(failure.actual.layout().dtype, failure.expected.layout().dtype, failure.report.criterion);
-    Runs runs;
-    const auto look = [&](Box tile, const void* actual, const void* expected) {
-      if (count > kMostRuns) return;
-      for (int axis = 0; axis < tile.origin.size(); ++axis) tile.origin[axis] += cursor.box().origin[axis];
+    all_tiles(cursor, kBoxSearchTile, [&](const Box& tile, const void* actual, const void* expected) {
       block.reset(actual, expected, element_count(tile.extent));
-      const int64_t before = std::ssize(runs);
-      add_runs(tile, block.mark_close(), failure.shape(), runs);
-      count += std::ssize(runs) - before;
-    };
-    while (cursor.next_chunk()) {
-      while (count <= kMostRuns && cursor.next_box())
-        cpu::for_each_tile(cursor.actual(), cursor.expected(), kBoxSearchTile, look);
-    }
-    const std::lock_guard lock(mutex);
-    all.insert(all.end(), runs.begin(), runs.end());
+      const Runs runs = runs_in(tile, block.mark_close(), failure.shape());
+      const std::lock_guard lock(mutex);
+      if (std::ssize(all) <= kMostRuns) all.insert(all.end(), runs.begin(), runs.end());
+      return std::ssize(all) <= kMostRuns;
+    });
   };
   Scan(failure.actual, failure.expected).share(work, failure.progress);
-  if (count > kMostRuns) return {};
+  if (std::ssize(all) > kMostRuns) return {};
   return all;
 }
 
-std::optional<Cover> cover_runs(const Runs& runs, const Dims& shape, bool outermost_first) {
-  Cutter cutter(shape, outermost_first);
+std::optional<Cover> cover_runs(const Runs& runs, const Dims& shape, CutAlong along) {
+  Cutter cutter(shape, along);
   if (!cutter.add(runs)) return {};
   Cover cover = cutter.take();
   join_neighbours(cover.boxes, shape.size());

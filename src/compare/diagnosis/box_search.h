@@ -15,14 +15,20 @@ struct MismatchRun {
 // Takes a pass, which ends early and gives none if the mismatches are too scattered to keep.
 std::optional<std::vector<MismatchRun>> collect_runs(const Failure& failure);
 
+// Some elements of a faulty part agree by luck, above all where the expected values are zero.
+inline constexpr double kLeastFill = 0.4;
+
 struct Cover {
   std::vector<Box> boxes;  // they do not overlap, and are in row-major order
   int64_t mismatches = 0;  // in them; the others are strays
   int64_t volume = 0;
 };
 
-// Cuts the tensor where the density of mismatches changes, again and again: along the axis with the sharpest change, or
-// along the outermost that has one, which keeps the sequences of a batch apart. None if that takes too many cuts.
-std::optional<Cover> cover_runs(const std::vector<MismatchRun>& runs, const Dims& shape, bool outermost_first);
+// Along which axis a box is cut: the outermost that has a change of density, which keeps the sequences of a batch
+// apart; that with the sharpest change; or only the tensor's first, which tells the batches whatever each looks like.
+enum class CutAlong { kOutermost, kSharpest, kFirstOnly };
+
+// Cuts the tensor where the density of mismatches changes, again and again. None if that takes too many cuts.
+std::optional<Cover> cover_runs(const std::vector<MismatchRun>& runs, const Dims& shape, CutAlong along);
 
 }  // namespace tolera::diagnosis

@@ -1,9 +1,29 @@
 #include "compare/diagnosis/claims.h"
 
+#include "compare/diagnosis/place.h"
+
 namespace tolera::diagnosis {
+namespace {
+
+// Every RoPE turns some channels too little to mismatch, so only a place that leaves out rows says more.
+bool leaves_out_rows(const Pattern& place, const ErrorMap& map) {
+  std::vector<Pattern::Ranges> boxes = place.ranges ? std::vector(1, *place.ranges) : place.boxes;
+  if (boxes.empty()) return true;
+  for (Pattern::Ranges& box : boxes) box.pop_back();
+  Pattern::Ranges hull = boxes.front();
+  for (const Pattern::Ranges& box : boxes) {
+    for (size_t k = 0; k < box.size(); ++k)
+      hull[k] = {std::min(hull[k][0], box[k][0]), std::max(hull[k][1], box[k][1])};
+  }
+  return std::min(volume_of(boxes), volume_of({hull})) <= kMostShareOfPlace * map.rows * map.cell_height;
+}
+
+}  // namespace
 
 bool lacks_a_place(const Diagnosis& found) {
-  return !has_place(found) && (!has_cause(found) || found.patterns.front().kind == "slice_scaled");
+  return std::ranges::none_of(found.patterns, [](const Pattern& own) {
+    return is_place(own) || (is_cause(own) && own.kind != "slice_scaled" && own.kind != "rotated");
+  });
 }
 
 void take_places(Diagnosis places, Diagnosis& found) {
@@ -11,9 +31,11 @@ void take_places(Diagnosis places, Diagnosis& found) {
     found.patterns = std::move(places.patterns);
     return;
   }
-  for (Pattern& pattern : places.patterns) {
-    const bool tells_the_slices = pattern.kind == "region" && found.patterns.front().kind == "slice_scaled";
-    if (tells_the_slices || pattern.kind == "nonfinite") found.patterns.push_back(std::move(pattern));
+  const bool wants_place = lacks_a_place(found);
+  const bool is_rotated = found.patterns.front().kind == "rotated";
+  for (Pattern& own : places.patterns) {
+    const bool adds_place = wants_place && is_place(own) && (!is_rotated || leaves_out_rows(own, found.map));
+    if (adds_place || own.kind == "nonfinite") found.patterns.push_back(std::move(own));
   }
 }
 

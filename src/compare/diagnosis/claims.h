@@ -16,7 +16,8 @@ inline bool is_cause(const Pattern& own) { return !is_place(own) && own.kind != 
 inline bool has_cause(const Diagnosis& found) { return std::ranges::any_of(found.patterns, is_cause); }
 inline bool has_place(const Diagnosis& found) { return std::ranges::any_of(found.patterns, is_place); }
 
-// Whether a place would add to it. Under most causes, one only tells where the data let the error exceed the tolerance.
+// Whether a place would add to it. A factor may be 1 and an angle 0; under the other causes, a place only tells where
+// the data let the error exceed the tolerance.
 bool lacks_a_place(const Diagnosis& found);
 // Keeps the cause of `found`, if it has one, and those patterns of `places` that add to it.
 void take_places(Diagnosis places, Diagnosis& found);

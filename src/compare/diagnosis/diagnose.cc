@@ -1,111 +1,161 @@
 #include "compare/diagnosis/diagnose.h"
 
 #include <algorithm>
+#include <cmath>
+#include <tuple>
 
 #include "compare/diagnosis/claims.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/place.h"
+#include "compare/views/adapted_readers.h"
+#include "core/text.h"
 
 namespace tolera::diagnosis {
 namespace {
 
-// A later cause takes the place of an earlier one only if it leaves less of the error than sampling could account for.
+// A later fit takes the place of an earlier one only if it leaves less of the error than sampling could account for.
 constexpr double kClearlyLess = 0.9;
+constexpr size_t kListedOfPart = 10;
 
-// Mismatches that fill so much of a box or a lattice need no finer description.
-constexpr double kFull = 0.95;
-
-using FindCause = std::optional<Cause> (*)(const SampledFailure&);
-
-std::optional<Cause> best_of(std::initializer_list<FindCause> kinds, const SampledFailure& failure) {
+// In smooth data these three resemble each other.
+std::optional<Pattern> find_factor_offset_or_shift(const SampledFailure& failure) {
   std::optional<Cause> best;
-  for (const FindCause find : kinds) {
+  for (const auto find : {find_scaled, find_offset, find_shifted}) {
     if (best && best->share_left == 0) break;
     std::optional<Cause> rival = find(failure);
     if (rival && (!best || rival->share_left < kClearlyLess * best->share_left)) best = std::move(rival);
   }
-  return best;
+  return pattern_of(best);
 }
 
-Diagnosis only(Pattern pattern) { return {.patterns = {std::move(pattern)}}; }
+struct Detector {
+  std::optional<Pattern> (*find)(const SampledFailure&);
+  // One that fits each slice already covers a fault in some of them, and would fit a small box too easily.
+  bool is_tried_in_parts = true;
+};
 
-// The simpler a cause, the earlier it is tried: those that fit no number, then one number, then one for each slice.
-Diagnosis simplest_cause(const SampledFailure& failure) {
-  if (auto found = find_reinterpreted(failure)) return only(*found);
-  if (auto found = find_overflow(failure)) return only(*found);
-  if (auto found = find_permuted(failure)) return only(found->pattern);
-  if (auto found = find_reversed(failure)) return only(*found);
-  const std::optional<Cause> fitted = best_of({find_rounded, find_scaled, find_offset, find_shifted}, failure);
-  if (fitted && !fitted->pattern.factor) return only(fitted->pattern);
-  // Within the tolerance, one factor also fits a truncating cast, and factors that are nearly alike.
-  if (auto found = find_biased(failure)) return only(*found);
-  if (auto found = fitted ? std::nullopt : find_reordered(failure)) return only(*found);
-  if (auto found = find_slice_scaled(failure, fitted ? *fitted->pattern.factor : 1)) return only(*found);
-  if (fitted) return only(fitted->pattern);
-  if (auto found = find_rotated(failure)) return only(*found);
+// The first that finds a cause gives it, so the simplest come first.
+constexpr Detector kDetectors[] = {
+    {find_reinterpreted},
+    {find_overflow},
+    {[](const SampledFailure& failure) { return find_order_of_axes(failure); }},
+    {find_reversed},
+    {find_rounded},
+    {find_biased},  // within the tolerance, a factor fits a truncating cast too
+    {find_factor_offset_or_shift},
+    {find_reordered},
+    {find_shifted_far},  // most orders of a short axis put some slice where such a shift would
+    {[](const SampledFailure& failure) { return find_slice_scaled(failure, 1); }, false},
+    {find_rotated, false},
+};
+
+std::optional<Pattern> find_cause(const SampledFailure& failure) {
+  for (const Detector& detector : kDetectors) {
+    if (failure.is_a_part && !detector.is_tried_in_parts) continue;
+    if (std::optional<Pattern> cause = detector.find(failure)) return cause;
+  }
   return {};
-}
-
-// None if the bounding box, or the periods, already say all that boxes could.
-std::optional<Pattern> finer_boxes(const SampledFailure& failure, const std::vector<Pattern>& periods, bool is_constant,
-                                   bool allows_strays) {
-  Dims slots = bounding_box(failure).extent;
-  for (const Pattern& pattern : periods) {
-    slots[*pattern.axis] = ceil_div(slots[*pattern.axis], *pattern.period);
-  }
-  const TensorReport& report = failure.report;
-  const auto volume = static_cast<double>(element_count(slots));
-  if (report.mismatches >= kFull * volume && (!periods.empty() || 2 * volume <= report.elements)) return {};
-  std::optional<Pattern> found = find_boxes(failure, is_constant, allows_strays);
-  if (!found || periods.empty()) return found;
-  return volume_of(found->boxes) <= kClearlyLess * volume ? found : std::nullopt;
-}
-
-Diagnosis describe_mismatches(const SampledFailure& failure, bool allows_strays) {
-  Diagnosis found{.patterns = find_periodic(failure)};
-  std::optional<Pattern> constant = find_constant(failure, false);
-  const std::optional<Pattern> boxes = finer_boxes(failure, found.patterns, constant.has_value(), allows_strays);
-  if (boxes && boxes->boxes.size() > 1) {
-    found = only(*boxes);
-  } else {
-    // A box with regular gaps is better described by its period, unless it also confines the fault to a small part.
-    const bool box_is_small = 4 * element_count(bounding_box(failure).extent) <= failure.report.elements;
-    if (found.patterns.empty() || box_is_small) {
-      if (const auto region = find_region(failure, constant.has_value())) found.patterns.push_back(*region);
-    }
-    const bool is_region = boxes && 2 * volume_of(boxes->boxes) <= failure.report.elements;
-    if (found.patterns.empty() && is_region)
-      found = only(Pattern{.kind = "region", .text = boxes->text, .ranges = boxes->boxes[0]});
-  }
-  if (!constant && has_place(found)) constant = find_constant(failure, true);
-  if (constant) found.patterns.push_back(*constant);
-  return found;
 }
 
 SampledFailure sample_failure(const Failure& failure, const MismatchSummary& summary) {
   std::vector<Element> listed = failure.report.first;
   for (const Element& worst : summary.diagnosis.worst) {
-    const auto is_the_same = [&](const Element& other) { return other.index == worst.index; };
-    if (std::none_of(listed.begin(), listed.end(), is_the_same)) listed.push_back(worst);
+    if (std::ranges::find(listed, worst.index, &Element::index) == listed.end()) listed.push_back(worst);
   }
   Sample sample(failure.actual, failure.expected, indices_of(listed));
   Pairs finite = sample.pairs().finite();
   return {failure, summary, std::move(listed), std::move(sample), std::move(finite), Resolution::of_dtypes(failure)};
 }
 
+// Treats a box as a tensor of its own. The largest errors of a sample stand for its mismatches, which spares a pass.
+std::optional<Pattern> find_cause_in(const Box& box, const SampledFailure& whole) {
+  const SlicedReader actual(whole.actual, box);
+  const SlicedReader expected(whole.expected, box);
+  const Sample sample = sample_of(whole, box);
+  std::vector<std::pair<double, size_t>> gaps;
+  for (int64_t i = 0; i < sample.pairs().size(); ++i) {
+    const double gap = std::fabs(sample.pairs().actual[i] - sample.pairs().expected[i]);
+    if (gap > 0) gaps.emplace_back(gap, i);
+  }
+  if (gaps.empty()) return {};
+  std::ranges::sort(gaps, std::greater());
+  gaps.resize(std::min(gaps.size(), kListedOfPart));
+
+  TensorReport report = whole.report;
+  report.elements = element_count(box.extent);
+  report.mismatches = std::min(report.mismatches, report.elements);
+  if (report.figures.rmse) *report.figures.rmse *= std::sqrt(1.0 * whole.report.elements / report.elements);
+  report.first.clear();
+  const std::vector<Dims> indices = sample.indices();
+  for (const auto& [gap, i] : gaps) {
+    report.first.push_back({indices[i], number_at(actual, indices[i]), number_at(expected, indices[i])});
+  }
+  MismatchSummary summary{.one_wrong_value = false, .diagnosis = {.worst = report.first}};
+  for (const int64_t size : box.extent) summary.axes.push_back({.first = 0, .last = size - 1, .period = 1});
+  const Failure part{actual, expected, report, whole.progress, whole.noise, whole.precision, whole.has_baseline, true};
+  return find_cause(sample_failure(part, summary));
+}
+
+// A reordering may leave the ends of an axis in place, and the mismatches then fall short of the part that it takes.
+Box with_whole_axes(Box box, const Dims& shape) {
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (2 * box.extent[axis] <= shape[axis]) continue;
+    box.origin[axis] = 0;
+    box.extent[axis] = shape[axis];
+  }
+  return box;
+}
+
+// One cause that holds in each of the boxes. Its text speaks of the first.
+std::optional<Pattern> find_partial_cause(const std::vector<Box>& boxes, const SampledFailure& failure) {
+  const auto keys_of = [](const Pattern& p) {
+    return std::tie(p.kind, p.axis, p.axes, p.by, p.factor, p.value, p.dtype);
+  };
+  std::optional<Pattern> first;
+  for (const Box& box : boxes) {
+    Box part = with_whole_axes(box, failure.shape());
+    const bool is_new = part.extent != box.extent && part.extent != failure.shape();
+    std::optional<Pattern> own = is_new ? find_cause_in(part, failure) : std::nullopt;
+    if (!own) own = find_cause_in(part = box, failure);
+    if (!own || (first && keys_of(*own) != keys_of(*first))) return {};
+    if (first) continue;
+    first = own;
+    first->text = fmt::format("within {}{}, {}", slices_text(part, failure.shape(), true),
+                              boxes.size() > 1 ? " and likewise the other boxes" : "", own->text);
+  }
+  return first;
+}
+
+// The place and the value of the mismatches, or else the place with a cause that holds in it.
+Diagnosis look_at_places(const SampledFailure& failure, bool seeks_cause, Scope scope) {
+  const bool has_one_value = failure.summary.one_wrong_value;
+  const bool is_constant = is_constant_by_itself(failure);
+  Places places = find_places(failure, is_constant, scope == Scope::kPlaces);
+  if (seeks_cause && places.cover && !has_one_value) {
+    const std::optional<Pattern> cause = find_partial_cause(places.cover->boxes, failure);
+    if (cause) return {{*cause, pattern_of(*places.cover, failure)}};
+  }
+  if (scope == Scope::kCauses) return {};
+  const bool has_a_place = !places.patterns.empty();
+  if (is_constant || (has_one_value && has_a_place)) places.patterns.push_back(constant_pattern(failure, has_a_place));
+  return {places.patterns};
+}
+
 }  // namespace
 
 Diagnosis diagnose(const Failure& failure, Scope scope) {
-  MismatchSummary summary = summarise_mismatches(failure);
+  const MismatchSummary summary = summarise_mismatches(failure);
   const SampledFailure sampled = sample_failure(failure, summary);
-  Diagnosis found = scope == Scope::kPlaces ? Diagnosis() : simplest_cause(sampled);
-  if (scope != Scope::kCauses) {
-    Diagnosis places = lacks_a_place(found) ? describe_mismatches(sampled, scope == Scope::kPlaces) : Diagnosis();
-    if (const std::optional<Pattern> nonfinite = find_nonfinite(sampled)) places.patterns.push_back(*nonfinite);
-    take_places(std::move(places), found);
+  Diagnosis found = summary.diagnosis;
+  if (const auto cause = scope == Scope::kPlaces ? std::nullopt : find_cause(sampled)) found.patterns = {*cause};
+  if (lacks_a_place(found) && (scope != Scope::kCauses || !has_cause(found))) {
+    take_places(look_at_places(sampled, !has_cause(found), scope), found);
   }
-  summary.diagnosis.patterns = std::move(found.patterns);
-  return std::move(summary.diagnosis);
+  if (scope != Scope::kCauses && failure.report.nonfinite_mismatches == failure.report.mismatches) {
+    found.patterns.push_back(
+        {.kind = "nonfinite", .text = "every mismatch involves NaN or Inf; the finite values agree"});
+  }
+  return found;
 }
 
 bool may_be_related(const Dims& actual, const Dims& expected) {
@@ -113,15 +163,12 @@ bool may_be_related(const Dims& actual, const Dims& expected) {
   return actual.size() == expected.size() || element_count(actual) == element_count(expected);
 }
 
-std::optional<Pattern> find_order_of_axes(const Failure& failure) {
-  const std::optional<Cause> permuted = find_permuted(failure);
-  return permuted ? std::optional(permuted->pattern) : std::nullopt;
-}
+std::optional<Pattern> find_order_of_axes(const Failure& failure) { return pattern_of(find_permuted(failure)); }
 
 Diagnosis diagnose_shapes(const Failure& failure) {
-  if (auto found = find_order_of_axes(failure)) return only(*found);
-  if (auto found = find_reshaped(failure)) return only(*found);
-  if (auto found = find_padded(failure)) return only(*found);
+  for (const auto find : {find_order_of_axes, find_reshaped, find_padded}) {
+    if (const std::optional<Pattern> cause = find(failure)) return {{*cause}};
+  }
   return {};
 }
 

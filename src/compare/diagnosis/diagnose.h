@@ -5,7 +5,8 @@
 namespace tolera::diagnosis {
 
 // A cause says what happened to the values; a place, where the mismatches lie and what they are. kPlaces is for
-// mismatches that were picked for standing out from the noise.
+// mismatches that were picked for standing out from the noise. Every scope gives a cause that holds in only a part of
+// the tensor, with its place.
 enum class Scope { kAll, kCauses, kPlaces };
 
 // For a pair of one shape that has mismatches.

@@ -104,7 +104,7 @@ bool explains(const std::vector<Residual>& elements, const Pairs& sample, const 
 
 bool is_only_noise(double left, double share_left, const Failure& failure) {
   const double most_share = failure.has_baseline ? kMostShareBeyondBaseline : kMostShareOfUnknownNoise;
-  return left <= failure.noise || (left <= kMostNoise && share_left <= most_share);
+  return left <= failure.noise || (!failure.is_a_part && left <= kMostNoise && share_left <= most_share);
 }
 
 std::optional<Criterion> tolerance_for_noise(const Pairs& undone, double share_left, const Failure& failure) {

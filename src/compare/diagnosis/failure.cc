@@ -10,59 +10,68 @@ namespace {
 
 constexpr int64_t kAgreementTile = 65536;
 constexpr int64_t kBlockElements = 4096;
+// Both sides stay in the second-level cache as doubles.
+constexpr int64_t kTileOfDoubles = 16384;
 
-class Checker {
- public:
-  Checker(DType actual, DType expected, const Criterion& criterion, const std::optional<cpu::ValueModel>& model)
-      : block_(actual, expected, criterion), model_(model) {}
-
-  bool agrees(const void* actual, const void* expected, int64_t count) {
-    for (int64_t start = 0; start < count; start += kBlockElements) {
-      block_.reset(static_cast<const std::byte*>(actual) + start * size_of(block_.actual().dtype()),
-                   static_cast<const std::byte*>(expected) + start * size_of(block_.expected().dtype()),
-                   std::min(kBlockElements, count - start));
-      if (!(model_ ? agrees_with_model() : block_.count_close() == block_.size())) return false;
-    }
-    return true;
-  }
-
- private:
-  bool agrees_with_model() {
-    // A model computed in doubles would prove nothing about wider values.
-    if (!block_.fits_doubles()) return false;
-    const auto [loops, actual, expected] = block_.in_double_lanes();
-    if (block_.size() == block_.padded_size())
-      return loops.fits(actual, expected, block_.size(), *model_, block_.criterion());
-    // The zeros that pad a block need not fit the model, so its last pair is repeated instead.
-    std::vector<double> a(block_.actual().doubles(), block_.actual().doubles() + block_.size());
-    std::vector<double> e(block_.expected().doubles(), block_.expected().doubles() + block_.size());
-    a.resize(block_.padded_size(), double{a.back()});
-    e.resize(block_.padded_size(), double{e.back()});
-    return loops.fits(a.data(), e.data(), block_.padded_size(), *model_, block_.criterion());
-  }
-
-  cpu::PairBlock block_;
-  std::optional<cpu::ValueModel> model_;
-};
+bool fits_model(cpu::PairBlock& block, const cpu::ValueModel& model) {
+  // A model computed in doubles would prove nothing about wider values.
+  if (!block.fits_doubles()) return false;
+  const auto [loops, actual, expected] = block.in_double_lanes();
+  if (block.size() == block.padded_size()) return loops.fits(actual, expected, block.size(), model, block.criterion());
+  // The zeros that pad a block need not fit the model, so its last pair is repeated instead.
+  std::vector<double> a(block.actual().doubles(), block.actual().doubles() + block.size());
+  std::vector<double> e(block.expected().doubles(), block.expected().doubles() + block.size());
+  a.resize(block.padded_size(), double{a.back()});
+  e.resize(block.padded_size(), double{e.back()});
+  return loops.fits(a.data(), e.data(), block.padded_size(), model, block.criterion());
+}
 
 }  // namespace
+
+bool all_tiles(Scan::Cursor& cursor, int64_t tile_elements, const TileTest& holds) {
+  bool has_held = true;
+  const auto visit = [&](Box tile, const void* actual, const void* expected) {
+    for (int axis = 0; axis < tile.origin.size(); ++axis) tile.origin[axis] += cursor.box().origin[axis];
+    has_held = has_held && holds(tile, actual, expected);
+  };
+  while (cursor.next_chunk()) {
+    while (has_held && cursor.next_box()) cpu::for_each_tile(cursor.actual(), cursor.expected(), tile_elements, visit);
+  }
+  return has_held;
+}
+
+bool all_values(const Failure& failure, const ValuesTest& holds) {
+  std::atomic<bool> has_held = true;
+  const auto work = [&](Scan::Cursor& cursor) {
+    cpu::PairBlock block(failure.actual.layout().dtype, failure.expected.layout().dtype, {});
+    const auto test = [&](const Box& tile, const void* actual, const void* expected) {
+      block.reset(actual, expected, element_count(tile.extent));
+      return has_held && holds(tile, block.actual().doubles(), block.expected().doubles());
+    };
+    if (!all_tiles(cursor, kTileOfDoubles, test)) has_held = false;
+  };
+  Scan(failure.actual, failure.expected).share(work, failure.progress);
+  return has_held;
+}
 
 bool agree_everywhere(const TensorReader& actual, const TensorReader& expected, const Criterion& criterion,
                       const Progress& progress, const std::optional<cpu::ValueModel>& model) {
   std::atomic<bool> agree = true;
-  Scan(actual, expected)
-      .share(
-          [&](Scan::Cursor& cursor) {
-            Checker checker(actual.layout().dtype, expected.layout().dtype, criterion, model);
-            const auto check = [&](const Box& tile, const void* a, const void* e) {
-              if (agree && !checker.agrees(a, e, element_count(tile.extent))) agree = false;
-            };
-            while (cursor.next_chunk()) {
-              while (agree && cursor.next_box())
-                cpu::for_each_tile(cursor.actual(), cursor.expected(), kAgreementTile, check);
-            }
-          },
-          progress);
+  const auto work = [&](Scan::Cursor& cursor) {
+    cpu::PairBlock block(actual.layout().dtype, expected.layout().dtype, criterion);
+    const auto test = [&](const Box& tile, const void* a, const void* e) {
+      const int64_t count = element_count(tile.extent);
+      for (int64_t start = 0; start < count; start += kBlockElements) {
+        block.reset(static_cast<const std::byte*>(a) + start * size_of(actual.layout().dtype),
+                    static_cast<const std::byte*>(e) + start * size_of(expected.layout().dtype),
+                    std::min(kBlockElements, count - start));
+        if (!(model ? fits_model(block, *model) : block.count_close() == block.size())) return false;
+      }
+      return agree.load();
+    };
+    if (agree && !all_tiles(cursor, kAgreementTile, test)) agree = false;
+  };
+  Scan(actual, expected).share(work, progress);
   return agree;
 }
 

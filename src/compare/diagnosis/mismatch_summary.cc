@@ -148,21 +148,16 @@ class Summariser {
 MismatchSummary summarise_mismatches(const Failure& failure) {
   std::mutex mutex;
   Summariser total(failure);
-  Scan(failure.actual, failure.expected)
-      .share(
-          [&](Scan::Cursor& cursor) {
-            Summariser summariser(failure);
-            const auto look = [&](Box tile, const void* actual, const void* expected) {
-              for (int axis = 0; axis < tile.origin.size(); ++axis) tile.origin[axis] += cursor.box().origin[axis];
-              summariser.add(tile, actual, expected);
-            };
-            while (cursor.next_chunk()) {
-              while (cursor.next_box()) cpu::for_each_tile(cursor.actual(), cursor.expected(), kSummaryTile, look);
-            }
-            const std::lock_guard lock(mutex);
-            total.merge(summariser);
-          },
-          failure.progress);
+  const auto work = [&](Scan::Cursor& cursor) {
+    Summariser own(failure);
+    all_tiles(cursor, kSummaryTile, [&](const Box& tile, const void* actual, const void* expected) {
+      own.add(tile, actual, expected);
+      return true;
+    });
+    const std::lock_guard lock(mutex);
+    total.merge(own);
+  };
+  Scan(failure.actual, failure.expected).share(work, failure.progress);
   return total.summary();
 }
 

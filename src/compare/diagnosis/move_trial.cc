@@ -68,14 +68,9 @@ MoveTrial::MoveTrial(const Failure& failure)
 
 bool MoveTrial::has_tries_left() const { return samples_ < kMostSamples && full_passes_ < kMostFullPasses; }
 
-std::complex<double> MoveTrial::value_at(const TensorReader& reader, const Dims& index) {
-  const View element = reader.read({index, Dims::filled(index.size(), 1)}, scratch_);
-  return complex_of(load_number(element.dtype, element.data));
-}
-
 std::optional<double> MoveTrial::probe(const Dims& in_actual, const Dims& in_expected) {
-  const std::complex<double> actual = value_at(failure_.actual, in_actual);
-  const std::complex<double> expected = value_at(failure_.expected, in_expected);
+  const std::complex<double> actual = complex_of(number_at(failure_.actual, in_actual));
+  const std::complex<double> expected = complex_of(number_at(failure_.expected, in_expected));
   const auto is_nan = [](std::complex<double> value) { return std::isnan(value.real()) || std::isnan(value.imag()); };
   if (actual == expected || (tolerance_.equal_nan && is_nan(actual) && is_nan(expected))) return 0;
   const double size = std::abs(expected);

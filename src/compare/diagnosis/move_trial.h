@@ -33,15 +33,12 @@ class MoveTrial {
   bool has_tries_left() const;
 
  private:
-  std::complex<double> value_at(const TensorReader& reader, const Dims& index);
-
   const Failure& failure_;
   Resolution dtypes_;
   Criterion tolerance_;
   double most_gap_;
   double typical_size_ = 0;
   double most_noise_ = 0;  // of a probe
-  Scratch scratch_;
   int samples_ = 0;
   int full_passes_ = 0;
 };

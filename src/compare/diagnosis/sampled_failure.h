@@ -13,6 +13,16 @@ struct SampledFailure : Failure {
   Sample sample;
   Pairs finite;  // of the sample
   Resolution dtypes;
+
+  // Around all the mismatches.
+  Box bounding_box() const {
+    Box box;
+    for (const Spread::Axis& axis : summary.axes) {
+      box.origin.push_back(axis.first);
+      box.extent.push_back(axis.last - axis.first + 1);
+    }
+    return box;
+  }
 };
 
 // A pattern that accounts for the whole tensor.
@@ -20,5 +30,9 @@ struct Cause {
   Pattern pattern;
   double share_left;  // of the squared error, once it is undone
 };
+
+inline std::optional<Pattern> pattern_of(const std::optional<Cause>& cause) {
+  return cause ? std::optional(cause->pattern) : std::nullopt;
+}
 
 }  // namespace tolera::diagnosis

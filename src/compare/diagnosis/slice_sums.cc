@@ -1,17 +1,11 @@
 #include "compare/diagnosis/slice_sums.h"
 
-#include <atomic>
 #include <cmath>
 #include <mutex>
 #include <utility>
 
-#include "cpu/staging.h"
-
 namespace tolera::diagnosis {
 namespace {
-
-// Both sides stay in the second-level cache as doubles.
-constexpr int64_t kSliceSumTile = 16384;
 
 void add(SliceSums& sums, double actual, double expected) {
   const double error = actual - expected;
@@ -41,30 +35,6 @@ void add_run(SliceSums& sums, const double* actual, const double* expected, int6
 }
 
 }  // namespace
-
-bool all_tiles(const Failure& failure, const TileTest& holds) {
-  std::atomic<bool> has_held = true;
-  const auto test_box = [&](const Scan::Cursor& cursor) {
-    cpu::InputStage actual(cursor.actual(), DType::kF64, DType::kF64);
-    cpu::InputStage expected(cursor.expected(), DType::kF64, DType::kF64);
-    const Dims strides[] = {cursor.actual().strides, cursor.expected().strides};
-    const Tiling tiles(cursor.box().extent, choose_tile(cursor.box().extent, strides, kSliceSumTile));
-    for (int64_t number = 0; number < tiles.count() && has_held; ++number) {
-      Box tile = tiles.at(number);
-      const auto* const own = static_cast<const double*>(actual.fetch(tile));
-      const auto* const other = static_cast<const double*>(expected.fetch(tile));
-      for (int axis = 0; axis < tile.origin.size(); ++axis) tile.origin[axis] += cursor.box().origin[axis];
-      if (!holds(tile, own, other)) has_held = false;
-    }
-  };
-  const auto work = [&](Scan::Cursor& cursor) {
-    while (cursor.next_chunk()) {
-      while (has_held && cursor.next_box()) test_box(cursor);
-    }
-  };
-  Scan(failure.actual, failure.expected).share(work, failure.progress);
-  return has_held;
-}
 
 Dims slice_strides(const Dims& shape, const Dims& axes) {
   Dims strides = Dims::filled(shape.size(), 0);
@@ -108,7 +78,7 @@ std::vector<SliceSums> sum_slices(const Failure& failure, const Dims& axes) {
   std::vector<SliceSums> total(slice_count(failure.shape(), axes));
   const Dims strides = slice_strides(failure.shape(), axes);
   std::mutex mutex;
-  all_tiles(failure, [&](const Box& tile, const double* actual, const double* expected) {
+  all_values(failure, [&](const Box& tile, const double* actual, const double* expected) {
     const std::vector<SliceSums> sums = sum_slices(actual, expected, tile.extent, axes);
     Dims slices = Dims::filled(tile.extent.size(), 1);
     for (const int64_t axis : axes) slices[axis] = tile.extent[axis];

@@ -1,16 +1,10 @@
 // Sums over each slice of a pair of real tensors, from which its factor and its norms follow.
 #pragma once
 
-#include <functional>
-
 #include "compare/diagnosis/failure.h"
 #include "core/layout.h"
 
 namespace tolera::diagnosis {
-
-// Calls `holds` from any thread with dense tiles of doubles, until it returns false.
-using TileTest = std::function<bool(const Box& tile, const double* actual, const double* expected)>;
-bool all_tiles(const Failure& failure, const TileTest& holds);
 
 // Sums of errors, unlike those of the values, do not cancel when the two sides are nearly alike.
 struct SliceSums {

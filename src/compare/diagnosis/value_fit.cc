@@ -1,11 +1,9 @@
 #include "compare/diagnosis/value_fit.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "compare/views/adapted_readers.h"
-#include "core/text.h"
 #include "cpu/kernels.h"
 
 namespace tolera::diagnosis {
@@ -15,34 +13,6 @@ namespace {
 constexpr int64_t kLeastToFit = 3;
 // The worst mismatches are also those with the most noise, so it is enough that their error is halved.
 constexpr double kMostShareLeftOfMismatches = 0.25;
-// A rounder number is preferred within this many standard errors of an estimate.
-constexpr double kStandardErrors = 6;
-// Integers take no rounding but that of the model's own arithmetic.
-constexpr double kLeastEpsilon = 0x1p-50;
-
-// The number with the fewest digits within `margin` of an estimate: 2 rather than 1.99999993.
-double roundest_near(double estimate, double margin) {
-  for (int digits = 1; digits < 17; ++digits) {
-    const std::string text = fmt::format("{:.{}e}", estimate, digits - 1);
-    double rounded = estimate;
-    std::from_chars(text.data(), text.data() + text.size(), rounded);
-    if (std::fabs(rounded - estimate) <= margin) return rounded;
-  }
-  return estimate;
-}
-
-double precision_of(const SampledFailure& failure) {
-  return failure.dtypes.epsilon() > 0 ? failure.dtypes.epsilon() : kLeastEpsilon;
-}
-
-// The user's tolerance, carried through the model, and at least the rounding that storing its result takes.
-Criterion tolerance_for(const SampledFailure& failure, const ValueModel& model) {
-  Criterion within = allowing_for_rounding(failure);
-  const double own_atol = failure.report.criterion.atol * std::fabs(model.factor);
-  within.rtol = std::max(within.rtol, precision_of(failure));
-  within.atol = std::max(within.atol, own_atol) + within.rtol * std::fabs(model.offset);
-  return within;
-}
 
 }  // namespace
 
@@ -87,48 +57,6 @@ bool model_holds_everywhere(const SampledFailure& failure, const ValueModel& mod
                             model);
   }
   return agree_everywhere(failure.actual, failure.expected, within, failure.progress, model);
-}
-
-std::optional<FittedNumber> confirm_estimate(const SampledFailure& failure, double ValueModel::*parameter,
-                                             long double estimate, long double weight) {
-  const auto nearest = static_cast<double>(estimate);
-  if (!std::isfinite(nearest) || nearest == 0) return {};
-  ValueModel model;
-  model.*parameter = nearest;
-  if (!model_explains(failure, model, {.fitted_numbers = 1})) return {};
-
-  long double residual = 0;
-  long double error = 0;
-  for (const Residual& element : undo(model, failure.finite)) residual += element.after * element.after;
-  for (const Residual& element : undo({}, failure.finite)) error += element.after * element.after;
-  long double values = 0;
-  for (const long double value : failure.finite.actual) values += value * value;
-  const auto left = static_cast<double>(residual / error);
-  // Sums of like terms that lack a few are nearly a multiple of the right ones. Only a baseline tells how nearly.
-  const bool leaves_noise = is_only_noise(static_cast<double>(std::sqrt(residual / values)), left, failure);
-  if (failure.has_baseline && !leaves_noise) return {};
-  const auto standard_error = static_cast<double>(std::sqrt(residual / failure.finite.size() / weight));
-  // Arithmetic in f32 rounds the constant itself, which biases every element alike.
-  const double bias = std::fabs(nearest) * std::min(precision_of(failure), 0x1p-23);
-  // A few large values can carry their own rounding into the estimate, which the standard error does not show.
-  const double candidates[] = {roundest_near(nearest, kStandardErrors * standard_error + bias), nearest,
-                               roundest_near(nearest, std::fabs(nearest) * precision_of(failure))};
-  for (const double& candidate : candidates) {
-    const bool was_tried = std::find(candidates, &candidate, candidate) != &candidate;
-    if (was_tried || candidate == ValueModel{}.*parameter) continue;
-    model.*parameter = candidate;
-    Criterion within = tolerance_for(failure, model);
-    // Small values would show up the least doubt in an offset.
-    if (model.offset != 0) within.atol += standard_error * kStandardErrors / 2;
-    if (model_holds_everywhere(failure, model, within)) return FittedNumber{candidate, left};
-  }
-
-  model.*parameter = candidates[0];
-  Pairs undone = failure.finite;
-  for (double& value : undone.expected) value = model.factor * value + model.offset;
-  const std::optional<Criterion> noise = tolerance_for_noise(undone, left, failure);
-  if (!noise || candidates[0] == ValueModel{}.*parameter || !model_holds_everywhere(failure, model, *noise)) return {};
-  return FittedNumber{candidates[0], left};
 }
 
 }  // namespace tolera::diagnosis

@@ -23,14 +23,4 @@ bool model_explains(const SampledFailure& failure, const ValueModel& model, cons
 
 bool model_holds_everywhere(const SampledFailure& failure, const ValueModel& model, const Criterion& within);
 
-struct FittedNumber {
-  double value;
-  double share_left;
-};
-
-// Checks a least-squares estimate of one parameter, and drops the digits that the data do not bear out. `weight` is the
-// sum of the squares of what the parameter multiplies.
-std::optional<FittedNumber> confirm_estimate(const SampledFailure& failure, double ValueModel::*parameter,
-                                             long double estimate, long double weight);
-
 }  // namespace tolera::diagnosis

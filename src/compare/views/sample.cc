@@ -60,15 +60,7 @@ std::vector<double> values_of_boxes(const TensorReader& reader, std::span<const 
 }  // namespace
 
 Pairs Pairs::finite() const {
-  Pairs kept;
-  kept.actual.reserve(actual.size());
-  kept.expected.reserve(actual.size());
-  for (int64_t i = 0; i < size(); ++i) {
-    if (!std::isfinite(actual[i]) || !std::isfinite(expected[i])) continue;
-    kept.actual.push_back(actual[i]);
-    kept.expected.push_back(expected[i]);
-  }
-  return kept;
+  return where([&](int64_t i) { return std::isfinite(actual[i]) && std::isfinite(expected[i]); });
 }
 
 Sample::Sample(const TensorReader& actual, const TensorReader& expected, const std::vector<Dims>& near)
@@ -115,6 +107,27 @@ Box box_around(const Dims& index, const Dims& shape, int64_t elements, int whole
 
 std::vector<double> values_in(const TensorReader& reader, const Box& box, bool with_imag) {
   return values_of_boxes(reader, {&box, 1}, with_imag);
+}
+
+double quantile_of(std::vector<double> values, double share) {
+  if (values.empty()) return 0;
+  const auto chosen = values.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::nth_element(values.begin(), chosen, values.end());
+  return *chosen;
+}
+
+double median_size(std::span<const double> values) {
+  std::vector<double> sizes;
+  for (const double value : values) {
+    if (value != 0) sizes.push_back(std::fabs(value));
+  }
+  return quantile_of(std::move(sizes), 0.5);
+}
+
+Number number_at(const TensorReader& reader, const Dims& index) {
+  Scratch scratch;
+  const View element = reader.read({index, Dims::filled(index.size(), 1)}, scratch);
+  return load_number(element.dtype, element.data);
 }
 
 bool varies(const TensorReader& reader) {

@@ -16,6 +16,19 @@ struct Pairs {
   std::vector<double> expected;
 
   int64_t size() const { return std::ssize(actual); }
+  // Those at the positions that `is_chosen` accepts.
+  template <class Chosen>
+  Pairs where(const Chosen& is_chosen) const {
+    Pairs kept;
+    kept.actual.reserve(actual.size());
+    kept.expected.reserve(actual.size());
+    for (int64_t i = 0; i < size(); ++i) {
+      if (!is_chosen(i)) continue;
+      kept.actual.push_back(actual[i]);
+      kept.expected.push_back(expected[i]);
+    }
+    return kept;
+  }
   Pairs finite() const;
 };
 
@@ -47,6 +60,13 @@ Box box_around(const Dims& index, const Dims& shape, int64_t elements, int whole
 
 // The values of a box in row-major order; `with_imag` gives two for each element.
 std::vector<double> values_in(const TensorReader& reader, const Box& box, bool with_imag = false);
+
+// The value that has this share of the others below it, and the median magnitude of those that are not zero; 0 for
+// none.
+double quantile_of(std::vector<double> values, double share);
+double median_size(std::span<const double> values);
+
+Number number_at(const TensorReader& reader, const Dims& index);
 
 // Whether a sample of the tensor has more than one value.
 bool varies(const TensorReader& reader);

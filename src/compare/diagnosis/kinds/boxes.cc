@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include "compare/diagnosis/box_search.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/place.h"
 #include "core/advice.h"
@@ -16,18 +16,14 @@ constexpr size_t kMostBoxes = 8;
 constexpr size_t kMostBoxesOfPadding = 128;
 constexpr size_t kShownBoxes = 4;
 constexpr int64_t kLeastMismatches = 16;
-// Boxes that take more of the tensor say little.
-constexpr double kMostShareOfTensor = 0.75;
 constexpr double kMostShareOfStrays = 1.0 / 16;
-// Several boxes are better than one around them all only if they are nearly full, or leave out half of it.
+// Several boxes are better than one around them all only if they are nearly full, or leave out a quarter of it.
 constexpr double kNearlyFull = 0.9;
-
-bool holds(const Box& box, const Dims& index) {
-  for (int axis = 0; axis < index.size(); ++axis) {
-    if (index[axis] < box.origin[axis] || index[axis] >= box.origin[axis] + box.extent[axis]) return false;
-  }
-  return true;
-}
+// Mismatches that fill so much of a box or a lattice need no finer description.
+constexpr double kFull = 0.95;
+// One wrong value throughout has already ruled out noise, so a smaller or thinner box is then worth naming.
+constexpr double kLeastConstantFill = 0.25;
+constexpr double kConstantChanceLimit = 5e-3;
 
 // Whether each box is whole rows at the end of a sequence, or each at its start.
 bool looks_like_padding(const std::vector<Box>& boxes, const Dims& shape) {
@@ -43,60 +39,115 @@ bool looks_like_padding(const std::vector<Box>& boxes, const Dims& shape) {
   return false;
 }
 
-bool is_worth_naming(const Cover& cover, const SampledFailure& failure, bool allows_strays) {
-  const TensorReport& report = failure.report;
-  const Dims& shape = failure.shape();
-  if (cover.boxes.size() > (looks_like_padding(cover.boxes, shape) ? kMostBoxesOfPadding : kMostBoxes)) return false;
-  const auto mismatches = static_cast<double>(cover.mismatches);
-  const auto volume = static_cast<double>(cover.volume);
-  const auto elements = static_cast<double>(report.elements);
-  if (mismatches < (allows_strays ? 1 - kMostShareOfStrays : 1) * static_cast<double>(report.mismatches)) return false;
-  if (volume > kMostShareOfTensor * elements) return false;
-  if (mismatches < kNearlyFull * volume && 2 * cover.volume > element_count(bounding_box(failure).extent)) return false;
-  // Each corner of each box could have been any element.
-  const double placements = 2 * static_cast<double>(cover.boxes.size()) * std::log(elements);
-  return mismatches * std::log(volume / elements) + placements <= std::log(kChanceLimit);
+// Of how many boxes would have been as remarkable.
+double log_placements(const Box& box, const Dims& shape) {
+  double sum = 0;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const int64_t room = shape[axis] - box.extent[axis];
+    if (room > 0) sum += std::log(box.origin[axis] == 0 || box.origin[axis] == room ? 2 : room + 1);
+  }
+  return sum;
 }
 
-std::string boxes_text(const Cover& cover, const Failure& failure) {
-  std::vector<std::string> slices;
-  for (const Box& box : std::span(cover.boxes).first(std::min(cover.boxes.size(), kShownBoxes))) {
-    slices.push_back(slices_text(box, failure.shape()));
+bool is_a_place(const Cover& cover, const SampledFailure& failure, bool is_constant) {
+  const TensorReport& report = failure.report;
+  if (cover.mismatches < 2 || cover.mismatches < (is_constant ? kLeastConstantFill : kLeastFill) * cover.volume)
+    return false;
+  if (cover.volume > kMostShareOfPlace * report.elements) return false;
+  // Where there are several boxes, each corner of each could have been any element.
+  const double choices = cover.boxes.size() == 1 ? log_placements(cover.boxes[0], failure.shape())
+                                                 : 2 * std::log(report.elements) * cover.boxes.size();
+  const double limit = is_constant ? kConstantChanceLimit : kChanceLimit;
+  if (!is_no_accident(cover.volume, cover.mismatches, choices, report.elements, limit)) return false;
+  const auto is_covered = [&](const Dims& index) {
+    return std::ranges::any_of(cover.boxes, [&](const Box& box) { return holds(box, index); });
+  };
+  return is_covered(failure.summary.diagnosis.worst.front().index) && (is_constant || stands_out(failure, is_covered));
+}
+
+// The fewest boxes that are a place. Takes a pass.
+std::optional<Cover> search_boxes(const SampledFailure& failure, bool is_constant, bool allows_strays) {
+  const TensorReport& report = failure.report;
+  if (report.mismatches < kLeastMismatches || report.mismatches > kMostShareOfPlace * report.elements) return {};
+  const auto runs = collect_runs(failure);
+  if (!runs) return {};
+  const int64_t around_all = element_count(failure.bounding_box().extent);
+  std::optional<Cover> best;
+  for (const CutAlong along : {CutAlong::kOutermost, CutAlong::kSharpest, CutAlong::kFirstOnly}) {
+    if (best && along == CutAlong::kFirstOnly) break;
+    const std::optional<Cover> cover = cover_runs(*runs, failure.shape(), along);
+    if (!cover) continue;
+    if (cover->boxes.empty()) break;
+    const bool is_padding = looks_like_padding(cover->boxes, failure.shape());
+    if (cover->boxes.size() > (is_padding ? kMostBoxesOfPadding : kMostBoxes)) continue;
+    if (cover->mismatches < (allows_strays ? 1 - kMostShareOfStrays : 1) * report.mismatches) continue;
+    if (cover->mismatches < kNearlyFull * cover->volume && cover->volume > kMostShareOfPlace * around_all) continue;
+    if ((best && best->boxes.size() <= cover->boxes.size()) || !is_a_place(*cover, failure, is_constant)) continue;
+    best = cover;
+    if (is_padding) break;
   }
-  const int64_t strays = failure.report.mismatches - cover.mismatches;
-  std::string text = fmt::format("all {}mismatches lie in {}", strays > 0 ? fmt::format("but {} ", strays) : "",
-                                 fmt::join(slices, ", "));
-  if (cover.boxes.size() > kShownBoxes) text += fmt::format(" and {} more boxes", cover.boxes.size() - kShownBoxes);
-  if (cover.boxes.size() == 1) return text;
-  if (!looks_like_padding(cover.boxes, failure.shape())) return text + " (a race, or the tiles at the edges?)";
-  return text + fmt::format(" (padding tokens? leave them out with {})", advice::name("--mask"));
+  return best;
+}
+
+// A box for each index that a period leaves, if they are few.
+std::optional<Cover> slices_of(const Pattern& periodic, const Cover& all) {
+  const int axis = *periodic.axis;
+  const int64_t count = ceil_div(all.boxes[0].extent[axis], *periodic.period);
+  if (std::cmp_greater(count, kMostBoxes)) return {};
+  Cover cover{std::vector(count, all.boxes[0]), all.mismatches};
+  for (int64_t i = 0; i < count; ++i) {
+    cover.boxes[i].origin[axis] += i * *periodic.period;
+    cover.boxes[i].extent[axis] = 1;
+  }
+  return cover;
 }
 
 }  // namespace
 
-std::optional<Pattern> find_boxes(const SampledFailure& failure, bool is_constant, bool allows_strays) {
-  const auto mismatches = static_cast<double>(failure.report.mismatches);
-  if (mismatches < kLeastMismatches || mismatches > kMostShareOfTensor * static_cast<double>(failure.report.elements))
-    return {};
-  const auto runs = collect_runs(failure);
-  if (!runs) return {};
-  std::optional<Cover> best;
-  for (const bool outermost_first : {true, false}) {
-    if (best && looks_like_padding(best->boxes, failure.shape())) break;
-    std::optional<Cover> cover = cover_runs(*runs, failure.shape(), outermost_first);
-    if (cover && cover->boxes.empty()) break;
-    if (!cover || !is_worth_naming(*cover, failure, allows_strays)) continue;
-    if (!best || cover->boxes.size() < best->boxes.size()) best = std::move(cover);
+Pattern pattern_of(const Cover& cover, const Failure& failure) {
+  std::vector<std::string> slices;
+  std::vector<Pattern::Ranges> boxes;
+  for (const Box& box : cover.boxes) {
+    if (slices.size() < kShownBoxes) slices.push_back(slices_text(box, failure.shape()));
+    boxes.push_back(ranges_of(box));
   }
-  if (!best) return {};
-  const auto is_covered = [&](const Dims& index) {
-    return std::any_of(best->boxes.begin(), best->boxes.end(), [&](const Box& box) { return holds(box, index); });
-  };
-  if (!is_covered(failure.summary.diagnosis.worst.front().index)) return {};
-  if (!is_constant && !stands_out(failure, is_covered)) return {};
-  Pattern pattern{.kind = "boxes", .text = boxes_text(*best, failure)};
-  for (const Box& box : best->boxes) pattern.boxes.push_back(ranges_of(box));
-  return pattern;
+  const int64_t strays = failure.report.mismatches - cover.mismatches;
+  std::string text = fmt::format("all {}mismatches lie in {}", strays > 0 ? fmt::format("but {} ", strays) : "",
+                                 fmt::join(slices, ", "));
+  if (boxes.size() == 1) return {.kind = "region", .text = text, .ranges = boxes[0]};
+  if (boxes.size() > kShownBoxes) text += fmt::format(" and {} more boxes", boxes.size() - kShownBoxes);
+  if (looks_like_padding(cover.boxes, failure.shape())) {
+    text += fmt::format(" (padding tokens? leave them out with {})", advice::name("--mask"));
+  }
+  return {.kind = "boxes", .text = text, .boxes = boxes};
+}
+
+Places find_places(const SampledFailure& failure, bool is_constant, bool allows_strays) {
+  const TensorReport& report = failure.report;
+  std::vector<Pattern> periods = find_periodic(failure);
+  const Box box = failure.bounding_box();
+  const Cover all{{box}, report.mismatches, element_count(box.extent)};
+  Dims slots = box.extent;
+  for (const Pattern& own : periods) slots[*own.axis] = ceil_div(slots[*own.axis], *own.period);
+  const auto lattice = static_cast<double>(element_count(slots));
+
+  const auto finer =
+      report.mismatches < kFull * lattice ? search_boxes(failure, is_constant, allows_strays) : std::nullopt;
+  if (finer && finer->boxes.size() > 1 && (periods.empty() || finer->volume <= kNearlyFull * lattice)) {
+    return {{pattern_of(*finer, failure)}, finer};
+  }
+  if (!periods.empty()) {
+    Places found{periods, slices_of(periods[0], all)};
+    // A box with regular gaps is better described by its period, unless it also confines the fault to a small part.
+    if (4 * all.volume <= report.elements && is_a_place(all, failure, is_constant))
+      found.patterns.push_back(pattern_of(all, failure));
+    return found;
+  }
+  if (is_a_place(all, failure, is_constant)) return {{pattern_of(all, failure)}, all};
+  if (finer) return {{pattern_of(*finer, failure)}, finer};
+  // A box that takes most of the tensor says little by itself, but a cause may hold in just that.
+  const bool is_large = all.volume > kMostShareOfPlace * report.elements && all.volume < report.elements;
+  return {.cover = is_large && report.mismatches >= kLeastFill * all.volume ? std::optional(all) : std::nullopt};
 }
 
 }  // namespace tolera::diagnosis

@@ -1,18 +1,20 @@
-// One function, in a file of its own, for each kind of pattern. diagnose.cc settles their rivalry.
+// The detectors, one for each kind of pattern. diagnose.cc has the order in which they are tried.
 #pragma once
 
+#include "compare/diagnosis/box_search.h"
 #include "compare/diagnosis/sampled_failure.h"
 
 namespace tolera::diagnosis {
 
 // Causes that change the values (see value_fit.h).
-std::optional<Cause> find_rounded(const SampledFailure& failure);
+std::optional<Pattern> find_rounded(const SampledFailure& failure);
 std::optional<Cause> find_scaled(const SampledFailure& failure);
 std::optional<Cause> find_offset(const SampledFailure& failure);
 
 // Causes that move them (see move_trial.h). A permutation is also sought where the shapes differ.
 std::optional<Cause> find_permuted(const Failure& failure);
 std::optional<Cause> find_shifted(const SampledFailure& failure);
+std::optional<Pattern> find_shifted_far(const SampledFailure& failure);  // by half of an axis or more
 std::optional<Pattern> find_reversed(const SampledFailure& failure);
 std::optional<Pattern> find_reordered(const SampledFailure& failure);
 
@@ -29,14 +31,17 @@ std::optional<Pattern> find_biased(const SampledFailure& failure);
 std::optional<Pattern> find_reshaped(const Failure& failure);
 std::optional<Pattern> find_padded(const Failure& failure);
 
-// Where the mismatches lie (see place.h).
+// Where the mismatches lie (see place.h). With `allows_strays`, a few may lie outside.
+struct Places {
+  std::vector<Pattern> patterns{};
+  std::optional<Cover> cover{};  // in which to look for a cause
+};
+Places find_places(const SampledFailure& failure, bool is_constant, bool allows_strays);
 std::vector<Pattern> find_periodic(const SampledFailure& failure);
-std::optional<Pattern> find_region(const SampledFailure& failure, bool is_constant);
-// With `allows_strays`, a few mismatches may lie outside, and the pattern may have a single box.
-std::optional<Pattern> find_boxes(const SampledFailure& failure, bool is_constant, bool allows_strays);
+Pattern pattern_of(const Cover& cover, const Failure& failure);
 
-// What they are. Mismatches that have a place are known not to be noise.
-std::optional<Pattern> find_constant(const SampledFailure& failure, bool have_a_place);
-std::optional<Pattern> find_nonfinite(const SampledFailure& failure);
+// Whether the mismatches have one value, and that is no accident even if they have no place.
+bool is_constant_by_itself(const SampledFailure& failure);
+Pattern constant_pattern(const SampledFailure& failure, bool has_a_place);
 
 }  // namespace tolera::diagnosis

@@ -19,6 +19,17 @@ std::string cut_text(std::string_view side, const Dims& shape, const Dims& commo
   return fmt::format("{}[{}]", side, fmt::join(slices, ", "));
 }
 
+// Whether it goes on beyond the common part with a single value.
+bool has_filler(const TensorReader& side, const Dims& common) {
+  for (int axis = 0; axis < common.size(); ++axis) {
+    Box rest{Dims::filled(common.size(), 0), side.layout().shape};
+    rest.origin[axis] = common[axis];
+    rest.extent[axis] -= common[axis];
+    if (rest.extent[axis] > 0 && !varies(SlicedReader(side, rest))) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::optional<Pattern> find_padded(const Failure& failure) {
@@ -31,11 +42,11 @@ std::optional<Pattern> find_padded(const Failure& failure) {
   if (!varies(expected)) return {};
   const auto outcome = MoveTrial(failure).confirm({actual, expected, nullptr}, {}, {});
   if (!outcome) return {};
-  return Pattern{
-      .kind = "padded",
-      .text = fmt::format("the common part agrees{}: {} is {} (a padded vocabulary or sequence?)", outcome->proviso,
-                          cut_text("actual", own, common.extent), cut_text("expected", failure.shape(), common.extent)),
-      .ranges = ranges_of(common)};
+  const bool is_padding = has_filler(failure.actual, common.extent) || has_filler(failure.expected, common.extent);
+  const std::string text = fmt::format(
+      "the common part agrees{}: {} is {}{}", outcome->proviso, cut_text("actual", own, common.extent),
+      cut_text("expected", failure.shape(), common.extent), is_padding ? " (a padded vocabulary or sequence?)" : "");
+  return Pattern{.kind = "padded", .text = text, .ranges = ranges_of(common)};
 }
 
 }  // namespace tolera::diagnosis

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/place.h"
@@ -20,7 +21,7 @@ std::optional<Pattern> period_along(const SampledFailure& failure, int number) {
   const bool repeats = slots_of(axis) > 2 || (axis.first < axis.period && axis.last + axis.period >= size);
   if (axis.period < 2 || !repeats) return {};
   const int64_t part = report.elements / size * ceil_div(size, axis.period);
-  if (chance_of_falling_in(static_cast<double>(part), report) * axis.period * axis.period > kChanceLimit) return {};
+  if (!is_no_accident(part, report.mismatches, 2 * std::log(axis.period), report.elements)) return {};
   const std::string indices = slots_of(axis) == 2
                                   ? fmt::format("{} and {}", axis.first, axis.last)
                                   : fmt::format("{} to {} in steps of {}", axis.first, axis.last, axis.period);

@@ -53,7 +53,7 @@ std::optional<Pattern> relabel(const SampledFailure& failure, const TensorReader
 }  // namespace
 
 std::optional<Pattern> find_reinterpreted(const SampledFailure& failure) {
-  if (is_complex(failure.actual.layout().dtype) || is_complex(failure.expected.layout().dtype)) return {};
+  if (!failure.is_real()) return {};
   if (auto found = relabel(failure, failure.actual, failure.expected, "actual")) return found;
   return relabel(failure, failure.expected, failure.actual, "expected");
 }

@@ -1,9 +1,9 @@
+#include <algorithm>
 #include <cmath>
 
 #include "compare/diagnosis/evidence.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/slice_sums.h"
-#include "core/dtypes.h"
 
 namespace tolera::diagnosis {
 namespace {
@@ -19,6 +19,8 @@ constexpr double kRoundingOfSums = 0x1p-80;
 // What one row must show by itself, and the share of the error that such rows must have.
 constexpr double kLeastContrastOfRow = 4;
 constexpr double kLeastShareTurned = 0.75;
+// A small rotation changes the sorted values of a row less than the values, by up to the root of its length.
+constexpr double kLeastShareMixed = 0.01;
 
 // Sums of squares over rows, each relative to the row's norm.
 class Norms {
@@ -68,28 +70,44 @@ class Norms {
   double previous_ = 0;
 };
 
-// Values that only change places or signs also keep the sum of their sizes.
-bool mixes_values(const Pairs& pairs, int64_t length, double change_of_norms) {
-  double change = 0;
-  for (int64_t begin = 0; begin < pairs.size(); begin += length) {
-    double actual = 0;
-    double expected = 0;
-    for (int64_t i = begin; i < begin + length; ++i) {
-      actual += std::fabs(pairs.actual[i]);
-      expected += std::fabs(pairs.expected[i]);
+// New signs or new places keep a row's norm too, but leave the sizes of its values as they were.
+bool mixes_values(Pairs pairs, int64_t length, double change_of_norms) {
+  const Dims rows{pairs.size() / length, length};
+  const auto relative_errors = [&] {
+    double sum = 0;
+    for (const SliceSums& row : sum_slices(pairs.actual.data(), pairs.expected.data(), rows, {0})) {
+      if (row.values > 0) sum += row.errors / row.values;
     }
-    if (actual != expected) change += std::pow((actual - expected) / std::max(actual, expected), 2);
+    return sum;
+  };
+  const double errors = relative_errors();
+  for (std::vector<double>* side : {&pairs.actual, &pairs.expected}) {
+    for (double& value : *side) value = std::fabs(value);
   }
-  return change > kRotationContrast * change_of_norms + kRoundingOfSums;
+  if (relative_errors() < kMostShareLeft * errors) return false;
+  for (std::vector<double>* side : {&pairs.actual, &pairs.expected}) {
+    for (auto row = side->begin(); row != side->end(); row += length) std::sort(row, row + length);
+  }
+  const double noise = change_of_norms * static_cast<double>(length);
+  // The sorted values of two unrelated rows differ by about 1 / length, squared and relative.
+  const double if_mixed = std::min(errors, static_cast<double>(rows[0]) / static_cast<double>(length));
+  return relative_errors() > std::max(kRotationContrast * noise, kLeastShareMixed * if_mixed);
+}
+
+// Every RoPE turns the last channel most slowly, however it pairs them.
+bool spares_last_channel(const Pairs& pairs, int64_t length) {
+  const auto channels = sum_slices(pairs.actual.data(), pairs.expected.data(), {pairs.size() / length, length}, {1});
+  double errors = 0;
+  for (const SliceSums& channel : channels) errors += channel.errors;
+  return channels.back().errors < kMostShareLeft * errors / static_cast<double>(length);
 }
 
 }  // namespace
 
 std::optional<Pattern> find_rotated(const SampledFailure& failure) {
   const Dims& shape = failure.shape();
-  if (is_complex(failure.actual.layout().dtype) || is_complex(failure.expected.layout().dtype)) return {};
-  if (shape.size() < 2 || shape.back() < 2 || shape.back() > kLongestRow || failure.report.nonfinite_mismatches > 0)
-    return {};
+  if (!failure.is_real() || failure.report.nonfinite_mismatches > 0) return {};
+  if (shape.size() < 2 || shape.back() < 2 || shape.back() > kLongestRow) return {};
   Dims axes;
   for (int axis = 0; axis + 1 < shape.size(); ++axis) axes.push_back(axis);
   if (slice_count(shape, axes) > kMostSlices) return {};
@@ -101,10 +119,13 @@ std::optional<Pattern> find_rotated(const SampledFailure& failure) {
   const Norms near(sum_slices(pairs.actual.data(), pairs.expected.data(), box.extent, axes), length);
   if (!near.are_kept() || !mixes_values(pairs, length, near.change())) return {};
   if (!Norms(sum_slices(failure, axes), length).are_kept()) return {};
-  return Pattern{.kind = "rotated",
-                 .text =
-                     "every row keeps its norm, but is turned: linalg.norm(actual, axis=-1) agrees (RoPE that pairs "
-                     "2i with 2i + 1 where the other pairs i with i + d/2, or has other positions or another base?)"};
+  std::string text = "the rows are rotated: their values differ, but linalg.norm(actual, axis=-1) agrees";
+  if (spares_last_channel(pairs, length)) {
+    text +=
+        " (RoPE that pairs 2i with 2i + 1 where the other pairs i with i + d/2, or has other positions or another "
+        "base?)";
+  }
+  return Pattern{.kind = "rotated", .text = text};
 }
 
 }  // namespace tolera::diagnosis

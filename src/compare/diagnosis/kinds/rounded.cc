@@ -18,12 +18,6 @@ constexpr double kMostNoiseBeforeStoring = 32 * kDoubleRounding;
 // Formats with the same digits differ only in a few tiny values, so a later one must be better by more than luck.
 constexpr double kClearlyFiner = 0.5;
 
-double typical_size(const std::vector<double>& values) {
-  long double sum = 0;
-  for (const double value : values) sum += std::fabs(value);
-  return static_cast<double>(sum / std::ssize(values));
-}
-
 // The cast that leaves the least error. Of equals, the one to the narrowest dtype.
 std::optional<ValueModel> closest_cast(const SampledFailure& failure) {
   std::optional<ValueModel> best;
@@ -47,13 +41,12 @@ std::optional<ValueModel> closest_cast(const SampledFailure& failure) {
 
 }  // namespace
 
-std::optional<Cause> find_rounded(const SampledFailure& failure) {
+std::optional<Pattern> find_rounded(const SampledFailure& failure) {
   if (!suits_a_value_model(failure)) return {};
   const std::optional<ValueModel> cast = closest_cast(failure);
   if (!cast) return {};
   // A cast predicts its own rounding, so none is set aside.
-  const double left = share_left(undo(*cast, failure.finite));
-  if (left >= kMostShareLeft) return {};
+  if (share_left(undo(*cast, failure.finite)) >= kMostShareLeft) return {};
   const Criterion& own = failure.report.criterion;
   double most_noise = std::ldexp(kMostNoiseInSteps, -float_format(*cast->dtype).mantissa_bits);
   if (!cast->truncates && cast->dtype == real_dtype(failure.actual.layout().dtype)) {
@@ -65,7 +58,7 @@ std::optional<Cause> find_rounded(const SampledFailure& failure) {
   model.noise_rtol = std::min(std::max(own.rtol, least_noise), most_noise);
   if (!model_explains(failure, model, {})) return {};
 
-  model.noise_atol = std::min(own.atol, most_noise * typical_size(failure.finite.expected));
+  model.noise_atol = std::min(own.atol, most_noise * median_size(failure.finite.expected));
   // Later steps may round again in a finer dtype.
   const double later_noise = failure.dtypes.epsilon() <= most_noise ? failure.dtypes.epsilon() : 0;
   const Criterion within{
@@ -73,8 +66,8 @@ std::optional<Cause> find_rounded(const SampledFailure& failure) {
   if (!model_holds_everywhere(failure, model, within)) return {};
   const std::string text =
       fmt::format("actual is expected {} to {}", model.truncates ? "truncated" : "rounded", *model.dtype);
-  return Cause{
-      {.kind = "rounded", .text = text, .dtype = model.dtype, .mode = model.truncates ? "truncate" : "nearest"}, left};
+  return Pattern{
+      .kind = "rounded", .text = text, .dtype = model.dtype, .mode = model.truncates ? "truncate" : "nearest"};
 }
 
 }  // namespace tolera::diagnosis

@@ -16,8 +16,6 @@ constexpr int64_t kLargestShiftOfShortAxis = 3;
 constexpr int kScatteredProbes = 16;
 // Fewer elements than this may repeat by luck in data of a few values, and too few are seen to tell that.
 constexpr int64_t kLeastOverlap = 4;
-// An axis this short may hold colours, which are much alike, and whose usual fault is the reverse order.
-constexpr int64_t kMostColours = 4;
 // Probes are few, so misfits within this factor count as equal, and the shorter shift goes first.
 constexpr double kEqualMisfits = 2;
 
@@ -40,21 +38,17 @@ std::vector<Dims> choose_probes(const SampledFailure& failure) {
 
 class ShiftSearch {
  public:
-  explicit ShiftSearch(const SampledFailure& failure)
-      : failure_(failure), shape_(failure.shape()), probes_(choose_probes(failure)), trial_(failure) {}
+  ShiftSearch(const SampledFailure& failure, bool is_far)
+      : failure_(failure), shape_(failure.shape()), is_far_(is_far), probes_(choose_probes(failure)), trial_(failure) {}
 
   std::optional<Cause> run() {
     for (const Shift& shift : likely_shifts()) {
       if (!trial_.has_tries_left()) break;
-      if (is_another_order(shift)) continue;
-      if (const auto outcome = confirm(shift)) {
-        if (swaps_halves(shift)) break;
-        return Cause{{.kind = "shifted",
-                      .text = text_for(shift) + std::string(outcome->proviso),
-                      .axis = shift.axis,
-                      .by = shift.by},
-                     outcome->share_left};
-      }
+      const auto outcome = confirm(shift);
+      if (!outcome) continue;
+      const std::string text = fmt::format("shifted along axis {}: actual[i {} {}] agrees with expected[i]{}",
+                                           shift.axis, shift.by > 0 ? '+' : '-', std::abs(shift.by), outcome->proviso);
+      return Cause{{.kind = "shifted", .text = text, .axis = shift.axis, .by = shift.by}, outcome->share_left};
     }
     return {};
   }
@@ -69,11 +63,12 @@ class ShiftSearch {
         if (distance > std::max(shape_[axis] / 2, std::min(shape_[axis] - 1, kLargestShiftOfShortAxis))) continue;
         if (failure_.report.elements / shape_[axis] * (shape_[axis] - distance) < kLeastOverlap) continue;
         guesses_ += 2;
+        if ((2 * distance >= shape_[axis]) != is_far_) continue;
         // A shift that only pushes the mismatches over the edge explains nothing.
         const Spread::Axis& spread = failure_.summary.axes[axis];
         if (spread.last < distance || spread.first >= shape_[axis] - distance) continue;
         for (const int64_t by : {distance, -distance}) {
-          const std::optional<double> misfit = misfit_of(axis, 1, by);
+          const std::optional<double> misfit = misfit_of(axis, by);
           if (!misfit) continue;
           shifts.push_back({axis, by, *misfit});
           least_misfit = std::min(least_misfit, *misfit);
@@ -85,13 +80,13 @@ class ShiftSearch {
     return shifts;
   }
 
-  // Of the guess that expected[i] is actual[direction * i + by] along the axis. None if a probe refutes it.
-  std::optional<double> misfit_of(int axis, int direction, int64_t by) {
+  // Of the guess that expected[i] is actual[i + by] along the axis. None if a probe refutes it.
+  std::optional<double> misfit_of(int axis, int64_t by) {
     double sum = 0;
     int count = 0;
     const auto agrees_at = [&](const Dims& index) {
       Dims moved = index;
-      moved[axis] = direction * index[axis] + by;
+      moved[axis] += by;
       if (std::min(index[axis], moved[axis]) < 0 || std::max(index[axis], moved[axis]) >= shape_[axis]) return true;
       const std::optional<double> gap = trial_.probe(moved, index);
       sum += gap.value_or(0);
@@ -101,44 +96,10 @@ class ShiftSearch {
     // A mismatch must be put right both as an element of expected and as one of actual.
     for (const Dims& index : probes_) {
       Dims source = index;
-      source[axis] = direction * (index[axis] - by);
+      source[axis] -= by;
       if (!agrees_at(index) || !agrees_at(source)) return {};
     }
     return sum / std::max(count, 1);
-  }
-
-  // Any reordering of a short axis, such as BGR for RGB, puts some slice where a long shift would.
-  bool is_another_order(const Shift& shift) {
-    const int64_t size = shape_[shift.axis];
-    const int64_t distance = std::abs(shift.by);
-    if (2 * distance > size && holds_a_slice_of_expected(shift.axis, end_of(shift.axis, distance, shift.by < 0)))
-      return true;
-    if (size == 2 || size > kMostColours) return false;
-    const std::optional<double> reversed = misfit_of(shift.axis, -1, size - 1);
-    return reversed && *reversed <= shift.misfit;
-  }
-
-  bool holds_a_slice_of_expected(int axis, const Box& vacated) {
-    if (is_filler(vacated)) return false;
-    for (int64_t own = vacated.origin[axis]; own < vacated.origin[axis] + vacated.extent[axis]; ++own) {
-      for (int64_t other = 0; other < shape_[axis]; ++other) {
-        const auto agrees_at = [&](Dims in_actual) {
-          Dims in_expected = in_actual;
-          in_actual[axis] = own;
-          in_expected[axis] = other;
-          return trial_.probe(in_actual, in_expected).has_value();
-        };
-        if (std::all_of(probes_.begin(), probes_.end(), agrees_at)) return true;
-      }
-    }
-    return false;
-  }
-
-  bool is_filler(const Box& box) const {
-    const SlicedReader part(failure_.actual, box);
-    const std::vector<double> values = Sample(part, part, {}).pairs().actual;
-    const auto is_like_first = [&](double x) { return x == values[0] || (std::isnan(x) && std::isnan(values[0])); };
-    return std::all_of(values.begin(), values.end(), is_like_first);
   }
 
   // The first or the last `length` indices of an axis.
@@ -160,19 +121,9 @@ class ShiftSearch {
     return trial_.confirm({undone, expected, &unmoved}, near, {.rival_guesses = guesses_});
   }
 
-  // That is a reordering.
-  bool swaps_halves(const Shift& shift) {
-    const bool is_half = 2 * std::abs(shift.by) == shape_[shift.axis];
-    return is_half && misfit_of(shift.axis, 1, -shift.by) && confirm({shift.axis, -shift.by});
-  }
-
-  static std::string text_for(const Shift& shift) {
-    return fmt::format("shifted along axis {}: actual[i {} {}] agrees with expected[i]", shift.axis,
-                       shift.by > 0 ? '+' : '-', std::abs(shift.by));
-  }
-
   const SampledFailure& failure_;
   const Dims& shape_;
+  bool is_far_;
   std::vector<Dims> probes_;
   MoveTrial trial_;
   double guesses_ = 0;
@@ -180,6 +131,10 @@ class ShiftSearch {
 
 }  // namespace
 
-std::optional<Cause> find_shifted(const SampledFailure& failure) { return ShiftSearch(failure).run(); }
+std::optional<Cause> find_shifted(const SampledFailure& failure) { return ShiftSearch(failure, false).run(); }
+
+std::optional<Pattern> find_shifted_far(const SampledFailure& failure) {
+  return pattern_of(ShiftSearch(failure, true).run());
+}
 
 }  // namespace tolera::diagnosis

@@ -4,7 +4,6 @@
 #include "compare/diagnosis/evidence.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/slice_sums.h"
-#include "core/dtypes.h"
 #include "core/text.h"
 
 namespace tolera::diagnosis {
@@ -120,22 +119,19 @@ std::optional<std::pair<double, double>> factors_everywhere(const Failure& failu
   return std::pair(least, largest);
 }
 
-std::string factors_text(const Dims& axes, const Dims& shape, double least, double largest) {
+std::string factors_text(const Dims& axes, double least, double largest) {
   // Enough digits to tell the two apart.
   const double spread = (largest - least) / std::max(std::fabs(least), std::fabs(largest));
   const int digits = std::clamp(2 - static_cast<int>(std::floor(std::log10(spread))), 3, 9);
-  const bool is_by_row =
-      axes.back() < shape.size() - 1 && slice_count(shape, axes) * shape.back() == element_count(shape);
-  return fmt::format(
-      "actual is expected times a factor for each index of {}, from {:.{}g} to {:.{}g} ({}?)",
-      axes.size() == 1 ? fmt::format("axis {}", axes[0]) : fmt::format("axes {}", axes), least, digits, largest, digits,
-      is_by_row ? "a scale per row, or a wrong sum in a norm or softmax" : "a scale per channel or head");
+  return fmt::format("actual is expected times a factor for each index of {}, from {:.{}g} to {:.{}g}",
+                     axes.size() == 1 ? fmt::format("axis {}", axes[0]) : fmt::format("axes {}", axes), least, digits,
+                     largest, digits);
 }
 
 }  // namespace
 
 std::optional<Pattern> find_slice_scaled(const SampledFailure& failure, double factor) {
-  if (is_complex(failure.actual.layout().dtype) || is_complex(failure.expected.layout().dtype)) return {};
+  if (!failure.is_real()) return {};
   if (failure.report.nonfinite_mismatches > 0 || failure.report.mismatches < kLeastSlice) return {};
   const std::vector<Dims> choices = choices_of_axes(failure.shape());
   if (choices.empty()) return {};
@@ -145,9 +141,7 @@ std::optional<Pattern> find_slice_scaled(const SampledFailure& failure, double f
   for (const Dims& axes : choices) {
     if (!explains_box(failure, pairs, box.extent, axes, factor)) continue;
     if (const auto range = factors_everywhere(failure, axes)) {
-      return Pattern{.kind = "slice_scaled",
-                     .text = factors_text(axes, failure.shape(), range->first, range->second),
-                     .axes = axes};
+      return Pattern{.kind = "slice_scaled", .text = factors_text(axes, range->first, range->second), .axes = axes};
     }
     if (++passes == kMostScalePasses) break;
   }

@@ -1,0 +1,116 @@
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "compare/diagnosis/kinds/kinds.h"
+#include "compare/diagnosis/value_fit.h"
+#include "core/text.h"
+
+namespace tolera::diagnosis {
+namespace {
+
+// A rounder number is preferred within this many standard errors of an estimate.
+constexpr double kStandardErrors = 6;
+// Integers take no rounding but that of the model's own arithmetic.
+constexpr double kLeastEpsilon = 0x1p-50;
+
+// The number with the fewest digits within `margin` of an estimate: 2 rather than 1.99999993.
+double roundest_near(double estimate, double margin) {
+  for (int digits = 1; digits < 17; ++digits) {
+    const std::string text = fmt::format("{:.{}e}", estimate, digits - 1);
+    double rounded = estimate;
+    std::from_chars(text.data(), text.data() + text.size(), rounded);
+    if (std::fabs(rounded - estimate) <= margin) return rounded;
+  }
+  return estimate;
+}
+
+double precision_of(const SampledFailure& failure) {
+  return failure.dtypes.epsilon() > 0 ? failure.dtypes.epsilon() : kLeastEpsilon;
+}
+
+// The user's tolerance, carried through the model, and at least the rounding that storing its result takes.
+Criterion tolerance_for(const SampledFailure& failure, const ValueModel& model) {
+  Criterion within = allowing_for_rounding(failure);
+  const double own_atol = failure.report.criterion.atol * std::fabs(model.factor);
+  within.rtol = std::max(within.rtol, precision_of(failure));
+  within.atol = std::max(within.atol, own_atol) + within.rtol * std::fabs(model.offset);
+  return within;
+}
+
+struct FittedNumber {
+  double value;
+  double share_left;
+};
+
+// Fits the parameter by least squares, checks it, and drops the digits that the data do not bear out.
+std::optional<FittedNumber> fit_parameter(const SampledFailure& failure, double ValueModel::*parameter) {
+  if (!suits_a_value_model(failure)) return {};
+  const bool is_factor = parameter == &ValueModel::factor;
+  long double products = 0;
+  long double weight = 0;
+  for (int64_t i = 0; i < failure.finite.size(); ++i) {
+    const long double expected = failure.finite.expected[i];
+    products += is_factor ? expected * failure.finite.actual[i] : failure.finite.actual[i] - expected;
+    weight += is_factor ? expected * expected : 1;
+  }
+  const auto nearest = static_cast<double>(products / weight);
+  if (!std::isfinite(nearest) || nearest == 0) return {};
+  ValueModel model;
+  model.*parameter = nearest;
+  if (!model_explains(failure, model, {.fitted_numbers = 1})) return {};
+
+  long double residual = 0;
+  long double error = 0;
+  for (const Residual& element : undo(model, failure.finite)) residual += element.after * element.after;
+  for (const Residual& element : undo({}, failure.finite)) error += element.after * element.after;
+  long double values = 0;
+  for (const long double value : failure.finite.actual) values += value * value;
+  const auto left = static_cast<double>(residual / error);
+  // Sums of like terms that lack a few are nearly a multiple of the right ones. Only a baseline tells how nearly.
+  const bool leaves_noise = is_only_noise(static_cast<double>(std::sqrt(residual / values)), left, failure);
+  if (failure.has_baseline && !leaves_noise) return {};
+  const auto standard_error = static_cast<double>(std::sqrt(residual / failure.finite.size() / weight));
+  // Arithmetic in f32 rounds the constant itself, which biases every element alike.
+  const double bias = std::fabs(nearest) * std::min(precision_of(failure), 0x1p-23);
+  // A few large values can carry their own rounding into the estimate, which the standard error does not show.
+  const double candidates[] = {roundest_near(nearest, kStandardErrors * standard_error + bias), nearest,
+                               roundest_near(nearest, std::fabs(nearest) * precision_of(failure))};
+  for (const double& candidate : candidates) {
+    const bool was_tried = std::find(candidates, &candidate, candidate) != &candidate;
+    if (was_tried || candidate == ValueModel{}.*parameter) continue;
+    model.*parameter = candidate;
+    Criterion within = tolerance_for(failure, model);
+    // Small values would show up the least doubt in an offset.
+    if (model.offset != 0) within.atol += standard_error * kStandardErrors / 2;
+    if (model_holds_everywhere(failure, model, within)) return FittedNumber{candidate, left};
+  }
+
+  model.*parameter = candidates[0];
+  Pairs undone = failure.finite;
+  for (double& value : undone.expected) value = model.factor * value + model.offset;
+  const std::optional<Criterion> noise = tolerance_for_noise(undone, left, failure);
+  if (!noise || candidates[0] == ValueModel{}.*parameter || !model_holds_everywhere(failure, model, *noise)) return {};
+  return FittedNumber{candidates[0], left};
+}
+
+}  // namespace
+
+std::optional<Cause> find_scaled(const SampledFailure& failure) {
+  const std::optional<FittedNumber> factor = fit_parameter(failure, &ValueModel::factor);
+  if (!factor) return {};
+  // Within the tolerance, one factor also fits factors that are nearly alike.
+  if (const auto by_slice = find_slice_scaled(failure, factor->value)) return Cause{*by_slice, factor->share_left};
+  const std::string text = fmt::format("actual is expected times {:.9g}", factor->value);
+  return Cause{{.kind = "scaled", .text = text, .factor = factor->value}, factor->share_left};
+}
+
+std::optional<Cause> find_offset(const SampledFailure& failure) {
+  const auto offset = failure.is_real() ? fit_parameter(failure, &ValueModel::offset) : std::nullopt;
+  if (!offset) return {};
+  const std::string text =
+      fmt::format("actual is expected {} {:.9g}", offset->value > 0 ? "plus" : "minus", std::fabs(offset->value));
+  return Cause{{.kind = "offset", .text = text, .value = offset->value}, offset->share_left};
+}
+
+}  // namespace tolera::diagnosis
