@@ -93,6 +93,25 @@ def test_moves_are_found_in_any_dtype(dtype):
     assert kinds_of(expected.ravel(), expected) == ["reshaped"]
 
 
+@pytest.mark.parametrize("scale", [1e-200, 1e-25, 1e25, 1e200])
+def test_an_order_is_found_at_any_magnitude(scale):
+    expected = scale * normal(40, 24).astype(np.float64)
+    for order in np.arange(40) ^ 1, np.random.default_rng(1).permutation(40):
+        assert kinds_of(expected[order], expected, exact=True) == ["reordered"]
+
+
+def test_a_shuffle_is_found_among_many_equal_rows():
+    expected = normal(3000, 24) * (np.arange(3000) % 3 == 0)[:, None]
+    assert kinds_of(np.random.default_rng(1).permutation(expected), expected) == ["reordered"]
+
+
+@everywhere
+def test_the_order_of_many_equal_axes_is_found_under_noise(storage):
+    expected = normal(*[3] * 8)
+    axes = np.random.default_rng(1).permutation(8)
+    assert_named(expected.transpose(axes), expected, storage, kind="permuted", axes=np.argsort(axes).tolist())
+
+
 def test_grouped_heads_are_tiled_for_repeated():
     heads = normal(2, 16, 8)
     (pattern,) = patterns_of(np.tile(heads, (3, 1, 1)), np.repeat(heads, 3, 0))

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "compare/views/adapted_readers.h"
 #include "compare/views/sample.h"
 #include "core/layout.h"
 
@@ -16,6 +15,7 @@ constexpr size_t kMostMovedAxes = 6;
 // All the orders of six equal axes.
 constexpr double kMostOrdersTried = 720;
 constexpr int64_t kSignatureTileElements = 16384;
+constexpr double kLargestSummed = 1e280;
 
 // Adds the orders that start with `axes` and give `from` the sizes of `to`, in which 0 stands for any size over 1.
 void add_orders(const Dims& from, const Dims& to, const Dims& axes, std::vector<Dims>& orders) {
@@ -63,49 +63,41 @@ bool joins_into(const Dims& fine, const Dims& coarse) {
   return true;
 }
 
-// For each axis, the sum of all values, each weighted by its index along that axis. Transposing only reorders these.
-std::vector<double> axis_signatures(const TensorReader& reader, const Progress& progress) {
-  const Layout& layout = reader.layout();
-  const Tiling tiles(layout.shape, choose_tile(layout.shape, {&layout.strides, 1}, kSignatureTileElements));
-  std::vector<double> signatures(layout.shape.size());
+// A signature is the sum of the values, each weighted by its index along one axis. Transposing only reorders these.
+struct AxisSignature {
+  int64_t size;
+  double sum;
+  int axis;
+};
+
+// Of the corner that has up to `extent` indices of each axis. By size, and then by sum.
+std::vector<AxisSignature> ranked_axes(const TensorReader& reader, int64_t extent, const Progress& progress) {
+  Dims corner = reader.layout().shape;
+  std::vector<AxisSignature> axes;
+  for (int axis = 0; axis < corner.size(); ++axis) {
+    axes.push_back({corner[axis], 0, axis});
+    corner[axis] = std::min(corner[axis], extent);
+  }
+  const Tiling tiles(corner, choose_tile(corner, {&reader.layout().strides, 1}, kSignatureTileElements));
   for (int64_t number = 0; number < tiles.count(); ++number) {
     const Box tile = tiles.at(number);
     std::vector<double> values = values_in(reader, tile);
     if (progress) progress(std::ssize(values));
     for (double& value : values) {
-      if (!std::isfinite(value)) value = std::isnan(value) ? 2 : std::copysign(1, value);
+      if (!(std::abs(value) < kLargestSummed)) value = std::isnan(value) ? 2 : std::copysign(1, value);
     }
     // The rows are summed into the first, one axis after another.
     int64_t width = std::ssize(values);
-    for (int axis = 0; axis < tile.extent.size(); ++axis) {
-      width /= tile.extent[axis];
-      for (int64_t row = 0; row < tile.extent[axis]; ++row) {
-        const double* const own = &values[row * width];
-        signatures[axis] += std::sqrt(tile.origin[axis] + row) * std::accumulate(own, own + width, 0.0);
-        if (row > 0) std::transform(own, own + width, values.begin(), values.begin(), std::plus());
+    for (AxisSignature& own : axes) {
+      width /= tile.extent[own.axis];
+      for (int64_t row = 0; row < tile.extent[own.axis]; ++row) {
+        const double* const first = &values[row * width];
+        own.sum += std::sqrt(tile.origin[own.axis] + row) * std::accumulate(first, first + width, 0.0);
+        if (row > 0) std::transform(first, first + width, values.begin(), values.begin(), std::plus());
       }
     }
   }
-  return signatures;
-}
-
-struct AxisRank {
-  int64_t size;
-  double signature;
-  int axis;
-};
-
-// The axes by size and then by signature, in a corner that has up to `extent` indices of each.
-std::vector<AxisRank> ranked_axes(const TensorReader& reader, int64_t extent, const Progress& progress) {
-  const Dims& shape = reader.layout().shape;
-  Box corner{Dims::filled(shape.size(), 0), shape};
-  for (int64_t& size : corner.extent) size = std::min(size, extent);
-  std::vector<AxisRank> axes;
-  for (int axis = 0; const double signature : axis_signatures(SlicedReader(reader, corner), progress)) {
-    axes.push_back({shape[axis], std::isnan(signature) ? 0 : signature, axis});
-    ++axis;
-  }
-  std::ranges::stable_sort(axes, {}, [](const AxisRank& own) { return std::pair(own.size, own.signature); });
+  std::ranges::stable_sort(axes, {}, [](const AxisSignature& own) { return std::pair(own.size, own.sum); });
   return axes;
 }
 
@@ -124,16 +116,16 @@ std::vector<Dims> likely_axis_orders(const TensorReader& from, const TensorReade
   if (!std::ranges::is_permutation(from.layout().shape, shape) || element_count(shape) == 0) return {};
   if (count_axis_orders(shape) <= kMostOrdersTried) return orders_between(from.layout().shape, shape);
   // In sparse data, it takes more than a small corner to tell the axes apart.
-  const auto are_tied = [](const AxisRank& a, const AxisRank& b) {
-    return a.size > 1 && a.size == b.size && a.signature == b.signature;
+  const auto are_tied = [](const AxisSignature& a, const AxisSignature& b) {
+    return a.size > 1 && a.size == b.size && a.sum == b.sum;
   };
   int64_t extent = 2;
-  std::vector<AxisRank> targets = ranked_axes(to, extent, progress);
+  std::vector<AxisSignature> targets = ranked_axes(to, extent, progress);
   while (std::ranges::adjacent_find(targets, are_tied) != targets.end() && extent < std::ranges::max(shape)) {
     extent *= extent;
     targets = ranked_axes(to, extent, progress);
   }
-  const std::vector<AxisRank> sources = ranked_axes(from, extent, progress);
+  const std::vector<AxisSignature> sources = ranked_axes(from, extent, progress);
   std::vector<Dims> orders{shape};
   for (size_t rank = 0; rank < targets.size(); ++rank) orders.front()[targets[rank].axis] = sources[rank].axis;
   // Noise may have swapped two neighbours in rank.

@@ -1,6 +1,5 @@
 #include "compare/match/fingerprint.h"
 
-#include <algorithm>
 #include <array>
 #include <numeric>
 
@@ -11,17 +10,6 @@ namespace {
 constexpr double kMostNoiseShare = 0.6;
 // Unrelated fingerprints of n values lie within a share s of each other with a chance of about s^(n - 1).
 constexpr double kLeastBitsOfLikeness = 20;
-
-double most_noise_share(size_t count) {
-  static const auto shares = [] {
-    std::array<double, 64> table{};
-    for (size_t n = 2; n < table.size(); ++n) {
-      table[n] = std::min(kMostNoiseShare, std::exp2(-kLeastBitsOfLikeness / static_cast<double>(n - 1)));
-    }
-    return table;
-  }();
-  return shares[std::min(count, shares.size() - 1)];
-}
 
 }  // namespace
 
@@ -36,6 +24,8 @@ Fingerprint::Fingerprint(std::vector<float> values, double rounding) : values(st
   size = std::sqrt(size);
   spread = std::sqrt(spread);
   this->rounding = rounding * size;
+  const double share = own.size() < 2 ? 0 : std::exp2(-kLeastBitsOfLikeness / static_cast<double>(own.size() - 1));
+  reach = std::max(this->rounding, std::min(share, kMostNoiseShare) * spread);
 }
 
 float squared_distance(std::span<const float> a, std::span<const float> b, float bound) {
@@ -59,11 +49,5 @@ float squared_distance(std::span<const float> a, std::span<const float> b, float
 }
 
 double distance(const Fingerprint& a, const Fingerprint& b) { return std::sqrt(squared_distance(a.values, b.values)); }
-
-double rounding_between(const Fingerprint& a, const Fingerprint& b) { return std::max(a.rounding, b.rounding); }
-
-double reach_between(const Fingerprint& a, const Fingerprint& b) {
-  return std::max(rounding_between(a, b), most_noise_share(a.values.size()) * std::max(a.spread, b.spread));
-}
 
 }  // namespace tolera

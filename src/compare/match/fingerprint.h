@@ -1,6 +1,7 @@
 // A few hundred numbers that stand for a tensor, or for a slice of one. They have about the noise that it has.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 #include <string_view>
@@ -18,6 +19,7 @@ struct Fingerprint {
   double size = 0;      // the norm
   double spread = 0;    // the norm, less the mean
   double rounding = 0;  // as a distance
+  double reach = 0;     // the largest distance at which another is too alike for an accident
 };
 
 inline std::string_view bytes_of(std::span<const float> values) {
@@ -28,9 +30,7 @@ inline std::string_view bytes_of(std::span<const float> values) {
 float squared_distance(std::span<const float> a, std::span<const float> b, float bound = INFINITY);
 double distance(const Fingerprint& a, const Fingerprint& b);
 
-// The distance that rounding explains.
-double rounding_between(const Fingerprint& a, const Fingerprint& b);
-// The largest distance at which two fingerprints are too alike for an accident.
-double reach_between(const Fingerprint& a, const Fingerprint& b);
+inline double rounding_between(const Fingerprint& a, const Fingerprint& b) { return std::max(a.rounding, b.rounding); }
+inline double reach_between(const Fingerprint& a, const Fingerprint& b) { return std::max(a.reach, b.reach); }
 
 }  // namespace tolera

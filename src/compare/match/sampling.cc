@@ -33,8 +33,9 @@ constexpr int64_t kSlicesPerRead = 1024;
 // Fewer sums than this tell too little.
 constexpr int64_t kLeastWidthToSum = 16;
 
+// Copies are told by their bits, so there is only one zero.
 float tamed(double value) {
-  return std::isnan(value) ? 0 : static_cast<float>(std::clamp(value, -kLargestValue, kLargestValue));
+  return std::isnan(value) || value == 0 ? 0 : static_cast<float>(std::clamp(value, -kLargestValue, kLargestValue));
 }
 
 void append_values(const TensorReader& reader, const Box& box, Scratch& scratch, std::vector<float>& values) {

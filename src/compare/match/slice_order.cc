@@ -183,8 +183,8 @@ std::optional<Sources> SliceOrderSearch::sources_at_a_glance() const {
   if (count < axis_size_) return std::nullopt;
   const NeighbourIndex all = index_for(1);
   const auto is_within_reach = [&](int64_t slice, int64_t source) {
-    const Fingerprint own = fingerprint_of(actual_[slice], rounding_);
-    return actual_.width == 1 || std::sqrt(squares_between(slice, source)) <= reach_between(own, own);
+    const double reach = fingerprint_of(actual_[slice], rounding_).reach;
+    return actual_.width == 1 || squares_between(slice, source) <= reach * reach;
   };
   Sources order(count, kNoSource);
   if (!anchor_) {

@@ -12,14 +12,14 @@ void Links::find_layers() {
     std::vector<std::string> keys;
     for (const Member& member : members_[side]) keys.push_back(member.name.key);
     for (size_t number = 0; LayerName & layer : layer_names_of(keys)) {
-      ++template_counts_[side][layer.template_text()];
+      layers_[side][layer.template_text()].emplace(layer.number.value_or(0), number);
       members_[side][number++].layer = std::move(layer);
     }
   }
 }
 
 Templates Links::templates(const Link& link) const {
-  const auto is_alone = [&](int side) { return template_counts_[side].at(layer(link, side).template_text()) == 1; };
+  const auto is_alone = [&](int side) { return layers(side, layer(link, side).template_text()).size() == 1; };
   const auto text_of = [&](int side) {
     const bool is_any = is_alone(side) && !is_alone(1 - side) && layer(link, 1 - side).is_in_layer();
     return is_any ? "*" : layer(link, side).template_text();

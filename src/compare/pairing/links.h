@@ -44,6 +44,7 @@ struct Link {
 };
 
 using Templates = std::array<std::string, 2>;
+using Layers = std::map<int64_t, size_t>;  // the tensors of a template, by their layer numbers
 
 class Links {
  public:
@@ -56,6 +57,7 @@ class Links {
   const LayerName& layer(const Link& link, int side) const { return member(link, side).layer; }
   std::string name(const Link& link, int side) const { return member(link, side).name.text(); }
   SourcePair sources(const Link& link) const { return {member(link, kActual).source, member(link, kExpected).source}; }
+  const Layers& layers(int side, const std::string& template_text) const { return layers_[side].at(template_text); }
   // A name that is like no other, facing one that is in a layer, counts as "*".
   Templates templates(const Link& link) const;
   // Expected's layer number less actual's, if both have one.
@@ -78,7 +80,7 @@ class Links {
  private:
   std::array<std::vector<Member>, 2> members_;
   std::vector<Link> links_;  // by actual; valid where that has a partner
-  std::array<std::map<std::string, int64_t>, 2> template_counts_;
+  std::array<std::map<std::string, Layers>, 2> layers_;
 };
 
 }  // namespace tolera::pairing

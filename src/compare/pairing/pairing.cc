@@ -8,10 +8,7 @@
 #include "compare/pairing/map/map_file.h"
 #include "compare/pairing/map/mapped_links.h"
 #include "compare/pairing/outcome.h"
-#include "compare/pairing/rules/layout_rules.h"
-#include "compare/pairing/rules/name_rules.h"
-#include "compare/pairing/rules/numbering.h"
-#include "compare/pairing/rules/twins.h"
+#include "compare/pairing/rules/rules.h"
 #include "core/advice.h"
 #include "core/fail.h"
 #include "core/float_mode.h"
@@ -42,7 +39,7 @@ void link_beyond_names(Links& links, const PairingOptions& options, Pairing& rem
   if (options.pair == PairBy::kContent) {
     const std::vector<MatchedGroup> ties = pair_by_values(links);
     enforce_name_rules(links);
-    remarks.caveats = check_numbering(links);
+    check_numbering(links, remarks.caveats);
     pair_twins(links, ties);
     // A twin that has gone wrong is in no tie, and its partner is left over in one.
     extend_name_rules(links);

@@ -224,6 +224,17 @@ def test_pairing_by_content(reference, x, dtype, factor):
     assert failures(report) == ([] if factor == 1 else ["1.out"]) and not report.caveats
 
 
+def test_by_content_a_fault_is_found_among_hundreds_of_outputs_of_one_shape(x):
+    torch.manual_seed(0)
+    reference = nn.Sequential(*[nn.Linear(64, 64) for _ in range(300)])
+    for layer in reference:
+        nn.init.orthogonal_(layer.weight)
+    port = port_of(reference)
+    spoil(port[170], ..., 1.2)
+    report = tolera.replay(reference, anonymous(recording_of(port, x)), (x,), pair="content")
+    assert failures(report) == ["170"] and not report.caveats
+
+
 def test_by_content_a_fused_module_is_not_paired_with_something_similar():
     torch.manual_seed(0)
     reference, image = Residual().eval(), torch.randn(2, 4, 8, 8)

@@ -1,4 +1,4 @@
-#include "compare/pairing/rules/layout_rules.h"
+#include "compare/pairing/rules/rules.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "compare/pairing/rules/numbering.h"
+#include "compare/pairing/rules/rules.h"
 
 #include <fmt/format.h>
 
@@ -58,10 +58,9 @@ bool check_counters(const Links& links, const StackPair& stacks) {
 
 }  // namespace
 
-std::vector<Caveat> check_numbering(Links& links) {
+void check_numbering(Links& links, std::vector<Caveat>& caveats) {
   std::vector<Link*> found = links.all();
   std::erase_if(found, [](const Link* link) { return link->paired_by != PairedBy::kValues; });
-  std::vector<Caveat> caveats;
   for (const auto& [names, stacks] : stack_pairs_of(links, found)) {
     if (stacks.offset || stacks.links.size() < 2 || check_counters(links, stacks) || !stacks.has_same_numbers) continue;
     if (!links.has_reported(stacks.links)) continue;
@@ -69,7 +68,6 @@ std::vector<Caveat> check_numbering(Links& links) {
         {"shuffled", fmt::format("'{}*' and '{}*' have the same numbers, but pair in an order that follows no rule",
                                  names[kActual], names[kExpected])});
   }
-  return caveats;
 }
 
 }  // namespace tolera::pairing

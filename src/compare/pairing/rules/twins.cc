@@ -1,4 +1,4 @@
-#include "compare/pairing/rules/twins.h"
+#include "compare/pairing/rules/rules.h"
 
 #include <algorithm>
 #include <set>
@@ -15,21 +15,23 @@ constexpr size_t kMostTwinsWeighed = 64;
 using Twins = std::array<std::vector<size_t>, 2>;
 
 // "blk.3.attn_q" of "blk.3.attn_q.bias"
-std::string_view module_of(std::string_view name) { return name.substr(0, name.find_last_of("./")); }
+std::string_view module_of(const Member& member) {
+  return std::string_view(member.name.key).substr(0, member.name.key.find_last_of("./"));
+}
 
 class TwinPairing {
  public:
   explicit TwinPairing(Links& links) : links_(links) {
     const std::vector<Link*> paired = links.all();
     for (const Link* link : paired) {
-      modules_.emplace(module_of(links.member(*link, kActual).name.key),
-                       module_of(links.member(*link, kExpected).name.key));
+      modules_.emplace(module_of(links.member(*link, kActual)), module_of(links.member(*link, kExpected)));
     }
     for (const auto& [names, stacks] : stack_pairs_of(links, paired)) {
       if (!stacks.offset) continue;
       for (const Link* link : stacks.links) {
-        const int64_t number = *links.layer(*link, kActual).number;
-        layer_in_expected_[{names[kActual], number}] = {names[kExpected], number + *stacks.offset};
+        const LayerName& actual = links.layer(*link, kActual);
+        layer_in_expected_[{actual.stack, *actual.number}] = {links.layer(*link, kExpected).stack,
+                                                              *actual.number + *stacks.offset};
       }
     }
   }
@@ -44,14 +46,14 @@ class TwinPairing {
     // The layers that lack no twin set the rules for those that do.
     for (const bool is_whole : {true, false}) {
       for (const auto& [layer, own] : by_layer) {
-        if ((own[kActual].size() == own[kExpected].size()) == is_whole) pair_in_batches(own, false);
+        if ((own[kActual].size() == own[kExpected].size()) == is_whole) pair_likeliest(own);
       }
     }
-    pair_in_batches(twins, true);
+    pair_likeliest(twins);
   }
 
  private:
-  using Layer = std::pair<std::string, int64_t>;
+  using Layer = std::pair<std::string_view, int64_t>;
 
   // In the terms of expected.
   std::optional<Layer> layer_of(int side, size_t number) const {
@@ -70,39 +72,28 @@ class TwinPairing {
     return own && other && own->first == other->first && own->second != other->second;
   }
 
-  void pair_in_batches(Twins twins, bool checks_layers) {
-    for (const int side : kSides)
-      std::erase_if(twins[side], [&](size_t number) { return !links_.is_free(side, number); });
-    for (size_t first = 0; first < std::min(twins[kActual].size(), twins[kExpected].size());
-         first += kMostTwinsWeighed) {
-      const auto batch = [&](int side) {
-        return std::span(twins[side]).subspan(first, std::min(kMostTwinsWeighed, twins[side].size() - first));
-      };
-      pair_likeliest(batch(kActual), batch(kExpected), checks_layers);
+  void pair_likeliest(Twins twins) {
+    std::array<std::vector<std::vector<std::string>>, 2> words;
+    for (const int side : kSides) {
+      std::erase_if(twins[side], [&](size_t own) { return !links_.is_free(side, own); });
+      for (const size_t own : twins[side]) words[side].push_back(words_of(links_.side(side)[own].name.key));
     }
-  }
-
-  void pair_likeliest(std::span<const size_t> actuals, std::span<const size_t> expecteds, bool checks_layers) {
     struct Choice {
       std::tuple<bool, bool, bool, int> likeness;
       size_t actual;
       size_t expected;
     };
-    std::vector<std::vector<std::string>> expected_words;
-    for (const size_t expected : expecteds)
-      expected_words.push_back(words_of(links_.side(kExpected)[expected].name.key));
     std::vector<Choice> choices;
-    for (const size_t actual : actuals) {
-      const Member& own = links_.side(kActual)[actual];
-      const std::vector<std::string> words = words_of(own.name.key);
-      for (size_t i = 0; i < expecteds.size(); ++i) {
-        if (checks_layers && are_in_other_layers(actual, expecteds[i])) continue;
-        const Member& other = links_.side(kExpected)[expecteds[i]];
-        const bool are_siblings = modules_.contains({module_of(own.name.key), module_of(other.name.key)});
-        const bool has_one_shape = own.source->shape == other.source->shape;
-        const bool follows_a_rule = rules_.contains({own.layer.rest, other.layer.rest});
-        const int words_in_common = shared_words(words, expected_words[i]);
-        choices.push_back({{has_one_shape, are_siblings, follows_a_rule, words_in_common}, actual, expecteds[i]});
+    for (size_t i = 0; i < twins[kActual].size(); ++i) {
+      const Member& own = links_.side(kActual)[twins[kActual][i]];
+      const size_t first = i / kMostTwinsWeighed * kMostTwinsWeighed;
+      for (size_t k = first; k < std::min(first + kMostTwinsWeighed, twins[kExpected].size()); ++k) {
+        if (are_in_other_layers(twins[kActual][i], twins[kExpected][k])) continue;
+        const Member& other = links_.side(kExpected)[twins[kExpected][k]];
+        const std::tuple likeness(
+            own.source->shape == other.source->shape, modules_.contains({module_of(own), module_of(other)}),
+            rules_.contains({own.layer.rest, other.layer.rest}), shared_words(words[kActual][i], words[kExpected][k]));
+        choices.push_back({likeness, twins[kActual][i], twins[kExpected][k]});
       }
     }
     std::ranges::stable_sort(choices, std::greater(), &Choice::likeness);

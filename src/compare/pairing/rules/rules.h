@@ -1,0 +1,28 @@
+// The pairs of a template follow one rule, such as blk.*.ffn_up = layers.*.mlp.up_proj, and have one layout. These
+// steps find the rules, in this order, and mark the pairs that depart from them.
+#pragma once
+
+#include "compare/match/matching.h"
+#include "compare/pairing/links.h"
+#include "tolera/report.h"
+
+namespace tolera::pairing {
+
+// Pairs all tensors by the rules that names and values have shown. Where values had said otherwise, they depart.
+void enforce_name_rules(Links& links);
+
+// Numbers that no offset relates, as in ONNX's "onnx::MatMul_812", still have an order. Pairs that break an order which
+// the others keep depart. Numbers that are merely shuffled give a caveat.
+void check_numbering(Links& links, std::vector<Caveat>& caveats);
+
+// Pairs the free tensors of each tie of twins: by layer, then by shape and name, and then in order.
+void pair_twins(Links& links, const std::vector<MatchedGroup>& ties);
+
+// Pairs only free tensors, by the rules that all pairs show.
+void extend_name_rules(Links& links);
+
+// Gives each link the layout of its template. Where it agrees only in another, it departs. Tensors that are merely
+// numbered, and have no layout in common, keep their own and give a caveat.
+void choose_layouts(Links& links, std::vector<Caveat>& caveats);
+
+}  // namespace tolera::pairing
