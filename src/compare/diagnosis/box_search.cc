@@ -73,7 +73,7 @@ void join_neighbours(std::vector<Box>& boxes, int rank) {
 
 class Cutter {
  public:
-  Cutter(const Dims& shape, CutAlong along) : shape_(shape), row_strides_(dense_strides(shape)), along_(along) {
+  Cutter(const Dims& shape, int64_t axes) : shape_(shape), row_strides_(dense_strides(shape)), axes_(axes) {
     for (int64_t& stride : row_strides_) stride /= shape.back();
   }
 
@@ -86,14 +86,10 @@ class Cutter {
     if (visited_ > kMostVisitedRuns) return false;
     const Box box = bounds_of(runs);
     const int64_t volume = element_count(box.extent);
-    Cut best;
-    for (int axis = 0; axis < shape_.size() && mismatches < volume; ++axis) {
-      if (along_ == CutAlong::kOutermost && best.gain >= kLeastGain) break;
-      const Cut own = best_cut(runs, box, axis, static_cast<double>(mismatches));
-      if (own.gain > best.gain) best = own;
-      if (along_ == CutAlong::kFirstOnly && shape_[axis] > 1) break;
+    for (int axis = 0; axis < axes_ && mismatches < volume; ++axis) {
+      const Cut cut = best_cut(runs, box, axis, static_cast<double>(mismatches));
+      if (cut.gain >= kLeastGain) return ++cuts_ <= kMostCuts && split(std::move(runs), cut);
     }
-    if (best.gain >= kLeastGain) return ++cuts_ <= kMostCuts && split(std::move(runs), best);
     if (static_cast<double>(mismatches) < kLeastFill * static_cast<double>(volume)) return true;
     cover_.boxes.push_back(box);
     cover_.mismatches += mismatches;
@@ -189,7 +185,7 @@ class Cutter {
 
   const Dims& shape_;
   Dims row_strides_;
-  CutAlong along_;
+  int64_t axes_;
   int cuts_ = 0;
   int64_t visited_ = 0;
   Cover cover_;
@@ -215,8 +211,8 @@ std::optional<Runs> collect_runs(const Failure& failure) {
   return all;
 }
 
-std::optional<Cover> cover_runs(const Runs& runs, const Dims& shape, CutAlong along) {
-  Cutter cutter(shape, along);
+std::optional<Cover> cover_runs(const Runs& runs, const Dims& shape, int64_t axes) {
+  Cutter cutter(shape, axes);
   if (!cutter.add(runs)) return {};
   Cover cover = cutter.take();
   join_neighbours(cover.boxes, shape.size());

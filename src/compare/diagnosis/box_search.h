@@ -24,11 +24,8 @@ struct Cover {
   int64_t volume = 0;
 };
 
-// Along which axis a box is cut: the outermost that has a change of density, which keeps the sequences of a batch
-// apart; that with the sharpest change; or only the tensor's first, which tells the batches whatever each looks like.
-enum class CutAlong { kOutermost, kSharpest, kFirstOnly };
-
-// Cuts the tensor where the density of mismatches changes, again and again. None if that takes too many cuts.
-std::optional<Cover> cover_runs(const std::vector<MismatchRun>& runs, const Dims& shape, CutAlong along);
+// Cuts the tensor where the density of mismatches changes, again and again, along the outermost axis that has such a
+// change, which keeps the sequences of a batch apart. Only the first `axes` are cut. None if that takes too many cuts.
+std::optional<Cover> cover_runs(const std::vector<MismatchRun>& runs, const Dims& shape, int64_t axes);
 
 }  // namespace tolera::diagnosis

@@ -65,28 +65,25 @@ bool is_a_place(const Cover& cover, const SampledFailure& failure, bool is_const
   return is_covered(failure.summary.diagnosis.worst.front().index) && (is_constant || stands_out(failure, is_covered));
 }
 
-// The fewest boxes that are a place. Takes a pass.
+// Takes a pass.
 std::optional<Cover> search_boxes(const SampledFailure& failure, bool is_constant, bool allows_strays) {
   const TensorReport& report = failure.report;
   if (report.mismatches < kLeastMismatches || report.mismatches > kMostShareOfPlace * report.elements) return {};
   const auto runs = collect_runs(failure);
   if (!runs) return {};
   const int64_t around_all = element_count(failure.bounding_box().extent);
-  std::optional<Cover> best;
-  for (const CutAlong along : {CutAlong::kOutermost, CutAlong::kSharpest, CutAlong::kFirstOnly}) {
-    if (best && along == CutAlong::kFirstOnly) break;
-    const std::optional<Cover> cover = cover_runs(*runs, failure.shape(), along);
+  // Where the finest boxes are too many, those along the first axis still tell which batches are wrong.
+  const Dims& shape = failure.shape();
+  for (const int64_t axes : {int64_t{shape.size()}, long_axes(shape).front() + 1}) {
+    std::optional<Cover> cover = cover_runs(*runs, shape, axes);
     if (!cover) continue;
     if (cover->boxes.empty()) break;
-    const bool is_padding = looks_like_padding(cover->boxes, failure.shape());
-    if (cover->boxes.size() > (is_padding ? kMostBoxesOfPadding : kMostBoxes)) continue;
+    if (cover->boxes.size() > (looks_like_padding(cover->boxes, shape) ? kMostBoxesOfPadding : kMostBoxes)) continue;
     if (cover->mismatches < (allows_strays ? 1 - kMostShareOfStrays : 1) * report.mismatches) continue;
     if (cover->mismatches < kNearlyFull * cover->volume && cover->volume > kMostShareOfPlace * around_all) continue;
-    if ((best && best->boxes.size() <= cover->boxes.size()) || !is_a_place(*cover, failure, is_constant)) continue;
-    best = cover;
-    if (is_padding) break;
+    if (is_a_place(*cover, failure, is_constant)) return cover;
   }
-  return best;
+  return {};
 }
 
 // A box for each index that a period leaves, if they are few.

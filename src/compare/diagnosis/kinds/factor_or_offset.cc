@@ -73,25 +73,19 @@ std::optional<FittedNumber> fit_parameter(const SampledFailure& failure, double 
   const auto standard_error = static_cast<double>(std::sqrt(residual / failure.finite.size() / weight));
   // Arithmetic in f32 rounds the constant itself, which biases every element alike.
   const double bias = std::fabs(nearest) * std::min(precision_of(failure), 0x1p-23);
-  // A few large values can carry their own rounding into the estimate, which the standard error does not show.
-  const double candidates[] = {roundest_near(nearest, kStandardErrors * standard_error + bias), nearest,
-                               roundest_near(nearest, std::fabs(nearest) * precision_of(failure))};
-  for (const double& candidate : candidates) {
-    const bool was_tried = std::find(candidates, &candidate, candidate) != &candidate;
-    if (was_tried || candidate == ValueModel{}.*parameter) continue;
-    model.*parameter = candidate;
-    Criterion within = tolerance_for(failure, model);
-    // Small values would show up the least doubt in an offset.
-    if (model.offset != 0) within.atol += standard_error * kStandardErrors / 2;
-    if (model_holds_everywhere(failure, model, within)) return FittedNumber{candidate, left};
-  }
+  const double value = roundest_near(nearest, kStandardErrors * standard_error + bias);
+  if (value == ValueModel{}.*parameter) return {};
+  model.*parameter = value;
+  Criterion within = tolerance_for(failure, model);
+  // Small values would show up the least doubt in an offset.
+  if (!is_factor) within.atol += standard_error * kStandardErrors / 2;
+  if (model_holds_everywhere(failure, model, within)) return FittedNumber{value, left};
 
-  model.*parameter = candidates[0];
   Pairs undone = failure.finite;
-  for (double& value : undone.expected) value = model.factor * value + model.offset;
+  for (double& expected : undone.expected) expected = model.factor * expected + model.offset;
   const std::optional<Criterion> noise = tolerance_for_noise(undone, left, failure);
-  if (!noise || candidates[0] == ValueModel{}.*parameter || !model_holds_everywhere(failure, model, *noise)) return {};
-  return FittedNumber{candidates[0], left};
+  if (!noise || !model_holds_everywhere(failure, model, *noise)) return {};
+  return FittedNumber{value, left};
 }
 
 }  // namespace
