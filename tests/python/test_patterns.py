@@ -129,7 +129,8 @@ def test_pairs_are_found_along_a_very_long_axis():
 )
 def test_reversed(shape, axes, storage):
     expected = normal(*shape)
-    assert_named(np.flip(expected, axes), expected, storage, kind="reversed", axes=axes)
+    text = assert_named(np.flip(expected, axes), expected, storage, kind="reversed", axes=axes)
+    assert ("BGR" in text, "convolution" in text) == ([shape[axis] for axis in axes] == [3], axes == [2, 3])
 
 
 @everywhere

@@ -30,12 +30,13 @@ std::vector<Dims> axes_to_reverse(const Dims& shape) {
 }
 
 std::string reversed_text(const Dims& axes, const Dims& shape, std::string_view proviso) {
-  if (axes.size() > 1) {
-    return fmt::format("axes {0} are reversed: flip(actual, {0}) agrees{1} (a convolution for a correlation?)", axes,
-                       proviso);
-  }
-  return fmt::format("axis {0} is reversed: flip(actual, {0}) agrees{1} ({2}?)", axes[0], proviso,
-                     shape[axes[0]] == 3 ? "BGR for RGB" : "an index that counts from the other end");
+  const bool is_one = axes.size() == 1;
+  std::string text = is_one ? fmt::format("axis {0} is reversed: flip(actual, {0}) agrees{1}", axes[0], proviso)
+                            : fmt::format("axes {0} are reversed: flip(actual, {0}) agrees{1}", axes, proviso);
+  if (is_one && shape.size() >= 3 && shape[axes[0]] == 3) text += " (BGR for RGB?)";
+  // A filter has two axes of channels beside those of its window.
+  if (!is_one && axes.size() + 2 == shape.size()) text += " (a convolution for a correlation?)";
+  return text;
 }
 
 }  // namespace
