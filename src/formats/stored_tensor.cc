@@ -137,7 +137,7 @@ int64_t dense_byte_count(DType dtype, const Dims& shape) {
   return element_count(shape) * size_of(dtype);
 }
 
-StoredTensor encoded_tensor(const Codec& codec, const Dims& shape, Place place) {
+StoredTensor encoded_tensor(const Codec& codec, const Dims& shape, FileLocation place) {
   return {.layout = {codec.dtype, shape}, .place = std::move(place), .codec = &codec};
 }
 

@@ -12,7 +12,7 @@ namespace tolera::formats {
 
 struct Codec;
 
-struct Place {
+struct FileLocation {
   Reopen bytes;
   int64_t offset = 0;
   // Where several tensors may be views of the same data: a number for that data, unique in the file.
@@ -20,8 +20,8 @@ struct Place {
 };
 
 struct StoredTensor {
-  Layout layout;  // no stride is negative
-  Place place;    // of the first element
+  Layout layout;       // no stride is negative
+  FileLocation place;  // of the first element
   bool big_endian = false;
   bool conjugated = false;
   bool negated = false;
@@ -33,7 +33,7 @@ struct StoredTensor {
 int64_t dense_byte_count(DType dtype, const Dims& shape);
 
 // Row-major values that are packed without a gap, also from row to row. The last block may be partly used.
-StoredTensor encoded_tensor(const Codec& codec, const Dims& shape, Place place);
+StoredTensor encoded_tensor(const Codec& codec, const Dims& shape, FileLocation place);
 int64_t encoded_byte_count(const Codec& codec, const Dims& shape);
 
 // The first index varies fastest.

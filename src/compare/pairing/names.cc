@@ -63,7 +63,7 @@ bool names_file(const std::vector<std::string>& globs, const std::string& path) 
   });
 }
 
-struct Renamer::Rule {
+struct Renamer::CompiledRename {
   std::string spelled;  // as an option
   Substitution substitution;
   size_t longest_name;
@@ -85,8 +85,8 @@ Renamer::Renamer(const std::vector<std::string>& rules) {
     const std::string pattern = rule.substr(0, separator);
     const std::string spelled = advice::with_text("--rename", rule);
     try {
-      rules_.push_back(std::make_shared<Rule>(
-          Rule{spelled, Substitution(pattern, rule.substr(separator + 1)), longest_name_for(pattern)}));
+      rules_.push_back(std::make_shared<CompiledRename>(
+          CompiledRename{spelled, Substitution(pattern, rule.substr(separator + 1)), longest_name_for(pattern)}));
     } catch (const Error& error) {
       fail(ErrorKind::kValue, "{} has a faulty regular expression: {}", spelled, error.what());
     }

@@ -34,8 +34,8 @@ class Renamer {
   Name operator()(Name name) const;
 
  private:
-  struct Rule;
-  std::vector<std::shared_ptr<const Rule>> rules_;
+  struct CompiledRename;
+  std::vector<std::shared_ptr<const CompiledRename>> rules_;
 };
 
 // What `only` and `skip` say of a name, before or after renaming and whatever its partner is called.

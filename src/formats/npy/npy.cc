@@ -153,7 +153,7 @@ DType numpy_dtype(std::string_view descr, std::optional<DType> told) {
   refuse("its dtype {} is not supported", shown);
 }
 
-StoredTensor locate_npy(const std::function<std::string(int64_t)>& head, int64_t size, Place place,
+StoredTensor locate_npy(const std::function<std::string(int64_t)>& head, int64_t size, FileLocation place,
                         std::optional<DType> told) {
   constexpr int64_t kUsualHeaderBytes = 256;
   std::string start = head(kUsualHeaderBytes);

@@ -19,7 +19,7 @@ std::optional<int64_t> start_of_objects_in_npy(std::string_view head);
 DType numpy_dtype(std::string_view descr, std::optional<DType> told);
 
 // `head` gives up to so many bytes from the start of the array, which takes `size` bytes at `place`.
-StoredTensor locate_npy(const std::function<std::string(int64_t)>& head, int64_t size, Place place,
+StoredTensor locate_npy(const std::function<std::string(int64_t)>& head, int64_t size, FileLocation place,
                         std::optional<DType> told);
 
 }  // namespace tolera::formats

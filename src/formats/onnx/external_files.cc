@@ -19,7 +19,7 @@ void ExternalFiles::open(const std::string& location) {
   stored_bytes_ += std::min(bytes->size(), INT64_MAX - stored_bytes_);
 }
 
-Place ExternalFiles::place_of(const ExternalData& data, int64_t bytes) {
+FileLocation ExternalFiles::place_of(const ExternalData& data, int64_t bytes) {
   const DataFile& file = files_.at(key_of_location(data.location));
   if (data.length != 0 && data.length != bytes) {
     refuse("the file is damaged: its shape needs {} bytes of external data, but their length is {}", bytes,

@@ -23,7 +23,7 @@ class ExternalFiles {
   // Opens the file on first use. Trouble with it is refused here: it would be the same for each of its tensors.
   void open(const std::string& location);
   // Of a tensor of `bytes`, in a file that has been opened.
-  Place place_of(const ExternalData& data, int64_t bytes);
+  FileLocation place_of(const ExternalData& data, int64_t bytes);
 
  private:
   struct DataFile {

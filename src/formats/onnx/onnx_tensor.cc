@@ -144,7 +144,7 @@ class BitWriter {
 };
 
 // For values that cannot be read where they lie. They are copied each time that the tensor is opened.
-Place place_of_copy(Reopen source, int64_t bytes, std::function<void(WireReader&, BitWriter&)> copy) {
+FileLocation place_of_copy(Reopen source, int64_t bytes, std::function<void(WireReader&, BitWriter&)> copy) {
   return {[source = std::move(source), bytes, copy = std::move(copy)] {
     const std::shared_ptr<const Bytes> file = source();
     return bytes_produced(bytes, [&](const Append& append) {
@@ -162,7 +162,8 @@ void check_stored_size(int64_t present, int64_t needed, const Dims& shape) {
   refuse("the file is damaged: shape {} needs {} bytes of data, but there are {}", shape, needed, present);
 }
 
-Place place_of_list(const Bytes& file, WireReader& wire, const ValueList& list, int64_t needed, const Dims& shape) {
+FileLocation place_of_list(const Bytes& file, WireReader& wire, const ValueList& list, int64_t needed,
+                           const Dims& shape) {
   const bool is_varint = list.item_type == WireType::varint;
   int64_t pieces = 0;
   int64_t bits = 0;
@@ -183,7 +184,7 @@ Place place_of_list(const Bytes& file, WireReader& wire, const ValueList& list, 
   });
 }
 
-Place with_last_block_filled(const Place& place, int64_t bytes) {
+FileLocation with_last_block_filled(const FileLocation& place, int64_t bytes) {
   const ByteRange range{place.offset, place.offset + bytes};
   return place_of_copy(place.bytes, bytes,
                        [range](WireReader& wire, BitWriter& writer) { writer.add_range(wire, range); });

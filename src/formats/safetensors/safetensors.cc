@@ -139,7 +139,7 @@ void check_coverage(std::vector<const HeaderRecord*> records, int64_t data_bytes
   if (covered < data_bytes) refuse("{} bytes of extra data follow the last tensor", data_bytes - covered);
 }
 
-StoredTensor locate(const HeaderRecord& record, const Place& place) {
+StoredTensor locate(const HeaderRecord& record, const FileLocation& place) {
   const Dims shape = *record.shape;
   const Codec* const codec = record.dtype->starts_with('F') ? sub_byte_codec(*record.dtype) : nullptr;
   const DType dtype = codec != nullptr ? codec->dtype : dtype_named(*record.dtype);

@@ -13,7 +13,7 @@ Pickle read_pickle(const Bytes& file, const ZipMember& member) {
   if (member.size > kMaxPickleBytes) {
     refuse("the pickle has {} bytes; the limit is {} (1 GiB)", member.size, kMaxPickleBytes);
   }
-  const Place place = place_of_member(file, member);
+  const FileLocation place = place_of_member(file, member);
   const int64_t memory_limit = max_pickle_memory(file.size());
   // It is held twice while it is being loaded.
   if (2 * member.size > memory_limit) {

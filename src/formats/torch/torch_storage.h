@@ -18,7 +18,7 @@ struct StorageId {
 };
 
 struct Storage {
-  Place place;
+  FileLocation place;
   int64_t bytes = 0;
   bool big_endian = false;
 };

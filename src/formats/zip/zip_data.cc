@@ -89,13 +89,13 @@ std::string read_member(const Bytes& file, const ZipMember& member, int64_t coun
   return content;
 }
 
-Place place_of_member(const Bytes& file, const ZipMember& member, int64_t tensors) {
+FileLocation place_of_member(const Bytes& file, const ZipMember& member, int64_t tensors) {
   if (!member.deflated) return {file.reopener(), member.offset};
   return {[inflated = std::make_shared<InflatedMember>(file.reopener(), member, tensors)] { return inflated->open(); }};
 }
 
 std::shared_ptr<const Bytes> bytes_of_member(const Bytes& file, const ZipMember& member) {
-  const Place place = place_of_member(file, member);
+  const FileLocation place = place_of_member(file, member);
   return reopen_slice(place.bytes, place.offset, member.size)();
 }
 

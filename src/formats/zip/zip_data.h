@@ -12,7 +12,7 @@ namespace tolera::formats {
 std::string read_member(const Bytes& file, const ZipMember& member, int64_t count);
 
 // Where the contents will be found. A deflated member is inflated on opening, once for all its `tensors`.
-Place place_of_member(const Bytes& file, const ZipMember& member, int64_t tensors = 1);
+FileLocation place_of_member(const Bytes& file, const ZipMember& member, int64_t tensors = 1);
 
 // The contents as a file of their own.
 std::shared_ptr<const Bytes> bytes_of_member(const Bytes& file, const ZipMember& member);
