@@ -4,14 +4,18 @@
 
 namespace tolera {
 
-// When two elements agree, with every default filled in.
+// What decides whether a tensor passes, with every default filled in.
 struct Criterion {
-  enum class Kind { kTolerance, kUlp, kRounded };
+  // The first three judge each element, and the others figures of the whole tensor.
+  enum class Kind { kTolerance, kUlp, kRounded, kNoise, kEncoding, kRelL2, kLogits };
   Kind kind = Kind::kTolerance;
   double rtol = 0;       // kTolerance
   double atol = 0;       // kTolerance
   uint64_t max_ulp = 0;  // kUlp
   bool equal_nan = false;
+
+  bool is_by_element() const { return kind <= Kind::kRounded; }
+  bool is_by_expected_error() const { return kind == Kind::kNoise || kind == Kind::kEncoding; }
 };
 
 }  // namespace tolera

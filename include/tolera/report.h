@@ -36,8 +36,8 @@ struct Figures {
   std::optional<double> rel_l2;
   std::optional<double> cosine;
   std::optional<double> passing_atol;  // the smallest atol with which these positions pass at this rtol, rounded up
-  std::optional<double> sqnr_db{};
-  std::optional<double> expected_rms{};  // the size of the data
+  std::optional<double> sqnr_db;
+  std::optional<double> expected_rms;  // the size of the data
 };
 
 // A cause or a place of the mismatches that has been checked against the data. The fields are the keys of the JSON
@@ -47,23 +47,20 @@ struct Pattern {
 
   std::string kind;  // such as "region" or "scaled"; text, so that a new kind breaks no switch
   std::string text;  // for people
-  std::optional<int> axis{};
-  std::optional<Dims> axes{};
-  std::optional<int64_t> period{};
-  std::optional<int64_t> phase{};
-  std::optional<int64_t> by{};
-  std::optional<double> factor{};
-  std::optional<Number> value{};
-  std::optional<double> ulp{};
-  std::optional<DType> dtype{};
-  std::optional<std::string> mode{};
-  std::optional<Ranges> ranges{};
-  std::vector<Ranges> boxes{};
-  std::optional<std::string> name{};
+  std::optional<int> axis;
+  std::optional<Dims> axes;
+  std::optional<int64_t> period;
+  std::optional<int64_t> phase;
+  std::optional<int64_t> by;
+  std::optional<double> factor;
+  std::optional<Number> value;
+  std::optional<double> ulp;
+  std::optional<DType> dtype;
+  std::optional<std::string> mode;
+  std::optional<Ranges> ranges;
+  std::vector<Ranges> boxes;
+  std::optional<std::string> name;
 };
-
-// Why a pass proves little.
-enum class Warning { kZerosWouldPass, kAllZero, kAllNaN };
 
 // Where the mismatches lie. Columns divide the last axis, and rows all the other axes taken as one.
 struct ErrorMap {
@@ -100,10 +97,8 @@ struct Caveat {
   std::string kind;  // text, so that a new kind breaks no switch; docs/report.md lists them
   std::string text;
   std::optional<std::string> tensor;
+  bool is_warning = false;  // it is usual in right results, so it stays with its tensor, and `strict` allows it
 };
-
-// What decides whether a tensor passes: its Criterion, element by element, or figures of the whole tensor.
-enum class Judge { kElements, kNoise, kRelL2, kLogits, kEncoding };
 
 // A figure of a whole tensor, held against its limit.
 struct Gate {
@@ -121,9 +116,11 @@ struct NoiseFigures {
   double element = 0;
   std::optional<double> bias;  // only below f32
   double floor = 0;            // about the smallest rel_l2 that would fail
-  bool has_baseline = false;   // one was given, and could be trusted
   DType precision = DType::kF32;
-  double typical_row = 0;  // the geometric mean over rows of actual's error against the baseline's
+
+  // With a baseline: its own error, and the geometric mean of the rows' scores, of which there are `rows`.
+  std::optional<double> baseline_rel_l2;
+  double typical_row = 0;
   int64_t rows = 0;
 };
 
@@ -146,7 +143,7 @@ struct TensorReport {
     Dims shape;
     std::optional<int64_t> nan;  // empty when the values were not compared
     std::optional<int64_t> inf;
-    std::optional<std::string> encoding{};  // such as "Q4_K"; `dtype` is then that of the decoded values
+    std::optional<std::string> encoding;  // such as "Q4_K"; `dtype` is then that of the decoded values
   };
 
   std::string name;  // empty for a nameless tensor
@@ -155,7 +152,6 @@ struct TensorReport {
   std::optional<Side> actual;
   std::optional<Side> expected;
   Criterion criterion;
-  std::vector<Warning> warnings;
   int64_t elements = 0;
   int64_t mismatches = 0;
   int64_t nonfinite_mismatches = 0;
@@ -163,19 +159,17 @@ struct TensorReport {
   std::vector<Element> first;  // the first ten mismatches
   Diagnosis diagnosis;
 
-  // With another judge than kElements, `criterion` only picks the mismatches that a failure shows.
-  Judge judge = Judge::kElements;
-  std::vector<Gate> gates{};
-  std::optional<NoiseFigures> noise{};
-  std::optional<LogitFigures> logits{};
-  std::optional<int64_t> masked{};  // positions that the mask left out; `elements` counts the others
-  std::optional<RowErrors> row_errors{};
-  bool passes_as_noise = false;   // it fails the default tolerances, but would pass under `noise`
-  std::vector<Caveat> caveats{};  // also among the report's
+  std::vector<Gate> gates;
+  std::optional<NoiseFigures> noise;
+  std::optional<LogitFigures> logits;
+  std::optional<int64_t> masked;  // positions that the mask left out; `elements` counts the others
+  std::optional<RowErrors> row_errors;
+  bool passes_as_noise = false;  // it fails the default tolerances, but would pass under `noise`
+  std::vector<Caveat> caveats;   // also among the report's, but for warnings
 
-  std::optional<std::string> partner{};    // its name in expected, if content or a map paired it with another name
-  std::optional<std::string> layout{};     // the steps that give expected the layout of actual, as "transpose(1,0)"
-  std::optional<std::string> departure{};  // how its pair or layout breaks its template's rule, which fails it
+  std::optional<std::string> partner;    // its name in expected, if content or a map paired it with another name
+  std::optional<std::string> layout;     // the steps that give expected the layout of actual, as "transpose(1,0)"
+  std::optional<std::string> departure;  // how its pair or layout breaks its template's rule, which fails it
 };
 
 // What the pairs of one template have in common, where that is more than a name. A star stands for a number.
@@ -196,9 +190,9 @@ struct Report {
   std::vector<std::string> hints;         // advice on the whole run, such as a rename that would pair the names
   int64_t skipped = 0;                    // names left out by `only` and `skip`
   std::vector<TensorReport> tensors;
-  std::vector<Caveat> caveats{};
+  std::vector<Caveat> caveats;
   Order order = Order::kExecution;
-  std::vector<PairRule> rules{};
+  std::vector<PairRule> rules;
 };
 
 }  // namespace tolera

@@ -3,6 +3,7 @@
 
 #include "api/open_side.h"
 #include "compare/pairing/names.h"
+#include "compare/run/parts.h"
 #include "compare/run/sets.h"
 #include "core/layout.h"
 #include "file.h"
@@ -16,38 +17,6 @@ namespace tolera::python {
 namespace {
 
 nb::handle other_value_type;  // never released: it lives as long as the process
-
-// `leaves` is a File, or has a name and a tensor or an OtherValue for each value of one side.
-TensorSet import_side(nb::handle leaves, std::string_view side, Sides& sides) {
-  if (!nb::isinstance<nb::list>(leaves)) {
-    sides.elements = kUnknownElements;
-    return nb::cast<const File&>(leaves).set();
-  }
-  TensorSet set{.can_hold_other_values = true};
-  const NameFilter filter(sides.options.pairing);
-  for (const nb::handle leaf : nb::borrow<nb::list>(leaves)) {
-    const std::string name = text_from(leaf[0], "a name");
-    if (nb::object(leaf[1]).type().is(other_value_type)) {
-      const auto pickled = nb::cast<nb::bytes>(leaf[1].attr("pickled"));
-      set.other_values.push_back(formats::other_value_of(name, {pickled.c_str(), pickled.size()}));
-      continue;
-    }
-    try {
-      const std::string label = name.empty() ? std::string(side) : fmt::format("{} '{}'", side, name);
-      sides.memory.push_back(import_from_any_device(leaf[1], label, Use::kCompare));
-    } catch (const std::exception&) {
-      // What is no tensor does no harm if it is not compared. Its stand-in lets the report count it as skipped.
-      if (!filter.leaves_out({name})) throw;
-      set.tensors.push_back({.name = name, .open = [name](const Dims&) -> std::unique_ptr<TensorReader> {
-                               fail(ErrorKind::kType, "'{}' is not a tensor", name);
-                             }});
-      continue;
-    }
-    set.tensors.push_back(source_of(name, sides.memory.back()));
-    sides.elements += std::min(element_count(set.tensors.back().shape), int64_t{1} << 32);
-  }
-  return set;
-}
 
 void add_further(const nb::dict& keywords, Sides& sides) {
   const CompareOptions& options = sides.options.compare;
@@ -95,6 +64,37 @@ Report check_sides(const Sides& sides) {
 
 }  // namespace
 
+TensorSet import_side(nb::handle leaves, std::string_view side, Sides& sides) {
+  if (!nb::isinstance<nb::list>(leaves)) {
+    sides.elements = kUnknownElements;
+    return nb::cast<const File&>(leaves).set();
+  }
+  TensorSet set{.can_hold_other_values = true};
+  const NameFilter filter(sides.options.pairing);
+  for (const nb::handle leaf : nb::borrow<nb::list>(leaves)) {
+    const std::string name = text_from(leaf[0], "a name");
+    if (nb::object(leaf[1]).type().is(other_value_type)) {
+      const auto pickled = nb::cast<nb::bytes>(leaf[1].attr("pickled"));
+      set.other_values.push_back(formats::other_value_of(name, {pickled.c_str(), pickled.size()}));
+      continue;
+    }
+    try {
+      const std::string label = name.empty() ? std::string(side) : fmt::format("{} '{}'", side, name);
+      sides.memory.push_back(import_from_any_device(leaf[1], label, Use::kCompare));
+    } catch (const std::exception&) {
+      // What is no tensor does no harm if it is not compared. Its stand-in lets the report count it as skipped.
+      if (!filter.leaves_out({name})) throw;
+      set.tensors.push_back({.name = name, .open = [name](const Dims&) -> std::unique_ptr<TensorReader> {
+                               fail(ErrorKind::kType, "'{}' is not a tensor", name);
+                             }});
+      continue;
+    }
+    set.tensors.push_back(source_of(name, sides.memory.back()));
+    sides.elements += std::min(element_count(set.tensors.back().shape), int64_t{1} << 32);
+  }
+  return set;
+}
+
 Report compare_sides(const Sides& sides) {
   Report report;
   long_call(sides.elements, [&](const Progress& progress) {
@@ -120,9 +120,12 @@ void bind_comparisons(nb::module_& module) {
       .def("compare", compare_sides)
       .def("check", check_sides);
 
+  module.def("check_baseline_path", [](const nb::bytes& actual, const nb::dict& keywords) {
+    api::check_baseline_path(actual.c_str(), options_from(keywords));
+  });
   module.def("needs_whole_tensors", [](const nb::dict& keywords) {
     const DiffOptions options = options_from(keywords);
-    return needs_whole_tensors(options.compare) || goes_beyond_names(options.pairing);
+    return needs_whole_tensors(options.compare, options.pairing);
   });
 }
 

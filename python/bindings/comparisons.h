@@ -16,6 +16,9 @@ struct Sides {
   int64_t elements = 0;        // roughly how much work they are
 };
 
+// `leaves` is a File, or has a name and a tensor or an OtherValue for each value of one side.
+TensorSet import_side(nb::handle leaves, std::string_view side, Sides& sides);
+
 Report compare_sides(const Sides& sides);
 
 }  // namespace tolera::python

@@ -1,6 +1,8 @@
 // A comparison in parts, for Dask. Tallies travel as bytes.
 #include "compare/run/parts.h"
 
+#include <deque>
+
 #include "comparisons.h"
 #include "long_call.h"
 #include "tally/wire.h"
@@ -35,38 +37,34 @@ nb::tuple layout_of(nb::handle tensor, nb::handle name) {
   return python_layout(imported.view.dtype, imported.view.shape);
 }
 
-nb::bytes tally_blocks(nb::handle actual, nb::handle expected, nb::handle origin, nb::handle shape,
-                       const nb::dict& keywords) {
-  const Tensor blocks[] = {import_tensor(actual, "a block of actual"), import_tensor(expected, "a block of expected")};
-  const Dims start = dims_from(origin, "origin");
-  const Dims whole = dims_from(shape, "shape");
-  const Rule rule = rule_for(options_from(keywords).compare, blocks[0].view.dtype, blocks[1].view.dtype);
+// `blocks` are those of actual, expected and perhaps the baseline.
+nb::bytes tally_blocks(const nb::list& blocks, nb::handle origin, nb::handle shape, const nb::dict& keywords) {
+  std::deque<Tensor> memory;
+  std::vector<TensorSource> sides;
+  for (const nb::handle block : blocks) {
+    sides.push_back(source_of("", memory.emplace_back(import_tensor(block, "a block"))));
+  }
+  const Placement part{dims_from(origin, "origin"), dims_from(shape, "shape")};
+  const CompareOptions options = options_from(keywords).compare;
   Tally tally;
   long_call(kUnknownElements, [&](const Progress& progress) {
-    tally = tally_box(ViewReader(blocks[0].view), ViewReader(blocks[1].view), start, whole, rule.criterion, progress);
+    tally = tally_part(sides.at(0), sides.at(1), sides.size() > 2 ? &sides[2] : nullptr, options, part, progress);
   });
   return packed(tally);
-}
-
-nb::list python_boxes(nb::handle shape, int64_t budget) {
-  nb::list boxes;
-  for (const Box& box : boxes_of(dims_from(shape, "shape"), budget)) {
-    boxes.append(nb::make_tuple(python_tuple(box.origin), python_tuple(box.extent)));
-  }
-  return boxes;
 }
 
 class Parts {
  public:
   explicit Parts(const Sides& sides)
-      : sides_(sides), parts_(sides.actual, sides.expected, sides.options.compare, sides.options.pairing) {}
+      : sides_(sides),
+        parts_(sides.actual, sides.expected, sides.options.compare, sides.options.pairing, sides.further) {}
 
   // By the number of each pair that has both sides: where its tensors stand in their sets.
   nb::dict pairs() const {
     nb::dict pairs;
     for (size_t i = 0; i < parts_.pairs().size(); ++i) {
       const Pair& pair = parts_.pairs()[i];
-      if (pair.actual == nullptr || pair.expected == nullptr) continue;
+      if (!pair.has_both_sides()) continue;
       pairs[nb::int_(i)] =
           nb::make_tuple(pair.actual - sides_.actual.tensors.data(), pair.expected - sides_.expected.tensors.data());
     }
@@ -87,14 +85,31 @@ class Parts {
   nb::object name(size_t number) const { return python_text(parts_.pairs().at(number).name); }
 
   nb::tuple layouts(size_t number) const {
-    const Subject own = parts_.subject(number);
+    const PairInputs own = parts_.inputs(number);
     return nb::make_tuple(python_layout(own.actual.dtype, own.actual.shape),
                           python_layout(own.expected.dtype, own.expected.shape));
   }
 
+  nb::object baseline(size_t number) const {
+    const std::optional<std::string> own = parts_.baseline_of(number);
+    return own ? python_text(*own) : nb::none();
+  }
+
+  nb::tuple tile(size_t number) const { return python_tuple(parts_.tile(number)); }
+
+  nb::list boxes(size_t number, int64_t budget) const {
+    nb::list boxes;
+    for (const Box& box : parts_.boxes(number, budget)) {
+      boxes.append(nb::make_tuple(python_tuple(box.origin), python_tuple(box.extent)));
+    }
+    return boxes;
+  }
+
   // The keywords that give a block the criterion of its pair, whose name it does not know.
   nb::dict block_keywords(size_t number) const {
-    const Criterion criterion = parts_.subject(number).rule.criterion;
+    const Rule rule = parts_.inputs(number).rule;
+    const CompareOptions& options = sides_.options.compare;
+    const Criterion criterion = rule.budget ? rule.criterion : rule.of_elements();
     nb::dict keywords;
     keywords["equal_nan"] = criterion.equal_nan;
     keywords["rounded"] = criterion.kind == Criterion::Kind::kRounded;
@@ -102,6 +117,11 @@ class Parts {
     if (criterion.kind == Criterion::Kind::kTolerance) {
       keywords["rtol"] = criterion.rtol;
       keywords["atol"] = criterion.atol;
+    }
+    if (rule.budget) {
+      keywords["noise"] = !rule.is_default;
+      if (options.slack) keywords["slack"] = *options.slack;
+      if (options.computed_in) keywords["computed_in"] = python_text(name_of(*options.computed_in));
     }
     return keywords;
   }
@@ -120,11 +140,15 @@ class Parts {
     return ok;
   }
 
-  void diagnose(size_t number, const nb::list& tallies, nb::handle actual, nb::handle expected) {
+  // `tensors` are actual, expected and perhaps the baseline.
+  void diagnose(size_t number, const nb::list& tallies, const nb::list& tensors) {
     const Tally total = merged(tallies);
-    const Tensor values[] = {import_tensor(actual, "actual"), import_tensor(expected, "expected")};
-    long_call(kUnknownElements,
-              [&](const Progress& poll) { parts_.conclude(number, total, values[0].view, values[1].view, poll); });
+    std::deque<Tensor> values;
+    for (const nb::handle tensor : tensors) values.push_back(import_tensor(tensor, "a tensor"));
+    const std::optional<View> baseline = values.size() > 2 ? std::optional<View>(values[2].view) : std::nullopt;
+    long_call(kUnknownElements, [&](const Progress& poll) {
+      parts_.conclude(number, total, values.at(0).view, values.at(1).view, baseline, poll);
+    });
   }
 
   void add_hint(nb::handle hint) { parts_.add_hint(text_from(hint, "hint")); }
@@ -144,13 +168,15 @@ void bind_parts(nb::module_& module) {
       .def("chosen", &Parts::chosen)
       .def("name", &Parts::name)
       .def("layouts", &Parts::layouts)
+      .def("baseline", &Parts::baseline)
+      .def("tile", &Parts::tile)
+      .def("boxes", &Parts::boxes)
       .def("block_keywords", &Parts::block_keywords)
       .def("tally", &Parts::tally)
       .def("conclude", &Parts::conclude)
       .def("diagnose", &Parts::diagnose)
       .def("add_hint", &Parts::add_hint)
       .def("report", &Parts::report);
-  module.def("boxes_of", python_boxes);
   module.def("layout_of", layout_of);
   module.def("tally_blocks", tally_blocks);
   module.def("merge_tallies", [](const nb::list& tallies) { return packed(merged(tallies)); });

@@ -10,24 +10,16 @@
 namespace tolera::python {
 namespace {
 
-std::unordered_map<std::string, Widening> widenings_from(const nb::dict& widenings) {
-  std::unordered_map<std::string, Widening> result;
-  for (const auto [name, factors] : widenings) {
-    Widening& widening = result[text_from(name, "a name")];
-    for (size_t i = 0; i < widening.size(); ++i) widening[i] = real_from(factors[i], "a factor");
-  }
-  return result;
-}
-
-// `widenings` is None if the options give the criterion.
-Report replay_report(Sides& sides, nb::handle widenings, const nb::dict& recorded_names, bool is_incomplete,
+// `probe` is None if the options give the criterion, and else has the leaves of the outputs that were probed.
+Report replay_report(Sides& sides, nb::handle probe, const nb::dict& recorded_names, bool is_incomplete,
                      nb::handle unchecked, nb::handle hints_on_failure) {
   ReplayFacts facts{.unchecked = texts_from(unchecked, "unchecked"),
                     .hints_on_failure = texts_from(hints_on_failure, "hints_on_failure")};
   for (const auto [name, recorded] : recorded_names) {
     facts.recorded_names.emplace(text_from(name, "a name"), text_from(recorded, "a name"));
   }
-  if (!widenings.is_none()) sides.further.modules = widenings_from(nb::cast<nb::dict>(widenings));
+  sides.further.has_modules = !probe.is_none();
+  if (!probe.is_none() && nb::len(probe) > 0) sides.further.probe = import_side(probe, "probe", sides);
   sides.further.is_replay = true;
   sides.actual.is_incomplete = is_incomplete;
   // A report names modules, and not files such as "fc.npy".

@@ -22,6 +22,8 @@ class _Slice(NamedTuple):
 
 def diff_on_cluster(actual: bytes, expected: bytes, keywords: dict[str, Any], client: Any) -> _core.Report:
     paths = os.path.join(os.getcwdb(), actual), os.path.join(os.getcwdb(), expected)
+    further = {key: os.path.join(os.getcwdb(), keywords[key]) for key in ("baseline", "mask") if keywords.get(key)}
+    keywords = keywords | further
     parts = _core.Parts(_core.Sides.in_files(*paths, keywords))
     batches = _batches(parts, tasks=_TASKS_PER_THREAD * max(1, sum(client.nthreads().values())))
     # Not pure: the same paths may hold other data at the next call.
@@ -46,8 +48,8 @@ def _batches(parts: _core.Parts, tasks: int) -> list[list[_Slice]]:
     budget = max(_FEWEST_TASK_ELEMENTS, sum(map(math.prod, shapes.values())) // tasks)
     batches: list[list[_Slice]] = []
     room = 0
-    for pair, shape in shapes.items():
-        for origin, extent in _core.boxes_of(shape, budget):
+    for pair in shapes:
+        for origin, extent in parts.boxes(pair, budget):
             if math.prod(extent) > room:
                 batches.append([])
                 room = budget

@@ -169,8 +169,8 @@ def diff(
     paths = _existing(actual_path, "actual_path"), _existing(expected_path, "expected_path")
     if client is not None and not hasattr(client, "nthreads"):
         raise TypeError(f"client must be a Dask client, not {type(client).__name__}")
-    _prepare_further(keywords, None)
-    if client is None or _core.needs_whole_tensors(keywords):
+    in_memory = _prepare_further(keywords, None)
+    if client is None or in_memory or _core.needs_whole_tensors(keywords):
         return Report(_core.Sides.in_files(*paths, keywords).compare())
     from tolera._cluster import diff_on_cluster
 
@@ -186,7 +186,8 @@ def _compare(actual: object, expected: object, keywords: dict[str, Any], shows_p
     if "dask.array" in sys.modules and _has_dask_arrays(actual_leaves + expected_leaves + further):
         from tolera._dask_arrays import compare_by_blocks, compare_fetched
 
-        compare_lazy = compare_fetched if _core.needs_whole_tensors(keywords) else compare_by_blocks
+        is_beside_blocks = keywords.get("mask") is not None or isinstance(keywords.get("baseline"), bytes)
+        compare_lazy = compare_fetched if is_beside_blocks or _core.needs_whole_tensors(keywords) else compare_by_blocks
         return compare_lazy(actual_leaves, expected_leaves, keywords)
     sides = _core.Sides.in_memory(actual_leaves, expected_leaves, keywords)
     return sides.compare() if shows_pass else sides.check()
@@ -212,6 +213,8 @@ def _compare_with_files(actual: Any, expected: Any, keywords: dict[str, Any]) ->
     path, value = (actual, expected) if is_actual_a_file else (expected, actual)
     file_side, value_side = ("actual", "expected") if is_actual_a_file else ("expected", "actual")
     file = _core.File(_existing(path, file_side), keywords)
+    if is_actual_a_file:
+        _core.check_baseline_path(os.fsencode(path), keywords)
     leaves = flatten_for_file(value, value_side, keywords, set(file.other_names()))
     sides: tuple[Any, Any] = (file, leaves) if is_actual_a_file else (leaves, file)
     if _has_dask_arrays(leaves + further):

@@ -7,12 +7,13 @@ import shutil
 import tempfile
 from collections.abc import Iterable
 from functools import partial
+from operator import mul
 from typing import IO, Any, TypeAlias
 
 import dask
 import dask.array as da
 import numpy as np
-from dask.array.core import slices_from_chunks
+from dask.array.core import normalize_chunks, slices_from_chunks
 from numpy.typing import NDArray
 
 from tolera import _core
@@ -27,17 +28,23 @@ _Side: TypeAlias = Leaves | _core.File
 
 
 def compare_by_blocks(actual: Leaves, expected: Leaves, keywords: dict[str, Any]) -> _core.Report:
+    baselines = dict(keywords.get("baseline") or [])
+    if baselines:
+        keywords = keywords | {"baseline": _stand_ins(keywords["baseline"])}
     parts = _core.Parts(_core.Sides.in_memory(_stand_ins(actual), _stand_ins(expected), keywords))
     chosen = parts.chosen()
     actuals = {i: _ready(*actual[i], "actual") for i in chosen[0]}
     expecteds = {i: _ready(*expected[i], "expected") for i in chosen[1]}
-    tensors = {pair: (actuals[i], expecteds[j]) for pair, (i, j) in parts.pairs().items()}
-    lazy = {pair for pair, both in tensors.items() if any(isinstance(tensor, da.Array) for tensor in both)}
+    tensors = {pair: [actuals[i], expecteds[j]] for pair, (i, j) in parts.pairs().items()}
+    for pair, sides in tensors.items():
+        if (name := parts.baseline(pair)) is not None:
+            sides.append(_ready(name, baselines[name], "baseline"))
+    lazy = {pair for pair, sides in tensors.items() if any(isinstance(tensor, da.Array) for tensor in sides)}
     shapes = {pair: [shape for _, shape in parts.layouts(pair)] for pair in tensors}
     tallied = {pair: first for pair, (first, second) in shapes.items() if first == second}
 
     remote = {
-        pair: _lazy_tally(*tensors[pair], shape, parts.block_keywords(pair))
+        pair: _lazy_tally(tensors[pair], shape, parts.tile(pair), parts.block_keywords(pair))
         for pair, shape in tallied.items()
         if pair in lazy
     }
@@ -120,19 +127,30 @@ def _ready(name: str, leaf: Any, side: str) -> Any:
     return checked(leaf, label)
 
 
-def _lazy_tally(actual: Any, expected: Any, shape: tuple[int, ...], keywords: dict[str, Any]) -> Any:
-    arrays = [tensor for tensor in (actual, expected) if isinstance(tensor, da.Array)]
+def _lazy_tally(tensors: list[Any], shape: tuple[int, ...], tile: tuple[int, ...], keywords: dict[str, Any]) -> Any:
+    arrays = [tensor for tensor in tensors if isinstance(tensor, da.Array)]
     tallies = [dask.delayed(_empty_tally)(block) for array in arrays for block in blocks_declared_empty(array)]
     if math.prod(shape) > 0:
-        chunks = tuple(tuple(size for size in sizes if size > 0) for sizes in arrays[0].chunks)
-        blocks = [_in_chunks(tensor, chunks).to_delayed().flat for tensor in (actual, expected)]
-        for box, first, second in zip(slices_from_chunks(chunks), *blocks, strict=True):
+        chunks = _chunks_of_tiles(arrays[0], tile)
+        blocks = [_in_chunks(tensor, chunks).to_delayed().flat for tensor in tensors]
+        for box, *sides in zip(slices_from_chunks(chunks), *blocks, strict=True):
             tally = partial(_tally_blocks, [axis.start for axis in box], shape, keywords)
-            tallies.append(dask.delayed(tally, pure=False)(first, second))
+            tallies.append(dask.delayed(tally, pure=False)(*sides))
     while len(tallies) > 1:
         groups = [tallies[i : i + _MERGED_AT_ONCE] for i in range(0, len(tallies), _MERGED_AT_ONCE)]
         tallies = [dask.delayed(_merge_tallies, pure=False)(group) for group in groups]
     return tallies[0]
+
+
+def _chunks_of_tiles(array: Any, tile: tuple[int, ...]) -> tuple[tuple[int, ...], ...]:
+    """The expected error is estimated tile by tile, so no chunk may cut one. They stay about as large as they are."""
+    if math.prod(tile) == 1:
+        return tuple(tuple(size for size in sizes if size > 0) for sizes in array.chunks)
+    counts = [math.ceil(size / side) for size, side in zip(array.chunksize, tile, strict=True)]
+    while max(counts) > 1 and math.prod(counts) * math.prod(tile) > 2 * math.prod(array.chunksize):
+        counts[counts.index(max(counts))] //= 2
+    chunks: tuple[tuple[int, ...], ...] = normalize_chunks(tuple(map(mul, counts, tile)), array.shape)
+    return chunks
 
 
 def _in_chunks(tensor: Any, chunks: tuple[tuple[int, ...], ...]) -> Any:
@@ -142,10 +160,8 @@ def _in_chunks(tensor: Any, chunks: tuple[tuple[int, ...], ...]) -> Any:
 
 
 # Functions of the extension do not pickle, so workers are sent these.
-def _tally_blocks(
-    origin: list[int], shape: tuple[int, ...], keywords: dict[str, Any], actual: Any, expected: Any
-) -> "_core.Tally":
-    return _core.tally_blocks(actual, expected, origin, shape, keywords)
+def _tally_blocks(origin: list[int], shape: tuple[int, ...], keywords: dict[str, Any], *blocks: Any) -> "_core.Tally":
+    return _core.tally_blocks(list(blocks), origin, shape, keywords)
 
 
 def _empty_tally(_checked_block: Any) -> "_core.Tally":
@@ -156,14 +172,13 @@ def _merge_tallies(tallies: list["_core.Tally"]) -> "_core.Tally":
     return _core.merge_tallies(tallies)
 
 
-def _diagnose(parts: _core.Parts, pair: int, tallies: list["_core.Tally"], tensors: tuple[Any, Any]) -> None:
+def _diagnose(parts: _core.Parts, pair: int, tallies: list["_core.Tally"], tensors: list[Any]) -> None:
     needed = sum(tensor.nbytes for tensor in tensors if isinstance(tensor, da.Array))
     if needed > _FETCHED_AT_ONCE and needed > shutil.disk_usage(tempfile.gettempdir()).free // 2:
         name = repr(parts.name(pair)) if parts.name(pair) else "the tensor"
         parts.add_hint(f"{name} was not diagnosed: its {needed:,} bytes would take over half the room in TMPDIR")
         return
-    actual, expected = (_fetched(tensor) if isinstance(tensor, da.Array) else tensor for tensor in tensors)
-    parts.diagnose(pair, tallies, actual, expected)
+    parts.diagnose(pair, tallies, [_fetched(tensor) if isinstance(tensor, da.Array) else tensor for tensor in tensors])
 
 
 def _fetched(array: Any) -> Any:

@@ -10,7 +10,7 @@ from tolera._module_calls import require_model
 from tolera._partners_by_content import PartnersByContent
 from tolera._recorded import Recorded, kept_positions
 from tolera._recording import PathLike
-from tolera._replay_limits import Widenings, may_be_rounding, precision_of, probe_widenings
+from tolera._replay_limits import may_be_rounding, precision_of, probe
 from tolera._report import Report
 from tolera._substitution import Substitution
 from tolera._trees import Leaves
@@ -109,15 +109,14 @@ def _replay(
     sides = _core.Sides.in_memory(actual, list(replayed.outputs.items()), keywords)
     caveats = search.caveats(replayed.partners) if search else []
 
-    def judged(widenings: Widenings) -> Report:
-        limits = widenings if is_default else None
+    def judged(probed: Leaves) -> Report:
         hints = hints_on_failure + training_hints(reference, "reference")
-        return Report(_core.replay_report(sides, limits, replayed.partners, recorded.is_incomplete, caveats, hints))
+        facts = replayed.partners, recorded.is_incomplete, caveats, hints
+        return Report(_core.replay_report(sides, probed if is_default else None, *facts))
 
-    report = judged({})
-    if is_default and not report.ok and (suspects := list(filter(may_be_rounding, report.tensors))):
-        widenings = probe_widenings(reference, inputs, replayed, suspects, keywords)
-        return judged(widenings) if widenings else report
+    report = judged([])
+    if is_default and any(map(may_be_rounding, report.tensors)):
+        return judged(probe(reference, inputs, replayed, keywords["computed_in"]))
     return report
 
 

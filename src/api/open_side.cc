@@ -3,6 +3,7 @@
 #include "compare/pairing/map/map_file.h"
 #include "compare/pairing/names.h"
 #include "compare/verdict/criteria.h"
+#include "core/advice.h"
 #include "core/fail.h"
 #include "core/layout.h"
 #include "formats/open.h"
@@ -62,6 +63,16 @@ View in_shape(const View& flat, const Dims& shape, const std::string& label) {
 
 }  // namespace
 
+void check_baseline_path(const std::filesystem::path& actual, const DiffOptions& options) {
+  std::error_code reported_on_opening;
+  if (options.compare.baseline &&
+      std::filesystem::equivalent(actual, options.compare.baseline->path, reported_on_opening)) {
+    fail(ErrorKind::kValue,
+         "{} is the actual side itself, which would excuse any error; give the result of another implementation",
+         advice::given("--baseline"));
+  }
+}
+
 TensorSet open_side(const std::filesystem::path& path, const DiffOptions& options) {
   return open_tensors(path, open_options(options));
 }
@@ -69,7 +80,9 @@ TensorSet open_side(const std::filesystem::path& path, const DiffOptions& option
 std::pair<TensorSet, TensorSet> open_sides(const std::filesystem::path& actual, const std::filesystem::path& expected,
                                            const DiffOptions& options) {
   check_map_target(options, {actual, expected});
-  return open_both(actual, expected, open_options(options));
+  const OpenOptions how = open_options(options);
+  check_baseline_path(actual, options);
+  return open_both(actual, expected, how);
 }
 
 TensorSet set_of(const std::vector<NamedView>& views, std::string_view side, const Dims& shape) {

@@ -8,6 +8,9 @@
 namespace tolera::api {
 
 // One side of a diff. What cannot be read is an error, unless the options leave it out.
+// Refuses a baseline that is the file or folder `actual`.
+void check_baseline_path(const std::filesystem::path& actual, const DiffOptions& options);
+
 TensorSet open_side(const std::filesystem::path& path, const DiffOptions& options);
 
 // Both sides, with one error for all that cannot be read.

@@ -2,6 +2,7 @@
 add_subdirectory(views)
 add_subdirectory(match)
 add_subdirectory(pairing)
+add_subdirectory(budget)
 add_subdirectory(verdict)
 add_subdirectory(diagnosis)
 add_subdirectory(run)

@@ -107,6 +107,9 @@ constexpr double epsilon_of(DType dtype) {
   return 1.0 / static_cast<double>(int64_t{1} << float_format(dtype).mantissa_bits);
 }
 
+// Results of such a dtype are summed in f32, and rounded once.
+constexpr bool is_low_precision(DType dtype) { return epsilon_of(dtype) > epsilon_of(DType::kF32); }
+
 // True when every value of `narrow` is a value of `wide`.
 bool holds_exactly(DType wide, DType narrow);
 

@@ -62,6 +62,14 @@ Dims choose_tile(const Dims& shape, std::span<const Dims> strides, int64_t budge
   }
 }
 
+Dims box_of_tiles(const Dims& shape, Dims tile, int64_t budget) {
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    const int64_t wanted = ceil_div(shape[axis], tile[axis]);
+    tile[axis] *= std::clamp<int64_t>(budget / element_count(tile), 1, std::max<int64_t>(wanted, 1));
+  }
+  return tile;
+}
+
 Tiling::Tiling(Dims shape, Dims tile) : shape_(std::move(shape)), tile_(std::move(tile)) {
   for (int axis = 0; axis < shape_.size(); ++axis) {
     counts_.push_back(shape_[axis] == 0 ? 0 : ceil_div(shape_[axis], tile_[axis]));

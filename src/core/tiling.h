@@ -19,6 +19,9 @@ View subview(const View& view, const Box& box);
 // elements: whole rows when their axes have one order, a square when one is transposed.
 Dims choose_tile(const Dims& shape, std::span<const Dims> strides, int64_t budget);
 
+// A box of whole tiles, with the longest rows that about `budget` elements allow.
+Dims box_of_tiles(const Dims& shape, Dims tile, int64_t budget);
+
 // The tiles that cover a shape, numbered in row-major order. Those at the far edges may be smaller.
 class Tiling {
  public:

@@ -20,9 +20,8 @@ tolera_layer(cpu
   # Highway's files, and Eigen's.
   ALONE
     vector_conversions.cc
-    comparison/group_kernels.cc
     comparison/logit_kernels.cc
-    comparison/noise_kernels.cc
+    comparison/tile_kernels.cc
     comparison/pair_kernels.cc
     comparison/survey_kernels.cc
     operators/function_kernels.cc
@@ -37,7 +36,7 @@ tolera_layer(cpu
 # Unoptimised, a kernel has thousands of inlined locals, and guarding each would take most of its time.
 if(TOLERA_SANITIZE)
   set_source_files_properties(
-    comparison/logit_kernels.cc comparison/noise_kernels.cc comparison/pair_kernels.cc comparison/survey_kernels.cc
+    comparison/logit_kernels.cc comparison/tile_kernels.cc comparison/pair_kernels.cc comparison/survey_kernels.cc
     operators/function_kernels.cc operators/math_kernels.cc operators/product_kernels.cc operators/row_kernels.cc
     operators/truth_kernels.cc vector_conversions.cc
     PROPERTIES COMPILE_OPTIONS "-mllvm;-asan-stack=0;-fno-sanitize-address-use-after-scope")

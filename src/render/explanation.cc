@@ -64,14 +64,14 @@ std::string nonfinite_text(const TensorReport::Side& side) {
 }
 
 std::string remedy_text(const TensorReport& tensor) {
-  if (tensor.nonfinite_mismatches > 0 && tensor.judge != Judge::kLogits) {
+  if (tensor.nonfinite_mismatches > 0 && tensor.criterion.kind != Criterion::Kind::kLogits) {
     const bool nan_on_both = tensor.actual->nan > 0 && tensor.actual->nan == tensor.expected->nan;
     const std::string on_nan = fmt::format(" (NaN equals NaN only with {})", advice::flag("--equal-nan"));
     return fmt::format("no tolerance is enough: NaN or Inf is involved at {}{}",
                        count_text(tensor.nonfinite_mismatches, "position"),
                        nan_on_both && !tensor.criterion.equal_nan ? on_nan : "");
   }
-  if (tensor.judge != Judge::kElements) return "";
+  if (!tensor.criterion.is_by_element()) return "";
   if (tensor.criterion.kind == Criterion::Kind::kUlp && tensor.figures.max_ulp) {
     return fmt::format("needs {} ulp", to_string(*tensor.figures.max_ulp));
   }
@@ -86,7 +86,8 @@ std::string remedy_text(const TensorReport& tensor) {
 std::string mismatch_sentence(const TensorReport& tensor) {
   const bool one = tensor.mismatches == 1;
   const char* verb = one ? "differs" : "differ";
-  if (tensor.judge != Judge::kElements && tensor.judge != Judge::kLogits) verb = one ? "stands out" : "stand out";
+  if (!tensor.criterion.is_by_element() && tensor.criterion.kind != Criterion::Kind::kLogits)
+    verb = one ? "stands out" : "stand out";
   return fmt::format("{} of {} {}", count_text(tensor.mismatches), count_text(tensor.elements, "element"), verb);
 }
 
@@ -137,7 +138,9 @@ Explanation explain(const TensorReport& tensor) {
   };
   for (size_t i = 1; i < findings.size(); ++i) remark(i == 1 ? "also" : "", findings[i]);
   if (tensor.partner || tensor.layout) remark("partner", partner_text(tensor));
-  for (const Caveat& caveat : tensor.caveats) remark("note", printable(caveat.text));
+  for (const Caveat& caveat : tensor.caveats) {
+    if (!caveat.is_warning) remark("note", printable(caveat.text));
+  }
   remark("error", figures_text(tensor.figures));
   if (actual.nan > 0 || actual.inf > 0 || expected.nan > 0 || expected.inf > 0) {
     remark("special", fmt::format("actual has {}, expected has {}", nonfinite_text(actual), nonfinite_text(expected)));

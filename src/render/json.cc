@@ -65,12 +65,10 @@ Json pattern_json(const Pattern& pattern) {
 }
 
 void add_criterion(Json& json, const TensorReport& tensor) {
-  constexpr const char* kKinds[] = {"tolerance", "ulp", "rounded"};
-  constexpr const char* kJudges[] = {"", "noise", "rel_l2", "logits", "encoding"};
+  constexpr const char* kKinds[] = {"tolerance", "ulp", "rounded", "noise", "encoding", "rel_l2", "logits"};
   const Criterion& criterion = tensor.criterion;
-  const bool by_elements = tensor.judge == Judge::kElements;
-  const bool tolerance = by_elements && criterion.kind == Criterion::Kind::kTolerance;
-  json["criterion"] = by_elements ? kKinds[static_cast<int>(criterion.kind)] : kJudges[static_cast<int>(tensor.judge)];
+  const bool tolerance = criterion.kind == Criterion::Kind::kTolerance;
+  json["criterion"] = kKinds[static_cast<int>(criterion.kind)];
   json["rtol"] = tolerance ? real_json(criterion.rtol) : Json();
   json["atol"] = tolerance ? real_json(criterion.atol) : Json();
   json["allowed_ulp"] = criterion.kind == Criterion::Kind::kUlp ? Json(criterion.max_ulp) : Json();
@@ -81,7 +79,8 @@ Json noise_json(const NoiseFigures& noise) {
   return {{"whole", real_json(noise.whole)},
           {"block", real_json(noise.block)},
           {"element", real_json(noise.element)},
-          {"bias", json_of(noise.bias)}};
+          {"bias", json_of(noise.bias)},
+          {"baseline_rel_l2", json_of(noise.baseline_rel_l2)}};
 }
 
 Json logits_json(const LogitFigures& logits) {
@@ -144,7 +143,9 @@ Json tensor_json(const TensorReport& tensor) {
   json["expected"] = side_json(tensor.expected);
   add_criterion(json, tensor);
   json["warnings"] = Json::array();
-  for (const Warning warning : tensor.warnings) json["warnings"].push_back(warning_text(warning));
+  for (const Caveat& caveat : tensor.caveats) {
+    if (caveat.is_warning) json["warnings"].push_back(caveat.text);
+  }
   // A count of 0 where nothing was compared would read as agreement.
   const auto count = [&](int64_t value) { return was_compared(tensor) ? Json(value) : Json(); };
   json["elements"] = count(tensor.elements);

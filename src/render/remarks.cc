@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "core/dtypes.h"
 #include "render/templates.h"
@@ -62,9 +63,9 @@ std::vector<Remark> floor_remark(const Report& report) {
 std::vector<Remark> encoding_floor_remark(const Report& report) {
   std::vector<double> floors;
   for (const TensorReport& tensor : report.tensors) {
-    if (tensor.judge != Judge::kEncoding || !tensor.ok || tensor.gates.empty()) continue;
+    if (tensor.criterion.kind != Criterion::Kind::kEncoding || !tensor.ok || tensor.gates.empty()) continue;
     const Gate& gate = tensor.gates.front();
-    if (gate.name != "whole" || gate.value == 0) continue;
+    if (gate.limit == 1 || gate.value == 0) continue;
     floors.push_back(tensor.figures.rel_l2.value_or(0) * std::sqrt(std::pow(gate.limit / gate.value, 2) - 1));
   }
   if (floors.empty()) return {};
@@ -76,18 +77,33 @@ std::vector<Remark> encoding_floor_remark(const Report& report) {
   return {{"floor", text}};
 }
 
+std::vector<Remark> baseline_remark(const Report& report) {
+  std::vector<std::pair<double, std::string_view>> errors;
+  for (const TensorReport& tensor : report.tensors) {
+    if (tensor.noise && tensor.noise->baseline_rel_l2) errors.emplace_back(*tensor.noise->baseline_rel_l2, tensor.name);
+  }
+  if (errors.empty()) return {};
+  std::ranges::sort(errors);
+  std::string text = fmt::format("its own rel L2 is {:.3g}", errors[(errors.size() - 1) / 2].first);
+  if (errors.size() > 1) {
+    text +=
+        fmt::format(" in the median tensor, and {:.3g} in {}", errors.back().first, name_text(errors.back().second));
+  }
+  return {{"baseline", text}};
+}
+
 std::vector<Remark> warning_remarks(const Report& report) {
-  std::vector<Remark> remarks;
-  for (const Warning warning : {Warning::kZerosWouldPass, Warning::kAllZero, Warning::kAllNaN}) {
-    std::vector<std::string> names;
-    for (const TensorReport& tensor : report.tensors) {
-      const bool has_it = std::count(tensor.warnings.begin(), tensor.warnings.end(), warning) > 0;
-      // A caveat says the same, and more.
-      if (has_it && tensor.caveats.empty()) names.push_back(tensor.name);
+  std::map<std::string, std::vector<std::string>> names_by_text;
+  for (const TensorReport& tensor : report.tensors) {
+    // Any other caveat says the same, and more.
+    if (tensor.caveats.size() == 1 && tensor.caveats[0].is_warning) {
+      names_by_text[tensor.caveats[0].text].push_back(tensor.name);
     }
-    if (names.empty()) continue;
-    const std::string where = report.tensors.size() == 1 ? "" : " in " + some_of(names);
-    remarks.push_back({"warning", std::string(warning_text(warning)) + where});
+  }
+  std::vector<Remark> remarks;
+  remarks.reserve(names_by_text.size());
+  for (const auto& [text, names] : names_by_text) {
+    remarks.push_back({"warning", text + (report.tensors.size() == 1 ? "" : " in " + some_of(names))});
   }
   return remarks;
 }
@@ -114,9 +130,7 @@ std::vector<Remark> notes_on(const Report& report) {
 
 std::vector<Remark> start_remark(const Report& report) {
   if (!report.first_jump) return {};
-  const auto by_noise = [](const TensorReport& tensor) {
-    return tensor.judge == Judge::kNoise || tensor.judge == Judge::kEncoding;
-  };
+  const auto by_noise = [](const TensorReport& tensor) { return tensor.criterion.is_by_expected_error(); };
   const bool is_first_failure = std::any_of(report.tensors.begin(), report.tensors.end(), by_noise);
   const std::string name = name_text(*report.first_jump);
   const std::string what = is_first_failure ? "the error first exceeds the noise" : "the error first jumps";
@@ -140,8 +154,9 @@ std::vector<Remark> remarks_on(const Report& report, bool all) {
   for (const std::string& hint : report.hints) hints.push_back({"hint", printable(hint)});
   std::vector<Remark> remarks;
   for (const std::vector<Remark>& group :
-       {shortened(logit_remarks(report), all), floor_remark(report), encoding_floor_remark(report),
-        caveat_remarks(report, all), warning_remarks(report), shortened(hints, all), notes_on(report)}) {
+       {shortened(logit_remarks(report), all), baseline_remark(report), floor_remark(report),
+        encoding_floor_remark(report), caveat_remarks(report, all), warning_remarks(report), shortened(hints, all),
+        notes_on(report)}) {
     remarks.insert(remarks.end(), group.begin(), group.end());
   }
   return remarks;

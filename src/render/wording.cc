@@ -95,23 +95,18 @@ std::string mismatch_text(const TensorReport& tensor) {
 std::string criterion_text(const TensorReport& tensor) {
   const Criterion& criterion = tensor.criterion;
   const std::string nan = criterion.equal_nan ? ", NaN equals NaN" : "";
-  if (tensor.judge == Judge::kLogits) return "as distributions" + nan;
-  if (tensor.judge == Judge::kEncoding) return "by the noise of the encoding" + nan;
-  if (tensor.judge == Judge::kRelL2) return fmt::format("rel L2 at most {}{}", tensor.gates.front().limit, nan);
-  if (tensor.judge == Judge::kNoise) {
-    if (tensor.noise && tensor.noise->has_baseline) return "by the baseline's noise" + nan;
+  if (criterion.kind == Criterion::Kind::kLogits) return "as distributions" + nan;
+  if (criterion.kind == Criterion::Kind::kEncoding) return "by the noise of the encoding" + nan;
+  if (criterion.kind == Criterion::Kind::kRelL2)
+    return fmt::format("rel L2 at most {}{}", tensor.gates.front().limit, nan);
+  if (criterion.kind == Criterion::Kind::kNoise) {
+    if (tensor.noise && tensor.noise->baseline_rel_l2) return "by the baseline's noise" + nan;
     return fmt::format("by the noise of {}{}", tensor.noise ? tensor.noise->precision : tensor.actual->dtype, nan);
   }
   if (criterion.kind == Criterion::Kind::kUlp) return fmt::format("within {} ulp{}", criterion.max_ulp, nan);
   if (criterion.kind == Criterion::Kind::kRounded) return "correctly rounded" + nan;
   if (criterion.rtol == 0 && criterion.atol == 0) return "exact" + nan;
   return fmt::format("rtol {}, atol {}{}", criterion.rtol, criterion.atol, nan);
-}
-
-std::string_view warning_text(Warning warning) {
-  if (warning == Warning::kAllZero) return "both sides are all zero";
-  if (warning == Warning::kAllNaN) return "every value is NaN";
-  return "all zeros would have passed too";
 }
 
 std::string passed_over_text(const std::vector<std::string>& files) {

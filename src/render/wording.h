@@ -33,7 +33,6 @@ std::string shape_text(const TensorReport& tensor);
 std::string mismatch_text(const TensorReport& tensor);
 // "rtol 0.001, atol 1e-05"
 std::string criterion_text(const TensorReport& tensor);
-std::string_view warning_text(Warning warning);
 std::string passed_over_text(const std::vector<std::string>& files);
 
 // The criterion of all compared tensors, if they have the same.

@@ -13,6 +13,7 @@ void Tally::note_mismatch(const Sample& sample) {
 
 void Tally::merge(const Tally& other) {
   merge_totals(*this, other);
+  if (other.scores) (scores ? *scores : scores.emplace()).merge(*other.scores);
   for (const Sample& sample : other.first) {
     if (wants_mismatch_at(sample.position)) note_mismatch(sample);
   }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
+#include "tally/scores.h"
 #include "tally/totals.h"
 #include "tolera/scalar.h"
 
@@ -37,22 +39,14 @@ struct Record {
 struct Tally : Totals<long double, long double, Record, long double> {
   static constexpr size_t kFirstMismatches = 10;
 
-  std::vector<Sample> first;  // by position
+  std::vector<Sample> first;     // by position
+  std::optional<Scores> scores;  // where errors were held against a budget
 
   // Whether a mismatch at this position would be among the first.
   bool wants_mismatch_at(int64_t position) const {
     return first.size() < kFirstMismatches || position < first.back().position;
   }
   void note_mismatch(const Sample& sample);
-
-  template <class Visit>
-  void for_each_sample(const Visit& visit) {
-    const auto visit_place = [&]<class T>(T& maximum) {
-      if constexpr (std::is_same_v<T, Record>) visit(maximum.at);
-    };
-    for_each_maximum(visit_place, *this);
-    for (Sample& sample : first) visit(sample);
-  }
 
   // Only the sums depend on the order of merging, and only in their last digits.
   void merge(const Tally& other);

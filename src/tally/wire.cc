@@ -55,6 +55,12 @@ class Writer {
     write(record.value);
     write(record.at);
   }
+  void write(const WorstPart& part) {
+    write(part.score);
+    write(part.limit);
+    write(part.position);
+    write(part.axis);
+  }
 
  private:
   std::string bytes_{kHeading};
@@ -106,6 +112,10 @@ class Reader {
     read(record.value);
     read(record.at);
   }
+  void read(WorstPart& part) {
+    part = {next<double>(), next<double>(), next<int64_t>(), next<int64_t>()};
+    require(part.score >= 0 && part.limit > 0 && part.position >= 0, "a score is impossible");
+  }
 
  private:
   std::string_view rest_;
@@ -126,7 +136,13 @@ bool has_possible_counts(const Tally& tally) {
 
 std::string pack(const Tally& tally) {
   Writer writer;
-  for_each_figure([&](const auto& figure) { writer.write(figure); }, tally);
+  const auto write = [&](const auto& figure) { writer.write(figure); };
+  for_each_figure(write, tally);
+  write(int64_t{tally.scores ? 1 : 0});
+  if (tally.scores) {
+    Scores::for_each_sum(write, *tally.scores);
+    Scores::for_each_part(write, *tally.scores);
+  }
   for (const Sample& sample : tally.first) writer.write(sample);
   return writer.take();
 }
@@ -135,7 +151,12 @@ Tally unpack(std::string_view bytes) {
   require(bytes.starts_with(kHeading), "it is not from tolera " TOLERA_VERSION ", which every worker must have");
   Reader reader(bytes.substr(kHeading.size()));
   Tally tally;
-  for_each_figure([&](auto& figure) { reader.read(figure); }, tally);
+  const auto read = [&](auto& figure) { reader.read(figure); };
+  for_each_figure(read, tally);
+  if (reader.next<int64_t>() != 0) {
+    Scores::for_each_sum(read, tally.scores.emplace());
+    Scores::for_each_part(read, *tally.scores);
+  }
   require(has_possible_counts(tally), "its counts contradict each other");
   tally.first.resize(std::min<size_t>(tally.mismatches, Tally::kFirstMismatches));
   int64_t previous = -1;

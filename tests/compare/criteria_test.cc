@@ -114,18 +114,22 @@ TEST(MaxMismatch, ExcusesThatManyOutliersButNoNaN) {
 }
 
 TEST(Warnings, FlagAPassThatProvesLittle) {
-  using Warnings = std::vector<Warning>;
+  using Warnings = std::vector<std::string>;
   const auto warnings = [](const std::vector<Value>& values, const CompareOptions& options = {}) {
     const TensorReport report = report_of(Tensor::of(kF32, values), Tensor::of(kF32, values), options);
     EXPECT_TRUE(report.ok);
-    return report.warnings;
+    Warnings kinds;
+    for (const Caveat& caveat : report.caveats) {
+      if (caveat.is_warning) kinds.push_back(caveat.kind);
+    }
+    return kinds;
   };
-  EXPECT_EQ(warnings({1e-6, -9e-6}), Warnings{Warning::kZerosWouldPass});
+  EXPECT_EQ(warnings({1e-6, -9e-6}), Warnings{"zeros_would_pass"});
   EXPECT_EQ(warnings({1e-6, -2e-5}), Warnings{});
-  EXPECT_EQ(warnings({-2}, {.rtol = 0.5, .atol = 1}), Warnings{Warning::kZerosWouldPass});
+  EXPECT_EQ(warnings({-2}, {.rtol = 0.5, .atol = 1}), Warnings{"zeros_would_pass"});
   EXPECT_EQ(warnings({1e-6, kInf}), Warnings{});
-  EXPECT_EQ(warnings({0, -0.0}), Warnings{Warning::kAllZero});
-  EXPECT_EQ(warnings({kNaN, kNaN}, {.equal_nan = true}), Warnings{Warning::kAllNaN});
+  EXPECT_EQ(warnings({0, -0.0}), Warnings{"all_zero"});
+  EXPECT_EQ(warnings({kNaN, kNaN}, {.equal_nan = true}), Warnings{"all_nan"});
   EXPECT_EQ(warnings({kNaN, 1}, {.equal_nan = true}), Warnings{});
   EXPECT_EQ(warnings({}), Warnings{});
 }

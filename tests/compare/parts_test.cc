@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "compare/run/sets.h"
+#include "core/layout.h"
 #include "tally/wire.h"
 #include "tolera/error.h"
 
@@ -98,7 +100,7 @@ class InParts : public ::testing::Test {
 TEST_F(InParts, PlacesMismatchesInTheWholeTensor) {
   ComparisonInParts parts(actual, expected, {});
   Tally total;
-  for (const Box& box : boxes_of(shape, 4)) total.merge(tally::unpack(tally::pack(parts.tally(0, box))));
+  for (const Box& box : parts.boxes(0, 4)) total.merge(tally::unpack(tally::pack(parts.tally(0, box))));
   EXPECT_FALSE(parts.conclude(0, total, false));
   const TensorReport report = parts.report().tensors.at(0);
   ASSERT_EQ(report.first.size(), 2);
@@ -117,6 +119,31 @@ TEST_F(InParts, NeverPassesWhatItHasNotSeen) {
   EXPECT_THAT([&] { parts.tally(0, outside); }, refuses("does not lie in"));
   const View flat(actual_values.data(), DType::kF32, {24});
   EXPECT_THAT([&] { parts.conclude(0, top, flat, flat); }, refuses("its values are f32 [24]"));
+}
+
+TEST(ScoresInParts, MergeIntoThoseOfTheWhole) {
+  const Dims shape{300, 700};
+  std::vector<double> truth(element_count(shape));
+  for (size_t i = 0; i < truth.size(); ++i) truth[i] = std::sin(static_cast<double>(i * i));
+  std::vector<float> values(truth.begin(), truth.end());
+  values[290 * 700 + 650] += 0.01F;
+  const TensorSet actual{{source_of("x", View(values.data(), DType::kF32, shape))}};
+  const TensorSet expected{{source_of("x", View(truth.data(), DType::kF64, shape))}};
+  ComparisonInParts parts(actual, expected, {.noise = true});
+  Tally total;
+  ASSERT_GT(parts.boxes(0, 1).size(), 10);
+  for (const Box& box : parts.boxes(0, 1)) total.merge(tally::unpack(tally::pack(parts.tally(0, box))));
+  EXPECT_FALSE(parts.conclude(0, total, false));
+
+  const TensorReport merged = parts.report().tensors.at(0);
+  const TensorReport whole = compare_sets(actual, expected, {.noise = true}).tensors.at(0);
+  ASSERT_EQ(merged.first.size(), 1);
+  EXPECT_EQ(merged.first[0].index, Dims({290, 650}));
+  ASSERT_EQ(merged.gates.size(), whole.gates.size());
+  for (size_t i = 0; i < whole.gates.size(); ++i) EXPECT_EQ(merged.gates[i].text, whole.gates[i].text);
+  EXPECT_THAT([&] { parts.tally(0, {{0, 0}, {100, 700}}); }, refuses("is not made of tiles"));
+  total.scores.reset();
+  EXPECT_THAT([&] { parts.conclude(0, total, false); }, refuses("another criterion"));
 }
 
 }  // namespace

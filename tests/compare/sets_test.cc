@@ -158,8 +158,9 @@ struct Layer {
 
 std::string first_jump(const std::vector<Layer>& layers) {
   std::vector<TensorReport> tensors;
-  tensors.reserve(layers.size());
+  Sequence::Stack one_by_one;
   for (const Layer& layer : layers) {
+    one_by_one.push_back({tensors.size()});
     tensors.push_back({.name = fmt::to_string(tensors.size()),
                        .status = layer.fails ? TensorReport::Status::kDifferent : TensorReport::Status::kClose,
                        .actual = TensorReport::Side{DType::kF32},
@@ -167,7 +168,7 @@ std::string first_jump(const std::vector<Layer>& layers) {
                        .nonfinite_mismatches = layer.nonfinite_mismatches,
                        .figures = {.rel_l2 = layer.rel_l2}});
   }
-  return find_first_jump(tensors).value_or("none");
+  return find_first_jump(tensors, {Order::kExecution, {one_by_one}}).value_or("none");
 }
 
 TEST(FirstJump, IsTheFirstSharpRiseAboveRounding) {

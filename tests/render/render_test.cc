@@ -99,7 +99,7 @@ out: 2 of 24 elements differ (rtol 0.001, atol 0)
 TEST(Text, FoldsManyPassingTensorsButKeepsTheWorstAndTheirWarnings) {
   Report report;
   for (int i = 0; i < 100; ++i) report.tensors.push_back(passing("t" + std::to_string(i), i == 70 ? 1e-4 : 0));
-  report.tensors[50].warnings = {Warning::kAllZero};
+  report.tensors[50].caveats = {{.kind = "all_zero", .text = "both sides are all zero", .is_warning = true}};
   EXPECT_THAT(render_text(report),
               AllOf(StartsWith("PASS  all 100 tensors agree"), HasSubstr("t70"), HasSubstr("97 more that agree"),
                     HasSubstr("all zero in t50"), Not(HasSubstr("t99"))));

@@ -12,7 +12,6 @@
 namespace tolera::diagnosis {
 namespace {
 
-constexpr int64_t kBoxSearchTile = 8192;
 // These bound the memory, to 6 MiB for each depth of cuts, and the time.
 constexpr int64_t kMostRuns = 1 << 18;
 constexpr int64_t kMostVisitedRuns = 8 * kMostRuns;
@@ -197,16 +196,14 @@ std::optional<Runs> collect_runs(const Failure& failure) {
   std::mutex mutex;
   Runs all;
   const auto work = [&](Scan::Cursor& cursor) {
-    cpu::PairBlock block(failure.actual.layout().dtype, failure.expected.layout().dtype, failure.report.criterion);
-    all_tiles(cursor, kBoxSearchTile, [&](const Box& tile, const void* actual, const void* expected) {
-      block.reset(actual, expected, element_count(tile.extent));
-      const Runs runs = runs_in(tile, block.mark_close(), failure.shape());
+    all_marked_tiles(failure, cursor, [&](const Box& tile, cpu::PairBlock& /*block*/, const uint8_t* close) {
+      const Runs runs = runs_in(tile, close, failure.shape());
       const std::lock_guard lock(mutex);
       if (std::ssize(all) <= kMostRuns) all.insert(all.end(), runs.begin(), runs.end());
       return std::ssize(all) <= kMostRuns;
     });
   };
-  Scan(failure.actual, failure.expected).share(work, failure.progress);
+  scan_of(failure).share(work, failure.progress);
   if (std::ssize(all) > kMostRuns) return {};
   return all;
 }

@@ -92,7 +92,8 @@ std::optional<Pattern> find_cause_in(const Box& box, const SampledFailure& whole
   }
   MismatchSummary summary{.one_wrong_value = false, .diagnosis = {.worst = report.first}};
   for (const int64_t size : box.extent) summary.axes.push_back({.first = 0, .last = size - 1, .period = 1});
-  const Failure part{actual, expected, report, whole.progress, whole.noise, whole.precision, whole.has_baseline, true};
+  const Failure part{actual,  expected, report, whole.progress, whole.noise, whole.precision, whole.has_baseline,
+                     nullptr, true};
   return find_cause(sample_failure(part, summary));
 }
 
@@ -120,6 +121,7 @@ std::optional<Pattern> find_partial_cause(const std::vector<Box>& boxes, const S
     if (!own || (first && keys_of(*own) != keys_of(*first))) return {};
     if (first) continue;
     first = own;
+    if (boxes.size() == 1) first->ranges = ranges_of(part);
     first->text = fmt::format("within {}{}, {}", slices_text(part, failure.shape(), true),
                               boxes.size() > 1 ? " and likewise the other boxes" : "", own->text);
   }
@@ -130,7 +132,7 @@ std::optional<Pattern> find_partial_cause(const std::vector<Box>& boxes, const S
 Diagnosis look_at_places(const SampledFailure& failure, bool seeks_cause, Scope scope) {
   const bool has_one_value = failure.summary.one_wrong_value;
   const bool is_constant = is_constant_by_itself(failure);
-  Places places = find_places(failure, is_constant, scope == Scope::kPlaces);
+  Places places = find_places(failure, is_constant, scope == Scope::kPlaces || failure.scored != nullptr);
   if (seeks_cause && places.cover && !has_one_value) {
     const std::optional<Pattern> cause = find_partial_cause(places.cover->boxes, failure);
     if (cause) return {{*cause, pattern_of(*places.cover, failure)}};

@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "core/layout.h"
-#include "cpu/comparison/pair_block.h"
+#include "cpu/strided_copy.h"
 
 namespace tolera::diagnosis {
 namespace {
@@ -26,9 +26,11 @@ bool fits_model(cpu::PairBlock& block, const cpu::ValueModel& model) {
   return loops.fits(a.data(), e.data(), block.padded_size(), model, block.criterion());
 }
 
-}  // namespace
+constexpr int64_t kMarkedTile = 8192;
 
-bool all_tiles(Scan::Cursor& cursor, int64_t tile_elements, const TileTest& holds) {
+// Calls `holds` with dense arrays for each tile of one thread's share of a scan, until it returns false.
+template <class Test>
+bool all_tiles(Scan::Cursor& cursor, int64_t tile_elements, const Test& holds) {
   bool has_held = true;
   const auto visit = [&](Box tile, const void* actual, const void* expected) {
     for (int axis = 0; axis < tile.origin.size(); ++axis) tile.origin[axis] += cursor.box().origin[axis];
@@ -38,6 +40,32 @@ bool all_tiles(Scan::Cursor& cursor, int64_t tile_elements, const TileTest& hold
     while (has_held && cursor.next_box()) cpu::for_each_tile(cursor.actual(), cursor.expected(), tile_elements, visit);
   }
   return has_held;
+}
+
+}  // namespace
+
+Scan scan_of(const Failure& failure) {
+  return {failure.actual, failure.expected, failure.scored ? std::optional(failure.scored->tile()) : std::nullopt};
+}
+
+void all_marked_tiles(const Failure& failure, Scan::Cursor& cursor, const MarkedTileTest& holds) {
+  cpu::PairBlock block(failure.actual.layout().dtype, failure.expected.layout().dtype, failure.report.criterion);
+  std::vector<uint8_t> of_box;
+  Dims marked_origin;
+  Scratch of_tile;
+  all_tiles(cursor, kMarkedTile, [&](const Box& tile, const void* actual, const void* expected) {
+    block.reset(actual, expected, element_count(tile.extent));
+    if (failure.scored == nullptr) return holds(tile, block, block.mark_close());
+    const Box& box = cursor.box();
+    if (of_box.empty() || marked_origin != box.origin) of_box = failure.scored->mark_close(box);
+    marked_origin = box.origin;
+    const Dims strides = dense_strides(box.extent);
+    auto* const close = reinterpret_cast<uint8_t*>(of_tile.reserve(block.padded_size()));
+    std::fill_n(close, block.padded_size(), 1);
+    cpu::copy_strided(tile.extent, 1, &of_box[offset_of(tile.origin, strides) - offset_of(box.origin, strides)], strides,
+                      close, dense_strides(tile.extent));
+    return holds(tile, block, close);
+  });
 }
 
 bool all_values(const Failure& failure, const ValuesTest& holds) {

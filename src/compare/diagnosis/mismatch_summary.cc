@@ -14,7 +14,6 @@
 namespace tolera::diagnosis {
 namespace {
 
-constexpr int64_t kSummaryTile = 8192;
 constexpr int64_t kHistogramSamples = 65536;
 constexpr size_t kWorstCount = 5;
 
@@ -49,24 +48,21 @@ class Summariser {
         position_strides_(dense_strides(shape_)),
         sample_step_(ceil_div(element_count(shape_), kHistogramSamples) | 1),
         wrong_value_(failure.report.first.front().actual),
-        block_(failure.actual.layout().dtype, failure.expected.layout().dtype, failure.report.criterion),
-        against_wrong_value_(block_.actual().dtype(), block_.actual().dtype(), {.equal_nan = true}),
+        against_wrong_value_(failure.actual.layout().dtype, failure.actual.layout().dtype, {.equal_nan = true}),
         spread_(failure.report.first.front().index),
         map_(shape_) {}
 
-  void add(const Box& tile, const void* actual, const void* expected) {
-    const int64_t count = element_count(tile.extent);
-    block_.reset(actual, expected, count);
-    uint8_t* const close = block_.mark_close();
-    const auto [gaps, largest] = block_.gaps(close);
+  void add(const Box& tile, cpu::PairBlock& block, uint8_t* close) {
+    const int64_t count = block.size();
+    const auto [gaps, largest] = block.gaps(close);
     // Where the samples start varies from tile to tile, so that they favour no column.
     const int64_t start = offset_of(tile.origin, position_strides_);
     for (int64_t i = (sample_step_ - start % sample_step_) % sample_step_; i < count; i += sample_step_)
       gap_counts_.add(gaps[i]);
 
     if (cpu::pair_kernels().count_ones(close, count) == count) return map_.add(tile, gaps, nullptr);
-    if (is_among_worst(largest, start)) note_worst(tile, gaps, close);
-    one_wrong_value_ = one_wrong_value_ && has_only_wrong_value(close);
+    if (is_among_worst(largest, start)) note_worst(tile, block, gaps, close);
+    one_wrong_value_ = one_wrong_value_ && has_only_wrong_value(block, close);
     map_.add(tile, gaps, close);
     spread_.add(tile, close);
   }
@@ -90,10 +86,10 @@ class Summariser {
     return worst_.size() < kWorstCount || worst_.back().is_beaten_by(gap, position);
   }
 
-  void note_worst(const Box& tile, const double* gaps, const uint8_t* close) {
+  void note_worst(const Box& tile, cpu::PairBlock& block, const double* gaps, const uint8_t* close) {
     const int64_t start = offset_of(tile.origin, position_strides_);
     double bar = -1;
-    const uint8_t* const end = close + block_.size();
+    const uint8_t* const end = close + block.size();
     for (const uint8_t* at = close; at != end; ++at) {
       // Most tiles have few mismatches.
       if (*at != 0 && (at = static_cast<const uint8_t*>(std::memchr(at, 0, end - at))) == nullptr) return;
@@ -101,7 +97,7 @@ class Summariser {
       if (gaps[i] <= bar) continue;
       const int64_t position = start + offset_of(unravel(i, tile.extent), position_strides_);
       if (is_among_worst(gaps[i], position)) {
-        keep_if_worst({gaps[i], {position, block_.actual().at(i), block_.expected().at(i)}});
+        keep_if_worst({gaps[i], {position, block.actual().at(i), block.expected().at(i)}});
       } else {
         bar = gaps[i];
       }
@@ -114,14 +110,14 @@ class Summariser {
     if (worst_.size() > kWorstCount) worst_.pop_back();
   }
 
-  bool has_only_wrong_value(const uint8_t* close) {
-    const int64_t count = block_.size();
-    const int size = size_of(block_.actual().dtype());
+  bool has_only_wrong_value(cpu::PairBlock& block, const uint8_t* close) {
+    const int64_t count = block.size();
+    const int size = size_of(block.actual().dtype());
     while (std::ssize(wrong_values_) < count * size) {
       wrong_values_.resize(wrong_values_.size() + size);
-      store_number(wrong_value_, block_.actual().dtype(), &wrong_values_.end()[-size]);
+      store_number(wrong_value_, block.actual().dtype(), &wrong_values_.end()[-size]);
     }
-    against_wrong_value_.reset(block_.actual().stored(), wrong_values_.data(), count);
+    against_wrong_value_.reset(block.actual().stored(), wrong_values_.data(), count);
     uint8_t* const explained = against_wrong_value_.mark_close();
     const void* const either[] = {explained, close};
     cpu::find_kernel(ops::kLogicalOr, {DType::kBool, DType::kBool}).run_map(either, explained, count, {});
@@ -133,7 +129,6 @@ class Summariser {
   int64_t sample_step_;
   Number wrong_value_;
   std::vector<std::byte> wrong_values_;
-  cpu::PairBlock block_;
   cpu::PairBlock against_wrong_value_;
 
   std::vector<tally::Record> worst_;
@@ -150,14 +145,14 @@ MismatchSummary summarise_mismatches(const Failure& failure) {
   Summariser total(failure);
   const auto work = [&](Scan::Cursor& cursor) {
     Summariser own(failure);
-    all_tiles(cursor, kSummaryTile, [&](const Box& tile, const void* actual, const void* expected) {
-      own.add(tile, actual, expected);
+    all_marked_tiles(failure, cursor, [&](const Box& tile, cpu::PairBlock& block, uint8_t* close) {
+      own.add(tile, block, close);
       return true;
     });
     const std::lock_guard lock(mutex);
     total.merge(own);
   };
-  Scan(failure.actual, failure.expected).share(work, failure.progress);
+  scan_of(failure).share(work, failure.progress);
   return total.summary();
 }
 

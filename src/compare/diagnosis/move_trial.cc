@@ -75,7 +75,7 @@ std::optional<double> MoveTrial::probe(const Dims& in_actual, const Dims& in_exp
   if (actual == expected || (tolerance_.equal_nan && is_nan(actual) && is_nan(expected))) return 0;
   const double size = std::abs(expected);
   const double gap = std::abs(actual - expected);
-  const double noise = std::min(kMostNoise * (size + typical_size_), most_noise_);
+  const double noise = std::min(std::max(kMostNoise, failure_.noise) * (size + typical_size_), most_noise_);
   const double allowed = tolerance_.atol + (tolerance_.rtol + kProbeRounding) * size;
   if (!std::isfinite(gap) || gap > std::max(allowed, noise)) return {};
   const double beyond_rounding = std::max(gap - dtypes_.step_at(size), 0.0);

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "compare/budget/rounding_budgets.h"
 #include "compare/pairing/aligned.h"
 #include "compare/pairing/extras.h"
 #include "compare/pairing/layout_hint.h"
 #include "compare/run/criterion_hint.h"
+#include "compare/run/departures.h"
 #include "compare/run/first_jump.h"
 #include "compare/run/other_contents.h"
-#include "compare/verdict/baseline.h"
 #include "compare/verdict/caveats.h"
 #include "core/advice.h"
 #include "core/encoding.h"
@@ -74,7 +75,7 @@ Comparison::Comparison(const TensorSet& actual, const TensorSet& expected, const
   sequence_ = sequence_of(pairs(), actual, expected);
   for (size_t number = 0; number < pairs().size(); ++number) paired_ += has_both_sides(number) ? 1 : 0;
   check_globs();
-  if (further.baseline) pair_baseline();
+  if (further.baseline || further.probe) pair_references(further.baseline ? *further.baseline : *further.probe);
   if (further.mask) load_mask();
 }
 
@@ -99,9 +100,9 @@ void Comparison::check_globs() {
   check("--atol", options_.atol_for);
 }
 
-void Comparison::pair_baseline() {
+void Comparison::pair_references(const TensorSet& references) {
   try {
-    baselines_ = pair_baselines(*further_.baseline, expected_, pairs(), pairing_options_);
+    references_ = pair_baselines(references, expected_, pairs(), pairing_options_);
   } catch (const Error& error) {
     fail(error.kind(), "with {} as the actual side: {}", advice::name("--baseline"), error.what());
   }
@@ -117,7 +118,7 @@ void Comparison::load_mask() {
   std::optional<Dims> some_shape;
   for (size_t number = 0; number < pairs().size(); ++number) {
     if (!has_both_sides(number)) continue;
-    const Subject own = subject(number);
+    const PairInputs own = inputs(number);
     if (own.mask != nullptr) return;
     if (!some_shape) some_shape = own.expected.shape;
   }
@@ -125,41 +126,45 @@ void Comparison::load_mask() {
        advice::name("--mask"), mask_->shape(), *some_shape);
 }
 
-Subject Comparison::subject(size_t number) const {
+PairInputs Comparison::inputs(size_t number) const {
   const Pair& pair = pairs().at(number);
   if (!has_both_sides(number)) fail(ErrorKind::kValue, "'{}' is on one side only", pair.name);
   const auto [actual, expected] = in_one_layout(pair);
-  Subject subject{.actual = shaped(actual, expected, pair.name),
-                  .expected = shaped(expected, actual, pair.name),
-                  .rule = rule_for(options_, *pair.actual, *pair.expected, names_of(pair)),
-                  .company = {paired_},
-                  .actual_took_shape = pair.actual->shapeless && !pair.expected->shapeless,
-                  .expected_took_shape = pair.expected->shapeless && !pair.actual->shapeless};
-  const Dims& shape = subject.expected.shape;
-  if (subject.rule.is_logits && (shape.empty() || shape.back() == 1)) {
+  PairInputs inputs{.actual = shaped(actual, expected, pair.name),
+                    .expected = shaped(expected, actual, pair.name),
+                    .rule = rule_for(options_, *pair.actual, *pair.expected, names_of(pair)),
+                    .is_one_of_many = paired_ > 1,
+                    .actual_took_shape = pair.actual->shapeless && !pair.expected->shapeless,
+                    .expected_took_shape = pair.expected->shapeless && !pair.actual->shapeless};
+  const Dims& shape = inputs.expected.shape;
+  if (inputs.rule.is_logits && (shape.empty() || shape.back() == 1)) {
     fail(ErrorKind::kValue, "'{}' has the shape {}, whose last axis is no distribution; narrow the glob of {}",
          pair.name, shape, advice::name("--logits"));
   }
-  if (further_.modules) {
-    const auto widened = further_.modules->find(pair.name);
-    subject.company.as_module = widened == further_.modules->end() ? Widening{1, 1, 1} : widened->second;
-  }
-  if (mask_ && mask_->fits(subject.expected.shape)) subject.mask = &*mask_;
-  if (further_.baseline && subject.rule.judge == Judge::kNoise) add_baseline(number, subject);
-  return subject;
+  if (mask_ && mask_->fits(inputs.expected.shape)) inputs.mask = &*mask_;
+  if (inputs.rule.criterion.kind == Criterion::Kind::kNoise) add_reference(number, inputs);
+  return inputs;
 }
 
-void Comparison::add_baseline(size_t number, Subject& subject) const {
-  const std::optional<TensorSource>& stored = baselines_[number];
+std::optional<std::string> Comparison::baseline_of(size_t number) const {
+  return inputs(number).reference ? std::optional(references_[number]->name) : std::nullopt;
+}
+
+void Comparison::add_reference(size_t number, PairInputs& inputs) const {
+  if (further_.has_modules) inputs.rule.budget = std::make_shared<ReplayBudget>(*inputs.rule.precision);
+  if (references_.empty()) return;
+  const std::optional<TensorSource>& stored = references_[number];
+  const Dims& shape = inputs.expected.shape;
+  std::string fault;
   if (!stored) {
-    subject.baseline_fault = "it lacks this tensor";
-    return;
+    fault = "it lacks this tensor";
+  } else if (stored->shapeless ? element_count(stored->shape) != element_count(shape) : stored->shape != shape) {
+    fault = fmt::format("its shape is {}", stored->shape);
+  } else if (further_.baseline) {
+    fault = use_baseline(options_, stored->dtype, inputs.expected.dtype, inputs.rule);
   }
-  const Dims& shape = subject.expected.shape;
-  const bool fits = stored->shapeless ? element_count(stored->shape) == element_count(shape) : stored->shape == shape;
-  subject.baseline_fault = fits ? fault_of_dtype(stored->dtype, subject.expected.dtype, *subject.rule.precision)
-                                : fmt::format("its shape is {}", stored->shape);
-  if (subject.baseline_fault.empty()) subject.baseline = shaped(*stored, subject.expected, subject.actual.name);
+  if (fault.empty()) inputs.reference = shaped(*stored, inputs.expected, inputs.actual.name);
+  if (further_.baseline) inputs.baseline_fault = fault;
 }
 
 TensorReport Comparison::unpaired_report(const Pair& pair) const {
@@ -168,8 +173,7 @@ TensorReport Comparison::unpaired_report(const Pair& pair) const {
   TensorReport report{.name = pair.name,
                       .status = pair.actual ? TensorReport::Status::kOnlyActual : TensorReport::Status::kOnlyExpected,
                       .ok = pairing_options_.allow_missing,
-                      .criterion = rule.criterion,
-                      .judge = rule.judge};
+                      .criterion = rule.criterion};
   (pair.actual ? report.actual : report.expected) = side_of(tensor);
   return report;
 }
@@ -190,10 +194,11 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
     if (!has_both_sides(number)) report.tensors[number] = unpaired_report(pairs()[number]);
     record_pairing(pairs()[number], report.tensors[number]);
   }
+  fail_departures(report.tensors, sequence_.flat(), options_.slack.value_or(1));
   report.first_jump = find_first_jump(report.tensors, sequence_);
   if (auto hint = layout_hint(report.tensors, pairing_options_)) report.hints.push_back(std::move(*hint));
-  const bool is_replay = further_.modules.has_value();
-  if (auto hint = criterion_hint(report.tensors, options_, is_replay)) report.hints.push_back(std::move(*hint));
+  if (auto hint = criterion_hint(report.tensors, options_, further_.has_modules))
+    report.hints.push_back(std::move(*hint));
 
   report.caveats = add_caveats_of_run(report.tensors, options_.computed_in);
   for (Caveat& caveat : caveats_beside_tensors(actual_, expected_, pairing_options_)) {
@@ -201,7 +206,7 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
   }
   report.caveats.insert(report.caveats.end(), pairing_.caveats.begin(), pairing_.caveats.end());
   for (const TensorReport& tensor : report.tensors) {
-    report.caveats.insert(report.caveats.end(), tensor.caveats.begin(), tensor.caveats.end());
+    std::ranges::remove_copy_if(tensor.caveats, std::back_inserter(report.caveats), &Caveat::is_warning);
     report.ok &= tensor.ok;
   }
   report.ok &= !options_.strict || report.caveats.empty();

@@ -2,11 +2,9 @@
 // of the results, wherever these were computed.
 #pragma once
 
-#include <unordered_map>
-
 #include "compare/pairing/pairing.h"
 #include "compare/run/order.h"
-#include "compare/run/subject.h"
+#include "compare/run/pair_inputs.h"
 
 namespace tolera {
 
@@ -14,8 +12,9 @@ namespace tolera {
 struct FurtherSets {
   std::optional<TensorSet> baseline;
   std::optional<TensorSet> mask;
-  // In a replay, the noise rule judges modules. Those that it does not name have the usual limits.
-  std::optional<std::unordered_map<std::string, Widening>> modules{};
+  // In a replay with no criterion given, the tensors are modules' outputs, and may have been probed.
+  bool has_modules = false;
+  std::optional<TensorSet> probe{};
   bool is_replay = false;  // expected is then in the order of execution, and each output took up actual's before it
 };
 
@@ -31,7 +30,10 @@ class Comparison {
   const Sequence& sequence() const { return sequence_; }
 
   // Of a pair that has both sides.
-  Subject subject(size_t number) const;
+  PairInputs inputs(size_t number) const;
+
+  // The name in its own set of the baseline that a pair is judged by.
+  std::optional<std::string> baseline_of(size_t number) const;
 
   void add_hint(std::string hint) { pairing_.hints.push_back(std::move(hint)); }
 
@@ -39,10 +41,10 @@ class Comparison {
   Report report(std::vector<TensorReport> compared) const;
 
  private:
-  void pair_baseline();
+  void pair_references(const TensorSet& references);
   void load_mask();
   void check_globs();
-  void add_baseline(size_t number, Subject& subject) const;
+  void add_reference(size_t number, PairInputs& inputs) const;
   TensorReport unpaired_report(const Pair& pair) const;
 
   const TensorSet& actual_;
@@ -53,7 +55,7 @@ class Comparison {
   Pairing pairing_;
   Sequence sequence_;
   int64_t paired_ = 0;
-  std::vector<std::optional<TensorSource>> baselines_;  // for each pair
+  std::vector<std::optional<TensorSource>> references_;  // for each pair
   std::optional<Mask> mask_;
 };
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "compare/verdict/criteria.h"
+#include "compare/budget/rounding_budgets.h"
 #include "core/dtypes.h"
 #include "core/layout.h"
 
@@ -54,7 +54,7 @@ class Bar {
     if (tensor.status != TensorReport::Status::kDifferent) return 0;
     const std::optional<DType> coarser = coarser_float(tensor.actual->dtype, tensor.expected->dtype);
     // One rounding is a quarter of an epsilon, and those of the tensors before add up like a random walk.
-    const double epsilons = std::max(std::sqrt(depth_) / 4, coarser ? order_allowance_of(*coarser) : 1);
+    const double epsilons = std::max(std::sqrt(depth_) / 4, coarser ? roundings_of(*coarser) : 1);
     const double rounding = coarser ? epsilons * epsilon_of(*coarser) : 0x1p-64;
     const RowErrors own = errors_of(tensor);
     const double jump = std::max(own.median / std::max(level_.median, rounding) / kMedianJump,
@@ -130,14 +130,14 @@ Finding follow_failures(std::span<const TensorReport> tensors, const Sequence::S
 
 }  // namespace
 
-RowErrors measure_row_errors(const RowSources& sources, const Dims& worst_index) {
-  const RowGrid grid = RowGrid::for_statistics(sources.shape());
+RowErrors measure_row_errors(const PairReaders& readers, const Dims& worst_index) {
+  const RowGrid grid = RowGrid::for_statistics(readers.shape());
   std::vector<Stretch> stretches = grid.sample(kSampleRows, kSampleElements);
-  stretches.push_back(grid.at(grid.row_of(offset_of(worst_index, dense_strides(sources.shape())))));
+  stretches.push_back(grid.at(grid.row_of(offset_of(worst_index, dense_strides(readers.shape())))));
 
   std::vector<double> errors;
   std::vector<double> sizes;
-  RowReader reader(sources);
+  RowReader reader(readers);
   for (const Stretch& stretch : stretches) {
     const cpu::RowValues row = reader.read(stretch);
     double error = 0, size = 0, count = 0;
@@ -167,9 +167,7 @@ RowErrors measure_row_errors(const RowSources& sources, const Dims& worst_index)
 
 std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors, const Sequence& sequence) {
   if (sequence.flat().size() < 2 || sequence.order == Order::kNone) return std::nullopt;
-  const auto by_noise = [](const TensorReport& tensor) {
-    return tensor.judge == Judge::kNoise || tensor.judge == Judge::kEncoding;
-  };
+  const auto by_noise = [](const TensorReport& tensor) { return tensor.criterion.is_by_expected_error(); };
   const bool first_failure_counts = std::any_of(tensors.begin(), tensors.end(), by_noise);
 
   Bar overall;
@@ -191,10 +189,6 @@ std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors
                                         : largest_jump(tensors, sequence.unplaced, overall);
   }
   return best.suspect.tensor ? std::optional(best.suspect.tensor->name) : std::nullopt;
-}
-
-std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors) {
-  return find_first_jump(tensors, Sequence::as_listed(tensors.size()));
 }
 
 }  // namespace tolera

@@ -7,13 +7,10 @@
 namespace tolera {
 
 // `worst_index` is a position whose row the sample must include.
-RowErrors measure_row_errors(const RowSources& sources, const Dims& worst_index);
+RowErrors measure_row_errors(const PairReaders& readers, const Dims& worst_index);
 
 // Under the noise rule, the first tensor that fails. Otherwise the one at which the error rises most sharply above
 // that of the failing tensors before it.
 std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors, const Sequence& sequence);
-
-// For tensors that are listed in the order of execution.
-std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors);
 
 }  // namespace tolera

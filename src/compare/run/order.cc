@@ -63,12 +63,6 @@ Sequence one_by_one(const std::vector<size_t>& numbers) {
 
 }  // namespace
 
-Sequence Sequence::as_listed(size_t count) {
-  std::vector<size_t> numbers(count);
-  for (size_t i = 0; i < count; ++i) numbers[i] = i;
-  return one_by_one(numbers);
-}
-
 std::vector<size_t> Sequence::flat() const {
   std::vector<size_t> numbers;
   for (const Stack& stack : stacks) {

@@ -18,8 +18,6 @@ struct Sequence {
   std::vector<Stack> stacks;
   Stage unplaced;
 
-  // One stack of `count` tensors, as they are listed.
-  static Sequence as_listed(size_t count);
   // Every tensor, in an order that agrees with what is known.
   std::vector<size_t> flat() const;
 };

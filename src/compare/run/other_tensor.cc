@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "compare/budget/encoding_budget.h"
 #include "compare/diagnosis/claims.h"
 #include "compare/diagnosis/move_trial.h"
 #include "compare/match/neighbours.h"
@@ -94,8 +95,8 @@ class TwinSearch {
     if (!comparison_.has_both_sides(number)) {
       return {{number, pair.actual != nullptr, pair.actual != nullptr ? *pair.actual : *pair.expected, is_unexplained}};
     }
-    const Subject subject = comparison_.subject(number);
-    return {{number, true, subject.actual, is_unexplained}, {number, false, subject.expected, false}};
+    const PairInputs inputs = comparison_.inputs(number);
+    return {{number, true, inputs.actual, is_unexplained}, {number, false, inputs.expected, false}};
   }
 
   // An unpaired tensor is read for this pattern alone, so one that cannot be read must not end the run.
@@ -131,7 +132,7 @@ class TwinSearch {
   // If they agree, how to end the message.
   std::optional<std::string_view> agreement_of(const Entry& own, const Entry& twin) const {
     const CompareOptions unchosen{.equal_nan = options_.equal_nan, .diagnose = false};
-    if (encoding_rule_for(unchosen, own.source, twin.source)) {
+    if (EncodingBudget::of(unchosen, own.source, twin.source)) {
       const bool agrees = element_count(own.source.shape) >= kLeastEncoded && !agrees_with_partner(own, unchosen) &&
                           compare_tensor(own.source, twin.source, unchosen, chance_to_cancel_).ok;
       return agrees ? std::optional<std::string_view>(", but for the encoding") : std::nullopt;
@@ -143,7 +144,7 @@ class TwinSearch {
     // The twin must be far nearer than the partner.
     std::unique_ptr<TensorReader> partner;
     if (is_paired) {
-      const TensorSource expected = comparison_.subject(own.number).expected;
+      const TensorSource expected = comparison_.inputs(own.number).expected;
       if (expected.shape == shape) partner = expected.open(shape);
     }
     // Not the user's tolerance: under a wide one, the outputs of neighbouring layers would be each other.
@@ -156,7 +157,9 @@ class TwinSearch {
 
   // As when it has failed only under a criterion that is too strict for its encoding.
   bool agrees_with_partner(const Entry& own, const CompareOptions& options) const {
-    if (!comparison_.has_both_sides(own.number) || report_.tensors[own.number].judge == Judge::kEncoding) return false;
+    if (!comparison_.has_both_sides(own.number) ||
+        report_.tensors[own.number].criterion.kind == Criterion::Kind::kEncoding)
+      return false;
     return compare_tensor(own.source, *comparison_.pairs()[own.number].expected, options, chance_to_cancel_).ok;
   }
 

@@ -1,5 +1,7 @@
 #include "compare/run/parts.h"
 
+#include <deque>
+
 #include "compare/run/other_tensor.h"
 #include "compare/run/tensor.h"
 #include "compare/verdict/caveats.h"
@@ -17,6 +19,18 @@ void require_inside(const Box& box, const Dims& shape) {
     inside = box.origin[axis] >= 0 && box.extent[axis] >= 0 && box.extent[axis] <= shape[axis] - box.origin[axis];
   }
   if (!inside) fail(ErrorKind::kValue, "a part {} at {} does not lie in the shape {}", box.extent, box.origin, shape);
+}
+
+void require_whole_tiles(const Box& box, const Dims& shape, const Dims& tile) {
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const int64_t end = box.origin[axis] + box.extent[axis];
+    if (box.origin[axis] % tile[axis] == 0 && (end % tile[axis] == 0 || end == shape[axis])) continue;
+    fail(ErrorKind::kValue, "a part {} at {} is not made of tiles of {}", box.extent, box.origin, tile);
+  }
+}
+
+Dims tile_of(const Rule& rule, const Dims& shape) {
+  return rule.budget && element_count(shape) > 0 ? rule.budget->plan(shape).extent : Dims::filled(shape.size(), 1);
 }
 
 void require_one_shape(const Dims& actual, const Dims& expected) {
@@ -37,74 +51,97 @@ TensorSource with_values(TensorSource stand_in, const View& values) {
   return source_of(std::move(stand_in.name), values);
 }
 
+tally::Tally tally_readers(const PairReaders& readers, const Rule& rule, const CompareOptions& options,
+                           const Placement& part) {
+  const IeeeFloatMode ieee;
+  require_one_shape(readers.actual.layout().shape, readers.shape());
+  if (readers.reference != nullptr) require_one_shape(readers.reference->layout().shape, readers.shape());
+  require_inside({part.origin, readers.shape()}, part.shape);
+  require_whole_tiles({part.origin, readers.shape()}, part.shape, tile_of(rule, part.shape));
+  return first_pass(readers, rule, options, part);
+}
+
 }  // namespace
 
-std::vector<Box> boxes_of(const Dims& shape, int64_t budget) {
-  const Dims strides = dense_strides(shape);
-  const Tiling tiling(shape, choose_tile(shape, {&strides, 1}, budget));
+bool needs_whole_tensors(const CompareOptions& options, const PairingOptions& pairing_options) {
+  return !options.logits.empty() || goes_beyond_names(pairing_options);
+}
+
+tally::Tally tally_part(const TensorSource& actual, const TensorSource& expected, const TensorSource* baseline,
+                        const CompareOptions& options, const Placement& part, const Progress& progress) {
+  PairInputs own{actual, expected, rule_for(options, actual, expected)};
+  if (baseline != nullptr && use_baseline(options, baseline->dtype, expected.dtype, own.rule).empty()) {
+    own.reference = *baseline;
+  }
+  OpenPair open(own, progress);
+  return tally_readers(open.readers(), own.rule, options, part);
+}
+
+ComparisonInParts::ComparisonInParts(const TensorSet& actual, const TensorSet& expected, CompareOptions options,
+                                     PairingOptions pairing_options, FurtherSets further)
+    : options_(std::move(options)),
+      pairing_options_(std::move(pairing_options)),
+      further_(std::move(further)),
+      comparison_(actual, expected, further_, options_, pairing_options_),
+      reports_(pairs().size()) {
+  if (needs_whole_tensors(options_, pairing_options_))
+    fail(ErrorKind::kValue, "these options cannot be applied to parts of a tensor");
+}
+
+Dims ComparisonInParts::tile(size_t number) const {
+  const PairInputs own = inputs(number);
+  return tile_of(own.rule, own.expected.shape);
+}
+
+std::vector<Box> ComparisonInParts::boxes(size_t number, int64_t budget) const {
+  const Dims shape = inputs(number).expected.shape;
+  const Tiling tiling(shape, box_of_tiles(shape, tile(number), budget));
   std::vector<Box> boxes(tiling.count());
   for (int64_t i = 0; i < tiling.count(); ++i) boxes[i] = tiling.at(i);
   return boxes;
 }
 
-tally::Tally tally_box(const TensorReader& actual, const TensorReader& expected, const Dims& origin, const Dims& shape,
-                       const Criterion& criterion, const Progress& progress) {
-  const IeeeFloatMode ieee;
-  const Dims& extent = actual.layout().shape;
-  require_one_shape(extent, expected.layout().shape);
-  require_inside({origin, extent}, shape);
-  tally::Tally tally = tally_pair(actual, expected, criterion, progress);
-  if (tally.elements == 0) return tally;
-
-  const Dims strides = dense_strides(shape);
-  tally.for_each_sample([&](tally::Sample& sample) {
-    sample.position = offset_of(origin, strides) + offset_of(unravel(sample.position, extent), strides);
-  });
-  return tally;
-}
-
-ComparisonInParts::ComparisonInParts(const TensorSet& actual, const TensorSet& expected, CompareOptions options,
-                                     PairingOptions pairing_options)
-    : options_(std::move(options)),
-      pairing_options_(std::move(pairing_options)),
-      comparison_(actual, expected, none_, options_, pairing_options_),
-      reports_(pairs().size()) {
-  if (needs_whole_tensors(options_) || goes_beyond_names(pairing_options_))
-    fail(ErrorKind::kValue, "these options cannot be applied to parts of a tensor");
-}
-
 tally::Tally ComparisonInParts::tally(size_t number, const Box& box, const Progress& progress) const {
-  const Subject own = subject(number);
+  const PairInputs own = inputs(number);
   require_one_shape(own.actual.shape, own.expected.shape);
-  OpenSubject open(own, progress);
-  const SlicedReader actual(open.actual(), box);
-  const SlicedReader expected(open.expected(), box);
-  return tally_box(actual, expected, box.origin, own.actual.shape, own.rule.criterion, progress);
+  OpenPair open(own, progress);
+  const PairReaders whole = open.readers();
+  std::deque<SlicedReader> slices;
+  const auto sliced = [&](const TensorReader* side) {
+    return side != nullptr ? &slices.emplace_back(*side, box) : nullptr;
+  };
+  return tally_readers(
+      {*sliced(&whole.actual), *sliced(&whole.expected), sliced(whole.reference), sliced(whole.mask), progress},
+      own.rule, options_, {box.origin, own.actual.shape});
 }
 
 bool ComparisonInParts::conclude(size_t number, const tally::Tally& total, bool has_values, const Progress& progress) {
-  Subject own = subject(number);
+  PairInputs own = inputs(number);
   if (!has_values) own.actual.open = own.expected.open = nullptr;
   return conclude_from(number, own, total, progress);
 }
 
 bool ComparisonInParts::conclude(size_t number, const tally::Tally& total, const View& actual, const View& expected,
-                                 const Progress& progress) {
-  Subject own = subject(number);
+                                 const std::optional<View>& baseline, const Progress& progress) {
+  PairInputs own = inputs(number);
   own.actual = with_values(own.actual, actual);
   own.expected = with_values(own.expected, expected);
+  if (baseline && own.reference) own.reference = with_values(*own.reference, *baseline);
   return conclude_from(number, own, total, progress);
 }
 
-bool ComparisonInParts::conclude_from(size_t number, const Subject& subject, const tally::Tally& total,
+bool ComparisonInParts::conclude_from(size_t number, const PairInputs& inputs, const tally::Tally& total,
                                       const Progress& progress) {
   std::optional<tally::Tally> tally;
-  if (subject.actual.shape == subject.expected.shape) {
-    require_cover(total, subject.actual);
+  if (inputs.actual.shape == inputs.expected.shape) {
+    require_cover(total, inputs.actual);
+    if (total.scores.has_value() != (inputs.rule.budget && total.elements > 0)) {
+      fail(ErrorKind::kValue, "the parts of '{}' were judged by another criterion", inputs.actual.name);
+    }
     tally = total;
   }
-  reports_[number] = report_tensor(subject, options_, tally, progress);
-  return reports_[number]->ok && !may_be_biased(total, subject.rule);
+  reports_[number] = report_tensor(inputs, options_, tally, progress);
+  return reports_[number]->ok && !may_be_biased(total, inputs.rule);
 }
 
 Report ComparisonInParts::report() const {

@@ -5,38 +5,42 @@
 #include <vector>
 
 #include "compare/run/comparison.h"
-#include "compare/views/scan.h"
-#include "tally/tally.h"
+#include "compare/verdict/passes.h"
 #include "tolera/report.h"
 
 namespace tolera {
 
-// Boxes of at most `budget` elements that cover a shape.
-std::vector<Box> boxes_of(const Dims& shape, int64_t budget);
+// Whether the options need more of a tensor than the tallies of its parts.
+bool needs_whole_tensors(const CompareOptions& options, const PairingOptions& pairing_options);
 
-// The readers hold the box that starts at `origin` of tensors of this shape. Positions count in the whole tensors.
-tally::Tally tally_box(const TensorReader& actual, const TensorReader& expected, const Dims& origin, const Dims& shape,
-                       const Criterion& criterion, const Progress& progress = {});
+// The tally of a part whose sides are all at hand. `baseline` may be null.
+tally::Tally tally_part(const TensorSource& actual, const TensorSource& expected, const TensorSource* baseline,
+                        const CompareOptions& options, const Placement& part, const Progress& progress = {});
 
 // The pairs of two sets, numbered alike in every process. It borrows the sets. Options that need whole tensors are
 // refused.
 class ComparisonInParts {
  public:
   ComparisonInParts(const TensorSet& actual, const TensorSet& expected, CompareOptions options,
-                    PairingOptions pairing_options = {});
+                    PairingOptions pairing_options = {}, FurtherSets further = {});
   ComparisonInParts(const ComparisonInParts&) = delete;
 
   const std::vector<Pair>& pairs() const { return comparison_.pairs(); }
 
-  // This and the next three take the number of a pair that has both sides.
-  Subject subject(size_t number) const { return comparison_.subject(number); }
+  // These take the number of a pair that has both sides.
+  PairInputs inputs(size_t number) const { return comparison_.inputs(number); }
+  std::optional<std::string> baseline_of(size_t number) const { return comparison_.baseline_of(number); }
+  // Every part must be made of whole tiles of this extent.
+  Dims tile(size_t number) const;
+  // Parts of about `budget` elements that cover the pair.
+  std::vector<Box> boxes(size_t number, int64_t budget) const;
   tally::Tally tally(size_t number, const Box& box, const Progress& progress = {}) const;
   // `total` must cover the pair, unless the shapes differ. Without `has_values` the sets hold only stand-ins.
   // Returns whether it passes so plainly that its values would add nothing to the report.
   bool conclude(size_t number, const tally::Tally& total, bool has_values, const Progress& progress = {});
   // The same, given the values of stand-ins.
   bool conclude(size_t number, const tally::Tally& total, const View& actual, const View& expected,
-                const Progress& progress = {});
+                const std::optional<View>& baseline = {}, const Progress& progress = {});
 
   void add_hint(std::string hint) { comparison_.add_hint(std::move(hint)); }
 
@@ -44,11 +48,11 @@ class ComparisonInParts {
   Report report() const;
 
  private:
-  bool conclude_from(size_t number, const Subject& subject, const tally::Tally& total, const Progress& progress);
+  bool conclude_from(size_t number, const PairInputs& inputs, const tally::Tally& total, const Progress& progress);
 
   CompareOptions options_;
   PairingOptions pairing_options_;
-  FurtherSets none_;
+  FurtherSets further_;
   Comparison comparison_;
   std::vector<std::optional<TensorReport>> reports_;
 };

@@ -87,19 +87,9 @@ Report compare_sets(const TensorSet& actual, const TensorSet& expected, const Co
   KeptMaps maps;
   for_each_tensor(elements, [&](size_t i) {
     if (!comparison.has_both_sides(i)) return;
-    compared[i] = compare_tensor(comparison.subject(i), options, add_progress);
+    compared[i] = compare_tensor(comparison.inputs(i), options, add_progress);
     maps.add(compared[i]);
   });
-
-  // Few tensors depart from those before them, so they are simply compared again, under the tighter limit.
-  if (further.baseline) {
-    for (const auto& [number, before] : find_departures(compared, comparison.sequence().flat(), options)) {
-      Subject subject = comparison.subject(number);
-      subject.company.typical_row_before = before;
-      compared[number] = compare_tensor(subject, options, add_progress);
-      maps.add(compared[number]);
-    }
-  }
   Report report = comparison.report(std::move(compared));
   if (options.diagnose) find_other_tensors(comparison, options, add_progress, report);
   return report;
@@ -111,14 +101,15 @@ std::optional<Report> pass_without_figures(const TensorSet& actual, const Tensor
   // These would do much of their work twice.
   const bool excuses_mismatches = options.max_mismatch || options.max_mismatch_percent;
   const bool pairs_by_name = !goes_beyond_names(pairing_options) && pairing_options.save_map.empty();
-  if (needs_whole_tensors(options) || !pairs_by_name || excuses_mismatches) return {};
+  const bool reads_more = options.noise || options.baseline || options.mask || !options.logits.empty();
+  if (reads_more || !pairs_by_name || excuses_mismatches) return {};
   const FurtherSets none;
   const Comparison comparison(actual, expected, none, options, pairing_options);
   std::vector<TensorReport> compared(comparison.pairs().size());
   std::atomic<bool> has_failed = false;
   for_each_tensor(sizes_of(comparison.pairs()), [&](size_t i) {
     if (has_failed || !comparison.has_both_sides(i)) return;
-    if (std::optional<TensorReport> passed = pass_without_figures(comparison.subject(i), options, progress)) {
+    if (std::optional<TensorReport> passed = pass_without_figures(comparison.inputs(i), options, progress)) {
       compared[i] = std::move(*passed);
     } else {
       has_failed = true;

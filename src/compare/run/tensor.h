@@ -1,21 +1,20 @@
 // The comparison of one pair of tensors.
 #pragma once
 
-#include "compare/run/subject.h"
-#include "compare/views/scan.h"
-#include "tally/tally.h"
+#include "compare/run/pair_inputs.h"
+#include "compare/verdict/passes.h"
 
 namespace tolera {
 
-// The one pass, over two tensors of the same shape.
-tally::Tally tally_pair(const TensorReader& actual, const TensorReader& expected, const Criterion& criterion,
-                        const Progress& progress = {}, tally::Detail detail = tally::Detail::kFigures);
+// The pass over readers of one shape that the rule needs.
+tally::Tally first_pass(const PairReaders& readers, const Rule& rule, const CompareOptions& options,
+                        const std::optional<Placement>& part = {}, tally::Detail detail = tally::Detail::kFigures);
 
 // Only the first pass counts as progress; any other reports 0 elements.
-TensorReport compare_tensor(const Subject& subject, const CompareOptions& options, const Progress& progress = {});
+TensorReport compare_tensor(const PairInputs& inputs, const CompareOptions& options, const Progress& progress = {});
 
 // None unless every element agrees. Then the verdict and the caveats are those of compare_tensor, but not the figures.
-std::optional<TensorReport> pass_without_figures(const Subject& subject, const CompareOptions& options,
+std::optional<TensorReport> pass_without_figures(const PairInputs& inputs, const CompareOptions& options,
                                                  const Progress& progress);
 
 // For a pair that stands alone, with no baseline and no mask. The report has the name of `actual`.
@@ -24,7 +23,7 @@ TensorReport compare_tensor(const TensorSource& actual, const TensorSource& expe
 
 // The same, given the tally of a first pass that was made in parts, by other machines. Without a tally the shapes
 // must differ. Of stand-ins, the report leaves out what only their values could tell.
-TensorReport report_tensor(const Subject& subject, const CompareOptions& options,
+TensorReport report_tensor(const PairInputs& inputs, const CompareOptions& options,
                            const std::optional<tally::Tally>& tally, const Progress& progress = {});
 
 }  // namespace tolera

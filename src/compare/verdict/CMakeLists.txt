@@ -1,4 +1,3 @@
 tolera_layer(verdict
-  SOURCES baseline.cc caveats.cc criteria.cc encoding_meter.cc encoding_noise.cc encoding_rule.cc figures.cc judge.cc
-          logits.cc noise.cc noise_model.cc noise_scores.cc standing_out.cc
-  USES pairing cuda)
+  SOURCES caveats.cc criteria.cc figures.cc judge.cc logits.cc passes.cc tile_scorer.cc
+  USES budget pairing cuda)

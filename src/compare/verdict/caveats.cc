@@ -4,7 +4,9 @@
 #include <cmath>
 #include <map>
 
-#include "compare/verdict/baseline.h"
+#include "compare/budget/rounding_budgets.h"
+#include "compare/verdict/judge.h"
+#include "compare/verdict/passes.h"
 #include "core/advice.h"
 #include "core/dtypes.h"
 #include "core/number.h"
@@ -23,38 +25,45 @@ constexpr double kFarAbove = 10;
 constexpr double kUsualShare = 0.9;
 constexpr size_t kFewestOthers = 3;
 
-// With fewer rows, a column may be small by chance.
-constexpr int64_t kFewestRowsOfColumn = 16;
-
-constexpr int64_t kSampleRows = 64;
-constexpr int64_t kSampleElements = 4096;
-// A bias is at least 0.4 times the noise of rounding, holds most of the error, and is far beyond chance.
-constexpr double kLeastBiasInSteps = 0.115;
-constexpr double kLeastLeaningShare = 0.6;
-constexpr double kLeastStandardErrors = 6;
+// Errors that follow the truth less than this are not worth a pass to measure their bias.
 constexpr double kLeastCorrelation = 0.2;
 
-// A factor is a fault, and no accident of an encoding, once it makes up this share of the error's size.
-constexpr double kLeastShareOfFactor = 0.3;
-constexpr int64_t kFewestForFactor = 1024;
+using Kind = Criterion::Kind;
 
 void add(TensorReport& report, const char* kind, std::string text) {
   report.caveats.push_back({kind, std::move(text), report.name});
 }
 
+bool is_within_tolerance_of_zero(const tally::Tally& tally, const Criterion& criterion) {
+  return criterion.kind == Kind::kTolerance &&
+         (criterion.rtol >= 1 || tally.max_expected * (1 - criterion.rtol) <= criterion.atol);
+}
+
+void add_warnings(const tally::Tally& tally, const Criterion& criterion, TensorReport& report) {
+  const auto warn = [&](const char* kind, const char* text) {
+    report.caveats.push_back({kind, text, report.name, true});
+  };
+  if (tally.elements == 0) return;
+  if (tally.actual_nan == tally.elements && tally.expected_nan == tally.elements) warn("all_nan", "every value is NaN");
+  if (tally.expected_nan + tally.expected_inf > 0) return;
+  if (tally.max_expected == 0 && tally.max_gap.value == 0) {
+    warn("all_zero", "both sides are all zero");
+  } else if (is_within_tolerance_of_zero(tally, criterion)) {
+    warn("zeros_would_pass", "all zeros would have passed too");
+  }
+}
+
 bool would_zeros_pass(const tally::Tally& tally, const Rule& rule, const CompareOptions& options) {
-  if (rule.judge == Judge::kRelL2) return *options.max_rel_l2 >= 1;
-  if (rule.judge == Judge::kLogits) {
+  if (rule.criterion.kind == Kind::kRelL2) return *options.max_rel_l2 >= 1;
+  if (rule.criterion.kind == Kind::kLogits) {
     // Small logits, such as probabilities given in their place, are half their mean square from a uniform distribution.
     return !options.min_top1_percent && tally.expected_inf == 0 && tally.max_expected <= 1 &&
            tally.expected_squares / tally.elements / 2 <= *options.max_kl;
   }
   // Being expected, rightly rounded, proves as much as anything can.
-  if (rule.judge != Judge::kElements || tally.max_steps == 0) return false;
-  if (allowed_mismatches(options, tally.elements) >= tally.elements) return true;
-  const Criterion& criterion = rule.criterion;
-  if (criterion.kind != Criterion::Kind::kTolerance) return false;
-  return criterion.rtol >= 1 || tally.max_expected * (1 - criterion.rtol) <= criterion.atol;
+  if (!rule.criterion.is_by_element() || tally.max_steps == 0) return false;
+  return allowed_mismatches(options, tally.elements) >= tally.elements ||
+         is_within_tolerance_of_zero(tally, rule.criterion);
 }
 
 // Of a passing tensor, so that actual is much the same.
@@ -69,10 +78,11 @@ void add_caveats_of_outliers(const std::vector<TensorReport*>& tensors, DType co
   std::transform(tensors.begin(), tensors.end(), errors.begin(), [](auto* tensor) { return *tensor->figures.rel_l2; });
   std::sort(errors.begin(), errors.end());
   const double usual = errors[std::lround(kUsualShare * static_cast<double>(errors.size() - 2))];
-  const double rounding = epsilon_of(coarser) / 4 * order_allowance_of(coarser);
+  const double rounding = RoundingBudget(coarser).traits().typical_error;
   for (TensorReport* tensor : tensors) {
     const double error = *tensor->figures.rel_l2;
-    if (error <= kFarAbove * std::max(usual, rounding) || !tensor->caveats.empty()) continue;
+    if (error <= kFarAbove * std::max(usual, rounding) || !std::ranges::all_of(tensor->caveats, &Caveat::is_warning))
+      continue;
     add(*tensor, "outlier_tensor",
         fmt::format("it passes with a rel L2 of {:.3g}, where most others have at most {:.3g}", error, usual));
   }
@@ -82,6 +92,7 @@ void add_caveats_of_outliers(const std::vector<TensorReport*>& tensors, DType co
 
 void add_caveats_of_figures(const tally::Tally& tally, const Rule& rule, const CompareOptions& options,
                             TensorReport& report) {
+  add_warnings(tally, rule.criterion, report);
   const auto gap = static_cast<double>(tally.max_gap.value);
   if (gap <= 0) return;
   const double error = *report.figures.rel_l2;
@@ -91,86 +102,67 @@ void add_caveats_of_figures(const tally::Tally& tally, const Rule& rule, const C
     add(report, "actual_all_zero", fmt::format("actual is all zero, but expected reaches {:.3g}", largest));
   } else if (would_zeros_pass(tally, rule, options)) {
     add(report, "zeros_would_pass", "the sides differ, and all zeros would have passed too");
-  } else if (rule.judge == Judge::kElements && report.mismatches > 0 && gap > size) {
+  } else if (rule.criterion.is_by_element() && report.mismatches > 0 && gap > size) {
     add(report, "excused_outlier",
         fmt::format("{} excused an error of {:.3g}, in data of size {:.3g}", advice::name("--max-mismatch"), gap,
                     size));
-  } else if (error > kLargeError && rule.judge != Judge::kLogits) {
+  } else if (error > kLargeError && rule.criterion.kind != Kind::kLogits) {
     add(report, "large_error", fmt::format("it passes with a rel L2 of {:.3g}", error));
   }
 }
 
-void add_caveats_of_noise(const Noise& noise, bool is_deep, TensorReport& report) {
-  if (noise.overflows > 0) {
+void add_caveats_of_scores(const tally::Tally& tally, const Rule& rule, TensorReport& report) {
+  const tally::Scores& scores = *tally.scores;
+  const ErrorBudget::Traits& traits = rule.budget->traits();
+  // A pass has not needed what was ignored, but most of a baseline being wrong is worth knowing.
+  if (traits.has_baseline && scores.ignored_reference > (report.ok ? report.elements / 2 : 0)) {
+    add(report, "baseline",
+        fmt::format(
+            "the baseline was not used at {} of {} positions, where its own error is more than rounding explains",
+            scores.ignored_reference, report.elements));
+  }
+  if (!report.ok) return;
+  if (scores.overflows > 0) {
     add(report, "overflow",
-        fmt::format("actual is infinite at {} of the positions, where expected is too large for {}", noise.overflows,
-                    noise.figures.precision));
+        fmt::format("actual is infinite at {} of the positions, where expected is too large for {}", scores.overflows,
+                    traits.precision));
   }
-  const NoiseModel& model = noise.model;
-  const double unseen = model.precision.epsilon * model.order_allowance / model.typical_column;
-  const bool is_exact = report.figures.max_ulp && to_double(*report.figures.max_ulp) == 0;
-  if (unseen > kLargeError && noise.figures.rows >= kFewestRowsOfColumn && !is_exact) {
-    add(report, "loud_columns", "a few large columns set the noise, so the others could be wholly wrong");
-  }
-  if (noise.infinities_of_baseline > 0) {
+  if (scores.overflows_of_reference > 0) {
     add(report, "baseline",
         fmt::format("actual is infinite at {} of the positions where expected is not, which passes only because the "
                     "baseline is too",
-                    noise.infinities_of_baseline));
+                    scores.overflows_of_reference));
   }
-  const DType precision = noise.figures.precision;
-  if (noise.baseline_rel_l2 > most_rounding_error(precision, is_deep)) {
+  const double own_error = report.noise ? report.noise->baseline_rel_l2.value_or(0) : 0;
+  const double rounded_away = report.noise ? 2 * static_cast<double>(std::sqrt(scores.rounding / scores.truth)) : 0;
+  if (own_error > std::max(BaselineBudget::most_rounding_error(traits.precision), rounded_away) &&
+      scores.ignored_reference <= report.elements / 2) {
     add(report, "baseline",
         fmt::format("the baseline has a rel L2 of {:.3g}, more than rounding in {} explains, and excuses as much",
-                    noise.baseline_rel_l2, precision));
+                    own_error, traits.precision));
   }
-}
-
-void add_caveat_of_factor(const tally::Tally& tally, const Encoding& encoding, TensorReport& report) {
-  if (!encoding.has_scales() || tally.elements < kFewestForFactor || tally.expected_squares == 0) return;
-  const auto factor = static_cast<double>(tally.products / tally.expected_squares);
-  const double error = report.figures.rel_l2.value_or(0);
-  // The rounding of a few large values is a factor too, and so are scales of least squares, by the squared error.
-  const double by_chance =
-      kLeastStandardErrors * static_cast<double>(tally.max_expected / std::sqrt(tally.expected_squares));
-  if (std::fabs(factor - 1) <= error * (kLeastShareOfFactor + error + by_chance) || error < epsilon_of(DType::kF16))
-    return;
-  add(report, "biased",
-      fmt::format("actual is about {:.4g} times expected, which the noise of {} hides", factor, encoding.name));
+  if (traits.bias == ErrorBudget::Bias::kIsCaveat && !bias_gate(scores, *rule.budget, 1).ok) {
+    add(report, "biased",
+        fmt::format("actual is about {:.4g} times expected, which {} hides",
+                    static_cast<double>(tally.products / tally.expected_squares), traits.name));
+  }
 }
 
 bool may_be_biased(const tally::Tally& tally, const Rule& rule) {
-  const bool judges_bias_itself = rule.judge != Judge::kElements && rule.judge != Judge::kRelL2;
-  if (judges_bias_itself || !rule.precision || order_allowance_of(*rule.precision) > 1) return false;
+  const bool is_by_tolerance = rule.criterion.is_by_element() || rule.criterion.kind == Kind::kRelL2;
+  if (!is_by_tolerance || !rule.precision || !is_low_precision(*rule.precision)) return false;
   const long double outward = tally.products - tally.expected_squares;
   return tally.max_steps > 0 &&
          std::fabs(outward) > kLeastCorrelation * std::sqrt(tally.gap_squares * tally.expected_squares);
 }
 
-void add_caveat_of_bias(const RowSources& sources, DType precision, TensorReport& report) {
-  const FloatFormat format = float_format(precision);
-  double count = 0, lean = 0, distance = 0, squares = 0;
-  RowReader reader(sources);
-  for (const Stretch& stretch : RowGrid::for_statistics(sources.shape()).sample(kSampleRows, kSampleElements)) {
-    const cpu::RowValues row = reader.read(stretch);
-    for (int64_t i = 0; i < row.size; ++i) {
-      const double truth = row.expected[i];
-      if (truth == 0 || !std::isfinite(row.actual[i] - truth) || (row.kept != nullptr && row.kept[i] == 0)) continue;
-      const double step = std::ldexp(1.0, std::max(std::ilogb(truth), format.min_exponent) - format.mantissa_bits);
-      // From the right rounding, away from zero, and capped so that values near zero do not drown the others.
-      const double steps = (row.actual[i] / step - std::nearbyint(truth / step)) * std::copysign(1.0, truth);
-      const double capped = std::clamp(steps, -1.0, 1.0);
-      count += 1;
-      lean += capped;
-      distance += std::fabs(capped);
-      squares += capped * capped;
-    }
-  }
-  const double least =
-      std::max({kLeastBiasInSteps * count, kLeastLeaningShare * distance, kLeastStandardErrors * std::sqrt(squares)});
-  if (std::fabs(lean) <= least) return;
+void add_caveat_of_bias(const PairReaders& readers, DType precision, TensorReport& report) {
+  const RoundingBudget budget(precision);
+  const tally::Scores scores = *score_pair(readers, {budget}).scores;
+  if (bias_gate(scores, budget, 1).ok) return;
   add(report, "biased",
-      lean < 0 ? "the errors lean towards zero, as after a truncating cast" : "the errors lean away from zero");
+      scores.bias < 0 ? "the errors are biased towards zero, as after a truncating cast"
+                      : "the errors are biased away from zero");
 }
 
 std::vector<Caveat> add_caveats_of_run(std::span<TensorReport> tensors, std::optional<DType> computed_in) {
@@ -180,8 +172,8 @@ std::vector<Caveat> add_caveats_of_run(std::span<TensorReport> tensors, std::opt
     if (!tensor.actual || !tensor.expected) continue;
     has_substance |= !tensor.ok || !holds_nothing(tensor);
     const std::optional<DType> coarser = coarser_float(tensor.actual->dtype, tensor.expected->dtype);
-    // The other judges have held each tensor to its own noise, or do not go by its values.
-    const bool by_tolerance = tensor.judge == Judge::kElements || tensor.judge == Judge::kRelL2;
+    // The other criteria have held each tensor to its own noise, or do not go by its values.
+    const bool by_tolerance = tensor.criterion.is_by_element() || tensor.criterion.kind == Kind::kRelL2;
     if (tensor.ok && coarser && by_tolerance && tensor.figures.rel_l2) {
       by_dtype[*coarser_float(*coarser, computed_in.value_or(*coarser))].push_back(&tensor);
     }

@@ -4,23 +4,21 @@
 #include <span>
 
 #include "compare/verdict/criteria.h"
-#include "compare/verdict/noise.h"
+#include "compare/views/scan.h"
 #include "tally/tally.h"
 
 namespace tolera {
 
-// These three append to the caveats of a tensor that has passed.
+// These append to the caveats of a tensor. The first is for one that has passed.
 void add_caveats_of_figures(const tally::Tally& tally, const Rule& rule, const CompareOptions& options,
                             TensorReport& report);
-void add_caveats_of_noise(const Noise& noise, bool is_deep, TensorReport& report);
-// It reads a sample, and need be asked only if the tally may_be_biased.
-void add_caveat_of_bias(const RowSources& sources, DType precision, TensorReport& report);
+void add_caveats_of_scores(const tally::Tally& tally, const Rule& rule, TensorReport& report);
+// It reads the tensors again, and need be asked only if the tally may_be_biased.
+void add_caveat_of_bias(const PairReaders& readers, DType precision, TensorReport& report);
 
 bool may_be_biased(const tally::Tally& tally, const Rule& rule);
 
 // Those that show only beside the other tensors. Appends to the tensors' caveats, and returns those on the whole run.
 std::vector<Caveat> add_caveats_of_run(std::span<TensorReport> tensors, std::optional<DType> computed_in);
-
-void add_caveat_of_factor(const tally::Tally& tally, const Encoding& encoding, TensorReport& report);
 
 }  // namespace tolera

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "compare/budget/encoding_budget.h"
+#include "compare/budget/rounding_budgets.h"
 #include "core/advice.h"
 #include "core/dtypes.h"
 #include "core/fail.h"
@@ -125,24 +127,16 @@ void check_options(const CompareOptions& options) {
   check_combinations(options);
 }
 
-bool needs_whole_tensors(const CompareOptions& options) {
-  return options.noise || options.baseline || options.mask || !options.logits.empty();
-}
-
 Rule rule_for(const CompareOptions& options, DType actual, DType expected, std::span<const Name> names) {
   Rule rule{.criterion = {.equal_nan = options.equal_nan}};
   if (!is_integral(actual)) rule.precision = coarser_float(actual, options.computed_in.value_or(actual));
   const auto matches = [&](const std::string& glob) { return matches_any_name(glob, names); };
   rule.is_logits = std::any_of(options.logits.begin(), options.logits.end(), matches);
-  const auto by_whole = [&](Judge judge) {
-    rule.judge = judge;
-    rule.criterion.atol = INFINITY;
-  };
 
   const std::optional<double> own_rtol = tolerance_for(options.rtol_for, names);
   const std::optional<double> own_atol = tolerance_for(options.atol_for, names);
   if (rule.is_logits && (options.max_kl || options.min_top1_percent)) {
-    by_whole(Judge::kLogits);
+    rule.criterion.kind = Criterion::Kind::kLogits;
   } else if (own_rtol || own_atol || options.rtol || options.atol || options.exact) {
     rule.criterion.rtol = std::fabs(own_rtol.value_or(options.rtol.value_or(0)));
     rule.criterion.atol = std::fabs(own_atol.value_or(options.atol.value_or(0)));
@@ -152,13 +146,16 @@ Rule rule_for(const CompareOptions& options, DType actual, DType expected, std::
   } else if (options.rounded) {
     rule.criterion.kind = Criterion::Kind::kRounded;
   } else if (options.max_rel_l2) {
-    by_whole(Judge::kRelL2);
+    rule.criterion.kind = Criterion::Kind::kRelL2;
   } else if (options.noise || options.baseline) {
     // Integers have no rounding, and so stay with zero tolerance.
-    if (!is_integral(actual) && !is_integral(expected)) by_whole(Judge::kNoise);
+    if (is_integral(actual) || is_integral(expected)) return rule;
+    rule.criterion.kind = Criterion::Kind::kNoise;
+    rule.budget = std::make_shared<RoundingBudget>(*rule.precision);
   } else {
     rule.is_default = true;
-    rule.criterion = default_criterion(coarser_float(rule.precision.value_or(actual), expected), options.equal_nan);
+    std::tie(rule.criterion.rtol, rule.criterion.atol) =
+        default_tolerances(coarser_float(rule.precision.value_or(actual), expected));
   }
   return rule;
 }
@@ -166,21 +163,26 @@ Rule rule_for(const CompareOptions& options, DType actual, DType expected, std::
 Rule rule_for(const CompareOptions& options, const TensorSource& actual, const TensorSource& expected,
               std::span<const Name> names) {
   Rule rule = rule_for(options, actual.dtype, expected.dtype, names);
-  if (!rule.is_default && (rule.judge != Judge::kNoise || options.baseline)) return rule;
-  rule.encoded = encoding_rule_for(options, actual, expected);
-  if (!rule.encoded) return rule;
+  if (!rule.is_default && (rule.criterion.kind != Criterion::Kind::kNoise || options.baseline)) return rule;
+  std::shared_ptr<const ErrorBudget> budget = EncodingBudget::of(options, actual, expected);
+  if (!budget) return rule;
   if (options.max_mismatch || options.max_mismatch_percent) {
     fail(ErrorKind::kValue, "{} counts elements, but a tensor in {} is judged by its noise; give a tolerance too",
-         advice::given("--max-mismatch"), rule.encoded->encoding->name);
+         advice::given("--max-mismatch"), (budget->traits().truth_is_actual ? expected : actual).encoding->name);
   }
-  rule.judge = Judge::kEncoding;
-  rule.criterion = {.atol = INFINITY, .equal_nan = options.equal_nan};
+  rule.criterion = {.kind = Criterion::Kind::kEncoding, .equal_nan = options.equal_nan};
+  rule.budget = std::move(budget);
   return rule;
 }
 
-Criterion default_criterion(std::optional<DType> coarser, bool equal_nan) {
-  const auto [rtol, atol] = default_tolerances(coarser);
-  return {.rtol = rtol, .atol = atol, .equal_nan = equal_nan};
+std::string use_baseline(const CompareOptions& options, DType baseline, DType expected, Rule& rule) {
+  if (is_integral(baseline)) return fmt::format("it is {}", baseline);
+  if (epsilon_of(baseline) < epsilon_of(expected) && epsilon_of(expected) >= epsilon_of(*rule.precision)) {
+    return fmt::format("it is {}, and expected only {}: are the two swapped?", baseline, expected);
+  }
+  const DType computed_in = *coarser_float(baseline, options.computed_in.value_or(baseline));
+  rule.budget = std::make_shared<BaselineBudget>(*rule.precision, computed_in);
+  return "";
 }
 
 int64_t allowed_mismatches(const CompareOptions& options, int64_t elements) {
@@ -193,7 +195,5 @@ int64_t allowed_mismatches(const CompareOptions& options, int64_t elements) {
 bool matches_any_name(const std::string& glob, std::span<const Name> names) {
   return std::any_of(names.begin(), names.end(), [&](const Name& name) { return matches_glob(glob, name); });
 }
-
-double order_allowance_of(DType dtype) { return epsilon_of(dtype) > epsilon_of(DType::kF32) ? 1 : 32; }
 
 }  // namespace tolera

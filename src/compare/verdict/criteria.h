@@ -1,10 +1,11 @@
 // From the options that users give to the rule for one pair of tensors.
 #pragma once
 
+#include <memory>
 #include <span>
 
+#include "compare/budget/error_budget.h"
 #include "compare/pairing/names.h"
-#include "compare/verdict/encoding_rule.h"
 #include "tolera/options.h"
 #include "tolera/report.h"
 
@@ -13,17 +14,17 @@ namespace tolera {
 // Refuses values out of range and options that contradict each other.
 void check_options(const CompareOptions& options);
 
-// Whether the options need more of a tensor than the tally of its parts.
-bool needs_whole_tensors(const CompareOptions& options);
-
 struct Rule {
-  Judge judge = Judge::kElements;
-  // Of the first pass. Under another judge than kElements it only finds NaN and Inf.
   Criterion criterion;
   bool is_default = false;  // no option chose it
   bool is_logits = false;
-  std::optional<DType> precision;         // the float dtype that actual was computed in; none for integers
-  std::optional<EncodingRule> encoded{};  // under Judge::kEncoding
+  std::optional<DType> precision;             // the float dtype that actual was computed in; none for integers
+  std::shared_ptr<const ErrorBudget> budget;  // if the criterion is by the expected error
+
+  // For the first pass. Where figures of the whole tensor decide, it only finds NaN and Inf.
+  Criterion of_elements() const {
+    return criterion.is_by_element() ? criterion : Criterion{.atol = INFINITY, .equal_nan = criterion.equal_nan};
+  }
 };
 
 // `names` are those that the pair goes by, before and after renaming.
@@ -32,14 +33,12 @@ Rule rule_for(const CompareOptions& options, DType actual, DType expected, std::
 Rule rule_for(const CompareOptions& options, const TensorSource& actual, const TensorSource& expected,
               std::span<const Name> names = {});
 
-Criterion default_criterion(std::optional<DType> coarser, bool equal_nan);
+// Gives a rule of noise the budget of a baseline of this dtype, or else returns why that cannot be.
+std::string use_baseline(const CompareOptions& options, DType baseline, DType expected, Rule& rule);
 
 // How many finite mismatches a tensor of this size may have.
 int64_t allowed_mismatches(const CompareOptions& options, int64_t elements);
 
 bool matches_any_name(const std::string& glob, std::span<const Name> names);
-
-// Narrow results are summed in f32, and rounded once. In f32 and wider, the order of a sum shows as this much more.
-double order_allowance_of(DType dtype);
 
 }  // namespace tolera

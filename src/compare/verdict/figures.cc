@@ -61,14 +61,4 @@ void record_figures(const tally::Tally& tally, TensorReport& report) {
   figures.passing_atol = rounded_up(tally.max_excess);
 }
 
-std::vector<Warning> warnings_for(const tally::Tally& tally, const Criterion& criterion) {
-  if (tally.elements == 0) return {};
-  if (tally.actual_nan == tally.elements && tally.expected_nan == tally.elements) return {Warning::kAllNaN};
-  if (tally.expected_nan + tally.expected_inf > 0) return {};
-  if (tally.max_expected == 0 && tally.max_gap.value == 0) return {Warning::kAllZero};
-  const bool zeros_pass = criterion.rtol >= 1 || tally.max_expected * (1 - criterion.rtol) <= criterion.atol;
-  if (criterion.kind == Criterion::Kind::kTolerance && zeros_pass) return {Warning::kZerosWouldPass};
-  return {};
-}
-
 }  // namespace tolera

@@ -11,7 +11,4 @@ Element element_of(const tally::Sample& sample, const Dims& shape);
 // Fills in the counts, figures and first mismatches. The report must already have its sides.
 void record_figures(const tally::Tally& tally, TensorReport& report);
 
-// Why a pass with this tally would prove little.
-std::vector<Warning> warnings_for(const tally::Tally& tally, const Criterion& criterion);
-
 }  // namespace tolera

@@ -5,59 +5,70 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compare/verdict/limits.h"
+#include "core/layout.h"
+#include "core/text.h"
+
 namespace tolera {
 namespace {
 
-// docs/verdict.md gives the figures of correct kernels and models from which these keep their distance.
-constexpr double kWholeLimit = 2.5;
-constexpr double kBlockLimit = 4;
-constexpr double kElementLimit = 6;
-constexpr double kBiasLimit = 0.25;
-// Without a baseline, nothing tells which rows and elements are ill-conditioned.
-constexpr double kAllowanceWithoutBaseline = 1.25;
-// The largest of many chance figures grows with the logarithm of their number.
-constexpr double kAllowancePerDoubling = 0.05;
-// A module rounds its weights and a few steps, which adds up to about twice one rounding. From f32 on, the allowance
-// for the order of a sum covers that.
-constexpr double kAllowanceOfModule = 2;
+// Partial sums in 16 bits overflow now and then. More often than this, the baseline is of no use.
+constexpr double kMostInfiniteShare = 0.125;
 
-// The typical row of a right port strays from its neighbours' by chance, and the more so the fewer rows there are.
-constexpr double kLeastDeparture = 1.55;
-constexpr double kDepartureOfOneRow = 1.9;
-constexpr size_t kFewestBefore = 8;
-constexpr size_t kMostBefore = 16;
-
-double departure_limit(const NoiseFigures& figures, double before, const CompareOptions& options) {
-  const double by_chance = 1 + kDepartureOfOneRow / std::sqrt(std::max<int64_t>(figures.rows, 1));
-  return options.slack.value_or(1) * std::max(before, 1.0) * std::max(by_chance, kLeastDeparture);
+std::string text_of_block(const tally::WorstPart& part, const ErrorBudget::Traits& traits, const Dims& shape) {
+  const Dims start = unravel(part.position, shape);
+  if (part.axis == tally::WorstPart::kBlock && traits.block_shares_a_scale) {
+    return fmt::format("in the {} values at {}", traits.block[2], start);
+  }
+  if (part.axis == tally::WorstPart::kBlock || shape.size() < 2) return fmt::format("in the block at {}", start);
+  if (part.axis == shape.size() - 1) return fmt::format("in the row at {}", start);
+  if (shape.size() == 2) return fmt::format("in the column at {}", start);
+  return fmt::format("along axis {} from {}", part.axis, start);
 }
 
-std::vector<Gate> noise_gates(const Noise& noise, const CompareOptions& options, const Company& company) {
-  const NoiseFigures& figures = noise.figures;
-  const double slack = slack_of(options, company, figures.precision);
-  const double scale = slack * (1 + kAllowancePerDoubling * std::log2(company.tensors));
-  const auto [for_whole, for_block, for_element] = company.as_module.value_or(Widening{1, 1, 1});
-  const double local_scale = scale * (figures.has_baseline ? 1 : kAllowanceWithoutBaseline);
+std::vector<Gate> score_gates(const tally::Scores& scores, const ErrorBudget& budget, double slack, const Dims& shape) {
+  const ErrorBudget::Traits& traits = budget.traits();
+  const auto gate = [&](const char* name, const std::string& where, double value, double limit) {
+    return at_most(name, value, limit, fmt::format("{}the error is {:.3g} times {}", where, value, traits.name));
+  };
+  const auto count = static_cast<double>(std::max<int64_t>(scores.count, 1));
+  const auto elements = static_cast<double>(element_count(shape));
+  const double lines = shape.empty() ? 1 : elements / static_cast<double>(std::ranges::max(shape));
+  const tally::WorstPart& block = scores.block;
   std::vector<Gate> gates{
-      at_most("whole", figures.whole, kWholeLimit * scale * for_whole,
-              fmt::format("the error is {:.3g} times the noise", figures.whole)),
-      at_most("block", figures.block, kBlockLimit * local_scale * for_block,
-              fmt::format("in {}, the error is {:.3g} times the noise", noise.worst_block, figures.block)),
-      at_most("element", figures.element, kElementLimit * local_scale * for_element,
-              fmt::format("one element is {:.3g} times as far off as noise takes any", figures.element))};
-  // The rounding of a weight or a constant moves all of a module's results one way.
-  if (figures.bias && !company.as_module) {
-    const char* const way = noise.leans_to_zero ? "towards" : "away from";
-    gates.push_back(at_most("bias", *figures.bias, kBiasLimit * options.slack.value_or(1),
-                            fmt::format("the errors lean {} zero, by {:.3g} times the noise", way, *figures.bias)));
-  }
-  if (company.typical_row_before) {
-    const double before = *company.typical_row_before;
-    gates.push_back(at_most("typical_row", figures.typical_row, departure_limit(figures, before, options),
-                            fmt::format("a typical row has {:.3g} times the baseline's error, up from {:.2g}",
-                                        figures.typical_row, before)));
+      gate("whole", "", std::sqrt(scores.squares / count), slack * limit_of(traits.margins, count, 1, lines)),
+      gate("block", text_of_block(block, traits, shape) + ", ", block.score,
+           block.score > 0 ? block.limit : slack * traits.margins.block * limit_of(traits.margins, count, elements)),
+      gate("element", fmt::format("at {}, ", unravel(scores.element.position, shape)), scores.element.score,
+           slack * limit_of(traits.margins, 1, elements))};
+  if (traits.bias == ErrorBudget::Bias::kFails) gates.push_back(bias_gate(scores, budget, slack));
+  if (traits.block_shares_a_scale) {
+    const int64_t rows = scores.unrelated_rows;
+    gates.push_back(
+        {"unrelated_rows", static_cast<double>(rows), 0, rows == 0,
+         fmt::format("the row at {} is unrelated to the other side's{}", unravel(scores.unrelated.position, shape),
+                     rows > 1 ? fmt::format(", and so are {} more", rows - 1) : "")});
   }
   return gates;
+}
+
+NoiseFigures noise_figures(const tally::Scores& scores, const ErrorBudget::Traits& traits, const TensorReport& report) {
+  const auto share_of_truth = [&](long double squares) {
+    return scores.truth > 0 ? static_cast<double>(std::sqrt(squares / scores.truth)) : 0;
+  };
+  const std::vector<Gate>& gates = report.gates;
+  NoiseFigures figures{.whole = gates[0].value,
+                       .block = gates[1].value,
+                       .element = gates[2].value,
+                       .floor = gates[0].limit * share_of_truth(scores.variance),
+                       .precision = traits.precision};
+  if (traits.bias == ErrorBudget::Bias::kFails) figures.bias = gates[3].value;
+  if (traits.has_baseline) {
+    figures.baseline_rel_l2 = share_of_truth(scores.reference_error);
+    figures.typical_row = scores.lines > 0 ? std::exp(scores.log_scores_of_lines / scores.lines) : 1;
+    figures.rows = std::llround(scores.lines);
+  }
+  return figures;
 }
 
 std::vector<Gate> logit_gates(const LogitFigures& figures, const CompareOptions& options) {
@@ -84,61 +95,38 @@ Gate at_most(const char* name, double value, double limit, std::string_view what
   return {name, value, limit, value <= limit, fmt::format("{} (limit {:.3g})", what, limit)};
 }
 
-double slack_of(const CompareOptions& options, const Company& company, DType precision) {
-  const bool is_narrow_module = company.as_module && order_allowance_of(precision) == 1;
-  return options.slack.value_or(1) * (is_narrow_module ? kAllowanceOfModule : 1);
+Gate bias_gate(const tally::Scores& scores, const ErrorBudget& budget, double slack) {
+  const double by_chance = standard_errors_by_chance() * std::sqrt(scores.bias_variance);
+  const double beyond = std::fabs(scores.bias) - std::fabs(scores.reference_bias) - by_chance;
+  const double bias = beyond > 0 ? beyond / scores.full_bias : 0;
+  return at_most("bias", bias, slack * budget.traits().margins.bias,
+                 fmt::format("the errors are biased {} zero, by {:.3g} times the noise",
+                             scores.bias < 0 ? "towards" : "away from", bias));
 }
 
-void judge(const Rule& rule, const CompareOptions& options, const Company& company, const Noise* noise,
+void judge(const Rule& rule, const CompareOptions& options, const std::optional<tally::Scores>& scores,
            TensorReport& report) {
-  bool ok = report.nonfinite_mismatches == 0;
-  switch (rule.judge) {
-    case Judge::kElements:
-      ok = ok && report.mismatches <= allowed_mismatches(options, report.elements);
-      break;
-    case Judge::kNoise:
-      if (noise == nullptr) break;  // an empty tensor
-      report.gates = noise_gates(*noise, options, company);
-      report.noise = noise->figures;
-      report.noise->floor = report.gates.front().limit * noise->noise_to_signal;
-      report.nonfinite_mismatches = noise->nonfinite_mismatches;
-      ok = noise->nonfinite_mismatches == 0;
-      break;
-    case Judge::kEncoding:  // its gates come with its figures
-      break;
-    case Judge::kRelL2: {
-      const double error = report.figures.rel_l2.value_or(0);
-      report.gates = {at_most("rel_l2", error, *options.max_rel_l2, fmt::format("rel L2 is {:.3g}", error))};
-      break;
+  using Kind = Criterion::Kind;
+  const Kind kind = rule.criterion.kind;
+  if (scores) {
+    report.gates = score_gates(*scores, *rule.budget, options.slack.value_or(1), report.expected->shape);
+    if (kind == Kind::kNoise) report.noise = noise_figures(*scores, rule.budget->traits(), report);
+    const int64_t shared = scores->overflows_of_reference;
+    if (shared > 1 && static_cast<double>(shared) > kMostInfiniteShare * static_cast<double>(report.elements)) {
+      report.nonfinite_mismatches += shared;
+      report.mismatches += shared;
     }
-    case Judge::kLogits:
-      if (!report.logits) break;
-      report.gates = logit_gates(*report.logits, options);
-      // -Inf is a probability of 0, as a very low logit is. NaN and +Inf have made the KL divergence NaN.
-      ok = true;
-      break;
+  } else if (kind == Kind::kRelL2) {
+    const double error = report.figures.rel_l2.value_or(0);
+    report.gates = {at_most("rel_l2", error, *options.max_rel_l2, fmt::format("rel L2 is {:.3g}", error))};
+  } else if (kind == Kind::kLogits && report.logits) {
+    report.gates = logit_gates(*report.logits, options);
   }
-  report.ok = ok && std::all_of(report.gates.begin(), report.gates.end(), [](const Gate& gate) { return gate.ok; });
+  // In logits, -Inf is a probability of 0, as a very low one is. NaN and +Inf have made the KL divergence NaN.
+  report.ok = (report.nonfinite_mismatches == 0 || (kind == Kind::kLogits && report.logits)) &&
+              (!rule.criterion.is_by_element() || report.mismatches <= allowed_mismatches(options, report.elements)) &&
+              std::ranges::all_of(report.gates, &Gate::ok);
   report.status = report.ok ? TensorReport::Status::kClose : TensorReport::Status::kDifferent;
-}
-
-std::vector<std::pair<size_t, double>> find_departures(std::span<const TensorReport> tensors,
-                                                       std::span<const size_t> sequence,
-                                                       const CompareOptions& options) {
-  std::vector<std::pair<size_t, double>> departures;
-  std::vector<double> seen;
-  for (const size_t number : sequence) {
-    const std::optional<NoiseFigures>& figures = tensors[number].noise;
-    if (!figures || !figures->has_baseline || figures->rows == 0) continue;
-    if (tensors[number].ok && seen.size() >= kFewestBefore) {
-      std::vector<double> recent(seen.end() - std::min(seen.size(), kMostBefore), seen.end());
-      const auto median = recent.begin() + std::ssize(recent) / 2;
-      std::nth_element(recent.begin(), median, recent.end());
-      if (figures->typical_row > departure_limit(*figures, *median, options)) departures.emplace_back(number, *median);
-    }
-    seen.push_back(figures->typical_row);
-  }
-  return departures;
 }
 
 }  // namespace tolera

@@ -76,17 +76,17 @@ struct Totals {
 
 }  // namespace
 
-std::optional<LogitFigures> measure_logits(const RowSources& sources, bool equal_nan) {
-  const int64_t elements = element_count(sources.shape());
+std::optional<LogitFigures> measure_logits(const PairReaders& readers, bool equal_nan) {
+  const int64_t elements = element_count(readers.shape());
   if (elements == 0) return std::nullopt;
-  const RowGrid grid = RowGrid::along_last_axis(sources.shape());
+  const RowGrid grid = RowGrid::along_last_axis(readers.shape());
   const int64_t pieces = grid.pieces_per_row();
   const int64_t rows = grid.count() / pieces;
   std::vector<Totals> chunks(std::min({rows, ceil_div(elements, kLogitsPerChunk), kMostLogitChunks}));
   const auto first_row_of = [&](int64_t chunk) { return rows * chunk / std::ssize(chunks); };
 
   cpu::parallel_for(std::ssize(chunks), [&](int64_t begin, int64_t end) {
-    RowReader reader(sources, elements / rows * first_row_of(end));
+    RowReader reader(readers, elements / rows * first_row_of(end));
     for (int64_t chunk = begin; chunk < end; ++chunk) {
       for (int64_t row = first_row_of(chunk); row < first_row_of(chunk + 1); ++row) {
         LogitSums sums = cpu::sum_logits(reader.read(grid.at(row * pieces)));

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "compare/views/rows.h"
 #include "core/advice.h"
 #include "core/dtypes.h"
 #include "core/fail.h"
@@ -55,22 +54,7 @@ class ZeroedReader final : public TensorReader {
   View read(const Box& box, Scratch& scratch) const override {
     Scratch stored_values;
     Scratch stored_mask;
-    const View values = base_.read(box, stored_values);
-    const View mask = mask_.read(box, stored_mask);
-    const int64_t count = element_count(box.extent);
-    const int size = size_of(values.dtype);
-    std::byte* const out = scratch.reserve(count * size);
-    std::memcpy(out, cpu::InputStage(values, values.dtype, values.dtype).fetch(whole(values)), count * size);
-
-    cpu::InputStage as_flags(mask, DType::kBool, DType::kBool);
-    const auto* const kept = static_cast<const uint8_t*>(as_flags.fetch(whole(mask)));
-    const auto is_kept = [](uint8_t flag) { return flag != 0; };
-    for (const uint8_t* run = std::find(kept, kept + count, 0); run != kept + count;) {
-      const uint8_t* const end = std::find_if(run, kept + count, is_kept);
-      std::memset(out + (run - kept) * size, 0, (end - run) * size);
-      run = std::find(end, kept + count, 0);
-    }
-    return {out, values.dtype, box.extent};
+    return zeroed_by(mask_.read(box, stored_mask), base_.read(box, stored_values), scratch);
   }
 
  private:
@@ -86,6 +70,7 @@ Mask::Mask(TensorSource source) : source_(std::move(source)) {
   const Dims strides = dense_strides(shape());
   const Tiling boxes(shape(), choose_tile(shape(), {&strides, 1}, kMaskBox));
   Scratch scratch;
+  bool has_negative = false, has_positive = false;
   for (int64_t number = 0; number < boxes.count(); ++number) {
     const Box box = boxes.at(number);
     const View view = reader->read(box, scratch);
@@ -95,11 +80,13 @@ Mask::Mask(TensorSource source) : source_(std::move(source)) {
     const int64_t first = std::find_if(values.begin(), values.end(), is_kept) - values.begin();
     if (kept_ == 0) first_kept_ = offset_of(box.origin, strides) + first;
     kept_ += std::count_if(values.begin(), values.end(), is_kept);
-    // It would keep just what it means to leave out.
-    if (std::any_of(values.begin(), values.end(), [](double value) { return value <= -kLeastFill; })) {
-      fail(ErrorKind::kValue, "{} looks like a mask that is added to scores; give one that is 1 where positions count",
-           advice::name("--mask"));
-    }
+    has_negative |= std::ranges::any_of(values, [](double value) { return value < 0; });
+    has_positive |= std::ranges::any_of(values, [](double value) { return value > 0; });
+  }
+  // It would keep just what it means to leave out.
+  if (has_negative && !has_positive) {
+    fail(ErrorKind::kValue, "{} looks like a mask that is added to scores; give one that is 1 where positions count",
+         advice::name("--mask"));
   }
   if (kept_ == 0) fail(ErrorKind::kValue, "{} is zero everywhere, so it leaves nothing", advice::name("--mask"));
 }
@@ -123,6 +110,23 @@ Dims Mask::first_kept_of(const Dims& shape) const {
 
 std::unique_ptr<TensorReader> Mask::open(const Dims& shape) const {
   return std::make_unique<BroadcastReader>(source_.open(source_.shape), shape);
+}
+
+View zeroed_by(const View& mask, const View& values, Scratch& scratch) {
+  const int64_t count = element_count(values.shape);
+  const int size = size_of(values.dtype);
+  std::byte* const out = scratch.reserve(count * size);
+  std::memcpy(out, cpu::InputStage(values, values.dtype, values.dtype).fetch(whole(values)), count * size);
+
+  cpu::InputStage as_flags(mask, DType::kBool, DType::kBool);
+  const auto* const kept = static_cast<const uint8_t*>(as_flags.fetch(whole(mask)));
+  const auto is_kept = [](uint8_t flag) { return flag != 0; };
+  for (const uint8_t* run = std::find(kept, kept + count, 0); run != kept + count;) {
+    const uint8_t* const end = std::find_if(run, kept + count, is_kept);
+    std::memset(out + (run - kept) * size, 0, (end - run) * size);
+    run = std::find(end, kept + count, 0);
+  }
+  return {out, values.dtype, values.shape};
 }
 
 std::unique_ptr<TensorReader> zeroed_by(const TensorReader& mask, const TensorReader& tensor) {

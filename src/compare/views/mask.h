@@ -29,5 +29,6 @@ class Mask {
 
 // A tensor with zeros where a mask of its shape is zero. Two such tensors agree there, and add nothing to any sum.
 std::unique_ptr<TensorReader> zeroed_by(const TensorReader& mask, const TensorReader& tensor);
+View zeroed_by(const View& mask, const View& values, Scratch& scratch);
 
 }  // namespace tolera

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "core/dtypes.h"
-#include "core/elements.h"
 #include "core/layout.h"
 #include "cpu/staging.h"
 
@@ -13,16 +12,13 @@ namespace {
 
 // Fewer elements estimate their own spread to worse than an eighth.
 constexpr int64_t kShortestRow = 32;
-// These two bound the memory that is kept for each column and for each row. The first holds any vocabulary.
+// It bounds the memory, and holds any vocabulary.
 constexpr int64_t kLongestRow = 1 << 18;
-constexpr int64_t kMostRows = 1 << 23;
 // A batch stays in the second-level cache. Scattered elements are read in larger ones, to keep each read long.
 constexpr int64_t kBatchElements = 1 << 14;
 constexpr int64_t kScatteredBatchElements = 1 << 19;
 
-bool is_scattered(const TensorReader* reader) {
-  return reader != nullptr && !is_dense(reader->layout().shape, reader->layout().strides);
-}
+bool is_scattered(const TensorReader& reader) { return !is_dense(reader.layout().shape, reader.layout().strides); }
 
 }  // namespace
 
@@ -37,8 +33,8 @@ Box box_from(int64_t position, int64_t most, const Dims& shape) {
   return box;
 }
 
-int RowSources::parts() const {
-  return is_complex(actual.layout().dtype) || is_complex(expected.layout().dtype) ? 2 : 1;
+int parts_of(const PairReaders& readers) {
+  return is_complex(readers.actual.layout().dtype) || is_complex(readers.expected.layout().dtype) ? 2 : 1;
 }
 
 RowGrid::RowGrid(int64_t elements, int64_t length)
@@ -51,9 +47,8 @@ RowGrid RowGrid::along_last_axis(const Dims& shape) { return {element_count(shap
 
 RowGrid RowGrid::for_statistics(const Dims& shape) {
   const int64_t elements = element_count(shape);
-  const int64_t shortest = std::max(kShortestRow, elements / kMostRows);
   int64_t length = 1;
-  for (int axis = shape.size() - 1; axis >= 0 && length < shortest; --axis) length *= shape[axis];
+  for (int axis = shape.size() - 1; axis >= 0 && length < kShortestRow; --axis) length *= shape[axis];
   return {elements, length};
 }
 
@@ -76,77 +71,54 @@ std::vector<Stretch> RowGrid::sample(int64_t rows, int64_t elements) const {
   return stretches;
 }
 
-template <class T>
-RowReaderOf<T>::RowReaderOf(const RowSources& sources, int64_t end)
-    : sources_(sources), parts_(sources.parts()), end_(end) {
-  const bool scattered =
-      is_scattered(&sources.actual) || is_scattered(&sources.expected) || is_scattered(sources.baseline);
-  batch_ = scattered ? kScatteredBatchElements : kBatchElements;
-}
+RowReader::RowReader(const PairReaders& readers, int64_t end)
+    : readers_(readers),
+      parts_(parts_of(readers)),
+      end_(end),
+      batch_(is_scattered(readers.actual) || is_scattered(readers.expected) ? kScatteredBatchElements
+                                                                            : kBatchElements) {}
 
-template <class T>
-cpu::RowOf<T> RowReaderOf<T>::read(const Stretch& stretch) {
+cpu::RowValues RowReader::read(const Stretch& stretch) {
   if (stretch.begin < loaded_.begin || stretch.begin + stretch.size > loaded_.begin + loaded_.size) {
+    if (readers_.progress) readers_.progress(0);
     const int64_t whole_rows = batch_ / stretch.size * stretch.size;
     loaded_ = {stretch.begin, std::max(stretch.size, std::min(whole_rows, end_ - stretch.begin))};
-    load(loaded_.size, [&](const TensorReader& reader, T* out) {
-      cpu::Lookahead ahead;
-      for (int64_t done = 0; done < loaded_.size;) {
-        const Box box = box_from(loaded_.begin + done, loaded_.size - done, sources_.shape());
-        ahead = copy(reader, box, out + done * parts_);
-        done += element_count(box.extent);
-      }
-      return ahead;
-    });
+    if (readers_.mask != nullptr) {
+      double* const kept = load(*readers_.mask, kept_, values_.ahead[0]);
+      for (int64_t i = 0; parts_ == 2 && i < loaded_.size; ++i) kept[2 * i + 1] = kept[2 * i];
+      values_.kept = kept;
+    }
+    values_.actual = load(readers_.actual, actual_, values_.ahead[0]);
+    values_.expected = load(readers_.expected, expected_, values_.ahead[1]);
   }
-  return slice(values_, (stretch.begin - loaded_.begin) * parts_, stretch.size * parts_);
+  const int64_t offset = (stretch.begin - loaded_.begin) * parts_;
+  cpu::RowValues row{stretch.size * parts_, values_.actual + offset, values_.expected + offset,
+                     values_.kept != nullptr ? values_.kept + offset : nullptr, values_.ahead};
+  for (cpu::Lookahead& side : row.ahead) side.address += offset * side.element_size;
+  return row;
 }
 
-template <class T>
-cpu::RowOf<T> RowReaderOf<T>::read(const Box& box) {
-  loaded_ = {};
-  load(element_count(box.extent), [&](const TensorReader& reader, T* out) { return copy(reader, box, out); });
-  return values_;
-}
-
-template <class T>
-template <class Fill>
-void RowReaderOf<T>::load(int64_t elements, const Fill& fill) {
-  if (sources_.progress) sources_.progress(0);
-  const int64_t size = elements * parts_;
-  std::array<cpu::Lookahead, 4> ahead;
-  const auto loaded = [&](const TensorReader* reader, int side) -> T* {
-    if (reader == nullptr) return nullptr;
-    auto* const values = reinterpret_cast<T*>(buffers_[side].reserve((size + cpu::kRowGranule) * sizeof(T)));
-    ahead[side] = fill(*reader, values);
-    std::fill_n(values + size, cpu::kRowGranule, 0);
-    return values;
-  };
-  T* const kept = loaded(sources_.mask, 3);
-  for (int64_t i = 0; kept != nullptr && parts_ == 2 && i < size; i += 2) kept[i + 1] = kept[i];
-  values_ = {size, loaded(&sources_.actual, 0), loaded(&sources_.expected, 1), loaded(sources_.baseline, 2), kept};
-  // Even a fetch from nowhere takes time.
-  values_.ahead = {ahead[0], ahead[1], sources_.baseline != nullptr ? ahead[2] : ahead[0]};
-}
-
-template <class T>
-cpu::Lookahead RowReaderOf<T>::copy(const TensorReader& reader, const Box& box, T* out) {
-  const View view = reader.read(box, stored_);
-  cpu::InputStage stage(view, view.dtype, view.dtype);
-  const void* const dense = stage.fetch({Dims::filled(box.extent.size(), 0), box.extent});
-  const DType wide = parts_ == 2 ? kDTypeOf<Complex<T>> : kDTypeOf<T>;
-  if (view.dtype == wide) {
-    std::memcpy(out, dense, element_count(box.extent) * size_of(wide));
-  } else {
-    cpu::find_conversion(view.dtype, wide).run_map(&dense, out, element_count(box.extent), {});
+double* RowReader::load(const TensorReader& reader, Scratch& buffer, cpu::Lookahead& ahead) {
+  const int64_t size = loaded_.size * parts_;
+  auto* const values = reinterpret_cast<double*>(buffer.reserve((size + cpu::kRowGranule) * sizeof(double)));
+  const DType wide = parts_ == 2 ? DType::kC128 : DType::kF64;
+  for (int64_t done = 0; done < loaded_.size;) {
+    const Box box = box_from(loaded_.begin + done, loaded_.size - done, readers_.shape());
+    const int64_t count = element_count(box.extent);
+    const View view = reader.read(box, stored_);
+    cpu::InputStage stage(view, view.dtype, view.dtype);
+    const void* const dense = stage.fetch({Dims::filled(box.extent.size(), 0), box.extent});
+    if (view.dtype == wide) {
+      std::memcpy(values + done * parts_, dense, count * size_of(wide));
+    } else {
+      cpu::find_conversion(view.dtype, wide).run_map(&dense, values + done * parts_, count, {});
+    }
+    const int element_size = dense == view.data && dense != stored_.reserve(0) ? size_of(view.dtype) : 0;
+    ahead = {reinterpret_cast<uintptr_t>(dense) + count * element_size, element_size / parts_};
+    done += count;
   }
-  const auto start = reinterpret_cast<uintptr_t>(dense);
-  const bool lies_in_place = dense == view.data && dense != stored_.reserve(0);
-  if (!lies_in_place) return {start, 0};
-  return {start + element_count(box.extent) * size_of(view.dtype), size_of(view.dtype) / parts_};
+  std::fill_n(values + size, cpu::kRowGranule, 0);
+  return values;
 }
-
-template class RowReaderOf<float>;
-template class RowReaderOf<double>;
 
 }  // namespace tolera

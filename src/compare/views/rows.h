@@ -1,28 +1,15 @@
-// Reads the tensors of a comparison side by side, as rows of doubles or floats, whatever their dtypes and strides.
+// Reads the tensors of a comparison side by side, as rows of doubles, whatever their dtypes and strides.
 #pragma once
 
 #include <vector>
 
 #include "compare/views/scan.h"
-#include "cpu/comparison/noise_kernels.h"
+#include "cpu/comparison/logit_kernels.h"
 
 namespace tolera {
 
-// Attention masks are filled with -1e4, -1e9 or a dtype's lowest value: at least this large, and far beyond the data.
-inline constexpr double kLeastFill = 9e3;
-
-// Tensors of one shape.
-struct RowSources {
-  const TensorReader& actual;
-  const TensorReader& expected;
-  const TensorReader* baseline = nullptr;
-  const TensorReader* mask = nullptr;
-  Progress progress;  // only a chance to cancel
-
-  const Dims& shape() const { return expected.layout().shape; }
-  // If either side is complex, each element becomes its two parts.
-  int parts() const;
-};
+// If either side is complex, each element becomes its two parts.
+int parts_of(const PairReaders& readers);
 
 // A stretch of elements in row-major order.
 struct Stretch {
@@ -57,43 +44,26 @@ class RowGrid {
 };
 
 // For one thread. What it returns is valid until its next call.
-template <class T>
-class RowReaderOf {
+class RowReader {
  public:
   // It reads ahead, but not past `end`.
-  explicit RowReaderOf(const RowSources& sources, int64_t end = 0);
+  explicit RowReader(const PairReaders& readers, int64_t end = 0);
 
-  cpu::RowOf<T> read(const Stretch& stretch);
-  cpu::RowOf<T> read(const Box& box);
+  cpu::RowValues read(const Stretch& stretch);
 
  private:
-  template <class Fill>
-  void load(int64_t elements, const Fill& fill);
-  cpu::Lookahead copy(const TensorReader& reader, const Box& box, T* out);
+  double* load(const TensorReader& reader, Scratch& buffer, cpu::Lookahead& ahead);
 
-  const RowSources& sources_;
+  const PairReaders& readers_;
   int parts_;
   int64_t end_;
   int64_t batch_;
   Stretch loaded_;
-  cpu::RowOf<T> values_;
-  Scratch buffers_[4];
-  Scratch stored_;
+  cpu::RowValues values_;
+  Scratch actual_, expected_, kept_, stored_;
 };
-using RowReader = RowReaderOf<double>;
-extern template class RowReaderOf<float>;
-extern template class RowReaderOf<double>;
 
 // The largest box that starts at `position` and covers no more than the next `most` elements.
 Box box_from(int64_t position, int64_t most, const Dims& shape);
-
-// The part of a row from `offset` on.
-template <class T>
-cpu::RowOf<T> slice(const cpu::RowOf<T>& row, int64_t offset, int64_t size) {
-  const auto moved = [&](const T* values) { return values == nullptr ? nullptr : values + offset; };
-  cpu::RowOf<T> part{size, moved(row.actual), moved(row.expected), moved(row.baseline), moved(row.kept), row.ahead};
-  for (cpu::Lookahead& side : part.ahead) side.address += offset * side.element_size;
-  return part;
-}
 
 }  // namespace tolera

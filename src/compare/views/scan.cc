@@ -12,24 +12,25 @@ namespace {
 // and larger, so that each read is still long.
 constexpr int64_t kBoxElements = 65536;
 constexpr int64_t kSquareBoxElements = 1 << 20;
+constexpr int64_t kBoxOfTilesElements = 1 << 18;
 constexpr int64_t kMostChunks = 1024;
 
-Tiling boxes_for(const Layout& actual, const Layout& expected, int block) {
+Tiling boxes_for(const Layout& actual, const Layout& expected, const std::optional<Dims>& tile) {
+  if (tile) return {actual.shape, box_of_tiles(actual.shape, *tile, kBoxOfTilesElements)};
   const Dims strides[] = {actual.strides, expected.strides};
   Dims box = choose_tile(actual.shape, strides, kBoxElements);
   const bool in_rows = is_dense(box, dense_strides(actual.shape));
   if (!in_rows) box = choose_tile(actual.shape, strides, kSquareBoxElements);
-  if (block > 1) box[box.size() - 1] = ceil_div(box.back(), block) * block;
   return {actual.shape, box};
 }
 
 }  // namespace
 
 // Each chunk has results of its own to keep and merge, so chunks are long once there are enough of them.
-Scan::Scan(const TensorReader& actual, const TensorReader& expected, int block)
+Scan::Scan(const TensorReader& actual, const TensorReader& expected, const std::optional<Dims>& tile)
     : actual_(actual),
       expected_(expected),
-      boxes_(boxes_for(actual.layout(), expected.layout(), block)),
+      boxes_(boxes_for(actual.layout(), expected.layout(), tile)),
       chunk_count_(std::clamp(boxes_.count() / 16, std::min<int64_t>(boxes_.count(), 8), kMostChunks)) {}
 
 int64_t Scan::first_box_of(int64_t chunk) const { return boxes_.count() * chunk / chunk_count_; }

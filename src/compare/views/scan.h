@@ -10,10 +10,21 @@ namespace tolera {
 // Called from any thread with the number of elements newly done. It may throw to cancel.
 using Progress = std::function<void(int64_t elements)>;
 
+// Tensors of one shape.
+struct PairReaders {
+  const TensorReader& actual;
+  const TensorReader& expected;
+  const TensorReader* reference = nullptr;  // a baseline or a probe
+  const TensorReader* mask = nullptr;
+  Progress progress;
+
+  const Dims& shape() const { return expected.layout().shape; }
+};
+
 class Scan {
  public:
-  // Along the last axis, boxes start at multiples of `block`.
-  Scan(const TensorReader& actual, const TensorReader& expected, int block = 1);
+  // With a `tile`, boxes are made of whole tiles of that extent.
+  Scan(const TensorReader& actual, const TensorReader& expected, const std::optional<Dims>& tile = {});
 
   // Chunks are runs of boxes that depend on the layouts alone, so results merged by chunk do not depend on threads.
   int64_t chunk_count() const { return chunk_count_; }

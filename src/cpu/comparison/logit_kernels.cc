@@ -14,6 +14,22 @@ namespace {
 
 using V = Vec<double>;
 
+// Fetches kRowGranule elements of each side into the second-level cache, and moves on.
+HWY_INLINE void fetch_granule(std::array<cpu::Lookahead, 2>& sides) {
+#pragma GCC unroll 2
+  for (cpu::Lookahead& side : sides) {
+    __builtin_prefetch(reinterpret_cast<const void*>(side.address), 0, 2);
+    if (side.element_size > 4) __builtin_prefetch(reinterpret_cast<const void*>(side.address + 64), 0, 2);
+    side.address += cpu::kRowGranule * side.element_size;
+  }
+}
+
+// The lanes from `index` on that lie in the row and that its mask keeps.
+HWY_INLINE auto kept_lanes(const cpu::RowValues& row, int64_t index) {
+  const auto inside = hn::FirstN(Tag<double>(), std::min<int64_t>(row.size - index, kLanes<double>));
+  return row.kept == nullptr ? inside : hn::AndNot(load(row.kept, index) == splat<double>(0), inside);
+}
+
 HWY_INLINE V load_logits(const cpu::RowValues& row, const double* side, int64_t index) {
   if (row.kept == nullptr && index + kLanes<double> <= row.size) return load(side, index);
   return hn::IfThenElse(kept_lanes(row, index), load(side, index), splat(-INFINITY));

@@ -3,41 +3,41 @@
 
 #include <memory>
 
-#include "compare/verdict/judge.h"
+#include "compare/verdict/criteria.h"
 #include "compare/views/mask.h"
+#include "compare/views/scan.h"
 
 namespace tolera {
 
-struct Subject {
+struct PairInputs {
   TensorSource actual;  // with the name that the report gives
   TensorSource expected;
   Rule rule;
-  std::optional<TensorSource> baseline{};
-  std::string baseline_fault{};  // why there is none, although one was given
-  const Mask* mask = nullptr;    // if it fits
-  Company company{};
+  std::optional<TensorSource> reference{};  // a baseline or a probe, for the rule's budget
+  std::string baseline_fault{};             // why a baseline that was given is not used
+  const Mask* mask = nullptr;               // if it fits
+  bool is_one_of_many = false;
   bool actual_took_shape = false;  // it is raw data, with its partner's shape
   bool expected_took_shape = false;
 };
 
 TensorReport::Side side_of(const TensorSource& tensor);
 
-// Opens each tensor of a subject when it is first needed, and only once.
-class OpenSubject {
+// Opens each tensor of a pair when it is first needed, and only once.
+class OpenPair {
  public:
-  OpenSubject(const Subject& subject, const Progress& progress);
+  OpenPair(const PairInputs& inputs, const Progress& progress);
 
-  const Subject& subject() const { return subject_; }
+  const PairInputs& inputs() const { return inputs_; }
   const Progress& chance_to_cancel() const { return chance_to_cancel_; }
   // False for stand-ins, which have only a dtype and a shape.
-  bool has_values() const { return subject_.actual.open && subject_.expected.open; }
+  bool has_values() const { return inputs_.actual.open && inputs_.expected.open; }
 
   // With zeros where the mask leaves positions out.
   const TensorReader& actual();
   const TensorReader& expected();
-  // Without the baseline.
-  RowSources rows();
-  RowSources rows_with_baseline();
+  // As they are stored, with the reference and the mask.
+  PairReaders readers();
 
  private:
   using Reader = std::unique_ptr<TensorReader>;
@@ -46,9 +46,9 @@ class OpenSubject {
   const TensorReader* mask();
   const TensorReader& masked(const TensorReader& whole, Reader& reader);
 
-  const Subject& subject_;
+  const PairInputs& inputs_;
   Progress chance_to_cancel_;
-  Reader actual_, expected_, baseline_, mask_, masked_actual_, masked_expected_;
+  Reader actual_, expected_, reference_, mask_, masked_actual_, masked_expected_;
 };
 
 }  // namespace tolera

@@ -1,0 +1,3 @@
+tolera_layer(budget
+  SOURCES baseline_check.cc encoding_budget.cc rounding_budgets.cc shared_noise.cc tile.cc tile_loader.cc
+  USES views)

@@ -1,0 +1,197 @@
+#include "compare/budget/encoding_budget.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/elements.h"
+
+namespace tolera {
+namespace {
+
+// Rounding to nearest is at worst sqrt(3) times its usual noise, whatever the values, and its errors are independent.
+// A codebook may lack anything near some values.
+constexpr double kMarginOfLevels = 1.8;
+constexpr double kMarginOfCodebook = 2.25;
+// A smaller factor may be an accident of rounding.
+constexpr double kBiasOfLevels = 0.3;
+
+// A scale that is fitted to one important value is at most 1.5 times too large, or any amount too small. Few columns
+// are that important.
+constexpr double kMostErrorOfFit = 0.7;
+constexpr int64_t kLeastGivenUp = 2;
+constexpr int64_t kGroupsPerGivenUp = 32;
+
+// The coarsest encodings keep a cosine of 0.8. An unrelated row of one block has 0, give or take 0.06.
+constexpr double kLeastCosine = 0.2;
+
+// Of an error that is spread evenly over a step.
+constexpr double variance_of_step(double step) { return step * step / 12; }
+
+double half_step_at(double size, const FloatFormat& format) {
+  const int exponent = std::max(std::ilogb(std::min(size, format.largest)), format.min_exponent);
+  return power_of_two(exponent - format.mantissa_bits - 1);
+}
+
+bool is_fitted(const Encoding* encoding) { return encoding != nullptr && encoding->fit == Encoding::Fit::kFitted; }
+
+const Encoding* lossy_encoding_of(const TensorSource& tensor) {
+  const Encoding* const encoding = tensor.encoding;
+  if (encoding == nullptr || encoding->grid == Encoding::Grid::kIntegers) return nullptr;
+  const bool has_its_blocks =
+      tensor.shape.empty() ? !encoding->has_scales() : tensor.shape.back() % encoding->block == 0;
+  return has_its_blocks ? encoding : nullptr;
+}
+
+ErrorBudget::Traits traits_of(const Encoding& encoding, bool is_of_actual) {
+  ErrorBudget::Traits traits{.name = "what rounding to " + std::string(encoding.name) + " allows",
+                             .precision = DType::kF32,
+                             .margins = {.whole = 1, .block = 1},
+                             .bias = ErrorBudget::Bias::kIsExpected,
+                             .typical_error = encoding.typical_error,
+                             .is_by_stored_values = true,
+                             .truth_is_actual = !is_of_actual};
+  if (!encoding.has_scales()) return traits;
+  traits.name = "the noise of " + std::string(encoding.name);
+  // Scales of least squares shrink the values by the square of their error.
+  traits.margins = {encoding.grid == Encoding::Grid::kCodebook ? kMarginOfCodebook : kMarginOfLevels, 1, 1,
+                    kBiasOfLevels + encoding.typical_error};
+  traits.bias = ErrorBudget::Bias::kIsCaveat;
+  traits.block = {1, 1, encoding.group};
+  traits.block_shares_a_scale = true;
+  return traits;
+}
+
+// Under two bits, even a row of zeros is within the noise. Values below `least_value` may all be lost.
+bool is_unrelated(std::span<const cpu::GroupSums> groups, double least) {
+  double errors = 0, truth = 0, products = 0;
+  for (const cpu::GroupSums& group : groups) {
+    errors += group.errors;
+    truth += group.truth;
+    products += group.products;
+  }
+  const double decoded = std::max(truth + 2 * products + errors, 0.0);
+  return 2 * errors > truth && truth > 4 * least * static_cast<double>(groups.size()) &&
+         truth + products <= kLeastCosine * std::sqrt(decoded * truth);
+}
+
+}  // namespace
+
+std::unique_ptr<EncodingBudget> EncodingBudget::of(const CompareOptions& options, const TensorSource& actual,
+                                                   const TensorSource& expected) {
+  const Encoding* const of_actual = lossy_encoding_of(actual);
+  const Encoding* const of_expected = lossy_encoding_of(expected);
+  // Under `noise`, expected is the truth however it is stored.
+  if (of_actual == nullptr && (of_expected == nullptr || options.noise)) return nullptr;
+  if (is_complex(actual.dtype) || is_complex(expected.dtype)) return nullptr;
+  // One quantiser gives the same codes every time, so that any other code is a difference.
+  if (of_actual == of_expected && !options.noise) return nullptr;
+
+  const bool is_of_actual =
+      of_expected == nullptr || (of_actual != nullptr && of_actual->typical_error >= of_expected->typical_error);
+  const DType stored = is_of_actual ? expected.dtype : actual.dtype;
+  const std::optional<DType> precision = coarser_float(stored, options.computed_in.value_or(stored));
+  return std::make_unique<EncodingBudget>(is_of_actual ? *of_actual : *of_expected, is_of_actual,
+                                          is_of_actual ? of_expected : of_actual,
+                                          precision ? epsilon_of(*precision) : 0);
+}
+
+EncodingBudget::EncodingBudget(const Encoding& encoding, bool is_of_actual, const Encoding* of_truth,
+                               double truth_epsilon)
+    : ErrorBudget(traits_of(encoding, is_of_actual)),
+      encoding_(encoding),
+      of_truth_(of_truth),
+      truth_epsilon_(truth_epsilon) {}
+
+double EncodingBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
+  if (!encoding_.has_scales()) {
+    estimate_floats(tile);
+    return 1;
+  }
+  const int size = encoding_.group;
+  const int64_t per_row = tile.shape.pitch / size;
+  std::vector<cpu::GroupSums> sums(tile.shape.size() / size);
+  cpu::tile_kernels().sum_groups(tile, std::ssize(sums), size, sums.data());
+  const double least_value = std::max(encoding_.least_value, of_truth_ != nullptr ? of_truth_->least_value : 0);
+  const double least =
+      size * variance_of_step(2 * std::clamp(least_value * tile.scale, cpu::kLeastTileNoise, cpu::kLargestTileError));
+  std::vector<double> variances(per_row);
+  std::vector<float> of_elements(sums.size());
+  for (int64_t row = 0; row < tile.shape.rows(); ++row) {
+    const std::span<const cpu::GroupSums> groups(&sums[row * per_row], per_row);
+    estimate_groups(groups, least, variances);
+    excuse_given_up(groups, variances);
+    std::ranges::transform(variances, &of_elements[row * per_row], [&](double sum) { return sum / size; });
+    if (tile.counts[2][row] > 0 && is_unrelated(groups, least)) tile.unrelated_rows.push_back(row);
+  }
+  cpu::tile_kernels().fill_groups(tile, std::ssize(sums), size, of_elements.data());
+  return 1;
+}
+
+// With no scale to choose, each value must be the nearest that the encoding has.
+void EncodingBudget::estimate_floats(Tile& tile) const {
+  // A tie must pass, although the tile is in f32.
+  const double rounding = std::max(truth_epsilon_, 4 * epsilon_of(DType::kF32)) / 2;
+  for (int64_t i = 0; i < tile.shape.size(); ++i) {
+    const double size = std::fabs(tile.truth[i]) / tile.scale;
+    double allowed = half_step_at(size, encoding_.format) + rounding * size;
+    if (of_truth_ != nullptr) {
+      allowed += of_truth_->has_scales() ? of_truth_->typical_error * size : half_step_at(size, of_truth_->format);
+    }
+    allowed = std::clamp(allowed * tile.scale, cpu::kLeastTileNoise, cpu::kLargestTileError);
+    tile.variance[i] = static_cast<float>(allowed * allowed);
+  }
+}
+
+void EncodingBudget::estimate_groups(std::span<const cpu::GroupSums> groups, double least,
+                                     std::span<double> variances) const {
+  // Another encoding on the side of the truth adds its own noise, in proportion.
+  const double of_both =
+      1 + (of_truth_ != nullptr ? std::pow(of_truth_->typical_error / encoding_.typical_error, 2) : 0);
+  const auto per_span = [&](double steps) {
+    return steps > 0 ? of_both * encoding_.group * variance_of_step(1 / steps) : 0;
+  };
+  const double per_group_span = per_span(encoding_.steps), per_block_span = per_span(encoding_.scale_steps);
+  // Scales are f16, and models pass through f16 on their way to a quantiser.
+  const double per_truth = of_both * encoding_.relative_error * encoding_.relative_error +
+                           variance_of_step(std::max(truth_epsilon_, epsilon_of(DType::kF16)));
+  const size_t per_block = encoding_.block / encoding_.group;
+  for (size_t first = 0; first < groups.size(); first += per_block) {
+    double block_span = 0;
+    for (size_t i = first; i < first + per_block; ++i) {
+      const double below = -groups[i].lowest, above = groups[i].highest;
+      const double span = encoding_.grid == Encoding::Grid::kOffset ? below + above : 2 * std::max(below, above);
+      block_span = std::max(block_span, span);
+      // Where both ends are equally large, as with ternary weights, an encoding that lacks the top level clips many.
+      variances[i] = per_group_span * span * span * (below == above ? 2 : 1) + per_truth * groups[i].truth + least;
+    }
+    for (size_t i = first; i < first + per_block; ++i) variances[i] += per_block_span * block_span * block_span;
+  }
+}
+
+// With an importance matrix, a quantiser may give up a few groups of a row. Those that need it most are excused.
+void EncodingBudget::excuse_given_up(std::span<const cpu::GroupSums> groups, std::span<double> variances) const {
+  const double margin = traits().margins.whole;
+  std::vector<std::pair<double, size_t>> candidates;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    if (groups[i].errors > margin * margin * variances[i] && may_be_given_up(groups[i], variances[i])) {
+      candidates.emplace_back(variances[i] / groups[i].errors, i);
+    }
+  }
+  std::ranges::sort(candidates);
+  candidates.resize(std::min(std::ssize(candidates), std::max(kLeastGivenUp, std::ssize(groups) / kGroupsPerGivenUp)));
+  for (const auto& [share, i] : candidates) variances[i] = groups[i].errors;
+}
+
+bool EncodingBudget::may_be_given_up(const cpu::GroupSums& group, double variance) const {
+  const bool is_own_fit = is_fitted(&encoding_) || encoding_.grid == Encoding::Grid::kCodebook;
+  const double decoded = double{group.truth} + 2.0 * group.products + group.errors;
+  // Only a multiple of the block's scale can round to zero.
+  if (decoded <= 0 && encoding_.group == encoding_.block) return false;
+  const auto is_fit_of = [&](double fitted, double whole) {
+    const bool has_shrunk = fitted < whole && group.errors <= whole + variance;
+    return has_shrunk || group.errors <= kMostErrorOfFit * kMostErrorOfFit * whole;
+  };
+  return (is_own_fit && is_fit_of(decoded, group.truth)) || (is_fitted(of_truth_) && is_fit_of(group.truth, decoded));
+}
+
+}  // namespace tolera

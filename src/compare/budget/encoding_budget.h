@@ -1,0 +1,37 @@
+// The noise that an encoding allows. It follows from the true values, so that a wrong scale cannot excuse itself.
+// docs/encodings.md gives the formulas.
+#pragma once
+
+#include <memory>
+
+#include "compare/budget/error_budget.h"
+#include "core/encoding.h"
+#include "tolera/options.h"
+
+namespace tolera {
+
+class EncodingBudget final : public ErrorBudget {
+ public:
+  // For a pair under no criterion, or under `noise`. Null if it is judged as plain values are.
+  static std::unique_ptr<EncodingBudget> of(const CompareOptions& options, const TensorSource& actual,
+                                            const TensorSource& expected);
+
+  // `of_truth` is null for plain values, which may themselves be a rounding of what was encoded.
+  EncodingBudget(const Encoding& encoding, bool is_of_actual, const Encoding* of_truth, double truth_epsilon);
+
+  TilePlan plan(const Dims& shape) const override { return TilePlan::in_rows(shape, encoding_.block); }
+  double estimate(Tile& tile, tally::Scores& scores) const override;
+
+ private:
+  void estimate_floats(Tile& tile) const;
+  // These take the groups of one row, and the sum of the variances of each.
+  void estimate_groups(std::span<const cpu::GroupSums> groups, double least, std::span<double> variances) const;
+  void excuse_given_up(std::span<const cpu::GroupSums> groups, std::span<double> variances) const;
+  bool may_be_given_up(const cpu::GroupSums& group, double variance) const;
+
+  const Encoding& encoding_;
+  const Encoding* of_truth_;
+  double truth_epsilon_;
+};
+
+}  // namespace tolera

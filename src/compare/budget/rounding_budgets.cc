@@ -1,0 +1,113 @@
+#include "compare/budget/rounding_budgets.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "compare/budget/baseline_check.h"
+#include "compare/budget/shared_noise.h"
+
+namespace tolera {
+namespace {
+
+// Right kernels round a few times where the budget has one rounding, and the errors of a line often share a cause, such
+// as the rounding of its sum. A rounded constant gives a bias.
+constexpr ErrorBudget::Margins kMarginsOfRounding{
+    .whole = 1.75, .block = 1.25, .dependence = 2.5, .bias = 0.4, .most_independent_in_line = 32};
+
+// Results of 16 bits or fewer are summed in f32 and rounded once. In f32 and wider the order of a sum shows, and a
+// thousand terms give sqrt(1000) roundings.
+constexpr double kRoundingsOfWideSum = 32;
+// A module rounds its weights and a few steps.
+constexpr double kRoundingsOfModule = 2;
+// Beyond so many times a module's usual noise, an error is a fault of the port even if rounding causes it.
+constexpr double kMostMagnification = 16;
+// Thirty layers of a model pile up to ten epsilons.
+constexpr double kMostEpsilons = 12;
+// Evenly spread over the binades, one rounding has this rel_l2.
+constexpr double kEpsilonsOfOneRounding = 0.21;
+
+double roundings_of_module(DType precision) { return std::max(kRoundingsOfModule, roundings_of(precision)); }
+
+ErrorBudget::Traits traits_of(DType precision, double roundings, bool judges_bias) {
+  return {
+      .name = "the noise",
+      .precision = precision,
+      .margins = kMarginsOfRounding,
+      .bias = judges_bias && is_low_precision(precision) ? ErrorBudget::Bias::kFails : ErrorBudget::Bias::kIsExpected,
+      .typical_error = kEpsilonsOfOneRounding * epsilon_of(precision) * roundings};
+}
+
+ErrorBudget::Traits traits_with_baseline(DType precision) {
+  ErrorBudget::Traits traits = traits_of(precision, roundings_of(precision), true);
+  traits.has_baseline = true;
+  return traits;
+}
+
+// A run that is stored as f32 may have been computed in tf32, which has the digits of f16; one in f64, partly in f32.
+double coarsest_epsilon(DType precision) {
+  return std::max(epsilon_of(precision), epsilon_of(real_dtype(precision) == DType::kF64 ? DType::kF32 : DType::kF16));
+}
+
+}  // namespace
+
+double roundings_of(DType precision) { return is_low_precision(precision) ? 1 : kRoundingsOfWideSum; }
+
+RoundingBudget::RoundingBudget(DType precision) : ErrorBudget(traits_of(precision, roundings_of(precision), true)) {}
+
+double RoundingBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
+  share_noise(tile, tile.mean_squares(tile.own), false);
+  return roundings_of(traits().precision);
+}
+
+BaselineBudget::BaselineBudget(DType actual, DType baseline)
+    : ErrorBudget(traits_with_baseline(baseline)), is_coarser_(epsilon_of(baseline) > epsilon_of(actual)) {}
+
+double BaselineBudget::most_rounding_error(DType precision) { return kMostEpsilons * coarsest_epsilon(precision); }
+
+double BaselineBudget::estimate(Tile& tile, tally::Scores& scores) const {
+  Lines levels = tile.mean_squares(tile.own);
+  const double one_rounding = kEpsilonsOfOneRounding * epsilon_of(traits().precision);
+  const BaselineCheck check = check_baseline(tile, levels, one_rounding, coarsest_epsilon(traits().precision));
+  scores.ignored_reference += check.ignored;
+  if (check.ignored > 0) levels = tile.mean_squares(tile.own);
+  share_noise(tile, levels, check.cancels);
+
+  // A finer dtype promises more than the baseline gives, so it gets no margin over it.
+  if (is_coarser_) return 1 / traits().margins.whole;
+  // Another order of a sum can add little to a baseline that is noisy for another reason, as one in tf32 is.
+  const double roundings =
+      std::sqrt(tile.mean(levels[2], 2) * tile.shape.rows() * tile.shape.extent[2] / tile.sums.rounding);
+  const double allowance = roundings_of(traits().precision);
+  return std::clamp(2 * allowance * allowance / roundings, 1.0, allowance);
+}
+
+// The rounding of a weight or a constant moves all of a module's results one way, so a bias is no fault.
+ReplayBudget::ReplayBudget(DType precision)
+    : ErrorBudget(traits_of(precision, roundings_of_module(precision), false)) {}
+
+double ReplayBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
+  const double roundings = roundings_of_module(traits().precision);
+  const double probed = std::sqrt(tile.sums.reference_error / tile.sums.rounding) / roundings;
+  // The factor that this returns is not meant for the probe.
+  const auto share = static_cast<float>(std::min(kMostMagnification / probed, 1.0) / roundings);
+  for (int64_t i = 0; i < tile.shape.size(); ++i) {
+    tile.own[i] = std::max(share * std::fabs(tile.reference_error[i]), tile.rounding[i]);
+  }
+  share_noise(tile, tile.mean_squares(tile.own), false);
+  return roundings;
+}
+
+EvenBudget::EvenBudget(double noise)
+    : ErrorBudget({.precision = DType::kF64,
+                   .margins = kMarginsOfRounding,
+                   .bias = Bias::kIsExpected,
+                   .is_by_stored_values = true}),
+      noise_(noise) {}
+
+double EvenBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
+  const double noise = std::clamp(noise_ * tile.scale, cpu::kLeastTileNoise, cpu::kLargestTileError);
+  std::fill_n(tile.variance, tile.shape.size(), static_cast<float>(noise * noise));
+  return 1;
+}
+
+}  // namespace tolera

@@ -1,0 +1,49 @@
+// The budgets of floating-point results. docs/verdict.md gives the formulas.
+#pragma once
+
+#include "compare/budget/error_budget.h"
+
+namespace tolera {
+
+// How many roundings a right result has.
+double roundings_of(DType precision);
+
+// One rounding of the truth.
+class RoundingBudget final : public ErrorBudget {
+ public:
+  explicit RoundingBudget(DType precision);
+  double estimate(Tile& tile, tally::Scores& scores) const override;
+};
+
+// The error of a trusted run, which is the tile's reference, wherever rounding can have caused it.
+class BaselineBudget final : public ErrorBudget {
+ public:
+  // The dtypes that the two were computed in. Even a narrower result is held to the precision of the baseline.
+  BaselineBudget(DType actual, DType baseline);
+  double estimate(Tile& tile, tally::Scores& scores) const override;
+
+  // A larger rel_l2 is more than rounding piles up to, even through a deep model.
+  static double most_rounding_error(DType precision);
+
+ private:
+  bool is_coarser_;
+};
+
+// A module in a replay. The tile's reference, if it has one, is a probe: the truth computed from rounded operands.
+class ReplayBudget final : public ErrorBudget {
+ public:
+  explicit ReplayBudget(DType precision);
+  double estimate(Tile& tile, tally::Scores& scores) const override;
+};
+
+// The same noise everywhere, as a limit on the norm of the error allows.
+class EvenBudget final : public ErrorBudget {
+ public:
+  explicit EvenBudget(double noise);
+  double estimate(Tile& tile, tally::Scores& scores) const override;
+
+ private:
+  double noise_;
+};
+
+}  // namespace tolera

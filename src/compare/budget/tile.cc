@@ -1,0 +1,131 @@
+#include "compare/budget/tile.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "core/layout.h"
+
+namespace tolera {
+namespace {
+
+// Its nine arrays of floats stay in the second-level cache.
+constexpr int64_t kTileElements = 1 << 15;
+// A shorter line says too little of its own noise. A third axis must be twice as long, to be worth its cost.
+constexpr int64_t kShortestLine = 4;
+// Quantiles are counted in bins of a float's leading bits, 16 to each power of two.
+constexpr int kBinShift = 19;
+
+Dims axes_in_order(int rank) {
+  Dims axes = Dims::filled(rank, 0);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
+// About `side`, and such that the last tile is no sliver.
+int64_t even_side(int64_t size, int64_t side) {
+  while (side < size && size % side > 0 && 4 * (size % side) < side) ++side;
+  return std::min(side, size);
+}
+
+// Gives what room is left to the first `count` axes of the order, from the last of them on.
+void fill_up(TilePlan& plan, const Dims& shape, int count) {
+  for (int i = count - 1; i >= 0; --i) {
+    const int64_t axis = plan.order[i];
+    plan.extent[axis] = std::clamp<int64_t>(kTileElements / element_count(plan.extent), 1, shape[axis]);
+  }
+}
+
+}  // namespace
+
+TilePlan TilePlan::symmetric(const Dims& shape) {
+  const int rank = shape.size();
+  TilePlan plan{Dims::filled(rank, 1), axes_in_order(rank), std::min(rank, 1)};
+  std::stable_sort(plan.order.begin(), plan.order.end(), [&](int64_t a, int64_t b) { return shape[a] < shape[b]; });
+  while (plan.line_axes < std::min(rank, 3) &&
+         shape[plan.order[rank - 1 - plan.line_axes]] >= kShortestLine * plan.line_axes) {
+    ++plan.line_axes;
+  }
+  const std::span lines(plan.order.end() - plan.line_axes, plan.order.end());
+  const auto volume_at = [&](int64_t side) {
+    const auto times = [&](int64_t volume, int64_t axis) { return volume * std::min(shape[axis], side); };
+    return std::accumulate(lines.begin(), lines.end(), int64_t{1}, times);
+  };
+  int64_t side = kTileElements;
+  while (volume_at(side) > kTileElements) side /= 2;
+  for (const int64_t axis : lines) plan.extent[axis] = even_side(shape[axis], side);
+  // The tensor's own order is the quickest to read, if its rows fill a vector.
+  if (rank > 0 && plan.extent[*std::ranges::max_element(lines)] >= cpu::kTileGranule) std::ranges::sort(lines);
+  fill_up(plan, shape, rank - plan.line_axes);
+  return plan;
+}
+
+TilePlan TilePlan::in_rows(const Dims& shape, int64_t block) {
+  const int rank = shape.size();
+  TilePlan plan{Dims::filled(rank, 1), axes_in_order(rank), std::min(rank, 2)};
+  if (rank == 0) return plan;
+  plan.extent.back() = block * even_side(shape.back() / block, kTileElements / block);
+  fill_up(plan, shape, rank - 1);
+  return plan;
+}
+
+cpu::ByLine<float> arrays_of(Lines& lines) {
+  const auto data = [&](int axis) { return lines[axis].empty() ? nullptr : lines[axis].data(); };
+  return {data(0), data(1), data(2)};
+}
+
+cpu::ByLine<const float> arrays_of(const Lines& lines) {
+  const auto data = [&](int axis) { return lines[axis].empty() ? nullptr : lines[axis].data(); };
+  return {data(0), data(1), data(2)};
+}
+
+Lines Tile::zeros() const {
+  Lines lines;
+  for (int axis = first_line_axis; axis < 3; ++axis) lines[axis].resize(shape.line_count(axis));
+  return lines;
+}
+
+Lines Tile::mean_squares(const float* values) const {
+  Lines means = zeros();
+  cpu::tile_kernels().sum_squares(shape, values, arrays_of(means));
+  for (int axis = first_line_axis; axis < 3; ++axis) {
+    for (size_t line = 0; line < means[axis].size(); ++line) means[axis][line] /= std::max(counts[axis][line], 1.0F);
+  }
+  return means;
+}
+
+double Tile::quantile(const std::vector<float>& figures, int axis, double share) const {
+  std::array<uint16_t, 1 << (31 - kBinShift)> bins{};
+  uint32_t bin = bins.size() - 1;
+  int64_t count = 0;
+  for (size_t line = 0; line < figures.size(); ++line) {
+    if (sizes[axis][line] == 0) continue;
+    const uint32_t own = std::bit_cast<uint32_t>(figures[line]) >> kBinShift;
+    ++bins[own];
+    bin = std::min(bin, own);
+    ++count;
+  }
+  if (count == 0) return 0;
+  for (auto below = static_cast<int64_t>(share * static_cast<double>(count - 1)); below >= bins[bin]; ++bin) {
+    below -= bins[bin];
+  }
+  return std::bit_cast<float>(bin << kBinShift | 1 << (kBinShift - 1));
+}
+
+double Tile::mean(const std::vector<float>& figures, int axis) const {
+  double sum = 0, count = 0;
+  for (size_t line = 0; line < figures.size(); ++line) {
+    if (sizes[axis][line] == 0) continue;
+    sum += figures[line];
+    count += 1;
+  }
+  return sum / std::max(count, 1.0);
+}
+
+int64_t Tile::offset_of(int axis, int64_t line, int64_t step) const {
+  const int64_t stride = axis == 2 ? 1 : axis == 1 ? shape.pitch : shape.extent[1] * shape.pitch;
+  const int64_t length = axis == 2 ? shape.pitch : shape.extent[axis];
+  return (line / stride * length + step) * stride + line % stride;
+}
+
+}  // namespace tolera

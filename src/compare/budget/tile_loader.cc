@@ -1,0 +1,238 @@
+#include "compare/budget/tile_loader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <cstring>
+
+#include "core/elements.h"
+#include "core/layout.h"
+#include "cpu/staging.h"
+#include "cpu/strided_copy.h"
+
+namespace tolera {
+namespace {
+
+// Sums of large terms come out small now and then, and so fill the range below the largest. Where none lies from an
+// eighth of the largest down to an eighth of that, the large values are no such sums, but fill a mask or are massive.
+constexpr double kGap = 8;
+constexpr int64_t kFewestBelowGap = 8;
+
+struct Fills {
+  double least = INFINITY;  // by size
+  double data_peak;
+  double data_rms = 0;
+};
+
+// The results of a function that saturates have such a gap too. Those have both signs, or the reference shows that the
+// small ones have lost their digits.
+template <class T>
+Fills find_fills(std::span<const T> truth, const T* reference, double peak) {
+  for (Fills fills{.data_peak = peak};;) {
+    const double bound = fills.data_peak / kGap;
+    double next = 0, squares = 0, count = 0, lost = 0;
+    bool has_sign[2] = {};
+    for (size_t i = 0; i < truth.size(); ++i) {
+      const double value = truth[i], size = std::fabs(value);
+      if (size >= bound) has_sign[value > 0 ? 1 : 0] = true;
+      if (size >= bound || size == 0) continue;
+      if (size > bound / kGap) return fills;
+      next = std::max(next, size);
+      squares += (size / bound) * (size / bound);
+      count += 1;
+      lost += reference != nullptr && std::fabs(reference[i] - value) > size / 2 ? 1 : 0;
+    }
+    if (count < kFewestBelowGap || (has_sign[0] && has_sign[1]) || 2 * lost > count ||
+        may_be_residue(next, fills.data_peak))
+      return fills;
+    fills = {bound, next, squares > 0 ? bound * std::sqrt(squares / count) : next};
+  }
+}
+
+}  // namespace
+
+TileLoader::TileLoader(const ErrorBudget& budget, const TilePlan& plan, bool equal_nan)
+    : budget_(budget), plan_(plan), equal_nan_(equal_nan) {}
+
+Tile& TileLoader::load(const TileViews& views, const Box& box, tally::Scores& scores) {
+  const Dims extent = permute(box.extent, plan_.order);
+  cpu::TileShape& shape = tile_.shape = {};
+  std::copy(extent.end() - plan_.line_axes, extent.end(), shape.extent.end() - plan_.line_axes);
+  shape.boxes = element_count(front_dims(extent, extent.size() - plan_.line_axes));
+  shape.pitch = ceil_div(shape.extent[2], cpu::kTileGranule) * cpu::kTileGranule;
+  tile_.first_line_axis = 3 - std::max(plan_.line_axes, 1);
+  auto* array = reinterpret_cast<float*>(arrays_.reserve(6 * shape.size() * sizeof(float)));
+  for (float** own :
+       {&tile_.truth, &tile_.error, &tile_.reference_error, &tile_.rounding, &tile_.own, &tile_.variance}) {
+    *own = std::exchange(array, array + shape.size());
+  }
+
+  const auto fits_floats = [](const View& side) { return holds_exactly(DType::kF32, side.dtype); };
+  if (fits_floats(views.actual) && fits_floats(views.truth) && fits_floats(views.reference.value_or(views.truth))) {
+    load_as(views, box, cpu::tile_kernels().floats, scores);
+  } else {
+    load_as(views, box, cpu::tile_kernels().doubles, scores);
+  }
+  return tile_;
+}
+
+template <class T>
+void TileLoader::load_as(const TileViews& views, const Box& box, const cpu::TileLoads<T>& kernels,
+                         tally::Scores& scores) {
+  const cpu::TileShape& shape = tile_.shape;
+  Sides<T> sides{};
+  if constexpr (std::is_same_v<T, double>) {
+    if (is_complex(views.actual.dtype) || is_complex(views.truth.dtype)) sides = stage_moduli(views, box);
+  }
+  if (sides.truth == nullptr) {
+    sides = {stage<T>(views.actual, box, actual_), stage<T>(views.truth, box, truth_),
+             views.reference ? stage<T>(*views.reference, box, reference_) : nullptr};
+  }
+  const cpu::TileSides<T> values{sides.actual, sides.truth, sides.reference};
+  cpu::TileRange range = kernels.range(values, shape.size());
+
+  nonfinite_mismatches_.clear();
+  tile_.unrelated_rows.clear();
+  tile_.kept = nullptr;
+  tile_.counts = tile_.zeros();
+  if (views.mask || !range.is_finite) {
+    const uint8_t one = 1;
+    const View all(&one, DType::kBool, views.truth.shape, Dims::filled(views.truth.shape.size(), 0));
+    float* const kept = stage<float>(views.mask.value_or(all), box, kept_);
+    tile_.kept = kept;
+    leave_out(sides, kept, range.is_finite, scores);
+    cpu::tile_kernels().sum_lines(shape, kept, arrays_of(tile_.counts));
+    range = kernels.range(values, shape.size());
+  } else {
+    for (int axis = 0; axis < 3; ++axis) std::ranges::fill(tile_.counts[axis], shape.extent[axis]);
+  }
+
+  tile_.sums = kernels.load(values, shape.size(), fit_to_floats(sides, range), tile_);
+  tile_.sizes = tile_.mean_squares(tile_.truth);
+}
+
+template <class T>
+T* TileLoader::stage(const View& view, const Box& box, Scratch& scratch) {
+  const cpu::TileShape& shape = tile_.shape;
+  const View part = subview(view, box);
+  const View ordered(part.data, part.dtype, permute(part.shape, plan_.order), permute(part.strides, plan_.order));
+  const void* dense = ordered.data;
+  const int64_t width = shape.extent[2], count = shape.rows() * width;
+  if (!is_dense(ordered.shape, ordered.strides)) {
+    std::byte* const gathered = gathered_.reserve(count * size_of(view.dtype));
+    cpu::copy_strided(ordered.shape, size_of(view.dtype), dense, ordered.strides, gathered,
+                      dense_strides(ordered.shape));
+    dense = gathered;
+  }
+  auto* const values = reinterpret_cast<T*>(scratch.reserve(shape.size() * sizeof(T)));
+  if (view.dtype == kDTypeOf<T>) {
+    std::memcpy(values, dense, count * sizeof(T));
+  } else {
+    cpu::find_conversion(view.dtype, kDTypeOf<T>).run_map(&dense, values, count, {});
+  }
+  for (int64_t row = shape.rows() - 1; width < shape.pitch && row >= 0; --row) {
+    std::memmove(values + row * shape.pitch, values + row * width, width * sizeof(T));
+    std::fill(values + row * shape.pitch + width, values + (row + 1) * shape.pitch, T{});
+  }
+  return values;
+}
+
+// The parts of a complex number share their noise, so its modulus stands for it, and that of its error for the error.
+TileLoader::Sides<double> TileLoader::stage_moduli(const TileViews& views, const Box& box) {
+  const C128* const truth = stage<C128>(views.truth, box, truth_);
+  const auto moduli_of = [&](const View& view, Scratch& scratch) {
+    const C128* const side = &view == &views.truth ? truth : stage<C128>(view, box, scratch);
+    auto* const moduli = reinterpret_cast<double*>(scratch.reserve(0));
+    for (int64_t i = 0; i < tile_.shape.size(); ++i) {
+      const std::complex<double> own(side[i].real, side[i].imag), right(truth[i].real, truth[i].imag);
+      const double size = std::abs(right), gap = own == right ? 0 : std::abs(own - right);
+      const bool has_nan = std::isnan(own.real()) || std::isnan(own.imag());
+      moduli[i] = has_nan ? NAN : own == right || std::isfinite(size) ? size + gap : 0;
+    }
+    return moduli;
+  };
+  double* const actual = moduli_of(views.actual, actual_);
+  double* const reference = views.reference ? moduli_of(*views.reference, reference_) : nullptr;
+  return {actual, moduli_of(views.truth, truth_), reference};
+}
+
+// Makes every value finite, and `kept` 1 where a position counts and else 0.
+template <class T>
+void TileLoader::leave_out(const Sides<T>& sides, float* kept, bool is_finite, tally::Scores& scores) {
+  for (int64_t i = 0; i < tile_.shape.size(); ++i) {
+    T& truth = sides.truth[i];
+    bool counts = kept[i] != 0;
+    if (counts && !is_finite) {
+      const T reference = sides.reference != nullptr ? sides.reference[i] : truth;
+      counts = std::isfinite(sides.actual[i]) && std::isfinite(truth);
+      if (!counts) judge_nonfinite(sides.actual[i], truth, reference, i, scores);
+      if (std::isfinite(truth) && !std::isfinite(reference)) {
+        sides.reference[i] = truth;
+        ++scores.ignored_reference;
+      }
+    }
+    kept[i] = counts ? 1 : 0;
+    if (counts) continue;
+    // A value that is left out has still set its group's scale.
+    if (!budget_.traits().block_shares_a_scale || !std::isfinite(truth)) truth = 0;
+    sides.actual[i] = truth;
+    if (sides.reference != nullptr) sides.reference[i] = truth;
+  }
+}
+
+void TileLoader::judge_nonfinite(double actual, double truth, double reference, int64_t offset, tally::Scores& scores) {
+  if (actual == truth || (equal_nan_ && std::isnan(actual) && std::isnan(truth))) return;
+  const FloatFormat format = float_format(budget_.traits().precision);
+  const double half_step = std::ldexp(1.0, std::ilogb(format.largest) - format.mantissa_bits - 1);
+  const bool is_overflow = std::isinf(actual) && std::isfinite(truth);
+  if (is_overflow && actual == truth * INFINITY && std::fabs(truth) >= format.largest + half_step) {
+    ++scores.overflows;
+  } else if (is_overflow && actual == reference) {
+    ++scores.overflows_of_reference;
+  } else {
+    nonfinite_mismatches_.push_back(offset);
+  }
+}
+
+// Chooses the scale. Fills, which would excuse any error beside them, are brought down to the size of the data, and
+// values whose squares would vanish are brought up. Either keeps its relative error.
+template <class T>
+cpu::TileFormat TileLoader::fit_to_floats(const Sides<T>& sides, const cpu::TileRange& range) {
+  const ErrorBudget::Traits& traits = budget_.traits();
+  const std::span<T> truth(sides.truth, tile_.shape.size());
+  const bool may_have_fills = !traits.is_by_stored_values && range.least < range.peak / (kGap * kGap);
+  const Fills fills =
+      may_have_fills ? find_fills<T>(truth, sides.reference, range.peak) : Fills{.data_peak = range.peak};
+
+  const double smallest_normal = std::ldexp(1.0, float_format(traits.precision).min_exponent);
+  const int exponent = std::ilogb(cpu::kTilePeak) - std::ilogb(std::max(fills.data_peak, smallest_normal));
+  const double scale = tile_.scale = std::ldexp(1.0, std::min(exponent, std::numeric_limits<double>::max_exponent - 1));
+  tile_.peak = fills.data_peak * scale;
+  const double epsilon = epsilon_of(traits.precision);
+  const double floor = traits.is_by_stored_values ? 0 : cpu::kLeastTileNoise / epsilon;
+  const bool has_tiny_values = range.least * scale < floor;
+  if (!has_tiny_values && fills.least == INFINITY && scale <= std::numeric_limits<T>::max()) {
+    return {epsilon, smallest_normal * scale, scale};
+  }
+
+  for (size_t i = 0; i < truth.size(); ++i) {
+    const double size = std::fabs(truth[i]);
+    double factor = scale;
+    if (size >= fills.least) factor = std::ldexp(1.0, std::ilogb(fills.data_rms * scale) - std::ilogb(size));
+    const bool is_tiny = size > 0 && size * scale < floor;
+    const int lift = is_tiny ? std::ilogb(floor) - std::ilogb(size) : 0;
+    const double scaled = is_tiny ? std::ldexp(double{truth[i]}, lift) : truth[i] * factor;
+    for (T* const side : {sides.actual, sides.reference}) {
+      if (side == nullptr) continue;
+      const double stored_error = double{side[i]} - truth[i];
+      double error = std::min(std::fabs(stored_error) * factor, cpu::kLargestTileError);
+      if (is_tiny && size >= smallest_normal)
+        error = std::max(error, std::min(std::ldexp(std::fabs(stored_error), lift), 2 * floor));
+      side[i] = static_cast<T>(scaled + std::copysign(error, stored_error));
+    }
+    truth[i] = static_cast<T>(scaled);
+  }
+  return {epsilon, smallest_normal * scale, 1};
+}
+
+}  // namespace tolera

@@ -1,0 +1,53 @@
+// Brings boxes of any dtypes and strides into the form of a Tile.
+#pragma once
+
+#include "compare/budget/error_budget.h"
+
+namespace tolera {
+
+// Views of one box. The mask is zero where a position is left out.
+struct TileViews {
+  View actual;
+  View truth;
+  std::optional<View> reference;
+  std::optional<View> mask;
+};
+
+// For one thread. What it gives is valid until its next call.
+class TileLoader {
+ public:
+  TileLoader(const ErrorBudget& budget, const TilePlan& plan, bool equal_nan);
+
+  // It adds what it makes of NaN and Inf to the scores.
+  Tile& load(const TileViews& views, const Box& box, tally::Scores& scores);
+  // The offsets at which NaN or Inf is a mismatch.
+  const std::vector<int64_t>& nonfinite_mismatches() const { return nonfinite_mismatches_; }
+
+ private:
+  template <class T>
+  struct Sides {
+    T* actual;
+    T* truth;
+    T* reference;
+  };
+
+  template <class T>
+  void load_as(const TileViews& views, const Box& box, const cpu::TileLoads<T>& kernels, tally::Scores& scores);
+  template <class T>
+  T* stage(const View& view, const Box& box, Scratch& scratch);
+  Sides<double> stage_moduli(const TileViews& views, const Box& box);
+  template <class T>
+  void leave_out(const Sides<T>& sides, float* kept, bool is_finite, tally::Scores& scores);
+  void judge_nonfinite(double actual, double truth, double reference, int64_t offset, tally::Scores& scores);
+  template <class T>
+  cpu::TileFormat fit_to_floats(const Sides<T>& sides, const cpu::TileRange& range);
+
+  const ErrorBudget& budget_;
+  const TilePlan& plan_;
+  bool equal_nan_;
+  Tile tile_;
+  std::vector<int64_t> nonfinite_mismatches_;
+  Scratch arrays_, actual_, truth_, reference_, kept_, gathered_;
+};
+
+}  // namespace tolera

@@ -1,0 +1,164 @@
+#include "compare/verdict/passes.h"
+
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "compare/views/mask.h"
+#include "core/layout.h"
+#include "core/number.h"
+#include "cpu/comparison/tallier.h"
+
+namespace tolera {
+namespace {
+
+Dims moved_by(Dims index, const Dims& origin) {
+  std::transform(index.begin(), index.end(), origin.begin(), index.begin(), std::plus());
+  return index;
+}
+
+Placement placement_of(const TensorReader& reader, const std::optional<Placement>& part) {
+  const Dims& shape = reader.layout().shape;
+  return part.value_or(Placement{Dims::filled(shape.size(), 0), shape});
+}
+
+tally::Tally merged(const std::vector<tally::Tally>& chunks) {
+  tally::Tally total;
+  for (const tally::Tally& chunk : chunks) total.merge(chunk);
+  return total;
+}
+
+// Something that is costly to make, or works faster once it holds records, for each thread.
+template <class T>
+class PerThread {
+ public:
+  template <class... Arguments>
+  T& own(const Arguments&... arguments) {
+    const std::lock_guard lock(mutex_);
+    return all_.try_emplace(std::this_thread::get_id(), arguments...).first->second;
+  }
+
+ private:
+  std::map<std::thread::id, T> all_;
+  std::mutex mutex_;
+};
+
+// Scores boxes that are made of whole tiles.
+class BoxScorer {
+ public:
+  BoxScorer(const PairReaders& readers, const Scoring& scoring, const Dims& shape)
+      : readers_(readers), is_swapped_(scoring.budget.traits().truth_is_actual), scorer_(scoring, shape) {}
+
+  // Calls `visit(tile, count, scorer)` for each tile that has mismatches. `origin` is the box's in the whole tensors.
+  template <class Visit>
+  void score(const Box& box, const View& actual, const View& expected, const Dims& origin, tally::Scores& scores,
+             const Visit& visit) {
+    TileViews views{is_swapped_ ? expected : actual, is_swapped_ ? actual : expected};
+    if (readers_.reference != nullptr) views.reference = readers_.reference->read(box, reference_);
+    if (readers_.mask != nullptr) views.mask = readers_.mask->read(box, mask_);
+    const Tiling tiles(box.extent, scorer_.plan().extent);
+    for (int64_t number = 0; number < tiles.count(); ++number) {
+      const Box tile = tiles.at(number);
+      if (const int64_t count = scorer_.score(views, tile, origin, scores); count > 0) visit(tile, count, scorer_);
+    }
+  }
+
+ private:
+  const PairReaders& readers_;
+  bool is_swapped_;
+  TileScorer scorer_;
+  Scratch reference_, mask_;
+};
+
+void note_first_mismatches(const Scan::Cursor& cursor, const Box& tile, const Dims& origin, const Dims& shape,
+                           const TileScorer& scorer, tally::Tally& tally) {
+  const Dims strides = dense_strides(shape);
+  const int64_t start = offset_of(moved_by(tile.origin, origin), strides);
+  if (!tally.wants_mismatch_at(start)) return;
+  scorer.for_each_mismatch(strides, [&](int64_t offset) {
+    if (!tally.wants_mismatch_at(start + offset)) return;
+    const Box element{moved_by(unravel(offset, shape), tile.origin), Dims::filled(shape.size(), 1)};
+    const auto value_in = [&](const View& side) { return load_number(side.dtype, subview(side, element).data); };
+    tally.note_mismatch({start + offset, value_in(cursor.actual()), value_in(cursor.expected())});
+  });
+}
+
+}  // namespace
+
+tally::Tally tally_pair(const TensorReader& actual, const TensorReader& expected, const Criterion& criterion,
+                        const Progress& progress, tally::Detail detail, const std::optional<Placement>& part) {
+  const Placement at = placement_of(actual, part);
+  const Scan scan(actual, expected);
+  std::vector<tally::Tally> chunks(scan.chunk_count());
+  PerThread<cpu::Tallier> talliers;
+  scan.share(
+      [&](Scan::Cursor& cursor) {
+        cpu::Tallier& tallier =
+            talliers.own(actual.layout().dtype, expected.layout().dtype, at.shape, criterion, detail);
+        while (cursor.next_chunk()) {
+          while (cursor.next_box())
+            tallier.add(cursor.actual(), cursor.expected(), moved_by(cursor.box().origin, at.origin));
+          chunks[cursor.chunk()] = tallier.take();
+        }
+      },
+      progress);
+  return merged(chunks);
+}
+
+tally::Tally score_pair(const PairReaders& readers, const Scoring& scoring, const std::optional<Placement>& part) {
+  const Placement at = placement_of(readers.actual, part);
+  if (element_count(readers.shape()) == 0) return {};
+  const Scan scan(readers.actual, readers.expected, scoring.budget.plan(at.shape).extent);
+  std::vector<tally::Tally> chunks(scan.chunk_count());
+  PerThread<cpu::Tallier> talliers;
+  PerThread<BoxScorer> scorers;
+  const Criterion all_agree{.atol = INFINITY, .equal_nan = true};
+  scan.share(
+      [&](Scan::Cursor& cursor) {
+        cpu::Tallier& tallier =
+            talliers.own(readers.actual.layout().dtype, readers.expected.layout().dtype, at.shape, all_agree);
+        BoxScorer& scorer = scorers.own(readers, scoring, at.shape);
+        Scratch mask, actual, expected;
+        while (cursor.next_chunk()) {
+          tally::Tally found{.scores = tally::Scores()};
+          while (cursor.next_box()) {
+            const Dims origin = moved_by(cursor.box().origin, at.origin);
+            if (readers.mask == nullptr) {
+              tallier.add(cursor.actual(), cursor.expected(), origin);
+            } else {
+              const View kept = readers.mask->read(cursor.box(), mask);
+              tallier.add(zeroed_by(kept, cursor.actual(), actual), zeroed_by(kept, cursor.expected(), expected),
+                          origin);
+            }
+            scorer.score(cursor.box(), cursor.actual(), cursor.expected(), origin, *found.scores,
+                         [&](const Box& tile, int64_t count, const TileScorer& own) {
+                           found.mismatches += count;
+                           found.nonfinite_mismatches += own.nonfinite_mismatches();
+                           note_first_mismatches(cursor, tile, origin, at.shape, own, found);
+                         });
+          }
+          tally::Tally& chunk = chunks[cursor.chunk()] = tallier.take();
+          chunk.mismatches = chunk.nonfinite_mismatches = 0;
+          chunk.first.clear();
+          chunk.merge(found);
+        }
+      },
+      readers.progress);
+  return merged(chunks);
+}
+
+std::vector<uint8_t> ScoredMismatches::mark_close(const Box& box) const {
+  std::vector<uint8_t> close(element_count(box.extent), 1);
+  const Dims strides = dense_strides(box.extent);
+  Scratch actual, expected;
+  tally::Scores unused;
+  BoxScorer(readers_, scoring_, readers_.shape())
+      .score(box, readers_.actual.read(box, actual), readers_.expected.read(box, expected), box.origin, unused,
+             [&](const Box& tile, int64_t /*count*/, const TileScorer& scorer) {
+               uint8_t* const start = &close[offset_of(tile.origin, strides)];
+               scorer.for_each_mismatch(strides, [&](int64_t offset) { start[offset] = 0; });
+             });
+  return close;
+}
+
+}  // namespace tolera

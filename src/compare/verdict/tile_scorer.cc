@@ -1,0 +1,197 @@
+#include "compare/verdict/tile_scorer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "compare/verdict/limits.h"
+#include "core/layout.h"
+
+namespace tolera {
+namespace {
+
+// Normal noise gets this far once in two million elements. It only picks what a failure shows.
+constexpr double kScoreOfMismatch = 5;
+
+// That of a line as exact as its baseline. Better ones must not make up for the others.
+constexpr float kLeastTypicalSquare = 0.7;
+
+}  // namespace
+
+TileScorer::TileScorer(const Scoring& scoring, const Dims& shape)
+    : scoring_(scoring),
+      traits_(scoring.budget.traits()),
+      shape_(shape),
+      strides_(dense_strides(shape)),
+      plan_(scoring.budget.plan(shape)),
+      loader_(scoring.budget, plan_, scoring.equal_nan),
+      elements_(static_cast<double>(element_count(shape))) {
+  const double bound = scoring.slack * std::min(kScoreOfMismatch, limit_of(traits_.margins, 1, elements_));
+  mismatch_bound_ = static_cast<float>(bound * bound);
+}
+
+int64_t TileScorer::score(const TileViews& views, const Box& box, const Dims& origin, tally::Scores& scores) {
+  Tile& tile = loader_.load(views, box, scores);
+  tile_ = &tile;
+  extent_ = permute(box.extent, plan_.order);
+  position_ = offset_of(origin, strides_) + offset_of(box.origin, strides_);
+  const double allowance = scoring_.budget.estimate(tile, scores);
+
+  const cpu::TileKernels& kernels = cpu::tile_kernels();
+  const int64_t size = tile.shape.size();
+  auto* const squares = reinterpret_cast<float*>(scratch_.reserve(3 * size * sizeof(float)));
+  const bool has_bias = traits_.bias != ErrorBudget::Bias::kIsExpected && !is_complex(views.truth.dtype);
+  arrays_ = {squares, has_bias ? squares + size : nullptr, squares + 2 * size};
+  const cpu::ScoreSums sums = kernels.score(tile, size, allowance, arrays_);
+  const long double unit = 1 / static_cast<long double>(tile.scale);
+  scores.truth += tile.sums.truth * unit * unit;
+  scores.rounding += tile.sums.rounding * unit * unit;
+  scores.variance += sums.variance * unit * unit;
+  scores.reference_error += tile.sums.reference_error * unit * unit;
+  if (sums.largest_square > 0 && std::sqrt(sums.largest_square) >= scores.element.score) {
+    const int64_t worst = std::find(squares, squares + size, static_cast<float>(sums.largest_square)) - squares;
+    scores.element.merge({std::sqrt(sums.largest_square), scoring_.slack * limit_of(traits_.margins, 1, elements_),
+                          position_ + offset_under(strides_, worst)});
+  }
+  score_lines(scores);
+  score_blocks(scores);
+  if (has_bias) add_bias(sums, scores);
+
+  const auto mark = [&](int64_t offset, int64_t count) { std::fill_n(squares + offset, count, INFINITY); };
+  for (const int64_t offset : loader_.nonfinite_mismatches()) mark(offset, 1);
+  for (const int64_t offset : failed_blocks_) mark(offset, traits_.block[2]);
+  for (const int64_t row : tile.unrelated_rows) {
+    mark(row * tile.shape.pitch, tile.shape.extent[2]);
+    scores.unrelated.merge({1, 1, position_ + offset_under(strides_, row * tile.shape.pitch)});
+    ++scores.unrelated_rows;
+  }
+  const bool has_marks = nonfinite_mismatches() > 0 || !failed_blocks_.empty() || !tile.unrelated_rows.empty();
+  if (has_marks && tile.kept != nullptr) {
+    for (int64_t i = 0; i < size; ++i) squares[i] = tile.kept[i] != 0 ? squares[i] : 0;
+    for (const int64_t offset : loader_.nonfinite_mismatches()) mark(offset, 1);
+  }
+  return has_marks || sums.largest_square > mismatch_bound_ ? kernels.count_above(squares, size, mismatch_bound_) : 0;
+}
+
+void TileScorer::score_lines(tally::Scores& scores) {
+  const Tile& tile = *tile_;
+  Lines sums = tile.zeros();
+  cpu::tile_kernels().sum_lines(tile.shape, arrays_.squares, arrays_of(sums));
+  scores.squares += std::accumulate(sums[2].begin(), sums[2].end(), 0.0);
+  scores.count += std::llround(std::accumulate(tile.counts[2].begin(), tile.counts[2].end(), 0.0));
+
+  int longest = 2;
+  for (int axis = tile.first_line_axis; axis < 3; ++axis) {
+    // No line of this length has a lower limit, so most are dismissed by one product.
+    const auto length = static_cast<double>(tile.shape.extent[axis]);
+    const double least = scoring_.slack * traits_.margins.block * limit_of(traits_.margins, length, elements_);
+    double bar = std::pow(least * scores.block.score / scores.block.limit, 2);
+    for (int64_t line = 0; line < std::ssize(sums[axis]); ++line) {
+      if (sums[axis][line] <= bar * tile.counts[axis][line]) continue;
+      offer(scores.block, sums[axis][line], tile.counts[axis][line], tile.offset_of(axis, line, 0), axis_of(axis));
+      bar = std::pow(least * scores.block.score / scores.block.limit, 2);
+    }
+    if (!shape_.empty() && shape_[axis_of(axis)] > shape_[axis_of(longest)]) longest = axis;
+  }
+
+  if (!traits_.has_baseline) return;
+  const double share = 1 / tiles_along(longest);
+  for (size_t line = 0; line < sums[longest].size(); ++line) {
+    if (tile.sizes[longest][line] == 0) continue;
+    const float mean = sums[longest][line] / tile.counts[longest][line];
+    scores.lines += share;
+    scores.log_scores_of_lines += share * std::log(std::max(mean, kLeastTypicalSquare)) / 2;
+  }
+}
+
+void TileScorer::score_blocks(tally::Scores& scores) {
+  const cpu::TileShape& shape = tile_->shape;
+  const auto [depth, height, width] = traits_.block;
+  const double least = scoring_.slack * traits_.margins.block *
+                       limit_of(traits_.margins, static_cast<double>(depth * height * width), elements_);
+  const auto bar_of = [&] { return std::pow(least * std::min(scores.block.score / scores.block.limit, 1.0), 2); };
+  double bar = bar_of();
+  failed_blocks_.clear();
+  std::vector<int64_t> rows;
+  std::vector<float> sums(shape.pitch / width);
+  for (int64_t first = 0; first < shape.rows(); ++first) {
+    const int64_t i = first / shape.extent[1] % shape.extent[0], j = first % shape.extent[1];
+    if (i % depth != 0 || j % height != 0) continue;
+    rows.clear();
+    for (int64_t di = 0; di < std::min(depth, shape.extent[0] - i); ++di) {
+      for (int64_t dj = 0; dj < std::min(height, shape.extent[1] - j); ++dj) {
+        rows.push_back((first + di * shape.extent[1] + dj) * shape.pitch);
+      }
+    }
+    cpu::tile_kernels().sum_blocks(arrays_.squares, rows.data(), std::ssize(rows), width, std::ssize(sums),
+                                   sums.data());
+    for (int64_t block = 0; block < std::ssize(sums); ++block) {
+      const auto count = static_cast<double>(std::ssize(rows) * std::min(width, shape.extent[2] - block * width));
+      if (sums[block] <= bar * count) continue;
+      offer(scores.block, sums[block], count, rows[0] + block * width, tally::WorstPart::kBlock);
+      bar = bar_of();
+      if (traits_.block_shares_a_scale && sums[block] > least * least * count) {
+        failed_blocks_.push_back(rows[0] + block * width);
+      }
+    }
+  }
+}
+
+// The errors of a line often move together, so how much the lines differ tells how large the sum may be by chance.
+void TileScorer::add_bias(const cpu::ScoreSums& sums, tally::Scores& scores) {
+  const Tile& tile = *tile_;
+  Lines own = tile.zeros(), of_reference = own;
+  cpu::tile_kernels().sum_lines(tile.shape, arrays_.bias, arrays_of(own));
+  cpu::tile_kernels().sum_lines(tile.shape, arrays_.reference_bias, arrays_of(of_reference));
+  const double bias = std::accumulate(own[2].begin(), own[2].end(), 0.0);
+  double variance = std::max(sums.bias_squares, sums.full_bias_squares);
+  for (int axis = tile.first_line_axis; axis < 3; ++axis) {
+    double lines = 0, squares = 0, reference_squares = 0;
+    for (size_t line = 0; line < own[axis].size(); ++line) {
+      lines += tile.sizes[axis][line] > 0 ? 1 : 0;
+      squares += double{own[axis][line]} * own[axis][line];
+      reference_squares += double{of_reference[axis][line]} * of_reference[axis][line];
+    }
+    if (lines < 2) continue;
+    const double scatter = (squares * lines - bias * bias) / (lines - 1);
+    variance = std::max(variance, tiles_along(axis) * std::max(scatter, reference_squares));
+  }
+  scores.bias += bias;
+  scores.reference_bias += std::accumulate(of_reference[2].begin(), of_reference[2].end(), 0.0);
+  scores.full_bias += sums.full_bias;
+  scores.bias_variance += variance;
+}
+
+void TileScorer::offer(tally::WorstPart& worst, double squares, double count, int64_t offset, int64_t axis) const {
+  worst.merge({std::sqrt(squares / count),
+               scoring_.slack * traits_.margins.block * limit_of(traits_.margins, count, elements_),
+               position_ + offset_under(strides_, offset), axis});
+}
+
+void TileScorer::for_each_mismatch(const Dims& strides, const std::function<void(int64_t)>& visit) const {
+  const cpu::TileShape& shape = tile_->shape;
+  const int64_t step = shape_.empty() ? 0 : strides[axis_of(2)];
+  for (int64_t row = 0; row < shape.rows(); ++row) {
+    const float* const squares = arrays_.squares + row * shape.pitch;
+    if (cpu::tile_kernels().count_above(squares, shape.pitch, mismatch_bound_) == 0) continue;
+    const int64_t start = offset_under(strides, row * shape.pitch);
+    for (int64_t i = 0; i < shape.extent[2]; ++i) {
+      if (squares[i] > mismatch_bound_) visit(start + i * step);
+    }
+  }
+}
+
+int64_t TileScorer::offset_under(const Dims& strides, int64_t offset) const {
+  const cpu::TileShape& shape = tile_->shape;
+  const int64_t unpadded = offset / shape.pitch * shape.extent[2] + offset % shape.pitch;
+  return offset_of(unravel(unpadded, extent_), permute(strides, plan_.order));
+}
+
+int64_t TileScorer::axis_of(int tile_axis) const { return shape_.empty() ? 0 : plan_.order.end()[tile_axis - 3]; }
+
+double TileScorer::tiles_along(int tile_axis) const {
+  if (shape_.empty()) return 1;
+  return static_cast<double>(ceil_div(shape_[axis_of(tile_axis)], plan_.extent[axis_of(tile_axis)]));
+}
+
+}  // namespace tolera
