@@ -113,7 +113,7 @@ void bind_comparisons(nb::module_& module) {
       .def("text", [](const Report& report, bool all) { return python_text(render_text(report, {.all = all})); })
       .def("json", [](const Report& report) { return python_text(render_json(report)); })
       .def("html", [](const Report& report) { return python_text(render_html(report)); });
-  other_value_type = python_function("tolera._objects", "OtherValue").release();
+  other_value_type = python_function("tolera.inputs._objects", "OtherValue").release();
   nb::class_<Sides>(module, "Sides")
       .def_static("in_memory", sides_in_memory)
       .def_static("in_files", sides_in_files)

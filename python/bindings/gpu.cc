@@ -7,7 +7,7 @@
 namespace tolera::python {
 namespace {
 
-nb::object helper(const char* name) { return python_function("tolera._cuda", name); }
+nb::object helper(const char* name) { return python_function("tolera.inputs._cuda", name); }
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-// What tolera/_replay.py needs of the engine.
+// What tolera/models/_replay.py needs of the engine.
 #include "compare/run/replay.h"
 
 #include "compare/pairing/names.h"

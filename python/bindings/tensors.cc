@@ -138,8 +138,8 @@ Tensor import_host_copy(nb::handle object, std::string_view name, Use use, const
   if (use == Use::kWrite) {
     throw cuda::Failure(cuda::kUnavailable, fmt::format("{}. So {} must be on the CPU", problem, name));
   }
-  const nb::object memory =
-      call_python(python_function("tolera._cuda", "export_host_copy"), object, python_text(name), python_text(problem));
+  const nb::object memory = call_python(python_function("tolera.inputs._cuda", "export_host_copy"), object,
+                                        python_text(name), python_text(problem));
   Tensor copy;
   if (PyArray_Check(memory.ptr())) {
     take_numpy(memory, name, use, copy);
@@ -242,7 +242,7 @@ nb::object NewTensor::finish() {
 
 void bind_tensors(nb::module_& /*module*/) {
   if (_import_array() < 0) throw nb::python_error();
-  const nb::module_ arrays = nb::module_::import_("tolera._arrays");
+  const nb::module_ arrays = nb::module_::import_("tolera.inputs._arrays");
   export_array = nb::object(arrays.attr("export_decoded")).release();
   wrapper_for = nb::object(arrays.attr("wrapper_for")).release();
   extension_dtype = nb::object(arrays.attr("extension_dtype")).release();

@@ -1,4 +1,5 @@
-// Tensors on their way in from Python, and results on their way out. tolera/_arrays.py knows each framework's habits.
+// Tensors on their way in from Python, and results on their way out.
+// tolera/inputs/_arrays.py knows each framework's habits.
 #pragma once
 
 #include <nanobind/ndarray.h>

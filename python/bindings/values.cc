@@ -76,7 +76,7 @@ Dims dims_from(nb::handle object, std::string_view name) {
 }
 
 DType dtype_from(nb::handle object, std::string_view name) {
-  return parse_dtype(text_from(call_python(python_function("tolera._arrays", "dtype_name"), object), name));
+  return parse_dtype(text_from(call_python(python_function("tolera.inputs._arrays", "dtype_name"), object), name));
 }
 
 std::string text_from(nb::handle object, std::string_view name) {

@@ -3,10 +3,10 @@
 from tolera import _core, ops
 from tolera._closeness import allclose, data_compare, equal, isclose, sqrt
 from tolera._compare import assert_close, compare, diff
-from tolera._onnx_recording import record_onnx
 from tolera._recording import Recording, record
-from tolera._replay import compare_models, replay
 from tolera._report import Report, TensorReport, WeakPassWarning
+from tolera.models._onnx_recording import record_onnx
+from tolera.models._replay import compare_models, replay
 
 __all__ = [
     "Recording",

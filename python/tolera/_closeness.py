@@ -3,8 +3,8 @@
 import numpy as np
 
 from tolera import _core
-from tolera._arrays import Tensor, TensorLike
-from tolera._labels import label_difference, misaligned
+from tolera.inputs._arrays import Tensor, TensorLike
+from tolera.inputs._labels import label_difference, misaligned
 
 _isclose = _core.Operator("is_close", "isclose", "a", "b")
 _equal = _core.Operator("equal", "equal", "a", "b")

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 from tolera import _core
-from tolera._arrays import DTypeLike
-from tolera._kinds import is_instance
 from tolera._report import Report, WeakPassWarning
-from tolera._trees import Leaves, flatten, flatten_for_file
+from tolera.inputs._arrays import DTypeLike
+from tolera.inputs._kinds import is_instance
+from tolera.inputs._trees import Leaves, flatten, flatten_for_file
 
 __unittest = True  # unittest then leaves this module's frames out of a failure
 
@@ -172,7 +172,7 @@ def diff(
     in_memory = _prepare_further(keywords, None)
     if client is None or in_memory or _core.needs_whole_tensors(keywords):
         return Report(_core.Sides.in_files(*paths, keywords).compare())
-    from tolera._cluster import diff_on_cluster
+    from tolera.dask._cluster import diff_on_cluster
 
     return Report(diff_on_cluster(*paths, keywords, client))
 
@@ -184,7 +184,7 @@ def _compare(actual: object, expected: object, keywords: dict[str, Any], shows_p
     actual_leaves, expected_leaves = flatten(actual, expected, keywords)
     further = _prepare_further(keywords, expected) if "baseline" in keywords or "mask" in keywords else []
     if "dask.array" in sys.modules and _has_dask_arrays(actual_leaves + expected_leaves + further):
-        from tolera._dask_arrays import compare_by_blocks, compare_fetched
+        from tolera.dask._arrays import compare_by_blocks, compare_fetched
 
         is_beside_blocks = keywords.get("mask") is not None or isinstance(keywords.get("baseline"), bytes)
         compare_lazy = compare_fetched if is_beside_blocks or _core.needs_whole_tensors(keywords) else compare_by_blocks
@@ -218,7 +218,7 @@ def _compare_with_files(actual: Any, expected: Any, keywords: dict[str, Any]) ->
     leaves = flatten_for_file(value, value_side, keywords, set(file.other_names()))
     sides: tuple[Any, Any] = (file, leaves) if is_actual_a_file else (leaves, file)
     if _has_dask_arrays(leaves + further):
-        from tolera._dask_arrays import compare_fetched
+        from tolera.dask._arrays import compare_fetched
 
         return compare_fetched(*sides, keywords)
     return _core.Sides.in_memory(*sides, keywords).compare()

@@ -11,9 +11,9 @@ from typing import Any
 
 from tolera import _core
 from tolera._compare import assert_close
-from tolera._objects import OtherValue
 from tolera._safetensors import read_metadata, write_safetensors
-from tolera._trees import flatten_for_file
+from tolera.inputs._objects import OtherValue
+from tolera.inputs._trees import flatten_for_file
 
 _VERSION = 1
 _VERSION_KEY = "tolera.golden"

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from tolera import _core
-from tolera._module_calls import require_model, snapshot, watching
-from tolera._recording_folder import FolderWriter
+from tolera.models._module_calls import require_model, snapshot, watching
+from tolera.models._recording_folder import FolderWriter
 
 PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 

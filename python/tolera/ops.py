@@ -3,8 +3,8 @@
 
 from collections.abc import Sequence
 
-from tolera._arrays import DTypeLike, Tensor, TensorLike
 from tolera._core import Operator
+from tolera.inputs._arrays import DTypeLike, Tensor, TensorLike
 
 __all__ = [  # noqa: RUF022
     "is_close",

@@ -56,8 +56,8 @@ std::string python_definition(const ops::OpDef& op) {
 void add_python_module(const Ops& ops, Files& files) {
   std::string text = fmt::format(
       "# {}\n\"\"\"Every operator of the registry. Results come back in the first tensor's kind of array.\"\"\"\n\n"
-      "from collections.abc import Sequence\n\nfrom tolera._arrays import DTypeLike, Tensor, TensorLike\n"
-      "from tolera._core import Operator\n\n__all__ = [  # noqa: RUF022\n",
+      "from collections.abc import Sequence\n\nfrom tolera._core import Operator\n"
+      "from tolera.inputs._arrays import DTypeLike, Tensor, TensorLike\n\n__all__ = [  # noqa: RUF022\n",
       kNotice);
   for (const ops::OpDef* op : ops) text += fmt::format("    \"{}\",\n", op->name);
   text += "]\n\n";

@@ -1,4 +1,4 @@
-// The index of a recording and the shards that it names. python/tolera/_recording_folder.py writes them.
+// The index of a recording and the shards that it names. python/tolera/models/_recording_folder.py writes them.
 #pragma once
 
 #include "formats/input_file.h"

@@ -10,7 +10,7 @@ import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
 
 import tolera
-from tolera import _dask_arrays
+from tolera.dask import _arrays as _dask_arrays
 
 SUMS = ("mean_abs", "rmse", "rel_l2", "cosine", "sqnr_db")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import tolera
-from tolera import _dask_arrays
+from tolera.dask import _arrays as _dask_arrays
 
 REFUSAL = "but its Dask array declares"
 

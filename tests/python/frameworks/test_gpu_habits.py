@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from tolera import _cuda
+from tolera.inputs import _cuda
 
 
 def test_a_result_that_jax_narrows_is_noticed():

@@ -9,7 +9,7 @@ import torch
 import torch_cases
 
 from tolera import ops
-from tolera._arrays import TensorLike
+from tolera.inputs._arrays import TensorLike
 
 INTEGERS = [torch.int8, torch.uint8, torch.int16, torch.int32, torch.int64]
 FLOATS = [torch.float16, torch.bfloat16, torch.float32, torch.float64]

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import tolera
-from tolera import _dask_arrays
+from tolera.dask import _arrays as _dask_arrays
 
 sys.path.insert(0, str(Path(__file__).parents[3] / "bench/verdicts"))
 import check_models

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tolera._arrays import export
-from tolera._kinds import Kind, is_list, kind_of
-from tolera._labels import columns_of, is_one_tensor
-from tolera._lists import LARGE_INTEGER, integer_dtype, is_rounded, items_of
+from tolera.inputs._arrays import export
+from tolera.inputs._kinds import Kind, is_list, kind_of
+from tolera.inputs._labels import columns_of, is_one_tensor
+from tolera.inputs._lists import LARGE_INTEGER, integer_dtype, is_rounded, items_of
 
 MAX_DEPTH = 100
 

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from tolera._module_calls import snapshot
-from tolera._recorded import Recorded, fitted
+from tolera.models._module_calls import snapshot
+from tolera.models._recorded import Recorded, fitted
 
 
 class Substitution:

@@ -17,8 +17,8 @@ from dask.array.core import normalize_chunks, slices_from_chunks
 from numpy.typing import NDArray
 
 from tolera import _core
-from tolera._dask_blocks import blocks_declared_empty, checked
-from tolera._trees import Leaves
+from tolera.dask._blocks import blocks_declared_empty, checked
+from tolera.inputs._trees import Leaves
 
 _MERGED_AT_ONCE = 64
 _FETCHED_AT_ONCE = 256 << 20  # in bytes; a larger tensor goes to a temporary file

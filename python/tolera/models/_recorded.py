@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from tolera import _core
-from tolera._held_tensors import is_tensor
 from tolera._recording import Recording
-from tolera._trees import Leaves
+from tolera.inputs._trees import Leaves
+from tolera.models._held_tensors import is_tensor
 
 
 class Recorded:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from tolera._kinds import Kind, is_array, is_instance, kind_of
+from tolera.inputs._kinds import Kind, is_array, is_instance, kind_of
 
 # What says how values are computed or kept, and so rightly differs between a port and its reference.
 _SETTINGS = (type, types.ModuleType, types.MethodType, types.BuiltinFunctionType, np.ufunc, np.dtype)

@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, TypeAlias
 
-from tolera._held_tensors import is_object, tensors_in, with_tensors
-from tolera._kinds import is_instance
+from tolera.inputs._kinds import is_instance
+from tolera.models._held_tensors import is_object, tensors_in, with_tensors
 
 OutputHandler: TypeAlias = Callable[[str, Any], Any]
 """Gets a name and a tensor, and returns the tensor with which the model is to go on."""

@@ -5,15 +5,15 @@ from typing import Any, Unpack
 
 from tolera import _core
 from tolera._compare import Options, _prepare_further, _Tolerance
-from tolera._model_runs import Inputs, inputs_for, inputs_from, outputs_of, run, training_hints
-from tolera._module_calls import require_model
-from tolera._partners_by_content import PartnersByContent
-from tolera._recorded import Recorded, kept_positions
 from tolera._recording import PathLike
-from tolera._replay_limits import may_be_rounding, precision_of, probe
 from tolera._report import Report
-from tolera._substitution import Substitution
-from tolera._trees import Leaves
+from tolera.inputs._trees import Leaves
+from tolera.models._model_runs import Inputs, inputs_for, inputs_from, outputs_of, run, training_hints
+from tolera.models._module_calls import require_model
+from tolera.models._partners_by_content import PartnersByContent
+from tolera.models._recorded import Recorded, kept_positions
+from tolera.models._replay_limits import may_be_rounding, precision_of, probe
+from tolera.models._substitution import Substitution
 
 _CRITERIA = ("rtol", "atol", "exact", "rounded", "noise", "max_ulp", "max_rel_l2", "max_mismatch", "baseline")
 

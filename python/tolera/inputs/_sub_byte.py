@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tolera._kinds import is_instance, refuse_mask
+from tolera.inputs._kinds import is_instance, refuse_mask
 
 # The dtypes of ml_dtypes, which JAX uses too, with their encoding and the dtype that holds their values.
 _ENCODINGS = {

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from tolera import _core
-from tolera._recorded import Recorded, fitted
-from tolera._replay_limits import precision_of
+from tolera.models._recorded import Recorded, fitted
+from tolera.models._replay_limits import precision_of
 
 
 class PartnersByContent:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tolera._grouping import goes_by_columns, goes_by_items
-from tolera._kinds import Kind, is_array, kind_of
-from tolera._labels import columns_of
-from tolera._objects import holds_tensors, members_of, tensors_beside
+from tolera.inputs._grouping import goes_by_columns, goes_by_items
+from tolera.inputs._kinds import Kind, is_array, kind_of
+from tolera.inputs._labels import columns_of
+from tolera.inputs._objects import holds_tensors, members_of, tensors_beside
 
 _OPTIONS_WITH_NAMES = ("only", "skip", "rename", "logits", "rtol", "atol")
 _BUILT_IN = (dict, list, tuple)

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tolera import _core
-from tolera._arrays import Refused
-from tolera._children import children_of, is_walked_by_members
-from tolera._grouping import (
+from tolera.inputs._arrays import Refused
+from tolera.inputs._children import children_of, is_walked_by_members
+from tolera.inputs._grouping import (
     MAX_DEPTH,
     are_regular_lists,
     blurred_integers,
@@ -18,10 +18,10 @@ from tolera._grouping import (
     must_be_listed,
     unpromoted,
 )
-from tolera._kinds import Kind, kind_of
-from tolera._labels import is_same_text, label_difference, misaligned
-from tolera._objects import OtherValue, holds_tensors, is_other_value, is_setting
-from tolera._visits import Visits
+from tolera.inputs._kinds import Kind, kind_of
+from tolera.inputs._labels import is_same_text, label_difference, misaligned
+from tolera.inputs._objects import OtherValue, holds_tensors, is_other_value, is_setting
+from tolera.inputs._visits import Visits
 
 Leaves: TypeAlias = list[tuple[str, Any]]
 """The tensors of one side, followed by each OtherValue."""

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tolera._kinds import Kind, is_list, kind_of
-from tolera._lists import LARGE_INTEGER, items_of
+from tolera.inputs._kinds import Kind, is_list, kind_of
+from tolera.inputs._lists import LARGE_INTEGER, items_of
 
 _LABELLED_KINDS = (Kind.TABLE, Kind.LABELLED)
 _TO_LIST = ("to_pylist", "to_list", "tolist")

@@ -12,10 +12,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from tolera._kinds import Kind, is_instance, kind_of, refuse_mask
-from tolera._labels import columns_of, is_one_tensor, refuse_promoted_integers
-from tolera._lists import items_of, map_items, stack
-from tolera._sub_byte import decode_sub_byte
+from tolera.inputs._kinds import Kind, is_instance, kind_of, refuse_mask
+from tolera.inputs._labels import columns_of, is_one_tensor, refuse_promoted_integers
+from tolera.inputs._lists import items_of, map_items, stack
+from tolera.inputs._sub_byte import decode_sub_byte
 
 Tensor: TypeAlias = Any
 """An array of NumPy, PyTorch or JAX."""
@@ -101,7 +101,7 @@ def _export_output(value: Any, name: str) -> object:
 
 def _read_by_numpy(value: Any, name: str, dlpack_refusal: Exception | None = None) -> NDArray[Any]:
     if is_instance(value, "dask.array", "Array"):
-        from tolera._dask_blocks import checked
+        from tolera.dask._blocks import checked
 
         value = checked(value, name)
     if kind_of(value) is Kind.TABLE and not is_one_tensor(value) and (columns := columns_of(value)):

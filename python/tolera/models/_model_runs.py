@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import chain
 from typing import Any, NamedTuple
 
-from tolera._held_tensors import is_tensor, tensors_in, with_tensors
-from tolera._module_calls import OutputHandler, snapshot, watching
+from tolera.models._held_tensors import is_tensor, tensors_in, with_tensors
+from tolera.models._module_calls import OutputHandler, snapshot, watching
 
 
 class Inputs(NamedTuple):

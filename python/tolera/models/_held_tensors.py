@@ -4,8 +4,8 @@ import copy
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from tolera._kinds import Kind, is_instance, kind_of
-from tolera._objects import members_of
+from tolera.inputs._kinds import Kind, is_instance, kind_of
+from tolera.inputs._objects import members_of
 
 _Keys: TypeAlias = tuple[str, ...]
 

@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from tolera import _core
-from tolera._model_runs import Inputs, run
 from tolera._report import TensorReport
-from tolera._substitution import Substitution
-from tolera._trees import Leaves
+from tolera.inputs._trees import Leaves
+from tolera.models._model_runs import Inputs, run
+from tolera.models._substitution import Substitution
 
 # A dtype counts as the model's if this share of its floating outputs have it, as half of them do under autocast.
 _LEAST_SHARE = 0.25
@@ -46,7 +46,7 @@ def probe(reference: Any, inputs: Inputs, replayed: Substitution, precision: Any
     """The outputs of the reference, with the errors that operands of this precision give them."""
     import torch
 
-    from tolera._rounding_probe import RoundedOperands
+    from tolera.models._rounding_probe import RoundedOperands
 
     epsilon = _core.epsilon_of(precision)
     own_epsilon = _core.epsilon_of(_dtype_of_model(output.dtype for output in replayed.outputs.values()))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tolera._kinds import Kind, is_list, kind_of, refuse_mask
+from tolera.inputs._kinds import Kind, is_list, kind_of, refuse_mask
 
 # The default tolerance of f64 reaches the next integer at 10**7. This keeps well clear of it.
 LARGE_INTEGER = 10**6

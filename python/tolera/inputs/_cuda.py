@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from tolera._arrays import DLPACK_VERSION, EXPORT_ERRORS, Tensor, export
-from tolera._kinds import is_instance
+from tolera.inputs._arrays import DLPACK_VERSION, EXPORT_ERRORS, Tensor, export
+from tolera.inputs._kinds import is_instance
 
 _LEGACY_STREAM = 0
 _DLPACK_CPU = (1, 0)

@@ -1,0 +1,1 @@
+"""Turns what a caller passes (arrays, lists, tables, objects) into named tensors."""

@@ -1,0 +1,1 @@
+"""Runs models of PyTorch and ONNX, to record or replay their modules."""
