@@ -20,7 +20,8 @@ nb::handle other_value_type;  // never released: it lives as long as the process
 
 void add_further(const nb::dict& keywords, Sides& sides) {
   const CompareOptions& options = sides.options.compare;
-  if (!options.baseline && !options.mask && sides.options.pairing.save_map.empty()) return;
+  const PairingOptions& pairing = sides.options.pairing;
+  if (!options.baseline && !options.mask && pairing.map.empty() && pairing.save_map.empty()) return;
   long_call(kUnknownElements, [&](const Progress& /*progress*/) { sides.further = api::open_further(sides.options); });
   if (options.baseline && options.baseline->path.empty()) {
     sides.further.baseline = import_side(nb::cast<nb::list>(keywords["baseline"]), "baseline", sides);

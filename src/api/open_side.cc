@@ -1,15 +1,44 @@
 #include "api/open_side.h"
 
-#include "compare/pairing/map/map_file.h"
+#include <fnmatch.h>
+#include <algorithm>
+#include <functional>
+#include "compare/derive/raw_data.h"
 #include "compare/pairing/names.h"
 #include "compare/verdict/criteria.h"
 #include "core/advice.h"
 #include "core/fail.h"
 #include "core/layout.h"
+#include "formats/map/map_file.h"
 #include "formats/open.h"
 
 namespace tolera::api {
 namespace {
+
+// Whether some name that starts with `prefix` matches: then a leading part of the glob matches the prefix.
+bool may_match_after(const std::string& glob, const std::string& prefix) {
+  if (glob.starts_with(prefix)) return true;
+  for (size_t length = 1; length <= glob.size(); ++length) {
+    if (fnmatch(glob.substr(0, length).c_str(), prefix.c_str(), 0) == 0) return true;
+  }
+  return false;
+}
+
+// Whether `only` may take a name that starts so.
+bool wants_prefix(const std::vector<std::string>& only, const NameFilter& filter, const std::string& prefix) {
+  if (only.empty()) return true;
+  const std::string renamed = filter.renamed({prefix}).key;
+  return std::ranges::any_of(
+      only, [&](const std::string& glob) { return may_match_after(glob, prefix) || may_match_after(glob, renamed); });
+}
+
+// Only a glob that spells out the extension means a file: "*.pt" does, while "model.*" is meant for tensors.
+bool names_file(const std::vector<std::string>& globs, const std::string& path) {
+  const std::string extension = std::filesystem::path(path).extension();
+  return !extension.empty() && std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
+    return glob.ends_with(extension) && matches_glob(glob, {path});
+  });
+}
 
 // Faulty options are refused before any file is read.
 OpenOptions open_options(const DiffOptions& options) {
@@ -20,7 +49,8 @@ OpenOptions open_options(const DiffOptions& options) {
           .skip = [filter](std::string_view name) { return filter->skips({std::string(name)}); },
           .skip_file = [globs = options.pairing.skip](const std::string& path) { return names_file(globs, path); },
           .wants = [filter](std::string_view name) { return filter->wants({std::string(name)}); },
-          .wants_prefix = [filter](std::string_view prefix) { return filter->wants_prefix(std::string(prefix)); }};
+          .wants_prefix = [filter, only = options.pairing.only](
+                              std::string_view prefix) { return wants_prefix(only, *filter, std::string(prefix)); }};
 }
 
 void check_map_target(const DiffOptions& options, std::vector<std::filesystem::path> inputs) {
@@ -29,7 +59,7 @@ void check_map_target(const DiffOptions& options, std::vector<std::filesystem::p
   for (const std::optional<Tensors>* further : {&options.compare.baseline, &options.compare.mask}) {
     if (*further) inputs.push_back((*further)->path);
   }
-  pairing::check_map_target(options.pairing.save_map, inputs);
+  formats::check_map_target(options.pairing.save_map, inputs);
 }
 
 bool exists(const std::string& path) {
@@ -49,16 +79,6 @@ TensorSet open_mask(const std::string& text, std::optional<DType> dtype) {
   std::erase_if(set.tensors, [&](const TensorSource& tensor) { return !matches_glob(name, name_of(tensor)); });
   if (set.tensors.empty()) fail(ErrorKind::kFile, "{}: it has no tensor '{}' to take as the mask", path, name);
   return set;
-}
-
-View in_shape(const View& flat, const Dims& shape, const std::string& label) {
-  const std::optional<int64_t> bytes = checked_byte_count(flat.dtype, shape);
-  if (!bytes || element_count(shape) != flat.shape[0]) {
-    fail(ErrorKind::kValue, "compare: {} has {} elements, which do not fill the shape {}", label, flat.shape[0], shape);
-  }
-  Dims strides = dense_strides(shape);
-  for (int64_t& stride : strides) stride *= flat.strides[0];
-  return {flat.data, flat.dtype, shape, strides};
 }
 
 }  // namespace
@@ -95,8 +115,14 @@ TensorSet set_of(const std::vector<NamedView>& views, std::string_view side, con
     if (!named.view.data && element_count(named.view.shape) > 0) {
       fail(ErrorKind::kNull, "compare: {} has elements, but its data is null", label());
     }
-    const bool takes_shape = !shape.empty() && named.view.shape.size() == 1;
-    set.tensors.push_back(source_of(named.name, takes_shape ? in_shape(named.view, shape, label()) : named.view));
+    const std::optional<TensorSource> tensor = shape.empty() || named.view.shape.size() != 1
+                                                   ? source_of(named.name, named.view)
+                                                   : in_shape(raw_source_of(named.name, named.view), shape);
+    if (!tensor) {
+      fail(ErrorKind::kValue, "compare: {} has {} elements, which do not fill the shape {}", label(),
+           named.view.shape[0], shape);
+    }
+    set.tensors.push_back(*tensor);
   }
   return set;
 }
@@ -115,6 +141,9 @@ FurtherSets open_further(const DiffOptions& options) {
     further.mask = mask->path.empty() ? set_of(mask->views, "mask", is_of_elements ? options.compare.shape : Dims())
                                       : open_mask(mask->path, options.dtype);
   }
+  if (!options.pairing.map.empty()) further.map.rows = formats::read_map(options.pairing.map);
+  if (!options.pairing.save_map.empty())
+    further.map.save = std::bind_front(formats::write_map, options.pairing.save_map);
   return further;
 }
 

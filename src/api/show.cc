@@ -1,8 +1,8 @@
 #include "api/show.h"
 
 #include "api/open_side.h"
+#include "api/summary.h"
 #include "compare/pairing/names.h"
-#include "compare/run/summary.h"
 #include "compare/views/schedule.h"
 #include "core/advice.h"
 #include "core/encoding.h"

@@ -28,6 +28,8 @@ tolera_layer(formats
     gguf/gguf.cc
     gguf/gguf_header.cc
     gguf/gguf_types.cc
+    map/map_file.cc
+    map/map_table.cc
     npy/npy.cc
     npz/npz.cc
     onnx/external_files.cc

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "compare/run/summary.h"
+#include "api/summary.h"
 #include "cpu/threads.h"
 #include "report_reference.h"
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "compare/match/relayout.h"
+#include "compare/derive/relayout.h"
 
 namespace tolera {
 

@@ -1,8 +1,8 @@
 // Takes the fingerprints of tensors. NaN counts as 0, and of complex values only the real parts count.
 #pragma once
 
+#include "compare/derive/relayout.h"
 #include "compare/match/fingerprint.h"
-#include "compare/match/relayout.h"
 
 namespace tolera {
 

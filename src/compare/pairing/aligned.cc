@@ -1,10 +1,9 @@
-#include "compare/pairing/aligned.h"
+#include "compare/pairing/pairing.h"
 
 #include <algorithm>
 #include <unordered_map>
 
-#include "compare/pairing/by_name.h"
-#include "compare/pairing/outcome.h"
+#include "compare/pairing/steps.h"
 
 namespace tolera {
 namespace {

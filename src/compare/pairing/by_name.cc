@@ -1,4 +1,4 @@
-#include "compare/pairing/by_name.h"
+#include "compare/pairing/steps.h"
 
 #include <algorithm>
 #include <unordered_map>

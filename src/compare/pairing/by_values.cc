@@ -1,4 +1,4 @@
-#include "compare/pairing/by_values.h"
+#include "compare/pairing/steps.h"
 
 #include <algorithm>
 

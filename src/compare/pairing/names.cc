@@ -29,15 +29,6 @@ size_t find_separator(std::string_view rule) {
   fail(ErrorKind::kValue, "{} is not of the form REGEX=TEXT", advice::with_text("--rename", rule));
 }
 
-// Whether some name that starts with `prefix` matches: then a leading part of the glob matches the prefix.
-bool may_match_after(const std::string& glob, const std::string& prefix) {
-  if (glob.starts_with(prefix)) return true;
-  for (size_t length = 1; length <= glob.size(); ++length) {
-    if (fnmatch(glob.substr(0, length).c_str(), prefix.c_str(), 0) == 0) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 Name name_of(const TensorSource& tensor) {
@@ -54,13 +45,6 @@ bool matches_glob(const std::string& glob, const Name& name) {
 
 bool matches_any_glob(const std::vector<std::string>& globs, const Name& name) {
   return std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) { return matches_glob(glob, name); });
-}
-
-bool names_file(const std::vector<std::string>& globs, const std::string& path) {
-  const std::string extension = std::filesystem::path(path).extension();
-  return !extension.empty() && std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
-    return glob.ends_with(extension) && matches_glob(glob, {path});
-  });
 }
 
 struct Renamer::CompiledRename {
@@ -116,14 +100,6 @@ NameFilter::NameFilter(const PairingOptions& options)
 
 bool NameFilter::matches(const std::vector<std::string>& globs, const Name& name) const {
   return !globs.empty() && (matches_any_glob(globs, name) || matches_any_glob(globs, renamer_(name)));
-}
-
-bool NameFilter::wants_prefix(const std::string& prefix) const {
-  if (only_.empty()) return true;
-  const std::string renamed_prefix = renamer_({prefix}).key;
-  return std::any_of(only_.begin(), only_.end(), [&](const std::string& glob) {
-    return may_match_after(glob, prefix) || may_match_after(glob, renamed_prefix);
-  });
 }
 
 std::string prefix_rule(std::string_view from, std::string_view to) {

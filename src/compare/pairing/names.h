@@ -24,9 +24,6 @@ Name name_of(const TensorSource& tensor);
 // Shell wildcards, where `*` also crosses '/' and '.'. A name always matches itself, brackets and all.
 bool matches_glob(const std::string& glob, const Name& name);
 bool matches_any_glob(const std::vector<std::string>& globs, const Name& name);
-// Only a glob that spells out the extension means a file: "*.pt" does, while "model.*" is meant for tensors.
-bool names_file(const std::vector<std::string>& globs, const std::string& path);
-
 // Rules of the form REGEX=TEXT, applied in turn.
 class Renamer {
  public:
@@ -47,8 +44,6 @@ class NameFilter {
   bool wants(const Name& name) const { return only_.empty() || matches(only_, name); }
   bool skips(const Name& name) const { return matches(skip_, name); }
   bool leaves_out(const Name& name) const { return skips(name) || !wants(name); }
-  // Whether `only` may take a name that starts so.
-  bool wants_prefix(const std::string& prefix) const;
 
  private:
   bool matches(const std::vector<std::string>& globs, const Name& name) const;

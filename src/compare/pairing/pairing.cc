@@ -2,13 +2,9 @@
 
 #include <algorithm>
 
-#include "compare/pairing/by_name.h"
-#include "compare/pairing/by_values.h"
 #include "compare/pairing/hints.h"
-#include "compare/pairing/map/map_file.h"
-#include "compare/pairing/map/mapped_links.h"
-#include "compare/pairing/outcome.h"
 #include "compare/pairing/rules/rules.h"
+#include "compare/pairing/steps.h"
 #include "core/advice.h"
 #include "core/fail.h"
 #include "core/float_mode.h"
@@ -32,10 +28,10 @@ void add_hint_of_doubt(const Links& links, const std::vector<MatchedGroup>& ties
   }
 }
 
-void link_beyond_names(Links& links, const PairingOptions& options, Pairing& remarks) {
+void link_beyond_names(Links& links, const PairingOptions& options, const PairMap& map, Pairing& remarks) {
   const IeeeFloatMode ieee;
   links.find_layers();
-  if (!options.map.empty()) return links.replace(links_of_map(links, options));
+  if (!options.map.empty()) return links.replace(links_of_map(links, map.rows, options));
   if (options.pair == PairBy::kContent) {
     const std::vector<MatchedGroup> ties = pair_by_values(links);
     enforce_name_rules(links);
@@ -61,16 +57,18 @@ bool goes_beyond_names(const PairingOptions& options) {
   return options.pair == PairBy::kContent || options.any_layout || !options.map.empty();
 }
 
-Pairing pair_tensors(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options) {
+Pairing pair_tensors(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options,
+                     const PairMap& map) {
   Pairing found;
   pairing::Links links = pairing::link_by_name(actual, expected, options, found.hints);
-  if (goes_beyond_names(options)) pairing::link_beyond_names(links, options, found);
+  if (goes_beyond_names(options)) pairing::link_beyond_names(links, options, map, found);
   pairing::add_outcome(links, found);
   if (!std::ranges::all_of(found.pairs, &Pair::has_both_sides)) {
     if (auto hint = codes_hint(actual, expected)) found.hints.push_back(std::move(*hint));
   }
   if (std::ranges::none_of(found.pairs, &Pair::has_both_sides)) pairing::refuse_no_pair(links, found, options, true);
-  if (!options.save_map.empty()) pairing::write_map(options.save_map, pairing::map_rows_of(found));
+  if (map.save) map.save(pairing::map_rows_of(found));
+  pairing::leave_out_extras(actual, expected, found);
   return found;
 }
 

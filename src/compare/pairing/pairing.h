@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "compare/match/relayout.h"
+#include <span>
+#include "compare/derive/relayout.h"
+#include "core/pair_map.h"
 #include "core/tensor_set.h"
 #include "tolera/options.h"
 #include "tolera/report.h"
@@ -38,7 +40,16 @@ PairBy pair_by_named(std::string_view word);
 // Whether the options ask for more than names, so that tensors are read to be paired, or compared in other layouts.
 bool goes_beyond_names(const PairingOptions& options);
 
-// Two tensors of one side under one name are an error, and so is finding no pair at all. It writes the map, if asked.
-Pairing pair_tensors(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options);
+// Two tensors of one side under one name are an error, and so is finding no pair at all. It saves the map, if asked.
+Pairing pair_tensors(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options,
+                     const PairMap& map = {});
+
+// Actual and expected. Expected is the one that moves, unless it alone is encoded: that would break up its blocks.
+std::pair<TensorSource, TensorSource> in_one_layout(const Pair& pair);
+
+// For each pair, the tensor of the baseline that has the name and layout of its actual, or else those of its expected.
+// Finding none at all is an error.
+std::vector<std::optional<TensorSource>> pair_baselines(const TensorSet& baseline, const TensorSet& expected,
+                                                        std::span<const Pair> pairs, const PairingOptions& options);
 
 }  // namespace tolera

@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "compare/budget/rounding_budgets.h"
-#include "compare/pairing/aligned.h"
-#include "compare/pairing/extras.h"
-#include "compare/pairing/layout_hint.h"
-#include "compare/run/criterion_hint.h"
+#include "compare/derive/raw_data.h"
 #include "compare/run/departures.h"
 #include "compare/run/first_jump.h"
+#include "compare/run/hints.h"
 #include "compare/run/other_contents.h"
 #include "compare/verdict/caveats.h"
 #include "core/advice.h"
@@ -18,21 +16,6 @@
 
 namespace tolera {
 namespace {
-
-// Raw data that was given no shape takes its partner's.
-TensorSource shaped(const TensorSource& tensor, const TensorSource& partner, const std::string& name) {
-  TensorSource result = tensor;
-  result.name = name;
-  if (!tensor.shapeless || partner.shapeless) return result;
-  if (element_count(tensor.shape) != element_count(partner.shape)) {
-    fail(ErrorKind::kFile, "the raw data{} holds {} values of {}, but its partner's shape {} needs {}: check {}",
-         name.empty() ? "" : fmt::format(" of '{}'", name), element_count(tensor.shape), tensor.dtype, partner.shape,
-         element_count(partner.shape), advice::name("--dtype"));
-  }
-  result.shape = partner.shape;
-  result.shapeless = false;
-  return result;
-}
 
 std::vector<std::string> union_of(std::vector<std::string> a, const std::vector<std::string>& b) {
   a.insert(a.end(), b.begin(), b.end());
@@ -70,8 +53,7 @@ Comparison::Comparison(const TensorSet& actual, const TensorSet& expected, const
                        const CompareOptions& options, const PairingOptions& pairing_options)
     : actual_(actual), expected_(expected), further_(further), options_(options), pairing_options_(pairing_options) {
   check_options(options);
-  pairing_ = pair_tensors(actual, expected, pairing_options);
-  leave_out_extras(actual, expected, pairing_);
+  pairing_ = pair_tensors(actual, expected, pairing_options, further.map);
   sequence_ = sequence_of(pairs(), actual, expected);
   for (size_t number = 0; number < pairs().size(); ++number) paired_ += has_both_sides(number) ? 1 : 0;
   check_globs();
@@ -129,9 +111,10 @@ void Comparison::load_mask() {
 PairInputs Comparison::inputs(size_t number) const {
   const Pair& pair = pairs().at(number);
   if (!has_both_sides(number)) fail(ErrorKind::kValue, "'{}' is on one side only", pair.name);
-  const auto [actual, expected] = in_one_layout(pair);
-  PairInputs inputs{.actual = shaped(actual, expected, pair.name),
-                    .expected = shaped(expected, actual, pair.name),
+  auto [actual, expected] = in_one_layout(pair);
+  actual.name = expected.name = pair.name;
+  PairInputs inputs{.actual = shaped_like(actual, expected),
+                    .expected = shaped_like(expected, actual),
                     .rule = rule_for(options_, *pair.actual, *pair.expected, names_of(pair)),
                     .is_one_of_many = paired_ > 1,
                     .actual_took_shape = pair.actual->shapeless && !pair.expected->shapeless,
@@ -163,7 +146,7 @@ void Comparison::add_reference(size_t number, PairInputs& inputs) const {
   } else if (further_.baseline) {
     fault = use_baseline(options_, stored->dtype, inputs.expected.dtype, inputs.rule);
   }
-  if (fault.empty()) inputs.reference = shaped(*stored, inputs.expected, inputs.actual.name);
+  if (fault.empty()) inputs.reference = shaped_like(*stored, inputs.expected);
   if (further_.baseline) inputs.baseline_fault = fault;
 }
 
@@ -196,9 +179,7 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
   }
   fail_departures(report.tensors, sequence_.flat(), options_.slack.value_or(1));
   report.first_jump = find_first_jump(report.tensors, sequence_);
-  if (auto hint = layout_hint(report.tensors, pairing_options_)) report.hints.push_back(std::move(*hint));
-  if (auto hint = criterion_hint(report.tensors, options_, further_.has_modules))
-    report.hints.push_back(std::move(*hint));
+  add_hints_on_options(options_, pairing_options_, further_.has_modules, report);
 
   report.caveats = add_caveats_of_run(report.tensors, options_.computed_in);
   for (Caveat& caveat : caveats_beside_tensors(actual_, expected_, pairing_options_)) {

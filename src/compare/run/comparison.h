@@ -8,10 +8,11 @@
 
 namespace tolera {
 
-// What CompareOptions::baseline and CompareOptions::mask lead to.
+// What the options that name further tensors and files lead to.
 struct FurtherSets {
   std::optional<TensorSet> baseline;
   std::optional<TensorSet> mask;
+  PairMap map{};
   // In a replay with no criterion given, the tensors are modules' outputs, and may have been probed.
   bool has_modules = false;
   std::optional<TensorSet> probe{};

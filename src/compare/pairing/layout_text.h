@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compare/match/relayout.h"
+#include "compare/derive/relayout.h"
 
 namespace tolera::pairing {
 

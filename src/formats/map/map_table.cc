@@ -1,4 +1,4 @@
-#include "compare/pairing/map/map_table.h"
+#include "formats/map/map_table.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 
 #include "core/fail.h"
 
-namespace tolera::pairing {
+namespace tolera::formats {
 namespace {
 
 constexpr std::string_view kSignature = "# tolera map";
@@ -171,4 +171,4 @@ std::vector<MapRow> parse_map(std::string_view text) {
   return std::move(parser).rows();
 }
 
-}  // namespace tolera::pairing
+}  // namespace tolera::formats

@@ -1,4 +1,4 @@
-#include "compare/run/summary.h"
+#include "api/summary.h"
 
 #include <algorithm>
 #include <mutex>

@@ -1,4 +1,4 @@
-#include "compare/pairing/map/map_file.h"
+#include "formats/map/map_file.h"
 
 #include <cerrno>
 #include <cstdio>
@@ -8,7 +8,7 @@
 #include "core/fail.h"
 #include "core/output_file.h"
 
-namespace tolera::pairing {
+namespace tolera::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -59,4 +59,4 @@ void check_map_target(const fs::path& path, const std::vector<fs::path>& inputs)
 
 void write_map(const fs::path& path, const std::vector<MapRow>& rows) { map_output(path, {}).write(map_text(rows)); }
 
-}  // namespace tolera::pairing
+}  // namespace tolera::formats

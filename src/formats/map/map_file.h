@@ -3,9 +3,9 @@
 
 #include <filesystem>
 
-#include "compare/pairing/map/map_table.h"
+#include "formats/map/map_table.h"
 
-namespace tolera::pairing {
+namespace tolera::formats {
 
 std::vector<MapRow> read_map(const std::filesystem::path& path);
 
@@ -15,4 +15,4 @@ void check_map_target(const std::filesystem::path& path, const std::vector<std::
 // Replaces the file whole or not at all.
 void write_map(const std::filesystem::path& path, const std::vector<MapRow>& rows);
 
-}  // namespace tolera::pairing
+}  // namespace tolera::formats

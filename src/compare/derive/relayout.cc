@@ -1,4 +1,4 @@
-#include "compare/match/relayout.h"
+#include "compare/derive/relayout.h"
 
 #include <fmt/ranges.h>
 

@@ -1,9 +1,8 @@
-#include "compare/pairing/map/mapped_links.h"
+#include "compare/pairing/steps.h"
 
 #include <unordered_map>
 
-#include "compare/pairing/map/layout_text.h"
-#include "compare/pairing/map/map_file.h"
+#include "compare/pairing/layout_text.h"
 #include "core/fail.h"
 
 namespace tolera::pairing {
@@ -18,12 +17,12 @@ std::unordered_map<std::string, size_t> numbers_by_name(const std::vector<Member
 
 }  // namespace
 
-std::vector<Link> links_of_map(const Links& members, const PairingOptions& options) {
+std::vector<Link> links_of_map(const Links& members, const std::vector<MapRow>& rows, const PairingOptions& options) {
   const NameFilter filter(options);
   const std::array numbers{numbers_by_name(members.side(kActual)), numbers_by_name(members.side(kExpected))};
   std::unordered_map<size_t, int64_t> lines;  // by actual
   std::vector<Link> links;
-  for (const MapRow& row : read_map(options.map)) {
+  for (const MapRow& row : rows) {
     if (!row.actual || !row.expected) continue;
     const auto refuse = [&](const std::string& why) {
       fail(ErrorKind::kFile, "{}, line {}: {}", options.map.native(), row.line, why);

@@ -1,4 +1,4 @@
-#include "compare/pairing/map/layout_text.h"
+#include "compare/pairing/layout_text.h"
 
 #include <fmt/ranges.h>
 

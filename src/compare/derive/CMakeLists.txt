@@ -1,0 +1,3 @@
+tolera_layer(derive
+  SOURCES raw_data.cc relayout.cc
+  USES views)
