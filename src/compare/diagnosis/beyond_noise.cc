@@ -1,4 +1,4 @@
-#include "compare/diagnosis/beyond_noise.h"
+#include "compare/diagnosis/diagnose.h"
 
 #include <algorithm>
 #include <cmath>

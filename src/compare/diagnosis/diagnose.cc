@@ -38,7 +38,7 @@ struct Detector {
 constexpr Detector kDetectors[] = {
     {find_reinterpreted},
     {find_overflow},
-    {[](const SampledFailure& failure) { return find_order_of_axes(failure); }},
+    {[](const SampledFailure& failure) { return find_permuted(failure); }},
     {find_reversed},
     {find_rounded},
     {find_biased},  // within the tolerance, a factor fits a truncating cast too
@@ -137,7 +137,6 @@ Diagnosis look_at_places(const SampledFailure& failure, bool seeks_cause, Scope 
     const std::optional<Pattern> cause = find_partial_cause(places.cover->boxes, failure);
     if (cause) return {{*cause, pattern_of(*places.cover, failure)}};
   }
-  if (scope == Scope::kCauses) return {};
   const bool has_a_place = !places.patterns.empty();
   if (is_constant || (has_one_value && has_a_place)) places.patterns.push_back(constant_pattern(failure, has_a_place));
   return {places.patterns};
@@ -150,28 +149,12 @@ Diagnosis diagnose(const Failure& failure, Scope scope) {
   const SampledFailure sampled = sample_failure(failure, summary);
   Diagnosis found = summary.diagnosis;
   if (const auto cause = scope == Scope::kPlaces ? std::nullopt : find_cause(sampled)) found.patterns = {*cause};
-  if (lacks_a_place(found) && (scope != Scope::kCauses || !has_cause(found))) {
-    take_places(look_at_places(sampled, !has_cause(found), scope), found);
-  }
-  if (scope != Scope::kCauses && failure.report.nonfinite_mismatches == failure.report.mismatches) {
+  if (lacks_a_place(found)) take_places(look_at_places(sampled, !has_cause(found), scope), found);
+  if (failure.report.nonfinite_mismatches == failure.report.mismatches) {
     found.patterns.push_back(
         {.kind = "nonfinite", .text = "every mismatch involves NaN or Inf; the finite values agree"});
   }
   return found;
-}
-
-bool may_be_related(const Dims& actual, const Dims& expected) {
-  if (element_count(actual) == 0 || element_count(expected) == 0) return false;
-  return actual.size() == expected.size() || element_count(actual) == element_count(expected);
-}
-
-std::optional<Pattern> find_order_of_axes(const Failure& failure) { return pattern_of(find_permuted(failure)); }
-
-Diagnosis diagnose_shapes(const Failure& failure) {
-  for (const auto find : {find_order_of_axes, find_reshaped, find_padded}) {
-    if (const std::optional<Pattern> cause = find(failure)) return {{*cause}};
-  }
-  return {};
 }
 
 }  // namespace tolera::diagnosis

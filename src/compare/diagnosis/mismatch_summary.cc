@@ -1,4 +1,4 @@
-#include "compare/diagnosis/mismatch_summary.h"
+#include "compare/diagnosis/sampled_failure.h"
 
 #include <algorithm>
 #include <cstring>

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 namespace tolera::diagnosis {
 namespace {
 
+constexpr int kRandomProbes = 16;
 constexpr int kMostSamples = 12;
 constexpr int kMostFullPasses = 6;
 // A probe is computed in doubles, which round 64-bit integers.
@@ -44,6 +46,14 @@ std::vector<Residual> residuals_of(const Pairs& undone, const std::vector<double
 }
 
 }  // namespace
+
+std::vector<Dims> with_random_probes(std::vector<Dims> indices, const Dims& shape) {
+  std::minstd_rand random;
+  for (int i = 0; i < kRandomProbes; ++i) {
+    for (int64_t& index : indices.emplace_back(shape)) index = static_cast<int64_t>(random()) % index;
+  }
+  return indices;
+}
 
 MoveTrial::MoveTrial(const Failure& failure)
     : failure_(failure),

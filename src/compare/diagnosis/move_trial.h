@@ -15,6 +15,9 @@ struct Move {
   const TensorReader* unmoved;  // what actual has at expected's indices; null where the tensors' shapes differ
 };
 
+// These indices, and some more of the shape.
+std::vector<Dims> with_random_probes(std::vector<Dims> indices, const Dims& shape);
+
 class MoveTrial {
  public:
   explicit MoveTrial(const Failure& failure);

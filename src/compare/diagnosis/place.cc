@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "compare/views/adapted_readers.h"
+#include "core/boxes.h"
 
 namespace tolera::diagnosis {
 namespace {
@@ -111,13 +112,6 @@ bool may_be_rounding(const SampledFailure& failure, const Moments& inside, const
 }
 
 }  // namespace
-
-bool holds(const Box& box, const Dims& index) {
-  for (int axis = 0; axis < index.size(); ++axis) {
-    if (index[axis] < box.origin[axis] || index[axis] >= box.origin[axis] + box.extent[axis]) return false;
-  }
-  return true;
-}
 
 Sample sample_of(const SampledFailure& failure, const Box& box) {
   std::vector<Dims> near = indices_of(failure.listed);

@@ -13,7 +13,6 @@ inline constexpr double kChanceLimit = 1e-5;
 // One that takes more of the tensor says little.
 inline constexpr double kMostShareOfPlace = 0.75;
 
-bool holds(const Box& box, const Dims& index);
 // Its indices count from the corner of the box.
 Sample sample_of(const SampledFailure& failure, const Box& box);
 

@@ -1,10 +1,19 @@
 // What every kind of pattern starts from, and what it hands back.
 #pragma once
 
-#include "compare/diagnosis/mismatch_summary.h"
 #include "compare/diagnosis/resolution.h"
+#include "compare/diagnosis/spread.h"
 
 namespace tolera::diagnosis {
+
+struct MismatchSummary {
+  std::vector<Spread::Axis> axes;
+  bool one_wrong_value;  // every mismatching actual value is that of the first
+  Diagnosis diagnosis;   // as yet without patterns
+};
+
+// One more pass, which finds where the mismatches lie and how large they are.
+MismatchSummary summarise_mismatches(const Failure& failure);
 
 // A pair of one shape that has mismatches.
 struct SampledFailure : Failure {

@@ -5,9 +5,9 @@
 
 #include "compare/views/copying_readers.h"
 #include "compare/views/sample.h"
+#include "core/boxes.h"
 #include "core/encoding.h"
 #include "core/interruption.h"
-#include "core/layout.h"
 #include "cpu/staging.h"
 #include "cpu/threads.h"
 
@@ -40,7 +40,7 @@ float tamed(double value) {
 
 void append_values(const TensorReader& reader, const Box& box, Scratch& scratch, std::vector<float>& values) {
   cpu::InputStage stage(reader.read(box, scratch), DType::kF32, DType::kF32);
-  const auto* const read = static_cast<const float*>(stage.fetch({Dims::filled(box.extent.size(), 0), box.extent}));
+  const auto* const read = static_cast<const float*>(stage.fetch(whole_box(box.extent)));
   values.insert(values.end(), read, read + element_count(box.extent));
 }
 
@@ -90,7 +90,7 @@ std::vector<float> sampled_values(const TensorReader& reader, int64_t count) {
   Scratch scratch;
   std::vector<float> whole;
   if (elements > 0 && elements <= stretches * kElementsPerStretch) {
-    append_values(reader, {Dims::filled(shape.size(), 0), shape}, scratch, whole);
+    append_values(reader, whole_box(shape), scratch, whole);
   }
   std::vector<float> sample = elements <= count ? whole : std::vector<float>();
   const ReshapedReader flat(reader, {elements});

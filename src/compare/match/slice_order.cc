@@ -7,6 +7,7 @@
 
 #include "compare/match/matching.h"
 #include "compare/views/sample.h"
+#include "core/boxes.h"
 
 namespace tolera {
 namespace {
@@ -30,8 +31,9 @@ constexpr int64_t kUnmatchedOneIn = 8;
 // and its shuffle must be this much nearer.
 constexpr double kSortedLikeness = 0.15;
 
-Box box_to_search(const Dims& shape, int axis, const Dims& around) {
-  if (shape[axis] <= kMostSlicesToOrder) return SliceSamples::box_of(shape, axis, around, 0, shape[axis]);
+Box box_to_search(const Dims& shape, int axis, const Dims& around, bool is_brief) {
+  if (shape[axis] <= (is_brief ? kWindow : kMostSlicesToOrder))
+    return SliceSamples::box_of(shape, axis, around, 0, shape[axis]);
   const int64_t first = around[axis] / kWindow * kWindow;
   return SliceSamples::box_of(shape, axis, around, first, std::min(kWindow, shape[axis] - first));
 }
@@ -40,8 +42,7 @@ Box box_to_search(const Dims& shape, int axis, const Dims& around) {
 double scale_near(const TensorReader& reader, const Dims& index) {
   std::vector<double> values = values_in(reader, box_around(index, reader.layout().shape, kRuleProbes));
   std::erase_if(values, [](double value) { return !std::isnormal(value); });
-  std::ranges::sort(values, {}, [](double value) { return std::abs(value); });
-  return values.empty() ? 1 : std::ldexp(1, -std::ilogb(values[values.size() / 2]));
+  return values.empty() ? 1 : std::ldexp(1, -std::ilogb(median_size(values)));
 }
 
 std::vector<int64_t> probes_among(int64_t count, int64_t most) {
@@ -121,9 +122,9 @@ void join_nearest(const SliceSamples& actual, const SliceSamples& expected, doub
 }  // namespace
 
 SliceOrderSearch::SliceOrderSearch(const TensorReader& actual, const TensorReader& expected, int axis, double rounding,
-                                   const std::optional<Dims>& mismatch)
+                                   const std::optional<Dims>& mismatch, bool is_brief)
     : axis_size_(actual.layout().shape[axis]),
-      box_(box_to_search(actual.layout().shape, axis, mismatch.value_or(middle_of(actual.layout().shape)))),
+      box_(box_to_search(actual.layout().shape, axis, mismatch.value_or(middle_of(actual.layout().shape)), is_brief)),
       scale_(scale_near(expected, mismatch.value_or(box_.origin))),
       actual_(actual, box_, axis, scale_),
       expected_(expected, box_, axis, scale_),

@@ -11,9 +11,9 @@ namespace tolera {
 class SliceOrderSearch {
  public:
   // `rounding` is the relative error to expect. A `mismatch` is an index at which the two differ much: an order must
-  // explain it, and need not move anything else.
+  // explain it, and need not move anything else. A search that `is_brief` reads only some thousand slices.
   SliceOrderSearch(const TensorReader& actual, const TensorReader& expected, int axis, double rounding,
-                   const std::optional<Dims>& mismatch = std::nullopt);
+                   const std::optional<Dims>& mismatch = std::nullopt, bool is_brief = false);
 
   // The simplest that fits among the orders that code produces. Along a very long axis, this is all that is sought.
   std::optional<OrderRule> best_rule() const;

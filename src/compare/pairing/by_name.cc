@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "compare/pairing/hints.h"
 #include "core/advice.h"
 #include "core/fail.h"
 

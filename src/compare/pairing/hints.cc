@@ -1,4 +1,4 @@
-#include "compare/pairing/hints.h"
+#include "compare/pairing/steps.h"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "core/advice.h"
 #include "core/layout.h"
 
-namespace tolera {
+namespace tolera::pairing {
 namespace {
 
 using Names = std::vector<std::string_view>;
@@ -121,4 +121,4 @@ std::optional<std::string> rename_hint(const Names& actual, const Names& expecte
                      best_gain, pairs ? " more" : "", best_gain == 1 ? "" : "s");
 }
 
-}  // namespace tolera
+}  // namespace tolera::pairing

@@ -43,10 +43,6 @@ bool matches_glob(const std::string& glob, const Name& name) {
   return matches(name.key) || (!name.extension.empty() && matches(name.text()));
 }
 
-bool matches_any_glob(const std::vector<std::string>& globs, const Name& name) {
-  return std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) { return matches_glob(glob, name); });
-}
-
 struct Renamer::CompiledRename {
   std::string spelled;  // as an option
   Substitution substitution;
@@ -99,7 +95,10 @@ NameFilter::NameFilter(const PairingOptions& options)
     : renamer_(options.rename), only_(options.only), skip_(options.skip) {}
 
 bool NameFilter::matches(const std::vector<std::string>& globs, const Name& name) const {
-  return !globs.empty() && (matches_any_glob(globs, name) || matches_any_glob(globs, renamer_(name)));
+  const auto matches_any = [&](const Name& own) {
+    return std::ranges::any_of(globs, [&](const std::string& glob) { return matches_glob(glob, own); });
+  };
+  return !globs.empty() && (matches_any(name) || matches_any(renamer_(name)));
 }
 
 std::string prefix_rule(std::string_view from, std::string_view to) {

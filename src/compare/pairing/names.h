@@ -23,7 +23,6 @@ Name name_of(const TensorSource& tensor);
 
 // Shell wildcards, where `*` also crosses '/' and '.'. A name always matches itself, brackets and all.
 bool matches_glob(const std::string& glob, const Name& name);
-bool matches_any_glob(const std::vector<std::string>& globs, const Name& name);
 // Rules of the form REGEX=TEXT, applied in turn.
 class Renamer {
  public:

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "compare/pairing/hints.h"
 #include "compare/pairing/rules/rules.h"
 #include "compare/pairing/steps.h"
 #include "core/advice.h"
@@ -64,7 +63,7 @@ Pairing pair_tensors(const TensorSet& actual, const TensorSet& expected, const P
   if (goes_beyond_names(options)) pairing::link_beyond_names(links, options, map, found);
   pairing::add_outcome(links, found);
   if (!std::ranges::all_of(found.pairs, &Pair::has_both_sides)) {
-    if (auto hint = codes_hint(actual, expected)) found.hints.push_back(std::move(*hint));
+    if (auto hint = pairing::codes_hint(actual, expected)) found.hints.push_back(std::move(*hint));
   }
   if (std::ranges::none_of(found.pairs, &Pair::has_both_sides)) pairing::refuse_no_pair(links, found, options, true);
   if (map.save) map.save(pairing::map_rows_of(found));

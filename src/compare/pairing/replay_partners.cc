@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "compare/match/sampling.h"
+#include "compare/views/sample.h"
 #include "core/dtypes.h"
 
 namespace tolera {
@@ -40,9 +41,7 @@ std::vector<double> running_medians(const std::vector<std::optional<double>>& di
   for (const std::optional<double>& own : distances) {
     if (own && std::ranges::count(latest, *own) == 0) latest.push_back(*own);
     if (latest.size() > kOutputsAround) latest.pop_front();
-    std::vector<double> sorted(latest.begin(), latest.end());
-    std::ranges::sort(sorted);
-    medians.push_back(sorted.empty() ? 0 : sorted[(sorted.size() - 1) / 2]);
+    medians.push_back(lower_median_of({latest.begin(), latest.end()}));
   }
   return medians;
 }

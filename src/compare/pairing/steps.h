@@ -32,4 +32,11 @@ void add_outcome(Links& links, Pairing& pairing);
 // partner, unless the other side has extras of the same kind. A hint names them.
 void leave_out_extras(const TensorSet& actual, const TensorSet& expected, Pairing& pairing);
 
+// Advice on a --rename, when a prefix explains why many of these names do not pair. The rule has been tried on them.
+std::optional<std::string> rename_hint(const std::vector<std::string_view>& actual,
+                                       const std::vector<std::string_view>& expected);
+
+// GPTQ and its kin store codes and scales as separate tensors, which have no counterpart in a plain model.
+std::optional<std::string> codes_hint(const TensorSet& actual, const TensorSet& expected);
+
 }  // namespace tolera::pairing

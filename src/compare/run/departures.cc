@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "compare/verdict/judge.h"
+#include "compare/views/sample.h"
 
 namespace tolera {
 namespace {
@@ -27,15 +28,14 @@ void fail_departures(std::span<TensorReport> tensors, std::span<const size_t> se
     std::vector<double> recent(seen.end() - std::min(seen.size(), kTensorsBefore), seen.end());
     seen.push_back(own);
     if (!tensor.ok || 2 * recent.size() < kTensorsBefore) continue;
-    const auto median = recent.begin() + std::ssize(recent) / 2;
-    std::nth_element(recent.begin(), median, recent.end());
+    const double median = quantile_of(std::move(recent), 0.5);
     const double limit =
-        slack * *median * std::max(1 + kDepartureOfOneRow / std::sqrt(tensor.noise->rows), kLeastDeparture);
+        slack * median * std::max(1 + kDepartureOfOneRow / std::sqrt(tensor.noise->rows), kLeastDeparture);
     if (own <= limit) continue;
     tensor.gates.push_back(at_most(
         "typical_row", own, limit,
-        fmt::format("a typical row has {:.3g} times the noise, where the tensors before it in this run have {:.2g}", own,
-                    *median)));
+        fmt::format("a typical row has {:.3g} times the noise, where the tensors before it in this run have {:.2g}",
+                    own, median)));
     tensor.ok = false;
     tensor.status = TensorReport::Status::kDifferent;
   }

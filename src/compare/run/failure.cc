@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "compare/budget/rounding_budgets.h"
-#include "compare/diagnosis/beyond_noise.h"
 #include "compare/diagnosis/claims.h"
 #include "compare/diagnosis/diagnose.h"
+#include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/place.h"
 #include "compare/run/first_jump.h"
 #include "compare/verdict/figures.h"
@@ -84,9 +84,9 @@ void try_other_shapes(const PairInputs& inputs, const diagnosis::Failure& failur
     std::next_permutation(shape.begin(), shape.end());
     if (shape == raw.shape) return;
     const std::unique_ptr<TensorReader> reader = raw.open(shape);
-    std::optional<Pattern> permuted = diagnosis::find_order_of_axes(
-        {inputs.actual_took_shape ? *reader : failure.actual, inputs.actual_took_shape ? failure.expected : *reader,
-         unseen, failure.progress, failure.noise});
+    std::optional<Pattern> permuted = diagnosis::find_permuted({inputs.actual_took_shape ? *reader : failure.actual,
+                                                                inputs.actual_took_shape ? failure.expected : *reader,
+                                                                unseen, failure.progress, failure.noise});
     if (!permuted) continue;
     permuted->text.insert(0, fmt::format("with the raw data read as {}, ", shape));
     found.patterns = {*permuted};
@@ -109,9 +109,17 @@ Diagnosis diagnose_values(OpenPair& open, const tally::Tally& tally, const Score
   const Criterion exact{.equal_nan = inputs.rule.criterion.equal_nan};
   const TensorReport seen = report_of(tally, scored != nullptr ? exact : inputs.rule.criterion, inputs);
   const bool has_baseline = inputs.rule.budget && inputs.rule.budget->traits().has_baseline;
-  const diagnosis::Failure failure{
-      open.actual(),         open.expected(), seen,  open.chance_to_cancel(), noise_of(inputs, tally.scores),
-      inputs.rule.precision, has_baseline,    scored};
+  const PairReaders sides = open.readers();
+  const auto actual = sides.mask != nullptr ? zeroed_by(*sides.mask, sides.actual) : nullptr;
+  const auto expected = sides.mask != nullptr ? zeroed_by(*sides.mask, sides.expected) : nullptr;
+  const diagnosis::Failure failure{actual ? *actual : sides.actual,
+                                   expected ? *expected : sides.expected,
+                                   seen,
+                                   sides.progress,
+                                   noise_of(inputs, tally.scores),
+                                   inputs.rule.precision,
+                                   has_baseline,
+                                   scored};
   Diagnosis found = seen.mismatches > 0 ? diagnose(failure, diagnosis::Scope::kAll) : Diagnosis();
   if (!diagnosis::has_cause(found)) try_other_shapes(inputs, failure, found);
   const bool knows_noise = has_baseline || inputs.rule.criterion.kind == Criterion::Kind::kEncoding;
@@ -119,7 +127,7 @@ Diagnosis diagnose_values(OpenPair& open, const tally::Tally& tally, const Score
     add_places_beyond_noise(inputs, failure, found);
   if (scored != nullptr && seen.mismatches < kLeastMismatchesOfLayout && !diagnosis::has_cause(found)) {
     // A slight fault of all the values may have none stand out.
-    const Diagnosis of_all = diagnose_under(exact, inputs, failure, diagnosis::Scope::kCauses, seen.elements);
+    const Diagnosis of_all = diagnose_under(exact, inputs, failure, diagnosis::Scope::kAll, seen.elements);
     if (diagnosis::has_cause(of_all)) found.patterns = of_all.patterns;
   }
   return found;

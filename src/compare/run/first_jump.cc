@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "compare/budget/rounding_budgets.h"
+#include "compare/views/sample.h"
 #include "core/dtypes.h"
 #include "core/layout.h"
 
@@ -59,7 +60,7 @@ class Bar {
     const RowErrors own = errors_of(tensor);
     const double jump = std::max(own.median / std::max(level_.median, rounding) / kMedianJump,
                                  own.worst / std::max(level_.worst, rounding) / kWorstRowJump);
-    if (tensor.nonfinite_mismatches > 0 && !has_nonfinite_) return std::max(jump, kLargeJump);
+    if (is_new_nonfinite(tensor)) return std::max(jump, kLargeJump);
     return jump > 1 ? jump : 0;
   }
 
@@ -153,16 +154,10 @@ RowErrors measure_row_errors(const PairReaders& readers, const Dims& worst_index
     sizes.push_back(std::sqrt(size / count));
   }
   if (errors.empty()) return {};
-
-  const auto median_of = [](std::vector<double> values) {
-    const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-    std::nth_element(values.begin(), middle, values.end());
-    return *middle;
-  };
   // A row near zero has a large relative error that means nothing.
-  const double least_size = median_of(sizes);
+  const double least_size = lower_median_of(sizes);
   for (size_t i = 0; i < errors.size(); ++i) errors[i] /= std::max({sizes[i], least_size, errors[i] * 0x1p-64});
-  return {median_of(errors), *std::max_element(errors.begin(), errors.end())};
+  return {lower_median_of(errors), std::ranges::max(errors)};
 }
 
 std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors, const Sequence& sequence) {

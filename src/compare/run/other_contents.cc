@@ -18,26 +18,13 @@ constexpr int64_t kMostOfAKind = 10;
 constexpr int64_t kChunkBytes = 1 << 20;
 constexpr int64_t kMostBytesCompared = int64_t{1} << 30;  // of each side, which takes about a second
 
-class CaveatsOfKind {
- public:
-  CaveatsOfKind(std::string_view kind, std::vector<Caveat>& caveats) : kind_(kind), caveats_(caveats) {}
-
-  void add(std::string text) {
-    if (++count_ <= kMostOfAKind) caveats_.push_back({std::string(kind_), std::move(text), std::nullopt});
-  }
-
-  void count_the_rest(std::string_view noun) {
-    const int64_t rest = count_ - kMostOfAKind;
-    if (rest <= 0) return;
-    caveats_.push_back({std::string(kind_),
-                        fmt::format("the same goes for {} more {}{}", rest, noun, rest == 1 ? "" : "s"), std::nullopt});
-  }
-
- private:
-  std::string_view kind_;
-  std::vector<Caveat>& caveats_;
-  int64_t count_ = 0;
-};
+void add_few(const char* kind, const std::vector<std::string>& texts, std::string_view noun,
+             std::vector<Caveat>& caveats) {
+  const int64_t rest = std::ssize(texts) - kMostOfAKind;
+  for (int64_t i = 0; i < std::min(std::ssize(texts), kMostOfAKind); ++i) caveats.push_back({kind, texts[i]});
+  if (rest > 0)
+    caveats.push_back({kind, fmt::format("the same goes for {} more {}{}", rest, noun, rest == 1 ? "" : "s")});
+}
 
 Name name_of(const OtherValue& value) { return {value.name}; }
 
@@ -133,19 +120,19 @@ void add_value_caveats(const TensorSet& actual, const TensorSet& expected, const
   const auto in_actual = kinds_of_values(actual);
   const auto in_expected = kinds_of_values(expected);
   if (in_actual.empty() || in_expected.empty()) return;
-  CaveatsOfKind found("other_values", caveats);
+  std::vector<std::string> found;
   for (const Partners<OtherValue>& values : pair_items(actual.other_values, expected.other_values, choose)) {
     const OtherValue& value = values.either();
     if (values.actual && values.expected) {
       if (values.actual->digest == values.expected->digest) continue;
-      found.add(fmt::format("'{}' differs, but is no tensor and was not judged: {}", value.name,
-                            difference_text(*values.actual, *values.expected)));
+      found.push_back(fmt::format("'{}' differs, but is no tensor and was not judged: {}", value.name,
+                                  difference_text(*values.actual, *values.expected)));
     } else if (!allow_missing && (values.actual ? in_expected : in_actual).contains(value.extra_kind)) {
-      found.add(fmt::format("'{}' is only in {}, but is no tensor and was not judged: {}", value.name,
-                            values.only_side(), value.shown));
+      found.push_back(fmt::format("'{}' is only in {}, but is no tensor and was not judged: {}", value.name,
+                                  values.only_side(), value.shown));
     }
   }
-  found.count_the_rest("value");
+  add_few("other_values", found, "value", caveats);
 }
 
 // What is to be said of the two; nothing if they are the same.
@@ -171,7 +158,7 @@ void add_file_caveats(const TensorSet& actual, const TensorSet& expected, const 
   using Paths = std::unordered_set<std::string_view>;
   const Paths in_actual(actual.passed_over.begin(), actual.passed_over.end());
   const Paths in_expected(expected.passed_over.begin(), expected.passed_over.end());
-  CaveatsOfKind found("unread_file", caveats);
+  std::vector<std::string> found;
   int64_t bytes_left = kMostBytesCompared;
   for (const Partners<UnreadFile>& files : pair_items(actual.unread_files, expected.unread_files, choose)) {
     const std::string& path = files.either().path;
@@ -183,9 +170,10 @@ void add_file_caveats(const TensorSet& actual, const TensorSet& expected, const 
     } else {
       finding = fmt::format("is only in {}", files.only_side());
     }
-    if (!finding.empty()) found.add(fmt::format("'{}' was passed over, but may hold numbers and {}", path, finding));
+    if (!finding.empty())
+      found.push_back(fmt::format("'{}' was passed over, but may hold numbers and {}", path, finding));
   }
-  found.count_the_rest("file");
+  add_few("unread_file", found, "file", caveats);
 }
 
 Caveat incomplete_caveat(std::string_view side) {

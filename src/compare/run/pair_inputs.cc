@@ -12,29 +12,14 @@ OpenPair::OpenPair(const PairInputs& inputs, const Progress& progress) : inputs_
   if (progress) chance_to_cancel_ = [&progress](int64_t /*elements*/) { progress(0); };
 }
 
-const TensorReader& OpenPair::actual() { return masked(opened(inputs_.actual, actual_), masked_actual_); }
-
-const TensorReader& OpenPair::expected() { return masked(opened(inputs_.expected, expected_), masked_expected_); }
-
 PairReaders OpenPair::readers() {
-  return {opened(inputs_.actual, actual_), opened(inputs_.expected, expected_),
-          inputs_.reference ? &opened(*inputs_.reference, reference_) : nullptr, mask(), chance_to_cancel_};
-}
-
-const TensorReader& OpenPair::opened(const TensorSource& source, Reader& reader) {
-  if (!reader) reader = source.open(source.shape);
-  return *reader;
-}
-
-const TensorReader* OpenPair::mask() {
-  if (!mask_ && inputs_.mask != nullptr) mask_ = inputs_.mask->open(inputs_.expected.shape);
-  return mask_.get();
-}
-
-const TensorReader& OpenPair::masked(const TensorReader& whole, Reader& reader) {
-  if (mask() == nullptr) return whole;
-  if (!reader) reader = zeroed_by(*mask_, whole);
-  return *reader;
+  if (!actual_) {
+    actual_ = inputs_.actual.open(inputs_.actual.shape);
+    expected_ = inputs_.expected.open(inputs_.expected.shape);
+    if (inputs_.reference) reference_ = inputs_.reference->open(inputs_.reference->shape);
+    if (inputs_.mask != nullptr) mask_ = inputs_.mask->open(inputs_.expected.shape);
+  }
+  return {*actual_, *expected_, reference_.get(), mask_.get(), chance_to_cancel_};
 }
 
 }  // namespace tolera

@@ -23,32 +23,22 @@ struct PairInputs {
 
 TensorReport::Side side_of(const TensorSource& tensor);
 
-// Opens each tensor of a pair when it is first needed, and only once.
+// Opens the tensors of a pair when they are first needed, and only once.
 class OpenPair {
  public:
   OpenPair(const PairInputs& inputs, const Progress& progress);
 
   const PairInputs& inputs() const { return inputs_; }
-  const Progress& chance_to_cancel() const { return chance_to_cancel_; }
   // False for stand-ins, which have only a dtype and a shape.
   bool has_values() const { return inputs_.actual.open && inputs_.expected.open; }
 
-  // With zeros where the mask leaves positions out.
-  const TensorReader& actual();
-  const TensorReader& expected();
-  // As they are stored, with the reference and the mask.
+  // Their progress is only a chance to cancel.
   PairReaders readers();
 
  private:
-  using Reader = std::unique_ptr<TensorReader>;
-
-  static const TensorReader& opened(const TensorSource& source, Reader& reader);
-  const TensorReader* mask();
-  const TensorReader& masked(const TensorReader& whole, Reader& reader);
-
   const PairInputs& inputs_;
   Progress chance_to_cancel_;
-  Reader actual_, expected_, reference_, mask_, masked_actual_, masked_expected_;
+  std::unique_ptr<TensorReader> actual_, expected_, reference_, mask_;
 };
 
 }  // namespace tolera

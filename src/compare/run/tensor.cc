@@ -7,11 +7,11 @@
 #include "compare/verdict/figures.h"
 #include "compare/verdict/judge.h"
 #include "compare/verdict/logits.h"
+#include "compare/views/sample.h"
 #include "core/dtypes.h"
 #include "core/fail.h"
 #include "core/float_mode.h"
 #include "core/layout.h"
-#include "core/number.h"
 #include "cuda/comparison/tally.h"
 
 namespace tolera {
@@ -37,13 +37,10 @@ void discount_masked(OpenPair& open, int64_t masked, tally::Tally& tally) {
   tally.elements -= masked;
   if (tally.max_gap.value != 0) return;
   const Dims& shape = open.inputs().expected.shape;
-  const Box first{open.inputs().mask->first_kept_of(shape), Dims::filled(shape.size(), 1)};
-  const auto value_in = [&](const TensorReader& reader) {
-    Scratch scratch;
-    return load_number(reader.layout().dtype, reader.read(first, scratch).data);
-  };
-  tally.max_gap.at = {offset_of(first.origin, dense_strides(shape)), value_in(open.actual()),
-                      value_in(open.expected())};
+  const Dims first = open.inputs().mask->first_kept_of(shape);
+  const PairReaders sides = open.readers();
+  tally.max_gap.at = {offset_of(first, dense_strides(shape)), number_at(sides.actual, first),
+                      number_at(sides.expected, first)};
 }
 
 std::optional<LogitFigures> logits_of(OpenPair& open, const CompareOptions& options) {

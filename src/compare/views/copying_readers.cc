@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "compare/views/rows.h"
-#include "core/layout.h"
+#include "core/boxes.h"
 #include "cpu/staging.h"
 
 namespace tolera {
@@ -17,7 +16,7 @@ template <class Use>
 void with_dense(const TensorReader& reader, const Box& box, Scratch& scratch, const Use& use) {
   const View view = reader.read(box, scratch);
   cpu::InputStage stage(view, view.dtype, view.dtype);
-  use(static_cast<const std::byte*>(stage.fetch({Dims::filled(box.extent.size(), 0), box.extent})));
+  use(static_cast<const std::byte*>(stage.fetch(whole_box(box.extent))));
 }
 
 // Copies pieces of `bytes` each. A constant size makes a move of the call.

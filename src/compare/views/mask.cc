@@ -4,17 +4,15 @@
 #include <cstring>
 
 #include "core/advice.h"
+#include "core/boxes.h"
 #include "core/dtypes.h"
 #include "core/fail.h"
-#include "core/layout.h"
 #include "cpu/staging.h"
 
 namespace tolera {
 namespace {
 
 constexpr int64_t kMaskBox = 65536;
-
-Box whole(const View& view) { return {Dims::filled(view.shape.size(), 0), view.shape}; }
 
 // Repeats a tensor along its axes of size 1, and along further ones at the end.
 class BroadcastReader final : public TensorReader {
@@ -75,7 +73,8 @@ Mask::Mask(TensorSource source) : source_(std::move(source)) {
     const Box box = boxes.at(number);
     const View view = reader->read(box, scratch);
     cpu::InputStage as_doubles(view, DType::kF64, DType::kF64);
-    const std::span values(static_cast<const double*>(as_doubles.fetch(whole(view))), element_count(box.extent));
+    const std::span values(static_cast<const double*>(as_doubles.fetch(whole_box(view.shape))),
+                           element_count(box.extent));
     const auto is_kept = [](double value) { return value != 0; };
     const int64_t first = std::find_if(values.begin(), values.end(), is_kept) - values.begin();
     if (kept_ == 0) first_kept_ = offset_of(box.origin, strides) + first;
@@ -116,10 +115,10 @@ View zeroed_by(const View& mask, const View& values, Scratch& scratch) {
   const int64_t count = element_count(values.shape);
   const int size = size_of(values.dtype);
   std::byte* const out = scratch.reserve(count * size);
-  std::memcpy(out, cpu::InputStage(values, values.dtype, values.dtype).fetch(whole(values)), count * size);
+  std::memcpy(out, cpu::InputStage(values, values.dtype, values.dtype).fetch(whole_box(values.shape)), count * size);
 
   cpu::InputStage as_flags(mask, DType::kBool, DType::kBool);
-  const auto* const kept = static_cast<const uint8_t*>(as_flags.fetch(whole(mask)));
+  const auto* const kept = static_cast<const uint8_t*>(as_flags.fetch(whole_box(mask.shape)));
   const auto is_kept = [](uint8_t flag) { return flag != 0; };
   for (const uint8_t* run = std::find(kept, kept + count, 0); run != kept + count;) {
     const uint8_t* const end = std::find_if(run, kept + count, is_kept);

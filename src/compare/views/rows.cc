@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/boxes.h"
 #include "core/dtypes.h"
-#include "core/layout.h"
 #include "cpu/staging.h"
 
 namespace tolera {
@@ -21,17 +21,6 @@ constexpr int64_t kScatteredBatchElements = 1 << 19;
 bool is_scattered(const TensorReader& reader) { return !is_dense(reader.layout().shape, reader.layout().strides); }
 
 }  // namespace
-
-Box box_from(int64_t position, int64_t most, const Dims& shape) {
-  Box box{unravel(position, shape), Dims::filled(shape.size(), 1)};
-  int64_t inner = 1;
-  for (int axis = shape.size() - 1; axis >= 0; --axis) {
-    box.extent[axis] = std::min(shape[axis] - box.origin[axis], most / inner);
-    inner *= shape[axis];
-    if (box.extent[axis] < shape[axis]) break;
-  }
-  return box;
-}
 
 int parts_of(const PairReaders& readers) {
   return is_complex(readers.actual.layout().dtype) || is_complex(readers.expected.layout().dtype) ? 2 : 1;
@@ -107,7 +96,7 @@ double* RowReader::load(const TensorReader& reader, Scratch& buffer, cpu::Lookah
     const int64_t count = element_count(box.extent);
     const View view = reader.read(box, stored_);
     cpu::InputStage stage(view, view.dtype, view.dtype);
-    const void* const dense = stage.fetch({Dims::filled(box.extent.size(), 0), box.extent});
+    const void* const dense = stage.fetch(whole_box(box.extent));
     if (view.dtype == wide) {
       std::memcpy(values + done * parts_, dense, count * size_of(wide));
     } else {

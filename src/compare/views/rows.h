@@ -63,7 +63,4 @@ class RowReader {
   Scratch actual_, expected_, kept_, stored_;
 };
 
-// The largest box that starts at `position` and covers no more than the next `most` elements.
-Box box_from(int64_t position, int64_t most, const Dims& shape);
-
 }  // namespace tolera

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/layout.h"
+#include "core/boxes.h"
 #include "cpu/comparison/pair_block.h"
 
 namespace tolera {
@@ -47,7 +47,7 @@ std::vector<double> values_of_boxes(const TensorReader& reader, std::span<const 
   for (const Box& box : boxes) {
     const int64_t count = element_count(box.extent);
     cpu::InputStage stage(reader.read(box, scratch), dtype, dtype);
-    block.reset(stage.fetch({Dims::filled(box.extent.size(), 0), box.extent}), count);
+    block.reset(stage.fetch(whole_box(box.extent)), count);
     if (with_imag) {
       for (const ops::Exact& value : block.exact_values()) values.insert(values.end(), {value.real.hi, value.imag});
     } else {
@@ -85,24 +85,6 @@ std::vector<Dims> Sample::indices() const {
     }
   }
   return indices;
-}
-
-Box box_around(const Dims& index, const Dims& shape, int64_t elements, int whole_axis) {
-  Box box{index, Dims::filled(shape.size(), 1)};
-  if (whole_axis >= 0) box.extent[whole_axis] = shape[whole_axis];
-  for (bool has_grown = true; has_grown;) {
-    has_grown = false;
-    for (int axis = shape.size() - 1; axis >= 0; --axis) {
-      const int64_t room = elements / (element_count(box.extent) / box.extent[axis]);
-      const int64_t grown = std::min({2 * box.extent[axis], shape[axis], room});
-      has_grown = has_grown || grown > box.extent[axis];
-      box.extent[axis] = std::max(box.extent[axis], grown);
-    }
-  }
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    box.origin[axis] = std::clamp<int64_t>(index[axis] - box.extent[axis] / 2, 0, shape[axis] - box.extent[axis]);
-  }
-  return box;
 }
 
 std::vector<double> values_in(const TensorReader& reader, const Box& box, bool with_imag) {

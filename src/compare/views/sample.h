@@ -54,10 +54,6 @@ inline std::complex<double> complex_of(const Number& number) {
   return complex != nullptr ? *complex : to_double(number);
 }
 
-// A box of about `elements` that holds an index. It has all of `whole_axis`, if that is one, and shares the rest
-// evenly.
-Box box_around(const Dims& index, const Dims& shape, int64_t elements, int whole_axis = -1);
-
 // The values of a box in row-major order; `with_imag` gives two for each element.
 std::vector<double> values_in(const TensorReader& reader, const Box& box, bool with_imag = false);
 
@@ -65,6 +61,8 @@ std::vector<double> values_in(const TensorReader& reader, const Box& box, bool w
 // none.
 double quantile_of(std::vector<double> values, double share);
 double median_size(std::span<const double> values);
+// Of an even number, the lower of the middle two.
+inline double lower_median_of(const std::vector<double>& values) { return quantile_of(values, 0.5 - 1e-9); }
 
 Number number_at(const TensorReader& reader, const Dims& index);
 

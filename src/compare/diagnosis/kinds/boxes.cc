@@ -7,6 +7,7 @@
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/place.h"
 #include "core/advice.h"
+#include "core/boxes.h"
 
 namespace tolera::diagnosis {
 namespace {

@@ -12,7 +12,7 @@ std::optional<Cause> find_scaled(const SampledFailure& failure);
 std::optional<Cause> find_offset(const SampledFailure& failure);
 
 // Causes that move them (see move_trial.h). A permutation is also sought where the shapes differ.
-std::optional<Cause> find_permuted(const Failure& failure);
+std::optional<Pattern> find_permuted(const Failure& failure);
 std::optional<Cause> find_shifted(const SampledFailure& failure);
 std::optional<Pattern> find_shifted_far(const SampledFailure& failure);  // by half of an axis or more
 std::optional<Pattern> find_reversed(const SampledFailure& failure);
@@ -26,10 +26,6 @@ std::optional<Pattern> find_rotated(const SampledFailure& failure);
 std::optional<Pattern> find_reinterpreted(const SampledFailure& failure);
 std::optional<Pattern> find_overflow(const SampledFailure& failure);
 std::optional<Pattern> find_biased(const SampledFailure& failure);
-
-// Where the shapes differ.
-std::optional<Pattern> find_reshaped(const Failure& failure);
-std::optional<Pattern> find_padded(const Failure& failure);
 
 // Where the mismatches lie (see place.h). With `allows_strays`, a few may lie outside.
 struct Places {

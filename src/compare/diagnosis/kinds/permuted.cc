@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <random>
 
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/move_trial.h"
@@ -10,14 +9,8 @@
 namespace tolera::diagnosis {
 namespace {
 
-constexpr int kProbesPerOrder = 16;
-
-bool probes_agree(const Failure& failure, const Dims& axes, std::vector<Dims> indices, MoveTrial& trial) {
-  std::minstd_rand random;
-  for (int i = 0; i < kProbesPerOrder; ++i) {
-    for (int64_t& index : indices.emplace_back(failure.shape())) index = static_cast<int64_t>(random()) % index;
-  }
-  return std::ranges::all_of(indices, [&](const Dims& index) {
+bool probes_agree(const Failure& failure, const Dims& axes, const std::vector<Dims>& near, MoveTrial& trial) {
+  return std::ranges::all_of(with_random_probes(near, failure.shape()), [&](const Dims& index) {
     Dims in_actual = index;
     for (int k = 0; k < axes.size(); ++k) in_actual[static_cast<int>(axes[k])] = index[k];
     return trial.probe(in_actual, index).has_value();
@@ -26,7 +19,7 @@ bool probes_agree(const Failure& failure, const Dims& axes, std::vector<Dims> in
 
 }  // namespace
 
-std::optional<Cause> find_permuted(const Failure& failure) {
+std::optional<Pattern> find_permuted(const Failure& failure) {
   const bool same_shape = failure.actual.layout().shape == failure.shape();
   std::vector<Dims> orders = likely_axis_orders(failure.actual, failure.expected, failure.progress);
   std::erase_if(orders, [](const Dims& axes) { return std::ranges::is_sorted(axes); });
@@ -46,7 +39,7 @@ std::optional<Cause> find_permuted(const Failure& failure) {
     if (!outcome) continue;
     const std::string text =
         fmt::format("the axes are in another order: transpose(actual, {}) agrees{}", axes, outcome->proviso);
-    return Cause{{.kind = "permuted", .text = text, .axes = axes}, outcome->share_left};
+    return Pattern{.kind = "permuted", .text = text, .axes = axes};
   }
   return {};
 }

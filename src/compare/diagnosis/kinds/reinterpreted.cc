@@ -1,6 +1,7 @@
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/move_trial.h"
 #include "compare/views/adapted_readers.h"
+#include "core/boxes.h"
 #include "core/text.h"
 
 namespace tolera::diagnosis {

@@ -98,8 +98,9 @@ std::optional<Pattern> find_order_along(const SampledFailure& failure, int axis)
                                        wording.usual_cause),
                    .axis = axis};
   };
+  // A part is a second guess, and must not cost another pass.
   const SliceOrderSearch search(failure.actual, failure.expected, axis, failure.noise,
-                                failure.summary.diagnosis.worst.front().index);
+                                failure.summary.diagnosis.worst.front().index, failure.is_a_part);
   if (const std::optional<OrderRule> rule = search.best_rule()) {
     const std::vector<int64_t> order = rule->order(rule->period());
     const Wording wording = rule->form == Form::kThirds ? wording_of(order, axis, true)

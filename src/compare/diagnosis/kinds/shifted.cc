@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/move_trial.h"
 #include "compare/views/adapted_readers.h"
+#include "core/boxes.h"
 #include "core/text.h"
 
 namespace tolera::diagnosis {
@@ -13,7 +13,6 @@ namespace {
 // A warp, or a vector of bytes. Even a short axis is tried up to the second limit.
 constexpr int64_t kLargestShift = 32;
 constexpr int64_t kLargestShiftOfShortAxis = 3;
-constexpr int kScatteredProbes = 16;
 // Fewer elements than this may repeat by luck in data of a few values, and too few are seen to tell that.
 constexpr int64_t kLeastOverlap = 4;
 // Probes are few, so misfits within this factor count as equal, and the shorter shift goes first.
@@ -25,21 +24,14 @@ struct Shift {
   double misfit = 0;  // the mean gap of the probes
 };
 
-// The listed mismatches, and some indices at random.
-std::vector<Dims> choose_probes(const SampledFailure& failure) {
-  std::vector<Dims> probes = indices_of(failure.listed);
-  std::minstd_rand random;
-  for (int i = 0; i < kScatteredProbes; ++i) {
-    probes.push_back(failure.shape());
-    for (int64_t& size : probes.back()) size = static_cast<int64_t>(random()) % size;
-  }
-  return probes;
-}
-
 class ShiftSearch {
  public:
   ShiftSearch(const SampledFailure& failure, bool is_far)
-      : failure_(failure), shape_(failure.shape()), is_far_(is_far), probes_(choose_probes(failure)), trial_(failure) {}
+      : failure_(failure),
+        shape_(failure.shape()),
+        is_far_(is_far),
+        probes_(with_random_probes(indices_of(failure.listed), shape_)),
+        trial_(failure) {}
 
   std::optional<Cause> run() {
     for (const Shift& shift : likely_shifts()) {
@@ -104,7 +96,7 @@ class ShiftSearch {
 
   // The first or the last `length` indices of an axis.
   Box end_of(int axis, int64_t length, bool last) const {
-    Box box{Dims::filled(shape_.size(), 0), shape_};
+    Box box = whole_box(shape_);
     box.origin[axis] = last ? shape_[axis] - length : 0;
     box.extent[axis] = length;
     return box;

@@ -4,6 +4,7 @@
 #include "compare/diagnosis/evidence.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/slice_sums.h"
+#include "core/boxes.h"
 #include "core/text.h"
 
 namespace tolera::diagnosis {

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "compare/pairing/rules/stacks.h"
-#include "compare/pairing/rules/words.h"
 #include "core/layout.h"
 
 namespace tolera::pairing {

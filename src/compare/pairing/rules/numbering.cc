@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "compare/pairing/rules/stacks.h"
-
 namespace tolera::pairing {
 namespace {
 

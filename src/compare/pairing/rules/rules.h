@@ -25,4 +25,23 @@ void extend_name_rules(Links& links);
 // numbered, and have no layout in common, keep their own and give a caveat.
 void choose_layouts(Links& links, std::vector<Caveat>& caveats);
 
+// How the layers of one side are numbered on the other: "blk.7" is "model.layers.7".
+struct StackPair {
+  std::vector<Link*> links;
+  std::optional<int64_t> offset{};  // expected's number less actual's, if that is the rule
+  bool has_same_numbers = false;    // on both sides, however they are paired
+};
+
+// By the stacks of actual and of expected.
+using StackPairs = std::map<std::array<std::string, 2>, StackPair>;
+
+// Of those links whose two names have numbers.
+StackPairs stack_pairs_of(const Links& links, const std::vector<Link*>& chosen);
+
+// The runs of letters and of digits in a name, in lower case.
+std::vector<std::string> words_of(std::string_view name);
+
+// How many words two names share. "token" counts for "tokens".
+int shared_words(const std::vector<std::string>& first, const std::vector<std::string>& second);
+
 }  // namespace tolera::pairing

@@ -1,4 +1,4 @@
-#include "compare/pairing/rules/stacks.h"
+#include "compare/pairing/rules/rules.h"
 
 #include <algorithm>
 #include <set>

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "compare/pairing/rules/stacks.h"
-#include "compare/pairing/rules/words.h"
-
 namespace tolera::pairing {
 namespace {
 

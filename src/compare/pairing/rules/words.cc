@@ -1,4 +1,4 @@
-#include "compare/pairing/rules/words.h"
+#include "compare/pairing/rules/rules.h"
 
 #include <algorithm>
 #include <bitset>

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "compare/diagnosis/diagnose.h"
 #include "compare/diagnosis/kinds/kinds.h"
 #include "compare/diagnosis/move_trial.h"
 #include "compare/diagnosis/place.h"
 #include "compare/views/adapted_readers.h"
+#include "compare/views/copying_readers.h"
+#include "core/boxes.h"
+#include "core/layout.h"
 
 namespace tolera::diagnosis {
 namespace {
@@ -30,12 +34,32 @@ bool has_filler(const TensorReader& side, const Dims& common) {
   return false;
 }
 
-}  // namespace
+std::vector<int64_t> squeezed(const Dims& shape) {
+  std::vector<int64_t> sizes;
+  std::remove_copy(shape.begin(), shape.end(), std::back_inserter(sizes), 1);
+  return sizes;
+}
+
+std::optional<Pattern> find_reshaped(const Failure& failure) {
+  const Dims& own = failure.actual.layout().shape;
+  if (element_count(own) != element_count(failure.shape())) return {};
+  const bool only_adds_axes = squeezed(own) == squeezed(failure.shape());
+  if (!only_adds_axes && !varies(failure.expected)) return {};
+  const ReshapedReader actual(failure.actual, {element_count(own)});
+  const ReshapedReader expected(failure.expected, {element_count(own)});
+  const auto outcome = MoveTrial(failure).confirm({actual, expected, nullptr}, {}, {});
+  if (!outcome) return {};
+  const std::string sizes = failure.shape().empty() ? "()" : fmt::format("{}", fmt::join(failure.shape(), ", "));
+  return Pattern{
+      .kind = "reshaped",
+      .text = fmt::format("only the shape differs: actual.reshape({}) agrees{} ({}?)", sizes, outcome->proviso,
+                          only_adds_axes ? "a batch axis, or keepdims" : "axes that are split or joined on one side")};
+}
 
 std::optional<Pattern> find_padded(const Failure& failure) {
   const Dims& own = failure.actual.layout().shape;
   if (own.size() != failure.shape().size()) return {};
-  Box common{Dims::filled(own.size(), 0), own};
+  Box common = whole_box(own);
   for (int axis = 0; axis < own.size(); ++axis) common.extent[axis] = std::min(own[axis], failure.shape()[axis]);
   const SlicedReader actual(failure.actual, common);
   const SlicedReader expected(failure.expected, common);
@@ -47,6 +71,20 @@ std::optional<Pattern> find_padded(const Failure& failure) {
       "the common part agrees{}: {} is {}{}", outcome->proviso, cut_text("actual", own, common.extent),
       cut_text("expected", failure.shape(), common.extent), is_padding ? " (a padded vocabulary or sequence?)" : "");
   return Pattern{.kind = "padded", .text = text, .ranges = ranges_of(common)};
+}
+
+}  // namespace
+
+bool may_be_related(const Dims& actual, const Dims& expected) {
+  if (element_count(actual) == 0 || element_count(expected) == 0) return false;
+  return actual.size() == expected.size() || element_count(actual) == element_count(expected);
+}
+
+Diagnosis diagnose_shapes(const Failure& failure) {
+  for (const auto find : {find_permuted, find_reshaped, find_padded}) {
+    if (const std::optional<Pattern> cause = find(failure)) return {{*cause}};
+  }
+  return {};
 }
 
 }  // namespace tolera::diagnosis
