@@ -1,8 +1,8 @@
 #include "api/open_side.h"
 
-#include <fnmatch.h>
 #include <algorithm>
 #include <functional>
+
 #include "compare/derive/raw_data.h"
 #include "compare/pairing/names.h"
 #include "compare/verdict/criteria.h"
@@ -14,23 +14,6 @@
 
 namespace tolera::api {
 namespace {
-
-// Whether some name that starts with `prefix` matches: then a leading part of the glob matches the prefix.
-bool may_match_after(const std::string& glob, const std::string& prefix) {
-  if (glob.starts_with(prefix)) return true;
-  for (size_t length = 1; length <= glob.size(); ++length) {
-    if (fnmatch(glob.substr(0, length).c_str(), prefix.c_str(), 0) == 0) return true;
-  }
-  return false;
-}
-
-// Whether `only` may take a name that starts so.
-bool wants_prefix(const std::vector<std::string>& only, const NameFilter& filter, const std::string& prefix) {
-  if (only.empty()) return true;
-  const std::string renamed = filter.renamed({prefix}).key;
-  return std::ranges::any_of(
-      only, [&](const std::string& glob) { return may_match_after(glob, prefix) || may_match_after(glob, renamed); });
-}
 
 // Only a glob that spells out the extension means a file: "*.pt" does, while "model.*" is meant for tensors.
 bool names_file(const std::vector<std::string>& globs, const std::string& path) {
@@ -49,8 +32,7 @@ OpenOptions open_options(const DiffOptions& options) {
           .skip = [filter](std::string_view name) { return filter->skips({std::string(name)}); },
           .skip_file = [globs = options.pairing.skip](const std::string& path) { return names_file(globs, path); },
           .wants = [filter](std::string_view name) { return filter->wants({std::string(name)}); },
-          .wants_prefix = [filter, only = options.pairing.only](
-                              std::string_view prefix) { return wants_prefix(only, *filter, std::string(prefix)); }};
+          .wants_prefix = [filter](std::string_view prefix) { return filter->wants_prefix(std::string(prefix)); }};
 }
 
 void check_map_target(const DiffOptions& options, std::vector<std::filesystem::path> inputs) {

@@ -203,10 +203,9 @@ def test_the_channels_that_a_rope_turns_most_are_no_place(storage):
     for options in CRITERIA:
         cause, *places = patterns_of(*STORAGES[storage](actual, expected), **options)
         assert cause.kind == "rotated"
-        if storage == "noisy bf16" and not places:
-            pytest.xfail("too few channels stand out from noise that fails the tolerance too")
-        (place,) = places
-        assert all(box[0] == [1, 2] for box in place.get("boxes") or [place.ranges])
+        # Only a budget lets enough channels of so small a turn stand out from noise that fails a tolerance too.
+        assert len(places) == (0 if storage == "noisy bf16" and "noise" not in options else 1)
+        assert all(box[0] == [1, 2] for place in places for box in place.get("boxes") or [place.ranges])
 
 
 PARTIAL_CAUSES = {

@@ -1,3 +1,3 @@
 tolera_layer(derive
-  SOURCES raw_data.cc relayout.cc
+  SOURCES raw_data.cc relaid.cc
   USES views)

@@ -1,8 +1,7 @@
-#include "compare/diagnosis/diagnose.h"
-
 #include <algorithm>
 #include <cmath>
 
+#include "compare/diagnosis/diagnose.h"
 #include "compare/diagnosis/evidence.h"
 
 namespace tolera::diagnosis {

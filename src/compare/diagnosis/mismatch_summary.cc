@@ -1,10 +1,9 @@
-#include "compare/diagnosis/sampled_failure.h"
-
 #include <algorithm>
 #include <cstring>
 #include <mutex>
 
 #include "compare/diagnosis/map_builder.h"
+#include "compare/diagnosis/sampled_failure.h"
 #include "compare/verdict/figures.h"
 #include "core/layout.h"
 #include "core/number.h"

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <mutex>
 #include <utility>
+
 #include "core/boxes.h"
 
 namespace tolera::diagnosis {

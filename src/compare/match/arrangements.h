@@ -1,7 +1,7 @@
 // The orders in which the axes of a tensor may lie.
 #pragma once
 
-#include "compare/derive/relayout.h"
+#include "compare/derive/relaid.h"
 #include "compare/views/scan.h"
 
 namespace tolera {

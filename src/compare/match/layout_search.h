@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "compare/derive/relayout.h"
+#include "compare/derive/relaid.h"
 
 namespace tolera {
 

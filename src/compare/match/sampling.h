@@ -1,7 +1,7 @@
 // Takes the fingerprints of tensors. NaN counts as 0, and of complex values only the real parts count.
 #pragma once
 
-#include "compare/derive/relayout.h"
+#include "compare/derive/relaid.h"
 #include "compare/match/fingerprint.h"
 
 namespace tolera {

@@ -1,8 +1,7 @@
-#include "compare/pairing/pairing.h"
-
 #include <algorithm>
 #include <unordered_map>
 
+#include "compare/pairing/pairing.h"
 #include "compare/pairing/steps.h"
 
 namespace tolera {

@@ -1,8 +1,7 @@
-#include "compare/pairing/steps.h"
-
 #include <algorithm>
 #include <unordered_map>
 
+#include "compare/pairing/steps.h"
 #include "core/advice.h"
 #include "core/fail.h"
 

@@ -1,9 +1,8 @@
-#include "compare/pairing/steps.h"
-
 #include <algorithm>
 
 #include "compare/match/arrangements.h"
 #include "compare/match/sampling.h"
+#include "compare/pairing/steps.h"
 #include "compare/views/schedule.h"
 #include "core/layout.h"
 #include "tolera/error.h"

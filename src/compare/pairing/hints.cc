@@ -1,5 +1,3 @@
-#include "compare/pairing/steps.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <unordered_set>
 
 #include "compare/pairing/names.h"
+#include "compare/pairing/steps.h"
 #include "core/advice.h"
 #include "core/layout.h"
 

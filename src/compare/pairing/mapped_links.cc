@@ -1,9 +1,8 @@
-#include "compare/pairing/steps.h"
-
 #include <unordered_map>
 
-#include "compare/pairing/layout_text.h"
+#include "compare/pairing/steps.h"
 #include "core/fail.h"
+#include "core/relayout.h"
 
 namespace tolera::pairing {
 namespace {

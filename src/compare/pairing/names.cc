@@ -29,6 +29,15 @@ size_t find_separator(std::string_view rule) {
   fail(ErrorKind::kValue, "{} is not of the form REGEX=TEXT", advice::with_text("--rename", rule));
 }
 
+// Whether some name that starts with `prefix` matches: then a leading part of the glob matches the prefix.
+bool may_match_after(const std::string& glob, const std::string& prefix) {
+  if (glob.starts_with(prefix)) return true;
+  for (size_t length = 1; length <= glob.size(); ++length) {
+    if (fnmatch(glob.substr(0, length).c_str(), prefix.c_str(), 0) == 0) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Name name_of(const TensorSource& tensor) {
@@ -99,6 +108,14 @@ bool NameFilter::matches(const std::vector<std::string>& globs, const Name& name
     return std::ranges::any_of(globs, [&](const std::string& glob) { return matches_glob(glob, own); });
   };
   return !globs.empty() && (matches_any(name) || matches_any(renamer_(name)));
+}
+
+bool NameFilter::wants_prefix(const std::string& prefix) const {
+  if (only_.empty()) return true;
+  const std::string renamed_prefix = renamer_({prefix}).key;
+  return std::any_of(only_.begin(), only_.end(), [&](const std::string& glob) {
+    return may_match_after(glob, prefix) || may_match_after(glob, renamed_prefix);
+  });
 }
 
 std::string prefix_rule(std::string_view from, std::string_view to) {

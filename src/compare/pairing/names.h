@@ -43,6 +43,8 @@ class NameFilter {
   bool wants(const Name& name) const { return only_.empty() || matches(only_, name); }
   bool skips(const Name& name) const { return matches(skip_, name); }
   bool leaves_out(const Name& name) const { return skips(name) || !wants(name); }
+  // Whether `only` may take a name that starts so.
+  bool wants_prefix(const std::string& prefix) const;
 
  private:
   bool matches(const std::vector<std::string>& globs, const Name& name) const;

@@ -1,10 +1,10 @@
-#include "compare/pairing/steps.h"
-
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
+
+#include "compare/pairing/steps.h"
 
 namespace tolera::pairing {
 namespace {

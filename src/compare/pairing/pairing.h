@@ -1,11 +1,11 @@
 // Which tensor of one side meets which of the other, and in which layout.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
-#include <span>
-#include "compare/derive/relayout.h"
+#include "compare/derive/relaid.h"
 #include "core/pair_map.h"
 #include "core/tensor_set.h"
 #include "tolera/options.h"

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <span>
+
 #include "core/advice.h"
 
 namespace tolera {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "core/pair_map.h"
 
 namespace tolera::formats {

@@ -9,7 +9,6 @@
 #include "compare/views/adapted_readers.h"
 #include "compare/views/copying_readers.h"
 #include "core/boxes.h"
-#include "core/layout.h"
 
 namespace tolera::diagnosis {
 namespace {

@@ -1,9 +1,8 @@
-#include "compare/pairing/rules/rules.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "compare/pairing/rules/rules.h"
 #include "core/layout.h"
 
 namespace tolera::pairing {

@@ -1,8 +1,8 @@
-#include "compare/pairing/rules/rules.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "compare/pairing/rules/rules.h"
 
 namespace tolera::pairing {
 namespace {

@@ -1,7 +1,7 @@
-#include "compare/pairing/rules/rules.h"
-
 #include <algorithm>
 #include <set>
+
+#include "compare/pairing/rules/rules.h"
 
 namespace tolera::pairing {
 namespace {

@@ -1,8 +1,7 @@
-#include "compare/pairing/rules/rules.h"
-
 #include <algorithm>
 #include <bitset>
 
+#include "compare/pairing/rules/rules.h"
 #include "core/text.h"
 
 namespace tolera::pairing {

@@ -1,5 +1,3 @@
-#include "compare/pairing/layout_text.h"
-
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -8,8 +6,9 @@
 
 #include "core/fail.h"
 #include "core/layout.h"
+#include "core/relayout.h"
 
-namespace tolera::pairing {
+namespace tolera {
 namespace {
 
 // Each step is a reader that calls the one before, and an order takes 8 bytes an index.
@@ -167,4 +166,4 @@ class LayoutParser {
 
 Relayout parse_layout(std::string_view text, Dims shape) { return LayoutParser(text, std::move(shape)).run(); }
 
-}  // namespace tolera::pairing
+}  // namespace tolera

@@ -1,11 +1,8 @@
-#include "compare/derive/relayout.h"
+#include "core/relayout.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
-
-#include "compare/views/adapted_readers.h"
-#include "compare/views/copying_readers.h"
 
 namespace tolera {
 namespace {
@@ -26,25 +23,6 @@ bool has_few_large_runs(const std::vector<int64_t>& order) {
     if (runs > kMostParts || end - begin == 1 || (end - begin) * kSmallestPartOf < order.size()) return false;
   }
   return true;
-}
-
-// An adapter, with the reader that it borrows.
-class OwningReader final : public TensorReader {
- public:
-  OwningReader(std::unique_ptr<TensorReader> base, std::unique_ptr<TensorReader> adapter)
-      : TensorReader(adapter->layout()), base_(std::move(base)), adapter_(std::move(adapter)) {}
-
-  View read(const Box& box, Scratch& scratch) const override { return adapter_->read(box, scratch); }
-
- private:
-  std::unique_ptr<TensorReader> base_;
-  std::unique_ptr<TensorReader> adapter_;
-};
-
-std::unique_ptr<TensorReader> adapter_for(const LayoutStep& step, const TensorReader& base) {
-  if (step.kind == LayoutStep::Kind::kTranspose) return std::make_unique<PermutedReader>(base, step.dims);
-  if (step.kind == LayoutStep::Kind::kReshape) return std::make_unique<ReshapedReader>(base, step.dims);
-  return std::make_unique<TakenReader>(base, step.axis, *step.order);
 }
 
 template <class Indices>
@@ -134,24 +112,6 @@ Relayout Relayout::undoing(Dims shape) const {
   }
   std::ranges::reverse(back.steps);
   return back;
-}
-
-std::unique_ptr<TensorReader> open_relaid(const TensorSource& source, const Relayout& layout) {
-  std::unique_ptr<TensorReader> reader = source.open(source.shape);
-  for (const LayoutStep& step : layout.steps) {
-    std::unique_ptr<TensorReader> adapter = adapter_for(step, *reader);
-    reader = std::make_unique<OwningReader>(std::move(reader), std::move(adapter));
-  }
-  return reader;
-}
-
-TensorSource relaid(const TensorSource& source, const Relayout& layout) {
-  if (layout.empty()) return source;
-  return {.name = source.name,
-          .pairing_name = source.pairing_name,
-          .dtype = source.dtype,
-          .shape = layout.shape_after(source.shape).value(),
-          .open = [source, layout](const Dims& /*shape*/) { return open_relaid(source, layout); }};
 }
 
 }  // namespace tolera

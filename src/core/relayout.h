@@ -1,11 +1,14 @@
 // Steps that give a tensor another layout. They move each value to one new place, and so can be undone.
 #pragma once
 
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "core/tensor_source.h"
+#include "tolera/dims.h"
 
 namespace tolera {
 
@@ -44,8 +47,7 @@ struct Relayout {
   Relayout undoing(Dims shape) const;
 };
 
-// The steps must fit. The result is plain data on the host, whatever the source was.
-std::unique_ptr<TensorReader> open_relaid(const TensorSource& source, const Relayout& layout);
-TensorSource relaid(const TensorSource& source, const Relayout& layout);
+// Reads what Relayout::text() writes, for a tensor of this shape. A step that is misspelt or does not fit is an error.
+Relayout parse_layout(std::string_view text, Dims shape);
 
 }  // namespace tolera
