@@ -24,3 +24,8 @@ function(tolera_compile_options target)
     $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi>)
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
+
+# For a target whose plain loops are hot. It leaves results as they are, but for sums that a pragma lets it reorder.
+function(tolera_vectorise target)
+  target_compile_options(${target} PRIVATE -fopenmp-simd $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+endfunction()

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace tolera {
 namespace {
@@ -33,18 +34,17 @@ bool is_a_multiple_of_truth(const Tile& tile, double epsilon) {
          factor * sums.reference_times_truth > kLeastShareOfFactor * sums.reference_error;
 }
 
-bool has_cancelled_lines(const Tile& tile, const Lines& levels) {
-  Lines roundings;
+bool has_cancelled_lines(const Tile& tile) {
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
     const std::vector<float>& sizes = tile.sizes[axis];
     const double small = squared(kSmallLine) * tile.mean(sizes, axis);
     double lines = 0, lost = 0;
     for (size_t line = 0; line < sizes.size(); ++line) {
       lines += sizes[line] > 0 ? 1 : 0;
-      if (sizes[line] == 0 || sizes[line] >= small || levels[axis][line] <= squared(kLostError) * sizes[line]) continue;
+      if (sizes[line] == 0 || sizes[line] >= small || tile.levels[axis][line] <= squared(kLostError) * sizes[line])
+        continue;
       // A line that merely underflows says nothing of the others.
-      if (roundings[axis].empty()) roundings = tile.mean_squares(tile.rounding);
-      lost += levels[axis][line] > squared(kElementToLine) * roundings[axis][line] ? 1 : 0;
+      lost += tile.levels[axis][line] > squared(kElementToLine * tile.format.rounding_at(0)) ? 1 : 0;
     }
     if (lost > std::max(kShareOfLostLines * lines, 1.0)) return true;
   }
@@ -52,20 +52,20 @@ bool has_cancelled_lines(const Tile& tile, const Lines& levels) {
 }
 
 int64_t ignore(Tile& tile, int64_t offset) {
-  const bool has_excused = tile.own[offset] > tile.rounding[offset];
-  tile.own[offset] = tile.rounding[offset];
+  const float rounding = tile.format.rounding_at(tile.truth[offset]);
+  const bool has_excused = std::exchange(tile.own[offset], rounding) > rounding;
   tile.reference_error[offset] = 0;
   return has_excused ? 1 : 0;
 }
 
-int64_t ignore_outliers(Tile& tile, const Lines& levels, double one_rounding) {
+int64_t ignore_outliers(Tile& tile, double one_rounding) {
   int64_t ignored = 0;
   // Squared, as a share of a value and for each line.
   double most_share = 0, least_bound = 0;
   Lines bounds;
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
     const std::vector<float>& sizes = tile.sizes[axis];
-    std::vector<float>& bound = bounds[axis] = levels[axis];
+    std::vector<float>& bound = bounds[axis] = tile.levels[axis];
     for (size_t line = 0; line < sizes.size(); ++line) bound[line] = sizes[line] > 0 ? bound[line] / sizes[line] : 0;
     const double median = std::sqrt(tile.quantile(bound, axis, 0.5));
     const double far = kFarAboveMedian * std::clamp(median / one_rounding, 1.0, kFarAboveMedian);
@@ -75,7 +75,7 @@ int64_t ignore_outliers(Tile& tile, const Lines& levels, double one_rounding) {
     if (large == 0) return 0;
     for (int64_t line = 0; line < std::ssize(sizes); ++line) {
       bound[line] = static_cast<float>(share * std::max<double>(sizes[line], large));
-      if (levels[axis][line] <= bound[line]) continue;
+      if (tile.levels[axis][line] <= bound[line]) continue;
       for (int64_t i = 0; i < tile.shape.extent[axis]; ++i) ignored += ignore(tile, tile.offset_of(axis, line, i));
     }
     most_share = std::max(most_share, share);
@@ -98,14 +98,14 @@ int64_t ignore_outliers(Tile& tile, const Lines& levels, double one_rounding) {
 
 }  // namespace
 
-BaselineCheck check_baseline(Tile& tile, const Lines& levels, double one_rounding, double epsilon) {
+BaselineCheck check_baseline(Tile& tile, double one_rounding, double epsilon) {
   if (is_a_multiple_of_truth(tile, epsilon)) {
     BaselineCheck check;
     for (int64_t offset = 0; offset < tile.shape.size(); ++offset) check.ignored += ignore(tile, offset);
     return check;
   }
-  if (has_cancelled_lines(tile, levels)) return {.cancels = true};
-  return {.ignored = ignore_outliers(tile, levels, one_rounding)};
+  if (has_cancelled_lines(tile)) return {.cancels = true};
+  return {.ignored = ignore_outliers(tile, one_rounding)};
 }
 
 }  // namespace tolera

@@ -10,8 +10,8 @@ struct BaselineCheck {
   bool cancels = false;  // it shows that small lines lose their digits here, by cancelling or saturating
 };
 
-// It does not look at actual, so no error of actual can make it more lenient. `levels` are the lines' mean squares of
-// `own`. The last two are the rel_l2 of one rounding, and the epsilon that the baseline may have been computed with.
-BaselineCheck check_baseline(Tile& tile, const Lines& levels, double one_rounding, double epsilon);
+// It does not look at actual, so no error of actual can make it more lenient. The last two arguments are the rel_l2 of
+// one rounding, and the epsilon that the baseline may have been computed with.
+BaselineCheck check_baseline(Tile& tile, double one_rounding, double epsilon);
 
 }  // namespace tolera

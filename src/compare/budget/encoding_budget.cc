@@ -102,10 +102,10 @@ EncodingBudget::EncodingBudget(const Encoding& encoding, bool is_of_actual, cons
       of_truth_(of_truth),
       truth_epsilon_(truth_epsilon) {}
 
-double EncodingBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
+Estimate EncodingBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
   if (!encoding_.has_scales()) {
     estimate_floats(tile);
-    return 1;
+    return {};
   }
   const int size = encoding_.group;
   const int64_t per_row = tile.shape.pitch / size;
@@ -120,11 +120,11 @@ double EncodingBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
     const std::span<const cpu::GroupSums> groups(&sums[row * per_row], per_row);
     estimate_groups(groups, least, variances);
     excuse_given_up(groups, variances);
-    std::ranges::transform(variances, &of_elements[row * per_row], [&](double sum) { return sum / size; });
+    std::ranges::transform(variances, &of_elements[row * per_row], [&](double sum) { return std::sqrt(sum / size); });
     if (tile.counts[2][row] > 0 && is_unrelated(groups, least)) tile.unrelated_rows.push_back(row);
   }
-  cpu::tile_kernels().fill_groups(tile, std::ssize(sums), size, of_elements.data());
-  return 1;
+  cpu::tile_kernels().fill_groups(tile.own, std::ssize(sums), size, of_elements.data());
+  return {};
 }
 
 // With no scale to choose, each value must be the nearest that the encoding has.
@@ -138,7 +138,7 @@ void EncodingBudget::estimate_floats(Tile& tile) const {
       allowed += of_truth_->has_scales() ? of_truth_->typical_error * size : half_step_at(size, of_truth_->format);
     }
     allowed = std::clamp(allowed * tile.scale, cpu::kLeastTileNoise, cpu::kLargestTileError);
-    tile.variance[i] = static_cast<float>(allowed * allowed);
+    tile.own[i] = static_cast<float>(allowed);
   }
 }
 

@@ -20,7 +20,7 @@ class EncodingBudget final : public ErrorBudget {
   EncodingBudget(const Encoding& encoding, bool is_of_actual, const Encoding* of_truth, double truth_epsilon);
 
   TilePlan plan(const Dims& shape) const override { return TilePlan::in_rows(shape, encoding_.block); }
-  double estimate(Tile& tile, tally::Scores& scores) const override;
+  Estimate estimate(Tile& tile, tally::Scores& scores) const override;
 
  private:
   void estimate_floats(Tile& tile) const;

@@ -11,6 +11,14 @@
 
 namespace tolera {
 
+// What a tile's elements may have beyond their `own` noise; see cpu::TileVariance.
+struct Estimate {
+  Lines factors;
+  Lines caps;
+  double share = 0;
+  double allowance = 1;
+};
+
 class ErrorBudget {
  public:
   // How far a right result may exceed the estimate. verdict/limits.h makes limits of these.
@@ -43,8 +51,8 @@ class ErrorBudget {
   const Traits& traits() const { return traits_; }
   virtual TilePlan plan(const Dims& shape) const { return TilePlan::symmetric(shape); }
 
-  // Fills the tile's `variance`, and returns a factor for its square root. It is called from any thread.
-  virtual double estimate(Tile& tile, tally::Scores& scores) const = 0;
+  // It may change the tile's `own` noise. It is called from any thread.
+  virtual Estimate estimate(Tile& tile, tally::Scores& scores) const = 0;
 
  private:
   Traits traits_;

@@ -54,9 +54,8 @@ double roundings_of(DType precision) { return is_low_precision(precision) ? 1 : 
 
 RoundingBudget::RoundingBudget(DType precision) : ErrorBudget(traits_of(precision, roundings_of(precision), true)) {}
 
-double RoundingBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
-  share_noise(tile, tile.mean_squares(tile.own), false);
-  return roundings_of(traits().precision);
+Estimate RoundingBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
+  return share_noise(tile, roundings_of(traits().precision), false);
 }
 
 BaselineBudget::BaselineBudget(DType actual, DType baseline)
@@ -64,37 +63,35 @@ BaselineBudget::BaselineBudget(DType actual, DType baseline)
 
 double BaselineBudget::most_rounding_error(DType precision) { return kMostEpsilons * coarsest_epsilon(precision); }
 
-double BaselineBudget::estimate(Tile& tile, tally::Scores& scores) const {
-  Lines levels = tile.mean_squares(tile.own);
+Estimate BaselineBudget::estimate(Tile& tile, tally::Scores& scores) const {
   const double one_rounding = kEpsilonsOfOneRounding * epsilon_of(traits().precision);
-  const BaselineCheck check = check_baseline(tile, levels, one_rounding, coarsest_epsilon(traits().precision));
+  const BaselineCheck check = check_baseline(tile, one_rounding, coarsest_epsilon(traits().precision));
   scores.ignored_reference += check.ignored;
-  if (check.ignored > 0) levels = tile.mean_squares(tile.own);
-  share_noise(tile, levels, check.cancels);
+  if (check.ignored > 0) tile.update_levels();
 
   // A finer dtype promises more than the baseline gives, so it gets no margin over it.
-  if (is_coarser_) return 1 / traits().margins.whole;
+  if (is_coarser_) return share_noise(tile, 1 / traits().margins.whole, check.cancels);
   // Another order of a sum can add little to a baseline that is noisy for another reason, as one in tf32 is.
   const double roundings =
-      std::sqrt(tile.mean(levels[2], 2) * tile.shape.rows() * tile.shape.extent[2] / tile.sums.rounding);
+      std::sqrt(tile.mean(tile.levels[2], 2) * tile.shape.rows() * tile.shape.extent[2] / tile.sums.rounding);
   const double allowance = roundings_of(traits().precision);
-  return std::clamp(2 * allowance * allowance / roundings, 1.0, allowance);
+  return share_noise(tile, std::clamp(2 * allowance * allowance / roundings, 1.0, allowance), check.cancels);
 }
 
 // The rounding of a weight or a constant moves all of a module's results one way, so a bias is no fault.
 ReplayBudget::ReplayBudget(DType precision)
     : ErrorBudget(traits_of(precision, roundings_of_module(precision), false)) {}
 
-double ReplayBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
+Estimate ReplayBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
   const double roundings = roundings_of_module(traits().precision);
   const double probed = std::sqrt(tile.sums.reference_error / tile.sums.rounding) / roundings;
-  // The factor that this returns is not meant for the probe.
+  // The allowance is not meant for the probe.
   const auto share = static_cast<float>(std::min(kMostMagnification / probed, 1.0) / roundings);
   for (int64_t i = 0; i < tile.shape.size(); ++i) {
-    tile.own[i] = std::max(share * std::fabs(tile.reference_error[i]), tile.rounding[i]);
+    tile.own[i] = std::max(share * std::fabs(tile.reference_error[i]), tile.format.rounding_at(tile.truth[i]));
   }
-  share_noise(tile, tile.mean_squares(tile.own), false);
-  return roundings;
+  tile.update_levels();
+  return share_noise(tile, roundings, false);
 }
 
 EvenBudget::EvenBudget(double noise)
@@ -104,10 +101,10 @@ EvenBudget::EvenBudget(double noise)
                    .is_by_stored_values = true}),
       noise_(noise) {}
 
-double EvenBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
+Estimate EvenBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
   const double noise = std::clamp(noise_ * tile.scale, cpu::kLeastTileNoise, cpu::kLargestTileError);
-  std::fill_n(tile.variance, tile.shape.size(), static_cast<float>(noise * noise));
-  return 1;
+  std::fill_n(tile.own, tile.shape.size(), static_cast<float>(noise));
+  return {};
 }
 
 }  // namespace tolera

@@ -12,7 +12,7 @@ double roundings_of(DType precision);
 class RoundingBudget final : public ErrorBudget {
  public:
   explicit RoundingBudget(DType precision);
-  double estimate(Tile& tile, tally::Scores& scores) const override;
+  Estimate estimate(Tile& tile, tally::Scores& scores) const override;
 };
 
 // The error of a trusted run, which is the tile's reference, wherever rounding can have caused it.
@@ -20,7 +20,7 @@ class BaselineBudget final : public ErrorBudget {
  public:
   // The dtypes that the two were computed in. Even a narrower result is held to the precision of the baseline.
   BaselineBudget(DType actual, DType baseline);
-  double estimate(Tile& tile, tally::Scores& scores) const override;
+  Estimate estimate(Tile& tile, tally::Scores& scores) const override;
 
   // A larger rel_l2 is more than rounding piles up to, even through a deep model.
   static double most_rounding_error(DType precision);
@@ -33,14 +33,14 @@ class BaselineBudget final : public ErrorBudget {
 class ReplayBudget final : public ErrorBudget {
  public:
   explicit ReplayBudget(DType precision);
-  double estimate(Tile& tile, tally::Scores& scores) const override;
+  Estimate estimate(Tile& tile, tally::Scores& scores) const override;
 };
 
 // The same noise everywhere, as a limit on the norm of the error allows.
 class EvenBudget final : public ErrorBudget {
  public:
   explicit EvenBudget(double noise);
-  double estimate(Tile& tile, tally::Scores& scores) const override;
+  Estimate estimate(Tile& tile, tally::Scores& scores) const override;
 
  private:
   double noise_;

@@ -13,8 +13,9 @@ constexpr double kMostToMedianLine = 25;
 
 // The mean, but without what it owes to lines that are large throughout. Those say nothing of the others' terms, as a
 // few large values in lines that are otherwise small do.
-double typical_level(const Tile& tile, const std::vector<float>& levels, int axis) {
-  const double median = tile.quantile(levels, axis, 0.5), mean = tile.mean(levels, axis);
+double typical_level(const Tile& tile, int axis, double median) {
+  const std::vector<float>& levels = tile.levels[axis];
+  const double mean = tile.mean(levels, axis);
   if (mean <= 2 * median) return median;
   std::vector<float> throughout(levels.size());
   cpu::ByLine<float> sums{};
@@ -31,7 +32,8 @@ double typical_level(const Tile& tile, const std::vector<float>& levels, int axi
 
 // Noise is taken to be a product of one factor for each line through an element. The axis whose lines differ most is
 // divided out first, so that a massive row does not count towards the columns, whichever axis is the last.
-void share_noise(Tile& tile, const Lines& levels, bool cancels) {
+Estimate share_noise(const Tile& tile, double allowance, bool cancels) {
+  const Lines& levels = tile.levels;
   std::array<double, 3> median_sizes{}, unevenness{};
   std::vector<int> axes;
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
@@ -43,36 +45,35 @@ void share_noise(Tile& tile, const Lines& levels, bool cancels) {
   }
   std::ranges::stable_sort(axes, std::greater(), [&](int axis) { return unevenness[axis]; });
 
+  const int first = axes.front();
+  const double median_level = tile.quantile(levels[first], first, 0.5);
   Lines factors, caps, divisors;
   for (const int axis : axes) {
     const std::vector<float>& sizes = tile.sizes[axis];
     std::vector<float>& factor = factors[axis] = levels[axis];
     double typical = 1;
-    if (axis == axes.front()) {
-      typical = cancels ? tile.mean(factor, axis) : typical_level(tile, factor, axis);
+    if (axis == first) {
+      typical = cancels ? tile.mean(factor, axis) : typical_level(tile, axis, median_level);
     } else {
       cpu::ByLine<float> sums{};
       std::ranges::fill(factor, 0);
       sums[axis] = factor.data();
-      cpu::tile_kernels().sum_scaled_squares(tile.shape, tile.own, arrays_of(std::as_const(divisors)), sums);
+      cpu::tile_kernels().sum_squares(tile.shape, tile.own, arrays_of(std::as_const(divisors)), sums);
       for (size_t line = 0; line < sizes.size(); ++line) factor[line] /= std::max(tile.counts[axis][line], 1.0F);
     }
 
-    const double terms = std::sqrt(median_sizes[axis]);
+    const auto terms = static_cast<float>(median_sizes[axis]);
     caps[axis] = divisors[axis] = factor;
     for (size_t line = 0; line < sizes.size(); ++line) {
-      const bool is_zero = sizes[line] == 0 || may_be_residue(std::sqrt(sizes[line]), terms);
+      const bool is_zero = sizes[line] == 0 || may_be_residue(sizes[line], terms);
       caps[axis][line] = cancels || is_zero ? INFINITY : kMostToOwnLine * levels[axis][line];
-      if (axis != axes.back()) divisors[axis][line] = is_zero ? 0 : 1 / std::sqrt(factor[line]);
+      divisors[axis][line] = is_zero ? 0 : 1 / std::sqrt(factor[line]);
       factor[line] = std::max(factor[line], static_cast<float>(typical));
     }
   }
   // An error that comes in through a factor grows with the value, so one that is over twice its lines has more.
-  const int first = axes.front();
-  const double share =
-      median_sizes[first] > 0 ? std::min(tile.quantile(levels[first], first, 0.5) / median_sizes[first], 1.0) / 4 : 0;
-  cpu::tile_kernels().fill_variance(tile.shape, arrays_of(std::as_const(factors)), arrays_of(std::as_const(caps)),
-                                    share, tile);
+  const double share = median_sizes[first] > 0 ? std::min(median_level / median_sizes[first], 1.0) / 4 : 0;
+  return {std::move(factors), std::move(caps), share, allowance};
 }
 
 }  // namespace tolera

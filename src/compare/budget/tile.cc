@@ -9,10 +9,10 @@
 namespace tolera {
 namespace {
 
-// Its nine arrays of floats stay in the second-level cache.
+// Its four arrays of floats stay in the second-level cache.
 constexpr int64_t kTileElements = 1 << 15;
-// A shorter line says too little of its own noise. A third axis must be twice as long, to be worth its cost.
-constexpr int64_t kShortestLine = 4;
+// A shorter line says too little of its own noise. Those of a third axis must be longer, to be worth their cost.
+constexpr int64_t kShortestLines[] = {1, 4, 16};
 // Quantiles are counted in bins of a float's leading bits, 16 to each power of two.
 constexpr int kBinShift = 19;
 
@@ -43,7 +43,7 @@ TilePlan TilePlan::symmetric(const Dims& shape) {
   TilePlan plan{Dims::filled(rank, 1), axes_in_order(rank), std::min(rank, 1)};
   std::stable_sort(plan.order.begin(), plan.order.end(), [&](int64_t a, int64_t b) { return shape[a] < shape[b]; });
   while (plan.line_axes < std::min(rank, 3) &&
-         shape[plan.order[rank - 1 - plan.line_axes]] >= kShortestLine * plan.line_axes) {
+         shape[plan.order[rank - 1 - plan.line_axes]] >= kShortestLines[plan.line_axes]) {
     ++plan.line_axes;
   }
   const std::span lines(plan.order.end() - plan.line_axes, plan.order.end());
@@ -62,7 +62,7 @@ TilePlan TilePlan::symmetric(const Dims& shape) {
 
 TilePlan TilePlan::in_rows(const Dims& shape, int64_t block) {
   const int rank = shape.size();
-  TilePlan plan{Dims::filled(rank, 1), axes_in_order(rank), std::min(rank, 2)};
+  TilePlan plan{Dims::filled(rank, 1), axes_in_order(rank), std::min(rank, 1)};
   if (rank == 0) return plan;
   plan.extent.back() = block * even_side(shape.back() / block, kTileElements / block);
   fill_up(plan, shape, rank - 1);
@@ -85,13 +85,16 @@ Lines Tile::zeros() const {
   return lines;
 }
 
-Lines Tile::mean_squares(const float* values) const {
-  Lines means = zeros();
-  cpu::tile_kernels().sum_squares(shape, values, arrays_of(means));
+void Tile::divide_by_counts(Lines& sums) const {
   for (int axis = first_line_axis; axis < 3; ++axis) {
-    for (size_t line = 0; line < means[axis].size(); ++line) means[axis][line] /= std::max(counts[axis][line], 1.0F);
+    for (size_t line = 0; line < sums[axis].size(); ++line) sums[axis][line] /= std::max(counts[axis][line], 1.0F);
   }
-  return means;
+}
+
+void Tile::update_levels() {
+  levels = zeros();
+  cpu::tile_kernels().sum_squares(shape, own, {}, arrays_of(levels));
+  divide_by_counts(levels);
 }
 
 double Tile::quantile(const std::vector<float>& figures, int axis, double share) const {
@@ -113,13 +116,14 @@ double Tile::quantile(const std::vector<float>& figures, int axis, double share)
 }
 
 double Tile::mean(const std::vector<float>& figures, int axis) const {
-  double sum = 0, count = 0;
+  float sum = 0, count = 0;
+#pragma omp simd reduction(+ : sum, count)
   for (size_t line = 0; line < figures.size(); ++line) {
-    if (sizes[axis][line] == 0) continue;
-    sum += figures[line];
-    count += 1;
+    const float holds_data = sizes[axis][line] > 0 ? 1 : 0;
+    sum += holds_data * figures[line];
+    count += holds_data;
   }
-  return sum / std::max(count, 1.0);
+  return sum / std::max(count, 1.0F);
 }
 
 int64_t Tile::offset_of(int axis, int64_t line, int64_t step) const {

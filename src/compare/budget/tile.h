@@ -32,16 +32,22 @@ cpu::ByLine<const float> arrays_of(const Lines& lines);
 struct Tile : cpu::TileArrays {
   cpu::TileShape shape;
   int first_line_axis = 2;
+  cpu::TileFormat format{};
   double scale = 1;
   double peak = 0;
+  bool has_signs = true;  // and not the moduli of complex values
   cpu::TileSums sums;
+  std::array<cpu::NextTile, 3> next{};
   const float* kept = nullptr;          // 1 where a position counts, if not all do
   std::vector<int64_t> unrelated_rows;  // those that a budget finds to have nothing in common with their truth
   Lines counts;                         // of the positions that count: those that are finite and not masked
   Lines sizes;                          // the mean square of the truth
+  Lines levels;                         // and of `own`
 
   Lines zeros() const;
-  Lines mean_squares(const float* values) const;
+  void divide_by_counts(Lines& sums) const;
+  // To be called after a change of `own`.
+  void update_levels();
   // Of the lines along an axis that hold data; 0 if there are none. The quantile is right to 3%.
   double quantile(const std::vector<float>& figures, int axis, double share) const;
   double mean(const std::vector<float>& figures, int axis) const;
@@ -50,8 +56,11 @@ struct Tile : cpu::TileArrays {
   int64_t offset_of(int axis, int64_t line, int64_t step) const;
 };
 
-// Whether a value is what rounding in f64 leaves of a sum that should be zero, and has terms of this size. Anything
-// smaller still is data again, since such a residue is either 0 or about a step of the terms.
-inline bool may_be_residue(double value, double terms) { return value < 0x1p-44 * terms && value > 0x1p-60 * terms; }
+// Whether a value is what rounding in f64 leaves of a sum that should be zero, given its square and that of the terms.
+// Anything smaller still is data again, since such a residue is either 0 or about a step of the terms.
+template <class T>
+bool may_be_residue(T square, T terms) {
+  return (square < T{0x1p-88} * terms) & (square > T{0x1p-120} * terms);
+}
 
 }  // namespace tolera

@@ -43,10 +43,23 @@ Fills find_fills(std::span<const T> truth, const T* reference, double peak) {
       lost += reference != nullptr && std::fabs(reference[i] - value) > size / 2 ? 1 : 0;
     }
     if (count < kFewestBelowGap || (has_sign[0] && has_sign[1]) || 2 * lost > count ||
-        may_be_residue(next, fills.data_peak))
+        may_be_residue(std::pow(next / fills.data_peak, 2), 1.0))
       return fills;
     fills = {bound, next, squares > 0 ? bound * std::sqrt(squares / count) : next};
   }
+}
+
+// Tiles follow each other along the last axis that has several.
+cpu::NextTile next_tile(const View& view, const Box& box, const TilePlan& plan) {
+  int axis = view.shape.size() - 1;
+  while (axis >= 0 && box.extent[axis] == view.shape[axis]) --axis;
+  if (axis < 0 || view.strides[plan.order.back()] != 1) return {};
+  const int size = size_of(view.dtype);
+  cpu::NextTile next{reinterpret_cast<uintptr_t>(subview(view, box).data) +
+                     box.extent[axis] * view.strides[axis] * size};
+  for (int i = 1; i <= std::min(view.shape.size(), 3); ++i)
+    next.strides[3 - i] = view.strides[plan.order.end()[-i]] * size;
+  return next;
 }
 
 }  // namespace
@@ -54,95 +67,110 @@ Fills find_fills(std::span<const T> truth, const T* reference, double peak) {
 TileLoader::TileLoader(const ErrorBudget& budget, const TilePlan& plan, bool equal_nan)
     : budget_(budget), plan_(plan), equal_nan_(equal_nan) {}
 
-Tile& TileLoader::load(const TileViews& views, const Box& box, tally::Scores& scores) {
+const TileViews& TileLoader::gather(const TileViews& views, const Box& box) {
   const Dims extent = permute(box.extent, plan_.order);
   cpu::TileShape& shape = tile_.shape = {};
   std::copy(extent.end() - plan_.line_axes, extent.end(), shape.extent.end() - plan_.line_axes);
   shape.boxes = element_count(front_dims(extent, extent.size() - plan_.line_axes));
   shape.pitch = ceil_div(shape.extent[2], cpu::kTileGranule) * cpu::kTileGranule;
   tile_.first_line_axis = 3 - std::max(plan_.line_axes, 1);
-  auto* array = reinterpret_cast<float*>(arrays_.reserve(6 * shape.size() * sizeof(float)));
-  for (float** own :
-       {&tile_.truth, &tile_.error, &tile_.reference_error, &tile_.rounding, &tile_.own, &tile_.variance}) {
-    *own = std::exchange(array, array + shape.size());
-  }
+  tile_.next = {next_tile(views.actual, box, plan_), next_tile(views.truth, box, plan_),
+                views.reference ? next_tile(*views.reference, box, plan_) : cpu::NextTile()};
 
+  gathered_ = {gather(views.actual, box, actual_), gather(views.truth, box, truth_)};
+  if (views.reference) gathered_.reference = gather(*views.reference, box, reference_);
+  if (views.mask) gathered_.mask = gather(*views.mask, box, mask_);
+  return gathered_;
+}
+
+View TileLoader::gather(const View& view, const Box& box, Buffers& buffers) const {
+  Dims strides = box.extent;
+  int64_t stride = 1;
+  for (int i = strides.size() - 1; i >= 0; --i) {
+    strides[plan_.order[i]] = stride;
+    stride *= i == strides.size() - 1 ? tile_.shape.pitch : box.extent[plan_.order[i]];
+  }
+  const int size = size_of(view.dtype);
+  std::byte* const memory = buffers.stored.reserve(tile_.shape.size() * size);
+  if (tile_.shape.extent[2] < tile_.shape.pitch) std::memset(memory, 0, tile_.shape.size() * size);
+  cpu::copy_strided(box.extent, size, subview(view, box).data, view.strides, memory, strides);
+  return {memory, view.dtype, box.extent, strides};
+}
+
+template <class T>
+T* TileLoader::widen(const View& gathered, Buffers& buffers) const {
+  const cpu::TileShape& shape = tile_.shape;
+  if (gathered.dtype == kDTypeOf<T>) return reinterpret_cast<T*>(buffers.stored.reserve(0));
+  auto* const values = reinterpret_cast<T*>(buffers.wide.reserve(shape.size() * sizeof(T)));
+  cpu::find_conversion(gathered.dtype, kDTypeOf<T>).run_map(&gathered.data, values, shape.size(), {});
+  // This dtype has no zero to pad with.
+  for (int64_t row = 0; gathered.dtype == DType::kF8E8M0 && row < shape.rows(); ++row) {
+    std::fill(values + row * shape.pitch + shape.extent[2], values + (row + 1) * shape.pitch, T{});
+  }
+  return values;
+}
+
+Tile& TileLoader::load(tally::Scores& scores) {
+  const auto& [actual, truth, reference, mask] = gathered_;
+  const auto sides_as = [this]<class T>(T /*type*/) {
+    return Sides<T>{widen<T>(gathered_.truth, truth_), widen<T>(gathered_.actual, actual_),
+                    gathered_.reference ? widen<T>(*gathered_.reference, reference_) : nullptr};
+  };
   const auto fits_floats = [](const View& side) { return holds_exactly(DType::kF32, side.dtype); };
-  if (fits_floats(views.actual) && fits_floats(views.truth) && fits_floats(views.reference.value_or(views.truth))) {
-    load_as(views, box, cpu::tile_kernels().floats, scores);
+  tile_.has_signs = !is_complex(actual.dtype) && !is_complex(truth.dtype);
+  if (!tile_.has_signs) {
+    load(widen_to_moduli(), cpu::tile_kernels().doubles, scores);
+  } else if (fits_floats(actual) && fits_floats(truth) && fits_floats(reference.value_or(truth))) {
+    load(sides_as(float{}), cpu::tile_kernels().floats, scores);
   } else {
-    load_as(views, box, cpu::tile_kernels().doubles, scores);
+    load(sides_as(double{}), cpu::tile_kernels().doubles, scores);
   }
   return tile_;
 }
 
 template <class T>
-void TileLoader::load_as(const TileViews& views, const Box& box, const cpu::TileLoads<T>& kernels,
-                         tally::Scores& scores) {
+void TileLoader::load(const Sides<T>& sides, const cpu::TileLoads<T>& kernels, tally::Scores& scores) {
   const cpu::TileShape& shape = tile_.shape;
-  Sides<T> sides{};
-  if constexpr (std::is_same_v<T, double>) {
-    if (is_complex(views.actual.dtype) || is_complex(views.truth.dtype)) sides = stage_moduli(views, box);
-  }
-  if (sides.truth == nullptr) {
-    sides = {stage<T>(views.actual, box, actual_), stage<T>(views.truth, box, truth_),
-             views.reference ? stage<T>(*views.reference, box, reference_) : nullptr};
-  }
-  const cpu::TileSides<T> values{sides.actual, sides.truth, sides.reference};
-  cpu::TileRange range = kernels.range(values, shape.size());
+  cpu::TileRange range = kernels.range(sides, shape.size());
 
   nonfinite_mismatches_.clear();
   tile_.unrelated_rows.clear();
   tile_.kept = nullptr;
   tile_.counts = tile_.zeros();
-  if (views.mask || !range.is_finite) {
+  if (gathered_.mask || !range.is_finite) {
     const uint8_t one = 1;
-    const View all(&one, DType::kBool, views.truth.shape, Dims::filled(views.truth.shape.size(), 0));
-    float* const kept = stage<float>(views.mask.value_or(all), box, kept_);
+    const Dims& extent = gathered_.truth.shape;
+    const Dims zeros = Dims::filled(extent.size(), 0);
+    float* const kept = widen<float>(
+        gathered_.mask ? *gathered_.mask : gather({&one, DType::kBool, extent, zeros}, {zeros, extent}, mask_), mask_);
     tile_.kept = kept;
     leave_out(sides, kept, range.is_finite, scores);
     cpu::tile_kernels().sum_lines(shape, kept, arrays_of(tile_.counts));
-    range = kernels.range(values, shape.size());
+    range = kernels.range(sides, shape.size());
   } else {
     for (int axis = 0; axis < 3; ++axis) std::ranges::fill(tile_.counts[axis], shape.extent[axis]);
   }
 
-  tile_.sums = kernels.load(values, shape.size(), fit_to_floats(sides, range), tile_);
-  tile_.sizes = tile_.mean_squares(tile_.truth);
-}
-
-template <class T>
-T* TileLoader::stage(const View& view, const Box& box, Scratch& scratch) {
-  const cpu::TileShape& shape = tile_.shape;
-  const View part = subview(view, box);
-  const View ordered(part.data, part.dtype, permute(part.shape, plan_.order), permute(part.strides, plan_.order));
-  const void* dense = ordered.data;
-  const int64_t width = shape.extent[2], count = shape.rows() * width;
-  if (!is_dense(ordered.shape, ordered.strides)) {
-    std::byte* const gathered = gathered_.reserve(count * size_of(view.dtype));
-    cpu::copy_strided(ordered.shape, size_of(view.dtype), dense, ordered.strides, gathered,
-                      dense_strides(ordered.shape));
-    dense = gathered;
-  }
-  auto* const values = reinterpret_cast<T*>(scratch.reserve(shape.size() * sizeof(T)));
-  if (view.dtype == kDTypeOf<T>) {
-    std::memcpy(values, dense, count * sizeof(T));
-  } else {
-    cpu::find_conversion(view.dtype, kDTypeOf<T>).run_map(&dense, values, count, {});
-  }
-  for (int64_t row = shape.rows() - 1; width < shape.pitch && row >= 0; --row) {
-    std::memmove(values + row * shape.pitch, values + row * width, width * sizeof(T));
-    std::fill(values + row * shape.pitch + width, values + (row + 1) * shape.pitch, T{});
-  }
-  return values;
+  const auto floats_in = [&](Scratch& scratch) {
+    return reinterpret_cast<float*>(scratch.reserve(shape.size() * sizeof(float)));
+  };
+  tile_.truth = reinterpret_cast<float*>(sides.truth);
+  tile_.error = reinterpret_cast<float*>(sides.actual);
+  tile_.reference_error =
+      sides.reference != nullptr ? reinterpret_cast<float*>(sides.reference) : floats_in(reference_.wide);
+  tile_.own = floats_in(own_);
+  tile_.format = fit_to_floats(sides, range);
+  tile_.sizes = tile_.levels = tile_.zeros();
+  tile_.sums = kernels.load(shape, sides, tile_.format, tile_, arrays_of(tile_.sizes), arrays_of(tile_.levels));
+  tile_.divide_by_counts(tile_.sizes);
+  tile_.divide_by_counts(tile_.levels);
 }
 
 // The parts of a complex number share their noise, so its modulus stands for it, and that of its error for the error.
-TileLoader::Sides<double> TileLoader::stage_moduli(const TileViews& views, const Box& box) {
-  const C128* const truth = stage<C128>(views.truth, box, truth_);
-  const auto moduli_of = [&](const View& view, Scratch& scratch) {
-    const C128* const side = &view == &views.truth ? truth : stage<C128>(view, box, scratch);
-    auto* const moduli = reinterpret_cast<double*>(scratch.reserve(0));
+TileLoader::Sides<double> TileLoader::widen_to_moduli() {
+  C128* const truth = widen<C128>(gathered_.truth, truth_);
+  const auto moduli_of = [&](C128* side) {
+    auto* const moduli = reinterpret_cast<double*>(side);
     for (int64_t i = 0; i < tile_.shape.size(); ++i) {
       const std::complex<double> own(side[i].real, side[i].imag), right(truth[i].real, truth[i].imag);
       const double size = std::abs(right), gap = own == right ? 0 : std::abs(own - right);
@@ -151,9 +179,9 @@ TileLoader::Sides<double> TileLoader::stage_moduli(const TileViews& views, const
     }
     return moduli;
   };
-  double* const actual = moduli_of(views.actual, actual_);
-  double* const reference = views.reference ? moduli_of(*views.reference, reference_) : nullptr;
-  return {actual, moduli_of(views.truth, truth_), reference};
+  double* const actual = moduli_of(widen<C128>(gathered_.actual, actual_));
+  double* const reference = gathered_.reference ? moduli_of(widen<C128>(*gathered_.reference, reference_)) : nullptr;
+  return {moduli_of(truth), actual, reference};
 }
 
 // Makes every value finite, and `kept` 1 where a position counts and else 0.

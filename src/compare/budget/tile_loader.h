@@ -18,24 +18,28 @@ class TileLoader {
  public:
   TileLoader(const ErrorBudget& budget, const TilePlan& plan, bool equal_nan);
 
-  // It adds what it makes of NaN and Inf to the scores.
-  Tile& load(const TileViews& views, const Box& box, tally::Scores& scores);
+  // Copies a box of the views into the cache, as it is stored.
+  const TileViews& gather(const TileViews& views, const Box& box);
+  // Of what was gathered, which this uses up. It adds what it makes of NaN and Inf to the scores.
+  Tile& load(tally::Scores& scores);
   // The offsets at which NaN or Inf is a mismatch.
   const std::vector<int64_t>& nonfinite_mismatches() const { return nonfinite_mismatches_; }
 
  private:
   template <class T>
-  struct Sides {
-    T* actual;
-    T* truth;
-    T* reference;
+  using Sides = cpu::TileSides<T>;
+
+  struct Buffers {
+    Scratch stored;
+    Scratch wide;
   };
 
+  View gather(const View& view, const Box& box, Buffers& buffers) const;
   template <class T>
-  void load_as(const TileViews& views, const Box& box, const cpu::TileLoads<T>& kernels, tally::Scores& scores);
+  T* widen(const View& gathered, Buffers& buffers) const;
+  Sides<double> widen_to_moduli();
   template <class T>
-  T* stage(const View& view, const Box& box, Scratch& scratch);
-  Sides<double> stage_moduli(const TileViews& views, const Box& box);
+  void load(const Sides<T>& sides, const cpu::TileLoads<T>& kernels, tally::Scores& scores);
   template <class T>
   void leave_out(const Sides<T>& sides, float* kept, bool is_finite, tally::Scores& scores);
   void judge_nonfinite(double actual, double truth, double reference, int64_t offset, tally::Scores& scores);
@@ -47,7 +51,9 @@ class TileLoader {
   bool equal_nan_;
   Tile tile_;
   std::vector<int64_t> nonfinite_mismatches_;
-  Scratch arrays_, actual_, truth_, reference_, kept_, gathered_;
+  TileViews gathered_;
+  Buffers actual_, truth_, reference_, mask_;
+  Scratch own_;
 };
 
 }  // namespace tolera

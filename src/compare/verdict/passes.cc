@@ -43,23 +43,23 @@ class PerThread {
   std::mutex mutex_;
 };
 
-// Scores boxes that are made of whole tiles.
+// Works through boxes that are made of whole tiles.
 class BoxScorer {
  public:
   BoxScorer(const PairReaders& readers, const Scoring& scoring, const Dims& shape)
       : readers_(readers), is_swapped_(scoring.budget.traits().truth_is_actual), scorer_(scoring, shape) {}
 
-  // Calls `visit(tile, count, scorer)` for each tile that has mismatches. `origin` is the box's in the whole tensors.
+  // Calls `visit(tile, actual, expected, mask, scorer)` with each tile of the box, gathered and ready to be scored.
   template <class Visit>
-  void score(const Box& box, const View& actual, const View& expected, const Dims& origin, tally::Scores& scores,
-             const Visit& visit) {
+  void for_each_tile(const Box& box, const View& actual, const View& expected, const Visit& visit) {
     TileViews views{is_swapped_ ? expected : actual, is_swapped_ ? actual : expected};
     if (readers_.reference != nullptr) views.reference = readers_.reference->read(box, reference_);
     if (readers_.mask != nullptr) views.mask = readers_.mask->read(box, mask_);
     const Tiling tiles(box.extent, scorer_.plan().extent);
     for (int64_t number = 0; number < tiles.count(); ++number) {
       const Box tile = tiles.at(number);
-      if (const int64_t count = scorer_.score(views, tile, origin, scores); count > 0) visit(tile, count, scorer_);
+      const TileViews& own = scorer_.gather(views, tile);
+      visit(tile, is_swapped_ ? own.truth : own.actual, is_swapped_ ? own.actual : own.truth, own.mask, scorer_);
     }
   }
 
@@ -70,10 +70,11 @@ class BoxScorer {
   Scratch reference_, mask_;
 };
 
+// `tile` counts in the cursor's box, and `origin` is the tile's in the whole tensors.
 void note_first_mismatches(const Scan::Cursor& cursor, const Box& tile, const Dims& origin, const Dims& shape,
                            const TileScorer& scorer, tally::Tally& tally) {
   const Dims strides = dense_strides(shape);
-  const int64_t start = offset_of(moved_by(tile.origin, origin), strides);
+  const int64_t start = offset_of(origin, strides);
   if (!tally.wants_mismatch_at(start)) return;
   scorer.for_each_mismatch(strides, [&](int64_t offset) {
     if (!tally.wants_mismatch_at(start + offset)) return;
@@ -117,26 +118,22 @@ tally::Tally score_pair(const PairReaders& readers, const Scoring& scoring, cons
       [&](Scan::Cursor& cursor) {
         cpu::Tallier& tallier =
             talliers.own(readers.actual.layout().dtype, readers.expected.layout().dtype, at.shape, all_agree);
-        BoxScorer& scorer = scorers.own(readers, scoring, at.shape);
-        Scratch mask, actual, expected;
+        BoxScorer& boxes = scorers.own(readers, scoring, at.shape);
+        Scratch zeroed[2];
+        tally::Tally found;
+        const auto add_tile = [&](const Box& tile, const View& actual, const View& expected,
+                                  const std::optional<View>& mask, TileScorer& scorer) {
+          const Dims origin = moved_by(moved_by(tile.origin, cursor.box().origin), at.origin);
+          tallier.add(mask ? zeroed_by(*mask, actual, zeroed[0]) : actual,
+                      mask ? zeroed_by(*mask, expected, zeroed[1]) : expected, origin);
+          const int64_t mismatches = scorer.score({origin, tile.extent}, *found.scores);
+          found.mismatches += mismatches;
+          found.nonfinite_mismatches += scorer.nonfinite_mismatches();
+          if (mismatches > 0) note_first_mismatches(cursor, tile, origin, at.shape, scorer, found);
+        };
         while (cursor.next_chunk()) {
-          tally::Tally found{.scores = tally::Scores()};
-          while (cursor.next_box()) {
-            const Dims origin = moved_by(cursor.box().origin, at.origin);
-            if (readers.mask == nullptr) {
-              tallier.add(cursor.actual(), cursor.expected(), origin);
-            } else {
-              const View kept = readers.mask->read(cursor.box(), mask);
-              tallier.add(zeroed_by(kept, cursor.actual(), actual), zeroed_by(kept, cursor.expected(), expected),
-                          origin);
-            }
-            scorer.score(cursor.box(), cursor.actual(), cursor.expected(), origin, *found.scores,
-                         [&](const Box& tile, int64_t count, const TileScorer& own) {
-                           found.mismatches += count;
-                           found.nonfinite_mismatches += own.nonfinite_mismatches();
-                           note_first_mismatches(cursor, tile, origin, at.shape, own, found);
-                         });
-          }
+          found = {.scores = tally::Scores()};
+          while (cursor.next_box()) boxes.for_each_tile(cursor.box(), cursor.actual(), cursor.expected(), add_tile);
           tally::Tally& chunk = chunks[cursor.chunk()] = tallier.take();
           chunk.mismatches = chunk.nonfinite_mismatches = 0;
           chunk.first.clear();
@@ -152,12 +149,13 @@ std::vector<uint8_t> ScoredMismatches::mark_close(const Box& box) const {
   const Dims strides = dense_strides(box.extent);
   Scratch actual, expected;
   tally::Scores unused;
+  const auto mark = [&](const Box& tile, const View&, const View&, const std::optional<View>&, TileScorer& scorer) {
+    if (scorer.score({moved_by(tile.origin, box.origin), tile.extent}, unused) == 0) return;
+    uint8_t* const start = &close[offset_of(tile.origin, strides)];
+    scorer.for_each_mismatch(strides, [&](int64_t offset) { start[offset] = 0; });
+  };
   BoxScorer(readers_, scoring_, readers_.shape())
-      .score(box, readers_.actual.read(box, actual), readers_.expected.read(box, expected), box.origin, unused,
-             [&](const Box& tile, int64_t /*count*/, const TileScorer& scorer) {
-               uint8_t* const start = &close[offset_of(tile.origin, strides)];
-               scorer.for_each_mismatch(strides, [&](int64_t offset) { start[offset] = 0; });
-             });
+      .for_each_tile(box, readers_.actual.read(box, actual), readers_.expected.read(box, expected), mark);
   return close;
 }
 

@@ -26,23 +26,27 @@ TileScorer::TileScorer(const Scoring& scoring, const Dims& shape)
       plan_(scoring.budget.plan(shape)),
       loader_(scoring.budget, plan_, scoring.equal_nan),
       elements_(static_cast<double>(element_count(shape))) {
-  const double bound = scoring.slack * std::min(kScoreOfMismatch, limit_of(traits_.margins, 1, elements_));
+  // Right quantisers clip a value now and then, and what is wrong under a scale is a whole block.
+  const double limit = limit_of(traits_.margins, 1, elements_);
+  const double bound = scoring.slack * (traits_.block_shares_a_scale ? limit : std::min(kScoreOfMismatch, limit));
   mismatch_bound_ = static_cast<float>(bound * bound);
 }
 
-int64_t TileScorer::score(const TileViews& views, const Box& box, const Dims& origin, tally::Scores& scores) {
-  Tile& tile = loader_.load(views, box, scores);
+int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
+  Tile& tile = loader_.load(scores);
   tile_ = &tile;
   extent_ = permute(box.extent, plan_.order);
-  position_ = offset_of(origin, strides_) + offset_of(box.origin, strides_);
-  const double allowance = scoring_.budget.estimate(tile, scores);
+  position_ = offset_of(box.origin, strides_);
+  const Estimate estimate = scoring_.budget.estimate(tile, scores);
 
   const cpu::TileKernels& kernels = cpu::tile_kernels();
   const int64_t size = tile.shape.size();
-  auto* const squares = reinterpret_cast<float*>(scratch_.reserve(3 * size * sizeof(float)));
-  const bool has_bias = traits_.bias != ErrorBudget::Bias::kIsExpected && !is_complex(views.truth.dtype);
-  arrays_ = {squares, has_bias ? squares + size : nullptr, squares + 2 * size};
-  const cpu::ScoreSums sums = kernels.score(tile, size, allowance, arrays_);
+  float* const squares = tile.error;
+  const bool has_bias = traits_.bias != ErrorBudget::Bias::kIsExpected && tile.has_signs;
+  Lines of_lines = tile.zeros(), bias = has_bias ? of_lines : Lines(), reference_bias = bias;
+  const cpu::ScoreSums sums = kernels.score(
+      tile.shape, tile, {arrays_of(estimate.factors), arrays_of(estimate.caps), estimate.share, estimate.allowance},
+      {arrays_of(of_lines), arrays_of(bias), arrays_of(reference_bias)}, tile.next);
   const long double unit = 1 / static_cast<long double>(tile.scale);
   scores.truth += tile.sums.truth * unit * unit;
   scores.rounding += tile.sums.rounding * unit * unit;
@@ -53,9 +57,9 @@ int64_t TileScorer::score(const TileViews& views, const Box& box, const Dims& or
     scores.element.merge({std::sqrt(sums.largest_square), scoring_.slack * limit_of(traits_.margins, 1, elements_),
                           position_ + offset_under(strides_, worst)});
   }
-  score_lines(scores);
+  score_lines(of_lines, scores);
   score_blocks(scores);
-  if (has_bias) add_bias(sums, scores);
+  if (has_bias) add_bias(sums, bias, reference_bias, scores);
 
   const auto mark = [&](int64_t offset, int64_t count) { std::fill_n(squares + offset, count, INFINITY); };
   for (const int64_t offset : loader_.nonfinite_mismatches()) mark(offset, 1);
@@ -73,10 +77,8 @@ int64_t TileScorer::score(const TileViews& views, const Box& box, const Dims& or
   return has_marks || sums.largest_square > mismatch_bound_ ? kernels.count_above(squares, size, mismatch_bound_) : 0;
 }
 
-void TileScorer::score_lines(tally::Scores& scores) {
+void TileScorer::score_lines(const Lines& sums, tally::Scores& scores) {
   const Tile& tile = *tile_;
-  Lines sums = tile.zeros();
-  cpu::tile_kernels().sum_lines(tile.shape, arrays_.squares, arrays_of(sums));
   scores.squares += std::accumulate(sums[2].begin(), sums[2].end(), 0.0);
   scores.count += std::llround(std::accumulate(tile.counts[2].begin(), tile.counts[2].end(), 0.0));
 
@@ -114,17 +116,17 @@ void TileScorer::score_blocks(tally::Scores& scores) {
   failed_blocks_.clear();
   std::vector<int64_t> rows;
   std::vector<float> sums(shape.pitch / width);
-  for (int64_t first = 0; first < shape.rows(); ++first) {
-    const int64_t i = first / shape.extent[1] % shape.extent[0], j = first % shape.extent[1];
-    if (i % depth != 0 || j % height != 0) continue;
+  const int64_t bands = ceil_div(shape.extent[1], height), slabs = ceil_div(shape.extent[0], depth);
+  for (int64_t number = 0; number < shape.boxes * slabs * bands; ++number) {
+    const int64_t i = number / bands % slabs * depth, j = number % bands * height;
+    const int64_t first = (number / bands / slabs * shape.extent[0] + i) * shape.extent[1] + j;
     rows.clear();
     for (int64_t di = 0; di < std::min(depth, shape.extent[0] - i); ++di) {
       for (int64_t dj = 0; dj < std::min(height, shape.extent[1] - j); ++dj) {
         rows.push_back((first + di * shape.extent[1] + dj) * shape.pitch);
       }
     }
-    cpu::tile_kernels().sum_blocks(arrays_.squares, rows.data(), std::ssize(rows), width, std::ssize(sums),
-                                   sums.data());
+    cpu::tile_kernels().sum_blocks(tile_->error, rows.data(), std::ssize(rows), width, std::ssize(sums), sums.data());
     for (int64_t block = 0; block < std::ssize(sums); ++block) {
       const auto count = static_cast<double>(std::ssize(rows) * std::min(width, shape.extent[2] - block * width));
       if (sums[block] <= bar * count) continue;
@@ -138,15 +140,14 @@ void TileScorer::score_blocks(tally::Scores& scores) {
 }
 
 // The errors of a line often move together, so how much the lines differ tells how large the sum may be by chance.
-void TileScorer::add_bias(const cpu::ScoreSums& sums, tally::Scores& scores) {
+void TileScorer::add_bias(const cpu::ScoreSums& sums, const Lines& own, const Lines& of_reference,
+                          tally::Scores& scores) {
   const Tile& tile = *tile_;
-  Lines own = tile.zeros(), of_reference = own;
-  cpu::tile_kernels().sum_lines(tile.shape, arrays_.bias, arrays_of(own));
-  cpu::tile_kernels().sum_lines(tile.shape, arrays_.reference_bias, arrays_of(of_reference));
   const double bias = std::accumulate(own[2].begin(), own[2].end(), 0.0);
   double variance = std::max(sums.bias_squares, sums.full_bias_squares);
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
     double lines = 0, squares = 0, reference_squares = 0;
+#pragma omp simd reduction(+ : lines, squares, reference_squares)
     for (size_t line = 0; line < own[axis].size(); ++line) {
       lines += tile.sizes[axis][line] > 0 ? 1 : 0;
       squares += double{own[axis][line]} * own[axis][line];
@@ -172,7 +173,7 @@ void TileScorer::for_each_mismatch(const Dims& strides, const std::function<void
   const cpu::TileShape& shape = tile_->shape;
   const int64_t step = shape_.empty() ? 0 : strides[axis_of(2)];
   for (int64_t row = 0; row < shape.rows(); ++row) {
-    const float* const squares = arrays_.squares + row * shape.pitch;
+    const float* const squares = tile_->error + row * shape.pitch;
     if (cpu::tile_kernels().count_above(squares, shape.pitch, mismatch_bound_) == 0) continue;
     const int64_t start = offset_under(strides, row * shape.pitch);
     for (int64_t i = 0; i < shape.extent[2]; ++i) {

@@ -22,18 +22,19 @@ class TileScorer {
 
   const TilePlan& plan() const { return plan_; }
 
-  // Scores the tile at `box` of views that start at `origin` of the whole tensors, and returns how many of its elements
-  // are mismatches: far beyond their noise, or NaN or Inf where that is wrong.
-  int64_t score(const TileViews& views, const Box& box, const Dims& origin, tally::Scores& scores);
+  const TileViews& gather(const TileViews& views, const Box& tile) { return loader_.gather(views, tile); }
+  // Scores what was gathered, which lies at `box` of the whole tensors. Returns how many of its elements are
+  // mismatches: far beyond their noise, or NaN or Inf where that is wrong.
+  int64_t score(const Box& box, tally::Scores& scores);
   int64_t nonfinite_mismatches() const { return std::ssize(loader_.nonfinite_mismatches()); }
 
   // Calls `visit` with the offset of each mismatch of that tile under these strides.
   void for_each_mismatch(const Dims& strides, const std::function<void(int64_t)>& visit) const;
 
  private:
-  void score_lines(tally::Scores& scores);
+  void score_lines(const Lines& sums, tally::Scores& scores);
   void score_blocks(tally::Scores& scores);
-  void add_bias(const cpu::ScoreSums& sums, tally::Scores& scores);
+  void add_bias(const cpu::ScoreSums& sums, const Lines& own, const Lines& of_reference, tally::Scores& scores);
   void offer(tally::WorstPart& worst, double squares, double count, int64_t offset, int64_t axis) const;
   int64_t offset_under(const Dims& strides, int64_t offset) const;
   int64_t axis_of(int tile_axis) const;
@@ -51,8 +52,6 @@ class TileScorer {
   const Tile* tile_ = nullptr;
   Dims extent_;  // in the tile's order
   int64_t position_ = 0;
-  cpu::ScoreArrays arrays_{};
-  Scratch scratch_;
   std::vector<int64_t> failed_blocks_;
 };
 

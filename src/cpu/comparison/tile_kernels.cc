@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/comparison/tile_kernels.cc"
@@ -17,7 +18,6 @@ using V = Vec<float>;
 constexpr int kStep = kLanes<float>;
 static_assert(cpu::kTileGranule % kStep == 0);
 
-constexpr double kNoiseOfOneStep = 0.28867513459481287;  // 1 / sqrt(12), as of any even spread
 // These keep squares, and sums of them, within f32.
 constexpr double kLargestScore = 0x1p50;
 constexpr double kLeastScaledValue = 0x1p-30;
@@ -30,13 +30,17 @@ HWY_INLINE Lanes within(Lanes value, Lanes bound) {
 }
 
 template <class T>
-HWY_INLINE void store_floats(Vec<T> value, float* array, int64_t index) {
-  const hn::Rebind<float, Tag<T>> tag;
+HWY_INLINE auto as_floats(Vec<T> value) {
   if constexpr (std::is_same_v<T, float>) {
-    hn::StoreU(value, tag, array + index);
+    return value;
   } else {
-    hn::StoreU(hn::DemoteTo(tag, value), tag, array + index);
+    return hn::DemoteTo(hn::Rebind<float, Tag<T>>(), value);
   }
+}
+
+template <class Floats>
+HWY_INLINE void store(Floats value, float* array, int64_t index) {
+  hn::StoreU(value, hn::DFromV<Floats>(), array + index);
 }
 
 template <class T>
@@ -53,44 +57,9 @@ cpu::TileRange range(const cpu::TileSides<T>& sides, int64_t size) {
   return {largest(peak), -largest(hn::Neg(least)), total(nan_unless_finite) == 0};
 }
 
-template <class T>
-cpu::TileSums load_tile(const cpu::TileSides<T>& sides, int64_t size, const cpu::TileFormat& format,
-                        const cpu::TileArrays& arrays) {
-  using Lanes = Vec<T>;
-  constexpr double kOwnEpsilon = std::numeric_limits<T>::epsilon();
-  const cpu::TileArrays out = arrays;
-  const cpu::TileSides<T> in = sides;
-  const Lanes scale = splat<T>(format.scale), epsilon = splat<T>(format.epsilon);
-  const Lanes smallest = splat<T>(std::max(format.smallest_normal, cpu::kLeastTileNoise / format.epsilon));
-  const Lanes bound = splat<T>(cpu::kLargestTileError);
-  // Adding a number whose last place is one step rounds to steps.
-  const Lanes steps_of_rounder = splat<T>(format.epsilon > kOwnEpsilon ? 1.5 / kOwnEpsilon : 0);
-  Lanes truths = splat<T>(0), roundings = truths, references = truths, products = truths, worst = truths;
-  for (int64_t i = 0; i < size; i += kLanes<T>) {
-    const Lanes stored = load(in.truth, i);
-    const Lanes truth = stored * scale;
-    const Lanes step = hn::Max(hn::And(truth, splat<T>(INFINITY)), smallest) * epsilon;
-    const Lanes rounder = step * steps_of_rounder;
-    const Lanes reference = in.reference != nullptr ? within((load(in.reference, i) - stored) * scale, bound)
-                                                    : ((truth + rounder) - rounder) - truth;
-    const Lanes rounding = step * splat<T>(kNoiseOfOneStep);
-    store_floats<T>(truth, out.truth, i);
-    store_floats<T>(within((load(in.actual, i) - stored) * scale, bound), out.error, i);
-    store_floats<T>(reference, out.reference_error, i);
-    store_floats<T>(rounding, out.rounding, i);
-    store_floats<T>(hn::Max(hn::Abs(reference), rounding), out.own, i);
-    truths = hn::MulAdd(truth, truth, truths);
-    roundings = hn::MulAdd(rounding, rounding, roundings);
-    references = hn::MulAdd(reference, reference, references);
-    products = hn::MulAdd(reference, truth, products);
-    worst = hn::Max(worst, hn::Abs(reference));
-  }
-  return {total(truths), total(roundings), total(references), total(products), largest(worst)};
-}
-
 // Calls `visit(offset, lines)` for each row, with the lines through its first element.
 template <class Visit>
-HWY_INLINE void for_each_row(const cpu::TileShape& shape, const Visit& visit) {
+HWY_INLINE HWY_FLATTEN void for_each_row(const cpu::TileShape& shape, const Visit& visit) {
   const int64_t depth = shape.extent[0], height = shape.extent[1], pitch = shape.pitch;
   for (int64_t box = 0, row = 0; box < shape.boxes; ++box) {
     for (int64_t i = 0; i < depth; ++i) {
@@ -107,88 +76,169 @@ HWY_INLINE cpu::ByLine<T> moved(const cpu::ByLine<T>& arrays, const std::array<i
   return {at(0), at(1), at(2)};
 }
 
-HWY_INLINE V product_at(const cpu::ByLine<const float>& factors, V of_row, int64_t i) {
-  if (factors[0] != nullptr) of_row = of_row * load(factors[0], i);
-  return factors[1] != nullptr ? of_row * load(factors[1], i) : of_row;
-}
+// Adds terms to the sums of the lines through one row.
+template <class Floats>
+class RowSums {
+ public:
+  HWY_INLINE RowSums(const cpu::ByLine<float>& sums, const std::array<int64_t, 3>& lines) : sums_(moved(sums, lines)) {}
 
-enum class Term { kValue, kSquare, kScaledSquare };
-
-template <Term kTerm>
-void sum_terms(const cpu::TileShape& shape, const float* values, const cpu::ByLine<const float>& all_factors,
-               const cpu::ByLine<float>& all_sums) {
-  const int64_t pitch = shape.pitch;
-  for_each_row(shape, [&](int64_t offset, const std::array<int64_t, 3>& lines) HWY_ATTR {
-    const cpu::ByLine<const float> factors = moved(all_factors, lines);
-    const cpu::ByLine<float> sums = moved(all_sums, lines);
-    const V of_row = constant(factors[2] != nullptr ? *factors[2] : 1);
-    const float* const row = values + offset;
-    V along_row = constant(0);
-    for (int64_t i = 0; i < pitch; i += kStep) {
-      V term = load(row, i);
-      if constexpr (kTerm == Term::kScaledSquare) {
-        term = hn::Max(term * product_at(factors, of_row, i), constant(kLeastScaledValue));
-      }
-      if constexpr (kTerm != Term::kValue) term = term * term;
-      if (sums[0] != nullptr) add_to(term, sums[0], i);
-      if (sums[1] != nullptr) add_to(term, sums[1], i);
-      along_row = along_row + term;
-    }
-    if (sums[2] != nullptr) *sums[2] += static_cast<float>(total(along_row));
-  });
-}
-
-template <Term kTerm>
-void sum_plain_terms(const cpu::TileShape& shape, const float* values, const cpu::ByLine<float>& sums) {
-  sum_terms<kTerm>(shape, values, {}, sums);
-}
-
-void fill_variance(const cpu::TileShape& shape, const cpu::ByLine<const float>& all_factors,
-                   const cpu::ByLine<const float>& all_caps, double share, const cpu::TileArrays& tile) {
-  const int64_t pitch = shape.pitch;
-  for_each_row(shape, [&](int64_t offset, const std::array<int64_t, 3>& lines) HWY_ATTR {
-    const cpu::ByLine<const float> factors = moved(all_factors, lines);
-    const cpu::ByLine<const float> caps = moved(all_caps, lines);
-    const V factor_of_row = constant(*factors[2]), cap_of_row = constant(*caps[2]);
-    const V of_truth = constant(share);
-    const float* const truth = tile.truth + offset;
-    const float* const own = tile.own + offset;
-    float* const variance = tile.variance + offset;
-    for (int64_t i = 0; i < pitch; i += kStep) {
-      V shared = hn::Min(product_at(factors, factor_of_row, i), cap_of_row);
-      if (caps[0] != nullptr) shared = hn::Min(shared, load(caps[0], i));
-      if (caps[1] != nullptr) shared = hn::Min(shared, load(caps[1], i));
-      shared = hn::Max(shared, load(truth, i) * load(truth, i) * of_truth);
-      store_floats<float>(hn::Max(load(own, i) * load(own, i), shared), variance, i);
-    }
-  });
-}
-
-cpu::ScoreSums score(const cpu::TileArrays& arrays, int64_t size, double allowance, const cpu::ScoreArrays& results) {
-  const cpu::TileArrays tile = arrays;
-  const cpu::ScoreArrays out = results;
-  const V per_allowance = constant(1 / (allowance * allowance)), bound = constant(kLargestScore);
-  V worst = constant(0), variances = worst, full = worst, full_squares = worst, bias_squares = worst;
-  for (int64_t i = 0; i < size; i += kStep) {
-    const V error = load(tile.error, i), variance = load(tile.variance, i);
-    const V per_variance = per_allowance / variance;
-    const V square = hn::Min(error * per_variance * error, bound * bound);
-    store_floats<float>(square, out.squares, i);
-    worst = hn::Max(worst, square);
-    variances = variances + variance;
-    if (out.bias == nullptr) continue;
-    const V weight = load(tile.truth, i) * per_variance;
-    const V bias = within(error * weight, bound);
-    const V full_bias = load(tile.own, i) * hn::Abs(weight);
-    store_floats<float>(bias, out.bias, i);
-    store_floats<float>(load(tile.reference_error, i) * weight, out.reference_bias, i);
-    full = full + full_bias;
-    full_squares = hn::MulAdd(full_bias, full_bias, full_squares);
-    bias_squares = hn::MulAdd(bias, bias, bias_squares);
+  HWY_INLINE void add(Floats term, int64_t i) {
+    if (sums_[0] != nullptr) store(hn::LoadU(kTag, sums_[0] + i) + term, sums_[0], i);
+    if (sums_[1] != nullptr) store(hn::LoadU(kTag, sums_[1] + i) + term, sums_[1], i);
+    along_row_ = along_row_ + term;
   }
-  const double squared = allowance * allowance;
-  return {largest(worst), total(variances) * squared, total(full) * allowance, total(full_squares) * squared,
-          total(bias_squares)};
+  HWY_INLINE void finish() const {
+    if (sums_[2] != nullptr) *sums_[2] += static_cast<float>(total(along_row_));
+  }
+
+ private:
+  static constexpr hn::DFromV<Floats> kTag{};
+  cpu::ByLine<float> sums_;
+  Floats along_row_ = hn::Zero(kTag);
+};
+
+template <class T>
+cpu::TileSums load_tile(const cpu::TileShape& shape, const cpu::TileSides<T>& sides, const cpu::TileFormat& format,
+                        const cpu::TileArrays& arrays, const cpu::ByLine<float>& all_sizes,
+                        const cpu::ByLine<float>& all_levels) {
+  using Lanes = Vec<T>;
+  using Floats = decltype(as_floats<T>(splat<T>(0)));
+  constexpr double kOwnEpsilon = std::numeric_limits<T>::epsilon();
+  const cpu::TileArrays out = arrays;
+  const cpu::TileSides<T> in = sides;
+  const int64_t pitch = shape.pitch;
+  const Lanes scale = splat<T>(format.scale), per_binade = splat<T>(format.per_binade());
+  const Lanes least = splat<T>(format.least_binade()), bound = splat<T>(cpu::kLargestTileError);
+  // Adding a number whose last place is one step rounds to steps.
+  const Lanes to_rounder = splat<T>(format.epsilon > kOwnEpsilon ? format.epsilon * 1.5 / kOwnEpsilon : 0);
+  Lanes roundings = splat<T>(0), references = roundings, products = roundings, worst = roundings;
+  for_each_row(shape, [&](int64_t offset, const std::array<int64_t, 3>& lines) HWY_ATTR {
+    RowSums<Floats> sizes(all_sizes, lines), levels(all_levels, lines);
+    for (int64_t i = 0; i < pitch; i += kLanes<T>) {
+      const Lanes stored = load(in.truth, offset + i), truth = stored * scale;
+      const Lanes binade = hn::Max(hn::And(truth, splat<T>(INFINITY)), least);
+      const Lanes rounder = binade * to_rounder, rounding = binade * per_binade;
+      const Lanes error = within((load(in.actual, offset + i) - stored) * scale, bound);
+      const Lanes reference = in.reference != nullptr ? within((load(in.reference, offset + i) - stored) * scale, bound)
+                                                      : ((truth + rounder) - rounder) - truth;
+      const Floats narrow_truth = as_floats<T>(truth), own = as_floats<T>(hn::Max(hn::Abs(reference), rounding));
+      store(narrow_truth, out.truth, offset + i);
+      store(as_floats<T>(error), out.error, offset + i);
+      store(as_floats<T>(reference), out.reference_error, offset + i);
+      store(own, out.own, offset + i);
+      sizes.add(narrow_truth * narrow_truth, i);
+      levels.add(own * own, i);
+      roundings = hn::MulAdd(rounding, rounding, roundings);
+      references = hn::MulAdd(reference, reference, references);
+      products = hn::MulAdd(reference, truth, products);
+      worst = hn::Max(worst, hn::Abs(reference));
+    }
+    sizes.finish();
+    levels.finish();
+  });
+  return {std::accumulate(all_sizes[2], all_sizes[2] + shape.rows(), 0.0), total(roundings), total(references),
+          total(products), largest(worst)};
+}
+
+// The figures of the lines through one row.
+class RowFigures {
+ public:
+  HWY_INLINE RowFigures(const cpu::ByLine<const float>& figures, const std::array<int64_t, 3>& lines, float otherwise)
+      : figures_(moved(figures, lines)), of_row_(constant(figures_[2] != nullptr ? *figures_[2] : otherwise)) {}
+
+  HWY_INLINE V product(int64_t i) const {
+    const V some = figures_[0] != nullptr ? of_row_ * load(figures_[0], i) : of_row_;
+    return figures_[1] != nullptr ? some * load(figures_[1], i) : some;
+  }
+  HWY_INLINE V least(int64_t i) const {
+    const V some = figures_[0] != nullptr ? hn::Min(of_row_, load(figures_[0], i)) : of_row_;
+    return figures_[1] != nullptr ? hn::Min(some, load(figures_[1], i)) : some;
+  }
+
+ private:
+  cpu::ByLine<const float> figures_;
+  V of_row_;
+};
+
+void sum_lines(const cpu::TileShape& shape, const float* values, const cpu::ByLine<float>& all_sums) {
+  for_each_row(shape, [&](int64_t offset, const std::array<int64_t, 3>& lines) HWY_ATTR {
+    RowSums<V> sums(all_sums, lines);
+    for (int64_t i = 0; i < shape.pitch; i += kStep) sums.add(load(values, offset + i), i);
+    sums.finish();
+  });
+}
+
+void sum_squares(const cpu::TileShape& shape, const float* values, const cpu::ByLine<const float>& all_factors,
+                 const cpu::ByLine<float>& all_sums) {
+  const int64_t pitch = shape.pitch;
+  const bool has_factors = all_factors != cpu::ByLine<const float>{};
+  const V least = constant(has_factors ? kLeastScaledValue : 0);
+  for_each_row(shape, [&](int64_t offset, const std::array<int64_t, 3>& lines) HWY_ATTR {
+    const RowFigures factors(all_factors, lines, 1);
+    RowSums<V> sums(all_sums, lines);
+    for (int64_t i = 0; i < pitch; i += kStep) {
+      const V term = hn::Max(load(values, offset + i) * factors.product(i), least);
+      sums.add(term * term, i);
+    }
+    sums.finish();
+  });
+}
+
+template <bool kHasBias>
+cpu::ScoreSums score_rows(const cpu::TileShape& shape, const cpu::TileArrays& arrays, const cpu::TileVariance& expected,
+                          const cpu::ScoreLines& out, const std::array<cpu::NextTile, 3>& next) {
+  const cpu::TileArrays tile = arrays;
+  const int64_t pitch = shape.pitch;
+  const double allowance = expected.allowance;
+  const V per_allowance = constant(1 / (allowance * allowance)), share = constant(expected.share);
+  const V bound = constant(kLargestScore);
+  V worst = constant(0), variances = worst, full = worst, full_squares = worst, bias_squares = worst;
+  int64_t depth = 0, height = 0;
+  for_each_row(shape, [&](int64_t offset, const std::array<int64_t, 3>& lines) HWY_ATTR {
+    const RowFigures factors(expected.factors, lines, 0), caps(expected.caps, lines, 0);
+    RowSums<V> squares(out.squares, lines), biases(out.bias, lines), reference_biases(out.reference_bias, lines);
+    uintptr_t ahead[3];
+    for (int side = 0; side < 3; ++side) {
+      ahead[side] = next[side].address + depth * next[side].strides[0] + height * next[side].strides[1];
+    }
+    if (++height == shape.extent[1]) height = 0, ++depth;
+    for (int64_t i = 0; i < pitch; i += kStep) {
+#pragma GCC unroll 3
+      for (int side = 0; side < 3; ++side) {
+        const int64_t size = next[side].strides[2];
+        if (size > 0) __builtin_prefetch(reinterpret_cast<const void*>(ahead[side] + i * size), 0, 2);
+        if (size > 4) __builtin_prefetch(reinterpret_cast<const void*>(ahead[side] + i * size + 64), 0, 2);
+      }
+      const V error = load(tile.error, offset + i), truth = load(tile.truth, offset + i),
+              own = load(tile.own, offset + i);
+      const V variance = hn::Max(hn::Max(own * own, truth * truth * share), hn::Min(factors.product(i), caps.least(i)));
+      const V per_variance = per_allowance / variance;
+      const V square = hn::Min(error * per_variance * error, bound * bound);
+      store(square, tile.error, offset + i);
+      squares.add(square, i);
+      worst = hn::Max(worst, square);
+      variances = variances + variance;
+      if constexpr (kHasBias) {
+        const V weight = truth * per_variance;
+        const V bias = within(error * weight, bound), full_bias = own * hn::Abs(weight);
+        biases.add(bias, i);
+        reference_biases.add(load(tile.reference_error, offset + i) * weight, i);
+        full = full + full_bias;
+        full_squares = hn::MulAdd(full_bias, full_bias, full_squares);
+        bias_squares = hn::MulAdd(bias, bias, bias_squares);
+      }
+    }
+    squares.finish();
+    biases.finish();
+    reference_biases.finish();
+  });
+  return {largest(worst), total(variances) * allowance * allowance, total(full) * allowance,
+          total(full_squares) * allowance * allowance, total(bias_squares)};
+}
+
+cpu::ScoreSums score(const cpu::TileShape& shape, const cpu::TileArrays& tile, const cpu::TileVariance& expected,
+                     const cpu::ScoreLines& out, const std::array<cpu::NextTile, 3>& next) {
+  return (out.bias[2] != nullptr ? score_rows<true> : score_rows<false>)(shape, tile, expected, out, next);
 }
 
 int64_t count_above(const float* values, int64_t size, float bound) {
@@ -226,13 +276,9 @@ void sum_groups(const cpu::TileArrays& tile, int64_t groups, int size, cpu::Grou
   }
 }
 
-void fill_groups(const cpu::TileArrays& tile, int64_t groups, int size, const float* variances) {
+void fill_groups(float* values, int64_t groups, int size, const float* of_groups) {
   for (int64_t group = 0; group < groups; ++group) {
-    const V variance = constant(variances[group]), own = constant(std::sqrt(variances[group]));
-    for (int64_t i = group * size; i < (group + 1) * size; i += kStep) {
-      store_floats<float>(variance, tile.variance, i);
-      store_floats<float>(own, tile.own, i);
-    }
+    for (int64_t i = 0; i < size; i += kStep) store(constant(of_groups[group]), values, group * size + i);
   }
 }
 
@@ -245,10 +291,8 @@ cpu::TileKernels list_tile_kernels() {
   using namespace rows;
   return {{range<float>, load_tile<float>},
           {range<double>, load_tile<double>},
-          sum_plain_terms<Term::kValue>,
-          sum_plain_terms<Term::kSquare>,
-          sum_terms<Term::kScaledSquare>,
-          fill_variance,
+          sum_lines,
+          sum_squares,
           score,
           count_above,
           sum_blocks,

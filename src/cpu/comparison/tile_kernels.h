@@ -1,7 +1,9 @@
 // The vector loops that hold a tile's errors against those that are expected. Noise is a standard deviation.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 
 namespace tolera::cpu {
@@ -36,11 +38,12 @@ struct TileShape {
 template <class T>
 using ByLine = std::array<T*, 3>;
 
+// Loading turns these into the first three of TileArrays, in place.
 template <class T>
 struct TileSides {
-  const T* actual;
-  const T* truth;
-  const T* reference;  // another run; if it is null, the truth is rounded
+  T* truth;
+  T* actual;
+  T* reference;  // another run; if it is null, the truth is rounded
 };
 
 struct TileRange {
@@ -54,15 +57,31 @@ struct TileFormat {
   double epsilon;
   double smallest_normal;  // scaled
   double scale;
+
+  // The noise of one rounding of a scaled value: a step, over sqrt(12) as for any even spread.
+  double per_binade() const { return epsilon * 0.28867513459481287; }
+  double least_binade() const { return std::max(smallest_normal, kLeastTileNoise / epsilon); }
+  float rounding_at(float value) const {
+    const auto binade = std::bit_cast<float>(std::bit_cast<uint32_t>(value) & 0x7f800000);
+    return static_cast<float>(std::max<double>(binade, least_binade()) * per_binade());
+  }
 };
 
 struct TileArrays {
   float* truth;
-  float* error;
+  float* error;  // scoring replaces it by the square of its score
   float* reference_error;
-  float* rounding;  // the noise of one rounding
-  float* own;       // the larger of those two, by size
-  float* variance;  // of the error that is expected
+  float* own;  // each element's own noise: at first its reference error by size, or one rounding if that is more
+};
+
+// The variance that is expected of an element is allowance^2 times the largest of own^2, share * truth^2, and the
+// product of its lines' factors, held to the least of their caps. There are factors and caps for all axes that have
+// lines, or for none.
+struct TileVariance {
+  ByLine<const float> factors;
+  ByLine<const float> caps;
+  double share;
+  double allowance;
 };
 
 struct TileSums {
@@ -74,10 +93,17 @@ struct TileSums {
 };
 
 // A score is an error over its noise. A bias term is a score times the truth over the noise.
-struct ScoreArrays {
-  float* squares;
-  float* bias;  // this and the next are left out if it is null
-  float* reference_bias;
+struct ScoreLines {
+  ByLine<float> squares;
+  ByLine<float> bias;  // this and the next are left out if they are null
+  ByLine<float> reference_bias;
+};
+
+// Where one side of the next tile lies, in bytes. Its rows are too short for the processor to foresee, so scoring
+// fetches them into the cache as it works.
+struct NextTile {
+  uintptr_t address = 0;
+  std::array<int64_t, 3> strides{};
 };
 
 struct ScoreSums {
@@ -101,30 +127,27 @@ struct GroupSums {
 template <class T>
 struct TileLoads {
   TileRange (*range)(const TileSides<T>& sides, int64_t size);
-  // Of finite sides. It fills all arrays but `variance`.
-  TileSums (*load)(const TileSides<T>& sides, int64_t size, const TileFormat& format, const TileArrays& out);
+  // Of finite sides. It adds the squares of the truth and of `own` to the lines' sums.
+  TileSums (*load)(const TileShape& shape, const TileSides<T>& sides, const TileFormat& format, const TileArrays& out,
+                   const ByLine<float>& sizes, const ByLine<float>& levels);
 };
 
+// All add to the sums that they are given.
 struct TileKernels {
   TileLoads<float> floats;
   TileLoads<double> doubles;
-  // These three add to `sums`: the values, their squares, or the squares of the values times their lines' factors.
   void (*sum_lines)(const TileShape& shape, const float* values, const ByLine<float>& sums);
-  void (*sum_squares)(const TileShape& shape, const float* values, const ByLine<float>& sums);
-  void (*sum_scaled_squares)(const TileShape& shape, const float* values, const ByLine<const float>& factors,
-                             const ByLine<float>& sums);
-  // variance = max(own^2, share * truth^2, min(the product of the lines' factors, the least of their caps))
-  void (*fill_variance)(const TileShape& shape, const ByLine<const float>& factors, const ByLine<const float>& caps,
-                        double share, const TileArrays& tile);
-  // `allowance` multiplies all noise.
-  ScoreSums (*score)(const TileArrays& tile, int64_t size, double allowance, const ScoreArrays& out);
+  // Of the values times their lines' factors.
+  void (*sum_squares)(const TileShape& shape, const float* values, const ByLine<const float>& factors,
+                      const ByLine<float>& sums);
+  ScoreSums (*score)(const TileShape& shape, const TileArrays& tile, const TileVariance& variance,
+                     const ScoreLines& sums, const std::array<NextTile, 3>& next);
   int64_t (*count_above)(const float* values, int64_t size, float bound);
   // Each of `count` sums is of `run` neighbours, in each of the rows that start at `offsets`.
   void (*sum_blocks)(const float* values, const int64_t* offsets, int64_t rows, int64_t run, int64_t count,
                      float* sums);
   void (*sum_groups)(const TileArrays& tile, int64_t groups, int size, GroupSums* sums);
-  // Gives each element its group's variance, and the root of that as its `own` noise.
-  void (*fill_groups)(const TileArrays& tile, int64_t groups, int size, const float* variances);
+  void (*fill_groups)(float* values, int64_t groups, int size, const float* of_groups);
 };
 
 const TileKernels& tile_kernels();
