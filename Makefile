@@ -98,6 +98,7 @@ bench-peers: configure
 .PHONY: bench-verdicts test-models test-conversions bench-conversions frameworks
 
 bench-verdicts: frameworks
+	$(FRAMEWORKS_VENV)/bin/python -m pip install --quiet --no-deps liger-kernel==0.8.7
 	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/rates.py
 	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/patterns.py
 

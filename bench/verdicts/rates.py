@@ -1,11 +1,13 @@
 """How often each rule fails a correct kernel, and how often it passes a buggy one. Prints the manual's tables."""
 
 import argparse
+import itertools
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import shipped_kernels
 import torch
 import torch_kernels
 from kernel_corpus import BUGS, cases
@@ -75,6 +77,24 @@ def print_corpus(seeds: range) -> None:
         print(f"| {name} | {' | '.join(share(wrong[name, kind], total[name, kind]) for kind in KINDS)} |")
 
 
+def print_shipped(seeds: range) -> None:
+    cases: dict[str, set[tuple[int, str]]] = {name: set() for name in RULES}
+    forward: Counter[str] = Counter()
+    all_cases, all_forward = set(), 0
+    for seed, group in itertools.product(seeds, shipped_kernels.GROUPS):
+        for case, key, *sides in shipped_kernels.outputs(group, seed):
+            if case in shipped_kernels.NOT_CORRECT:
+                continue
+            all_cases.add((seed, case))
+            all_forward += key.startswith("out")
+            for name in (name for name, passes in RULES.items() if not passes(*sides)):
+                cases[name].add((seed, case))
+                forward[name] += key.startswith("out")
+    print("\nShipped kernels\n\n| Rule | Results that fail | Cases that fail, with their gradients |\n|---|---|---|")
+    for name in RULES:
+        print(f"| {name} | {share(forward[name], all_forward)} | {share(len(cases[name]), len(all_cases))} |")
+
+
 def print_torch(seeds: range) -> None:
     outputs = list(torch_kernels.outputs(seeds))
     print("\nPyTorch's kernels and their gradients\n\n| Rule | False alarms | In |\n|---|---|---|")
@@ -90,7 +110,7 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=100, help="of the ten that the limits were not chosen on")
     first = parser.parse_args().first_seed
     with np.errstate(all="ignore"):
-        print_corpus(range(3))
+        print_shipped(range(first, first + 3))
         print_corpus(range(first, first + 10))
         print_torch(range(first, first + 5))
 

@@ -37,13 +37,18 @@ nb::tuple layout_of(nb::handle tensor, nb::handle name) {
   return python_layout(imported.view.dtype, imported.view.shape);
 }
 
+std::vector<TensorSource> sources_of(const nb::list& tensors, std::deque<Tensor>& memory) {
+  std::vector<TensorSource> sources;
+  for (const nb::handle tensor : tensors) {
+    sources.push_back(source_of("", memory.emplace_back(import_tensor(tensor, "a block", Use::kCompare))));
+  }
+  return sources;
+}
+
 // `blocks` are those of actual, expected and perhaps the baseline.
 nb::bytes tally_blocks(const nb::list& blocks, nb::handle origin, nb::handle shape, const nb::dict& keywords) {
   std::deque<Tensor> memory;
-  std::vector<TensorSource> sides;
-  for (const nb::handle block : blocks) {
-    sides.push_back(source_of("", memory.emplace_back(import_tensor(block, "a block"))));
-  }
+  const std::vector<TensorSource> sides = sources_of(blocks, memory);
   const Placement part{dims_from(origin, "origin"), dims_from(shape, "shape")};
   const CompareOptions options = options_from(keywords).compare;
   Tally tally;
@@ -143,12 +148,9 @@ class Parts {
   // `tensors` are actual, expected and perhaps the baseline.
   void diagnose(size_t number, const nb::list& tallies, const nb::list& tensors) {
     const Tally total = merged(tallies);
-    std::deque<Tensor> values;
-    for (const nb::handle tensor : tensors) values.push_back(import_tensor(tensor, "a tensor"));
-    const std::optional<View> baseline = values.size() > 2 ? std::optional<View>(values[2].view) : std::nullopt;
-    long_call(kUnknownElements, [&](const Progress& poll) {
-      parts_.conclude(number, total, values.at(0).view, values.at(1).view, baseline, poll);
-    });
+    std::deque<Tensor> memory;
+    const std::vector<TensorSource> values = sources_of(tensors, memory);
+    long_call(kUnknownElements, [&](const Progress& poll) { parts_.conclude(number, total, values, poll); });
   }
 
   void add_hint(nb::handle hint) { parts_.add_hint(text_from(hint, "hint")); }

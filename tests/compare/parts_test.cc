@@ -117,8 +117,8 @@ TEST_F(InParts, NeverPassesWhatItHasNotSeen) {
   EXPECT_THAT([&] { parts.report(); }, refuses("'x' has not been compared"));
   const Box outside{{3, 0}, {2, 6}};
   EXPECT_THAT([&] { parts.tally(0, outside); }, refuses("does not lie in"));
-  const View flat(actual_values.data(), DType::kF32, {24});
-  EXPECT_THAT([&] { parts.conclude(0, top, flat, flat); }, refuses("its values are f32 [24]"));
+  const std::vector flat(2, source_of("", View(actual_values.data(), DType::kF32, {24})));
+  EXPECT_THAT([&] { parts.conclude(0, top, flat); }, refuses("its values are f32 [24]"));
 }
 
 TEST(ScoresInParts, MergeIntoThoseOfTheWhole) {

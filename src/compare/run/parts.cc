@@ -43,12 +43,12 @@ void require_cover(const tally::Tally& total, const TensorSource& tensor) {
   fail(ErrorKind::kValue, "the parts of '{}' cover {} of its {} elements", tensor.name, total.elements, elements);
 }
 
-TensorSource with_values(TensorSource stand_in, const View& values) {
+void take_values(const TensorSource& values, TensorSource& stand_in) {
   if (values.dtype != stand_in.dtype || values.shape != stand_in.shape) {
     fail(ErrorKind::kValue, "'{}' was compared as {} {}, but its values are {} {}", stand_in.name, stand_in.dtype,
          stand_in.shape, values.dtype, values.shape);
   }
-  return source_of(std::move(stand_in.name), values);
+  stand_in.open = values.open;
 }
 
 tally::Tally tally_readers(const PairReaders& readers, const Rule& rule, const CompareOptions& options,
@@ -121,12 +121,12 @@ bool ComparisonInParts::conclude(size_t number, const tally::Tally& total, bool 
   return conclude_from(number, own, total, progress);
 }
 
-bool ComparisonInParts::conclude(size_t number, const tally::Tally& total, const View& actual, const View& expected,
-                                 const std::optional<View>& baseline, const Progress& progress) {
+bool ComparisonInParts::conclude(size_t number, const tally::Tally& total, std::span<const TensorSource> values,
+                                 const Progress& progress) {
   PairInputs own = inputs(number);
-  own.actual = with_values(own.actual, actual);
-  own.expected = with_values(own.expected, expected);
-  if (baseline && own.reference) own.reference = with_values(*own.reference, *baseline);
+  take_values(values[0], own.actual);
+  take_values(values[1], own.expected);
+  if (values.size() > 2 && own.reference) take_values(values[2], *own.reference);
   return conclude_from(number, own, total, progress);
 }
 

@@ -38,9 +38,9 @@ class ComparisonInParts {
   // `total` must cover the pair, unless the shapes differ. Without `has_values` the sets hold only stand-ins.
   // Returns whether it passes so plainly that its values would add nothing to the report.
   bool conclude(size_t number, const tally::Tally& total, bool has_values, const Progress& progress = {});
-  // The same, given the values of stand-ins.
-  bool conclude(size_t number, const tally::Tally& total, const View& actual, const View& expected,
-                const std::optional<View>& baseline = {}, const Progress& progress = {});
+  // The same, given the values of the stand-ins for actual, expected and perhaps the baseline.
+  bool conclude(size_t number, const tally::Tally& total, std::span<const TensorSource> values,
+                const Progress& progress = {});
 
   void add_hint(std::string hint) { comparison_.add_hint(std::move(hint)); }
 

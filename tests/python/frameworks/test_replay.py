@@ -112,9 +112,9 @@ def test_large_scores_of_attention_widen_the_limits_but_not_for_a_bug(reference,
         block.qkv.bias.data[:128] = 0.7
     port = port_of(reference, torch.bfloat16)
     report = tolera.compare_models(port, reference, (x,))
-    limits = {tensor.name: tensor.gates[0].limit for tensor in report.tensors}
-    worst = max(report.tensors, key=lambda tensor: tensor.noise.whole)
-    assert report.ok and worst.name.endswith(".out") and worst.noise.whole > limits["0.qkv"]
+    usual = report.tensors[0].noise_floor
+    worst = max(report.tensors, key=lambda tensor: tensor.rel_l2)
+    assert report.ok and worst.name.endswith(".out") and worst.noise_floor > worst.rel_l2 > usual
     port[1].scale *= 2
     assert failures(tolera.compare_models(port, reference, (x,))) == ["1.out"]
 
