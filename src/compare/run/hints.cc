@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/advice.h"
+#include "core/dtypes.h"
 
 namespace tolera {
 namespace {
@@ -21,6 +22,12 @@ std::optional<DType> rounded_to(const TensorReport& tensor) {
 }
 
 std::optional<std::string> hint_after_noise(const TensorReport& first_failure, bool allows_for_chains) {
+  const DType stored = real_dtype(first_failure.actual->dtype);
+  if (epsilon_of(first_failure.noise->precision) < epsilon_of(stored)) {
+    return fmt::format("actual is {}, but is held to the baseline, which is {}; to allow for that, give {}",
+                       name_of(stored), name_of(first_failure.noise->precision),
+                       advice::with_word("--computed-in", name_of(stored)));
+  }
   if (const std::optional<DType> dtype = rounded_to(first_failure)) {
     return fmt::format("if actual was computed in {} and then widened, give {}", name_of(*dtype),
                        advice::with_word("--computed-in", name_of(*dtype)));
