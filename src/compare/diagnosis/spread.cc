@@ -57,22 +57,22 @@ struct Marks {
 
 void add_to_axis(Spread::Axis& axis, const Marks& marks) {
   const int64_t first_row = marks.next_bad_row(0);
-  axis.first = std::min(axis.first, marks.origin + first_row);
   axis.last = std::max(axis.last, marks.origin + marks.last_bad_row());
-  axis.period = std::gcd(axis.period, marks.origin + first_row - axis.anchor);
+  axis.period = std::gcd(axis.period, marks.origin + first_row - axis.first);
+  axis.first = std::min(axis.first, marks.origin + first_row);
   if (axis.period == 1) return;
   // Counting confirms a period far faster than visiting each mismatch, and a period can shrink only a few times.
   const int64_t step = axis.period == 0 ? marks.rows : std::min(axis.period, marks.rows);
   if (marks.mismatches_in_every(step, first_row) == marks.mismatches_in(0, marks.rows)) return;
   for (int64_t row = first_row; row < marks.rows && axis.period != 1; row = marks.next_bad_row(row + 1)) {
-    axis.period = std::gcd(axis.period, marks.origin + row - axis.anchor);
+    axis.period = std::gcd(axis.period, marks.origin + row - axis.first);
   }
 }
 
 }  // namespace
 
 Spread::Spread(const Dims& some_mismatch) {
-  for (const int64_t index : some_mismatch) axes_.push_back({index, index, index});
+  for (const int64_t index : some_mismatch) axes_.push_back({index, index});
 }
 
 void Spread::add(const Box& tile, uint8_t* close) {

@@ -10,10 +10,9 @@ namespace tolera::diagnosis {
 class Spread {
  public:
   struct Axis {
-    int64_t anchor;  // the index of one mismatch
     int64_t first;
     int64_t last;
-    int64_t period = 0;  // the greatest common divisor of the distances from the anchor; 0 while there are none
+    int64_t period = 0;  // the greatest common divisor of the distances between them; 0 while there are none
   };
 
   explicit Spread(const Dims& some_mismatch);

@@ -176,10 +176,6 @@ void add_file_caveats(const TensorSet& actual, const TensorSet& expected, const 
   add_few("unread_file", found, "file", caveats);
 }
 
-Caveat incomplete_caveat(std::string_view side) {
-  return {"incomplete", fmt::format("the recording of {} is incomplete: its run did not finish", side), std::nullopt};
-}
-
 bool holds_only_tensors(const TensorSet& set) { return set.other_values.empty() && set.unread_files.empty(); }
 
 }  // namespace
@@ -187,8 +183,10 @@ bool holds_only_tensors(const TensorSet& set) { return set.other_values.empty() 
 std::vector<Caveat> caveats_beside_tensors(const TensorSet& actual, const TensorSet& expected,
                                            const PairingOptions& options) {
   std::vector<Caveat> caveats;
-  if (actual.is_incomplete) caveats.push_back(incomplete_caveat("actual"));
-  if (expected.is_incomplete) caveats.push_back(incomplete_caveat("expected"));
+  for (const auto& [side, set] : {std::pair("actual", &actual), {"expected", &expected}}) {
+    if (!set->is_incomplete) continue;
+    caveats.push_back({"incomplete", fmt::format("the recording of {} is incomplete: its run did not finish", side)});
+  }
   if (holds_only_tensors(actual) && holds_only_tensors(expected)) return caveats;
   const Chooser choose(options);
   add_value_caveats(actual, expected, choose, options.allow_missing, caveats);

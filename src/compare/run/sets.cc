@@ -59,16 +59,14 @@ class KeptMaps {
   std::mutex mutex_;
 };
 
-int64_t elements_to_compare(const Pair& pair) {
-  if (!pair.actual || !pair.expected) return 0;
-  const bool comparable = pair.layout.shape_after(pair.expected->shape) == pair.actual->shape ||
-                          pair.actual->shapeless || pair.expected->shapeless;
-  return comparable ? element_count(pair.actual->shape) : 0;
-}
-
 std::vector<int64_t> sizes_of(const std::vector<Pair>& pairs) {
   std::vector<int64_t> elements(pairs.size());
-  std::transform(pairs.begin(), pairs.end(), elements.begin(), elements_to_compare);
+  std::ranges::transform(pairs, elements.begin(), [](const Pair& pair) -> int64_t {
+    if (!pair.has_both_sides()) return 0;
+    const bool comparable = pair.layout.shape_after(pair.expected->shape) == pair.actual->shape ||
+                            pair.actual->shapeless || pair.expected->shapeless;
+    return comparable ? element_count(pair.actual->shape) : 0;
+  });
   return elements;
 }
 

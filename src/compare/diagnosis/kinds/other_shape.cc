@@ -33,16 +33,10 @@ bool has_filler(const TensorReader& side, const Dims& common) {
   return false;
 }
 
-std::vector<int64_t> squeezed(const Dims& shape) {
-  std::vector<int64_t> sizes;
-  std::remove_copy(shape.begin(), shape.end(), std::back_inserter(sizes), 1);
-  return sizes;
-}
-
 std::optional<Pattern> find_reshaped(const Failure& failure) {
   const Dims& own = failure.actual.layout().shape;
   if (element_count(own) != element_count(failure.shape())) return {};
-  const bool only_adds_axes = squeezed(own) == squeezed(failure.shape());
+  const bool only_adds_axes = permute(own, long_axes(own)) == permute(failure.shape(), long_axes(failure.shape()));
   if (!only_adds_axes && !varies(failure.expected)) return {};
   const ReshapedReader actual(failure.actual, {element_count(own)});
   const ReshapedReader expected(failure.expected, {element_count(own)});
