@@ -3,11 +3,11 @@
 #include "api/open_side.h"
 #include "api/summary.h"
 #include "compare/pairing/names.h"
-#include "compare/views/schedule.h"
 #include "core/advice.h"
 #include "core/encoding.h"
 #include "core/fail.h"
 #include "core/layout.h"
+#include "cpu/schedule.h"
 
 namespace tolera::api {
 
@@ -23,7 +23,7 @@ render::Overview show(const std::filesystem::path& path, const DiffOptions& opti
   std::vector<int64_t> elements(set.tensors.size());
   for (size_t i = 0; i < elements.size(); ++i) elements[i] = element_count(set.tensors[i].shape);
   render::Overview overview{std::vector<render::Overview::Tensor>(elements.size()), set.passed_over, set.is_incomplete};
-  for_each_tensor(elements, [&](size_t i) {
+  cpu::for_each_tensor(elements, [&](size_t i) {
     const TensorSource& tensor = set.tensors[i];
     const TensorSummary summary = summarize(tensor);
     overview.tensors[i] = {tensor.name, tensor.dtype, tensor.shape, summary.min, summary.max, summary.nan, summary.inf};

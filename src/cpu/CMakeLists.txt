@@ -2,6 +2,7 @@ tolera_layer(cpu
   SOURCES
     kernels.cc
     scalar_conversions.cc
+    schedule.cc
     staging.cc
     strided_copy.cc
     target.cc

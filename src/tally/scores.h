@@ -27,6 +27,9 @@ struct Scores {
   WorstPart element;
   WorstPart unrelated;  // the first row that has nothing in common with its truth
   int64_t unrelated_rows = 0;
+  // A tile whose truth is all zero has no noise of its own, so its errors are held against the least of another tile.
+  WorstPart beside_zeros;  // the score is the error
+  WorstPart finest_tile;   // the score is 1, and the limit its noise
 
   // Sums of the terms that tell how far errors follow the truth. `full_bias` is their sum if all do, and
   // `bias_variance` is that of the sum if none does.
@@ -63,7 +66,10 @@ struct Scores {
   }
   template <class Visit, class... All>
   static void for_each_part(const Visit& visit, All&... all) {
-    for (const auto member : {&Scores::block, &Scores::element, &Scores::unrelated}) visit(all.*member...);
+    for (const auto member :
+         {&Scores::block, &Scores::element, &Scores::unrelated, &Scores::beside_zeros, &Scores::finest_tile}) {
+      visit(all.*member...);
+    }
   }
 
   void merge(const Scores& other) {

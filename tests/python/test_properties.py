@@ -94,6 +94,15 @@ def test_a_larger_error_never_passes(kind, place, dtype, seed):
         assert verdicts[0] and not verdicts[-1], shared
 
 
+@pytest.mark.parametrize("rows", [2, 8, 64])
+def test_more_bias_in_one_row_never_passes(rows):
+    truth = normal((rows, 4096), 0)
+    for common in np.linspace(0.995, 1, 11):
+        factors = [np.r_[common - more, np.full(rows - 1, common)][:, None] for more in np.linspace(0, 0.02, 11)]
+        verdicts = [passes((truth * factor).astype(BF16), truth) for factor in factors]
+        assert verdicts == sorted(verdicts, reverse=True), common
+
+
 # 3. No axis is special, and no magnitude.
 
 
@@ -143,6 +152,48 @@ def test_a_fill_of_any_size_hides_nothing(fill, size, dtype):
     assert not passes(np.where(kept, -truth, truth).astype(dtype), truth)
 
 
+def masked(data, fill, kept=None):
+    return np.where(np.tri(64, dtype=bool) if kept is None else kept, data, fill)
+
+
+@pytest.mark.parametrize("dtype", [BF16, np.float32])
+@pytest.mark.parametrize("fill", [-1e4, -1e9, -1e15, -3e38])
+@pytest.mark.parametrize("kind", ["zeros", "few", "tiny", "two fills"])
+def test_a_mask_hides_nothing_whatever_it_leaves(kind, fill, dtype):
+    data = normal((64, 64), 0) * (1e-6 if kind == "tiny" else 1)
+    kept = np.arange(data.size).reshape(data.shape) < 5 if kind == "few" else None
+    fills = np.where(np.arange(64) < 60, fill, fill / 10 if fill < -1e4 else 10 * fill) if kind == "two fills" else fill
+    truth = masked(0 if kind == "zeros" else data, fills, kept)
+    assert passes(truth.astype(dtype), truth)
+    assert not passes(masked(-data, fills, kept).astype(dtype), truth)
+
+
+def test_massive_values_of_both_signs_hide_nothing():
+    truth = normal((1, 4096), 0)
+    truth[:, [100, 2000]] = 8000, -6000
+    assert passes(truth.astype(BF16), truth)
+    assert not passes(np.where(np.arange(4096) // 100 == 30, 0, truth).astype(BF16), truth)
+
+
+@pytest.mark.parametrize("size", [64, 181, 182, 600])
+def test_a_product_that_should_be_the_identity_passes_at_any_size(size):
+    q = np.linalg.qr(normal((size, size), 0))[0].astype(np.float32)
+    product, exact = q @ q.T, q.astype(float) @ q.astype(float).T
+    assert passes(product, np.eye(size))
+    # Away from the diagonal, a tile of this truth shows nothing of its terms.
+    assert passes(product, exact) == (size**2 <= 2**15)
+    product[1, -1] = 1e-3
+    assert not passes(product, np.eye(size))
+    assert not passes(product, exact)
+
+
+@every_seed
+def test_a_channel_that_relu_leaves_almost_empty_has_the_noise_of_its_terms(seed):
+    x, weight = normal((2000, 144), seed).astype(np.float32), (normal((144, 32), 9) / 12).astype(np.float32)
+    bias = np.linspace(-4, 4, 32, dtype=np.float32)
+    assert passes(np.maximum(x @ weight + bias, 0), np.maximum(x.astype(float) @ weight + bias, 0))
+
+
 # 4. Error that follows the truth is not noise.
 
 
@@ -156,6 +207,8 @@ def test_a_fill_of_any_size_hides_nothing(fill, size, dtype):
         ((64, 512), np.s_[3]),
         ((300, 200), np.s_[:, 150]),
         ((1000, 4), np.s_[77]),
+        ((4096,), np.s_[:2048]),
+        ((3, 4096), np.s_[:, 1024:1500]),
         ((4, 50, 64), np.s_[2]),
         ((4, 50, 64), np.s_[2, 7]),
         ((40, 50, 32), np.s_[9, 7]),
@@ -207,6 +260,39 @@ def test_a_result_that_is_no_worse_than_the_baseline_passes(shape, roundings, dt
 def test_a_baseline_fails_no_kernel_that_passes_without_one(corpus):
     for case in corpus:
         assert not passes(case.actual, case.truth) or passes(case.actual, case.truth, case.baseline), case.name
+
+
+def test_a_baseline_that_has_underflowed_fails_no_rightly_rounded_result():
+    truth = normal((64, 512), 0) * 2.0**-26
+    assert passes(truth.astype(np.float16), truth, truth.astype(np.float16))
+
+
+@pytest.mark.parametrize("dtype", [BF16, np.float32])
+def test_a_wrong_baseline_is_not_taken_for_one_that_cancels(dtype):
+    truth = normal((64, 512), 0) * np.exp(2 * normal((64, 1), 3))
+    assert not passes(np.zeros_like(truth, dtype), truth, np.roll(truth, 1, axis=1).astype(dtype))
+
+    truth = normal((64, 512), 0)
+    truth[:4] *= 0.01
+    wrong = truth.copy()
+    wrong[:4] = 0
+    wrong[40] *= 1.2
+    assert not passes(wrong.astype(dtype), truth, wrong.astype(dtype))
+
+
+@every_dtype
+def test_a_baseline_excuses_nothing_in_padding_or_by_one_element(dtype):
+    truth = normal((1024, 256), 0)
+    truth[768:] = 0
+    wrong = truth.astype(dtype)
+    wrong[900] = 0.5
+    assert not passes(wrong, truth, wrong.copy())
+
+    truth = normal(4096, 0)
+    truth[7] = 2
+    baseline = truth.astype(dtype)
+    baseline[7] = -2
+    assert not passes((truth + 0.03 * normal(4096, 3)).astype(dtype), truth, baseline)
 
 
 @every_dtype

@@ -5,6 +5,7 @@ difference. So nothing may touch an array before `checked` has.
 """
 
 import math
+import uuid
 from functools import partial
 from typing import Any
 
@@ -16,7 +17,9 @@ from tolera import _core
 def checked(array: Any, label: str) -> Any:
     """The same array, whose computation raises at a block that is not as declared."""
     dtype, _ = _core.layout_of(np.empty(0, array.dtype), label)
-    return array.map_blocks(partial(_check_block, label=label, dtype=dtype), dtype=array.dtype, meta=array._meta)
+    check = partial(_check_block, label=label, dtype=dtype)
+    # How Dask fuses these tasks depends on the chunks that follow, and one name must not stand for two tasks.
+    return array.map_blocks(check, name=f"check-block-{uuid.uuid4().hex}", dtype=array.dtype, meta=array._meta)
 
 
 def blocks_declared_empty(array: Any) -> list[Any]:

@@ -45,7 +45,7 @@ def _warn_once(message: str) -> None:
         return
     _has_warned = True
     frame, level = sys._getframe(), 1
-    while frame.f_back is not None and frame.f_globals.get("__package__") == "tolera":
+    while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith("tolera."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, stacklevel=level)
 

@@ -16,7 +16,7 @@ from tolera.models._substitution import Substitution
 
 # A dtype counts as the model's if this share of its floating outputs have it, as half of them do under autocast.
 _LEAST_SHARE = 0.25
-# A module that is further over a limit is wrong whatever a probe finds, which spares that run.
+# A module that is further over its limit as a whole is wrong whatever a probe finds, which spares that run.
 _MOST_MAGNIFICATION = 16
 # The probe must be this much coarser than the reference, to stand out from the reference's own rounding.
 _PROBE_TO_REFERENCE = 4
@@ -39,7 +39,7 @@ def _dtype_of_model(dtypes: Iterable[Any]) -> Any:
 def may_be_rounding(tensor: TensorReport) -> bool:
     if tensor.ok or tensor.noise is None or tensor.nonfinite_mismatches:
         return False
-    return all(gate.value <= _MOST_MAGNIFICATION * gate.limit for gate in tensor.gates)
+    return all(gate.value <= _MOST_MAGNIFICATION * gate.limit for gate in tensor.gates if gate.figure == "whole")
 
 
 def probe(reference: Any, inputs: Inputs, replayed: Substitution, precision: Any) -> Leaves:
@@ -51,7 +51,9 @@ def probe(reference: Any, inputs: Inputs, replayed: Substitution, precision: Any
     epsilon = _core.epsilon_of(precision)
     own_epsilon = _core.epsilon_of(_dtype_of_model(output.dtype for output in replayed.outputs.values()))
     probe_epsilon = max(epsilon, _PROBE_TO_REFERENCE * own_epsilon)
-    rounding, probed = RoundedOperands(probe_epsilon), replayed.again()
+    # Only f16 underflows at the sizes that weights have.
+    smallest_step = torch.finfo(torch.float16).tiny * probe_epsilon if epsilon == _core.epsilon_of("f16") else 0
+    rounding, probed = RoundedOperands(probe_epsilon, smallest_step), replayed.again()
 
     def substitute(name: str, output: Any) -> Any:
         with rounding.paused():

@@ -13,9 +13,10 @@ _BITS_OF = {2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 
 class RoundedOperands(TorchDispatchMode):  # type: ignore[misc]
-    def __init__(self, epsilon: float) -> None:
+    def __init__(self, epsilon: float, smallest_step: float) -> None:
         super().__init__()
         self._epsilon = epsilon
+        self._smallest_step = smallest_step
         self._is_paused = False
 
     @contextmanager
@@ -49,5 +50,8 @@ class RoundedOperands(TorchDispatchMode):  # type: ignore[misc]
             return value
         step = 1 << dropped_bits
         rounded = (value.view(_BITS_OF[value.itemsize]) + step // 2).bitwise_and_(-step).view(value.dtype)
+        if self._smallest_step:
+            is_subnormal = value.abs() < self._smallest_step / self._epsilon
+            rounded = torch.where(is_subnormal, (value / self._smallest_step).round() * self._smallest_step, rounded)
         # The lowest value fills attention masks, and must stay finite.
         return torch.where(rounded.isinf(), value, rounded)

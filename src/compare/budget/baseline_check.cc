@@ -11,16 +11,22 @@ constexpr double kMostEpsilonsOfFactor = 4;
 constexpr double kLeastShareOfFactor = 0.9;
 
 // A line is a fault if its relative error is so many times the median line's. Steps that pile noise up also make it
-// uneven, so this grows with the roundings that the median line has, up to its square.
+// uneven, so this grows with the variance of the median line, in roundings, up to its square.
 constexpr double kFarAboveMedian = 8;
 // The largest of normal errors is about so many times their root mean square.
 constexpr double kElementToLine = 4;
 
 // A line with this relative error has lost its digits. Rounding does that to a line that is far smaller than the
-// average; the tile cancels if it has done so to one line in twenty, and to more than one.
+// average, with an error like that of the other lines. The tile cancels if it has done so to one line in twenty, and
+// to more than one.
 constexpr double kLostError = 0.25;
 constexpr double kSmallLine = 1.0 / 16;
 constexpr double kShareOfLostLines = 0.05;
+// No wrong index or factor gives so many lines this relative error. A function that magnifies rounding does, and then
+// no error is too large for it.
+constexpr double kDrownedError = 1000;
+// In a tile of one to three lines, pieces of this length give the median.
+constexpr int64_t kPieceForMedian = 32;
 
 constexpr double squared(double value) { return value * value; }
 
@@ -34,31 +40,59 @@ bool is_a_multiple_of_truth(const Tile& tile, double epsilon) {
          factor * sums.reference_times_truth > kLeastShareOfFactor * sums.reference_error;
 }
 
-bool has_cancelled_lines(const Tile& tile) {
-  for (int axis = tile.first_line_axis; axis < 3; ++axis) {
-    const std::vector<float>& sizes = tile.sizes[axis];
-    const double small = squared(kSmallLine) * tile.mean(sizes, axis);
-    double lines = 0, lost = 0;
-    for (size_t line = 0; line < sizes.size(); ++line) {
-      lines += sizes[line] > 0 ? 1 : 0;
-      if (sizes[line] == 0 || sizes[line] >= small || tile.levels[axis][line] <= squared(kLostError) * sizes[line])
-        continue;
-      // A line that merely underflows says nothing of the others.
-      lost += tile.levels[axis][line] > squared(kElementToLine * tile.format.rounding_at(0)) ? 1 : 0;
+enum class Loss { kNone, kOfSmallLines, kTotal };
+
+Loss loss_of_digits(const Tile& tile, int axis) {
+  const std::vector<float>& sizes = tile.sizes[axis];
+  const std::vector<float>& levels = tile.levels[axis];
+  const double small = squared(kSmallLine) * tile.mean(sizes, axis);
+  // A line that merely underflows says nothing of the others.
+  const double underflow = squared(kElementToLine * tile.format.rounding_at(0));
+  std::vector<float> lost;
+  double lines = 0, drowned = 0, intact = 0, intact_levels = 0;
+  for (size_t line = 0; line < sizes.size(); ++line) {
+    if (sizes[line] == 0) continue;
+    ++lines;
+    if (levels[line] <= squared(kLostError) * sizes[line]) {
+      ++intact;
+      intact_levels += levels[line];
+    } else if (sizes[line] < small && levels[line] > underflow) {
+      lost.push_back(levels[line]);
+      drowned += levels[line] > squared(kDrownedError) * sizes[line] ? 1 : 0;
     }
-    if (lost > std::max(kShareOfLostLines * lines, 1.0)) return true;
   }
-  return false;
+  const double fewest = std::max(kShareOfLostLines * lines, 1.0);
+  if (drowned > fewest) return Loss::kTotal;
+  std::erase_if(lost, [&](float level) { return level * intact >= squared(kFarAboveMedian) * intact_levels; });
+  return static_cast<double>(lost.size()) > fewest ? Loss::kOfSmallLines : Loss::kNone;
 }
 
+// A value that is rightly rounded stays, even if it has underflowed.
 int64_t ignore(Tile& tile, int64_t offset) {
   const float rounding = tile.format.rounding_at(tile.truth[offset]);
-  const bool has_excused = std::exchange(tile.own[offset], rounding) > rounding;
+  if (squared(tile.own[offset] / rounding) <= 3) return 0;
+  tile.own[offset] = rounding;
   tile.reference_error[offset] = 0;
-  return has_excused ? 1 : 0;
+  return 1;
 }
 
-int64_t ignore_outliers(Tile& tile, double one_rounding) {
+int64_t ignore_all(Tile& tile) {
+  int64_t ignored = 0;
+  for (int64_t offset = 0; offset < tile.shape.size(); ++offset) ignored += ignore(tile, offset);
+  return ignored;
+}
+
+double median_relative_error(const Tile& tile, int axis) {
+  const bool is_by_pieces =
+      tile.first_line_axis == 2 && tile.shape.rows() < 4 && tile.shape.extent[2] > 2 * kPieceForMedian;
+  std::vector<float> errors = is_by_pieces ? tile.mean_squares_of_pieces(tile.own, kPieceForMedian) : tile.levels[axis];
+  const std::vector<float> sizes =
+      is_by_pieces ? tile.mean_squares_of_pieces(tile.truth, kPieceForMedian) : tile.sizes[axis];
+  for (size_t line = 0; line < sizes.size(); ++line) errors[line] = sizes[line] > 0 ? errors[line] / sizes[line] : 0;
+  return std::sqrt(quantile(errors, sizes, 0.5));
+}
+
+int64_t ignore_outliers(Tile& tile, double one_rounding, bool cancels) {
   int64_t ignored = 0;
   // Squared, as a share of a value and for each line.
   double most_share = 0, least_bound = 0;
@@ -66,12 +100,12 @@ int64_t ignore_outliers(Tile& tile, double one_rounding) {
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
     const std::vector<float>& sizes = tile.sizes[axis];
     std::vector<float>& bound = bounds[axis] = tile.levels[axis];
-    for (size_t line = 0; line < sizes.size(); ++line) bound[line] = sizes[line] > 0 ? bound[line] / sizes[line] : 0;
-    const double median = std::sqrt(tile.quantile(bound, axis, 0.5));
-    const double far = kFarAboveMedian * std::clamp(median / one_rounding, 1.0, kFarAboveMedian);
+    const double median = median_relative_error(tile, axis);
+    if (median > 2 * kLostError && !cancels) return ignored + ignore_all(tile);
+    const double far = kFarAboveMedian * std::clamp(squared(median / one_rounding), 1.0, kFarAboveMedian);
     const double share = squared(std::min(far * median, 2 * kLostError));
     // A small line may have the noise of the large ones.
-    const double large = tile.quantile(sizes, axis, 0.9);
+    const double large = std::max(quantile(sizes, sizes, 0.9), cancels ? tile.mean(sizes, axis) : 0);
     if (large == 0) return 0;
     for (int64_t line = 0; line < std::ssize(sizes); ++line) {
       bound[line] = static_cast<float>(share * std::max<double>(sizes[line], large));
@@ -99,13 +133,11 @@ int64_t ignore_outliers(Tile& tile, double one_rounding) {
 }  // namespace
 
 BaselineCheck check_baseline(Tile& tile, double one_rounding, double epsilon) {
-  if (is_a_multiple_of_truth(tile, epsilon)) {
-    BaselineCheck check;
-    for (int64_t offset = 0; offset < tile.shape.size(); ++offset) check.ignored += ignore(tile, offset);
-    return check;
-  }
-  if (has_cancelled_lines(tile)) return {.cancels = true};
-  return {.ignored = ignore_outliers(tile, one_rounding)};
+  if (is_a_multiple_of_truth(tile, epsilon)) return {.ignored = ignore_all(tile)};
+  Loss loss = Loss::kNone;
+  for (int axis = tile.first_line_axis; axis < 3; ++axis) loss = std::max(loss, loss_of_digits(tile, axis));
+  const bool cancels = loss != Loss::kNone;
+  return {loss == Loss::kTotal ? 0 : ignore_outliers(tile, one_rounding, cancels), cancels};
 }
 
 }  // namespace tolera

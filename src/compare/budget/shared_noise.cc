@@ -10,6 +10,12 @@ namespace {
 constexpr float kMostToOwnLine = 36;
 // And a few large lines raise that average to no more than so many times the median.
 constexpr double kMostToMedianLine = 25;
+constexpr int64_t kShortLine = 8;
+constexpr int64_t kPieceOfLoneLine = 128;
+
+// Whether a value is what rounding in f64 leaves of a sum that should be zero, given its square and that of the terms.
+// Anything smaller still is data again, since such a residue is either 0 or about a step of the terms.
+bool may_be_residue(float square, float terms) { return square < 0x1p-88F * terms && square > 0x1p-120F * terms; }
 
 // The mean, but without what it owes to lines that are large throughout. Those say nothing of the others' terms, as a
 // few large values in lines that are otherwise small do.
@@ -24,8 +30,53 @@ double typical_level(const Tile& tile, int axis, double median) {
   for (size_t line = 0; line < levels.size(); ++line) {
     throughout[line] = std::pow(throughout[line] / std::max(tile.counts[axis][line], 1.0F), 2.0F);
   }
-  const double discount = tile.quantile(throughout, axis, 0.5) / tile.mean(throughout, axis);
+  const double discount = quantile(throughout, tile.sizes[axis], 0.5) / tile.mean(throughout, axis);
   return std::clamp(mean * discount, median, kMostToMedianLine * median);
+}
+
+// One large value does not make a short line large, so its smallest counts. Those differ more by chance.
+double unevenness_of_short_lines(const Tile& tile, int axis) {
+  std::vector<float> least(tile.sizes[axis].size(), INFINITY);
+  const int64_t stride = tile.offset_of(axis, 0, 1);
+  for (int64_t line = 0; line < std::ssize(least); ++line) {
+    const float* const values = tile.truth + tile.offset_of(axis, line, 0);
+    for (int64_t i = 0; i < tile.shape.extent[axis]; ++i) {
+      least[line] = std::min(least[line], values[i * stride] * values[i * stride]);
+    }
+  }
+  const double median = quantile(least, least, 0.5);
+  return median > 0 ? tile.mean(least, axis) / median / kShortLine : 0;
+}
+
+// A zero has been clipped or masked, and does not make its line small.
+void discount_zeros(const Tile& tile, Lines& caps) {
+  thread_local std::vector<float> holds_data;
+  holds_data.resize(tile.shape.size());
+  float* const flags = holds_data.data();
+#pragma omp simd
+  for (size_t i = 0; i < holds_data.size(); ++i) flags[i] = tile.truth[i] != 0 ? 1 : 0;
+  Lines counts = tile.zeros();
+  cpu::tile_kernels().sum_lines(tile.shape, flags, arrays_of(counts));
+  for (int axis = tile.first_line_axis; axis < 3; ++axis) {
+    for (size_t line = 0; line < caps[axis].size(); ++line) {
+      caps[axis][line] *= std::max(tile.counts[axis][line], 1.0F) / std::max(counts[axis][line], 1.0F);
+    }
+  }
+}
+
+// For a tile with one axis of lines, where each element is a line of another axis. It is empty if no piece is small.
+std::vector<float> caps_of_pieces(const Tile& tile, const std::vector<float>& of_rows) {
+  const std::vector<float> levels = tile.mean_squares_of_pieces(tile.own, kPieceOfLoneLine);
+  const int64_t pieces = std::ssize(levels) / tile.shape.rows();
+  std::vector<float> caps;
+  for (int64_t piece = 0; piece < std::ssize(levels); ++piece) {
+    const int64_t row = piece / pieces, start = piece % pieces * kPieceOfLoneLine;
+    const float cap = kMostToOwnLine * levels[piece];
+    if (cap == 0 || cap >= of_rows[row] || may_be_residue(levels[piece], of_rows[row])) continue;
+    caps.resize(tile.shape.size(), INFINITY);
+    std::fill_n(&caps[row * tile.shape.pitch + start], std::min(kPieceOfLoneLine, tile.shape.extent[2] - start), cap);
+  }
+  return caps;
 }
 
 }  // namespace
@@ -37,17 +88,19 @@ Estimate share_noise(const Tile& tile, double allowance, bool cancels) {
   std::array<double, 3> median_sizes{}, unevenness{};
   std::vector<int> axes;
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
-    median_sizes[axis] = tile.quantile(tile.sizes[axis], axis, 0.5);
-    // In a short line, one large value cannot be told from a large line.
-    const bool tells = median_sizes[axis] > 0 && tile.shape.extent[axis] >= 8;
-    if (tells) unevenness[axis] = tile.mean(tile.sizes[axis], axis) / median_sizes[axis];
+    median_sizes[axis] = quantile(tile.sizes[axis], tile.sizes[axis], 0.5);
+    if (median_sizes[axis] > 0) unevenness[axis] = tile.mean(tile.sizes[axis], axis) / median_sizes[axis];
+    if (tile.shape.extent[axis] < kShortLine) {
+      unevenness[axis] = unevenness[axis] > kShortLine ? unevenness_of_short_lines(tile, axis) : 0;
+    }
     axes.insert(axes.begin(), axis);
   }
   std::ranges::stable_sort(axes, std::greater(), [&](int axis) { return unevenness[axis]; });
 
   const int first = axes.front();
-  const double median_level = tile.quantile(levels[first], first, 0.5);
+  const double median_level = quantile(levels[first], tile.sizes[first], 0.5);
   Lines factors, caps, divisors;
+  int has_small_lines = 0;
   for (const int axis : axes) {
     const std::vector<float>& sizes = tile.sizes[axis];
     std::vector<float>& factor = factors[axis] = levels[axis];
@@ -63,14 +116,19 @@ Estimate share_noise(const Tile& tile, double allowance, bool cancels) {
     }
 
     const auto terms = static_cast<float>(median_sizes[axis]);
+    const auto small = static_cast<float>(axis == first ? typical : median_level);
     caps[axis] = divisors[axis] = factor;
     for (size_t line = 0; line < sizes.size(); ++line) {
       const bool is_zero = sizes[line] == 0 || may_be_residue(sizes[line], terms);
       caps[axis][line] = cancels || is_zero ? INFINITY : kMostToOwnLine * levels[axis][line];
+      has_small_lines |= caps[axis][line] < small ? 1 : 0;
       divisors[axis][line] = is_zero ? 0 : 1 / std::sqrt(factor[line]);
       factor[line] = std::max(factor[line], static_cast<float>(typical));
     }
   }
+  if (has_small_lines != 0) discount_zeros(tile, caps);
+  if (axes.size() == 1 && !cancels && tile.shape.extent[2] > kPieceOfLoneLine)
+    caps[1] = caps_of_pieces(tile, factors[2]);
   // An error that comes in through a factor grows with the value, so one that is over twice its lines has more.
   const double share = median_sizes[first] > 0 ? std::min(median_level / median_sizes[first], 1.0) / 4 : 0;
   return {std::move(factors), std::move(caps), share, allowance};

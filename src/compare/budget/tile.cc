@@ -97,12 +97,12 @@ void Tile::update_levels() {
   divide_by_counts(levels);
 }
 
-double Tile::quantile(const std::vector<float>& figures, int axis, double share) const {
+double quantile(const std::vector<float>& figures, const std::vector<float>& sizes, double share) {
   std::array<uint16_t, 1 << (31 - kBinShift)> bins{};
   uint32_t bin = bins.size() - 1;
   int64_t count = 0;
   for (size_t line = 0; line < figures.size(); ++line) {
-    if (sizes[axis][line] == 0) continue;
+    if (sizes[line] == 0) continue;
     const uint32_t own = std::bit_cast<uint32_t>(figures[line]) >> kBinShift;
     ++bins[own];
     bin = std::min(bin, own);
@@ -124,6 +124,24 @@ double Tile::mean(const std::vector<float>& figures, int axis) const {
     count += holds_data;
   }
   return sum / std::max(count, 1.0F);
+}
+
+std::vector<float> Tile::mean_squares_of_pieces(const float* values, int64_t length) const {
+  std::vector<float> means;
+  for (int64_t row = 0; row < shape.rows(); ++row) {
+    for (int64_t start = 0; start < shape.extent[2]; start += length) {
+      const int64_t first = row * shape.pitch + std::min(start, shape.extent[2] - length);
+      float sum = 0, count = 0;
+#pragma omp simd reduction(+ : sum, count)
+      for (int64_t i = first; i < first + length; ++i) {
+        const float holds_data = truth[i] != 0 ? 1 : 0;
+        sum += holds_data * values[i] * values[i];
+        count += holds_data;
+      }
+      means.push_back(sum / std::max(count, 1.0F));
+    }
+  }
+  return means;
 }
 
 int64_t Tile::offset_of(int axis, int64_t line, int64_t step) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "core/tensor_source.h"
@@ -28,6 +29,9 @@ using Lines = std::array<std::vector<float>, 3>;
 cpu::ByLine<float> arrays_of(Lines& lines);
 cpu::ByLine<const float> arrays_of(const Lines& lines);
 
+// Of the figures whose size is not 0, and 0 if there are none. It is right to 3%.
+double quantile(const std::vector<float>& figures, const std::vector<float>& sizes, double share);
+
 // Its values are finite, and scaled by a power of two.
 struct Tile : cpu::TileArrays {
   cpu::TileShape shape;
@@ -43,24 +47,21 @@ struct Tile : cpu::TileArrays {
   Lines counts;                         // of the positions that count: those that are finite and not masked
   Lines sizes;                          // the mean square of the truth
   Lines levels;                         // and of `own`
+  // If the truth is all zero: the largest error, unscaled, and its offset.
+  std::optional<std::pair<double, int64_t>> beside_zeros;
 
   Lines zeros() const;
   void divide_by_counts(Lines& sums) const;
   // To be called after a change of `own`.
   void update_levels();
-  // Of the lines along an axis that hold data; 0 if there are none. The quantile is right to 3%.
-  double quantile(const std::vector<float>& figures, int axis, double share) const;
+  // Of the lines along an axis that hold data; 0 if there are none.
   double mean(const std::vector<float>& figures, int axis) const;
+  // For each piece of `length` elements of a row, the mean square of the values at which the truth is not 0. A row's
+  // last piece overlaps the one before it. Pieces stand in for the lines across, where those are too short.
+  std::vector<float> mean_squares_of_pieces(const float* values, int64_t length) const;
 
   // The offset of a line's element.
   int64_t offset_of(int axis, int64_t line, int64_t step) const;
 };
-
-// Whether a value is what rounding in f64 leaves of a sum that should be zero, given its square and that of the terms.
-// Anything smaller still is data again, since such a residue is either 0 or about a step of the terms.
-template <class T>
-bool may_be_residue(T square, T terms) {
-  return (square < T{0x1p-88} * terms) & (square > T{0x1p-120} * terms);
-}
 
 }  // namespace tolera

@@ -5,6 +5,7 @@
 #include <complex>
 #include <cstring>
 
+#include "compare/budget/fills.h"
 #include "core/elements.h"
 #include "core/layout.h"
 #include "cpu/staging.h"
@@ -12,42 +13,6 @@
 
 namespace tolera {
 namespace {
-
-// Sums of large terms come out small now and then, and so fill the range below the largest. Where none lies from an
-// eighth of the largest down to an eighth of that, the large values are no such sums, but fill a mask or are massive.
-constexpr double kGap = 8;
-constexpr int64_t kFewestBelowGap = 8;
-
-struct Fills {
-  double least = INFINITY;  // by size
-  double data_peak;
-  double data_rms = 0;
-};
-
-// The results of a function that saturates have such a gap too. Those have both signs, or the reference shows that the
-// small ones have lost their digits.
-template <class T>
-Fills find_fills(std::span<const T> truth, const T* reference, double peak) {
-  for (Fills fills{.data_peak = peak};;) {
-    const double bound = fills.data_peak / kGap;
-    double next = 0, squares = 0, count = 0, lost = 0;
-    bool has_sign[2] = {};
-    for (size_t i = 0; i < truth.size(); ++i) {
-      const double value = truth[i], size = std::fabs(value);
-      if (size >= bound) has_sign[value > 0 ? 1 : 0] = true;
-      if (size >= bound || size == 0) continue;
-      if (size > bound / kGap) return fills;
-      next = std::max(next, size);
-      squares += (size / bound) * (size / bound);
-      count += 1;
-      lost += reference != nullptr && std::fabs(reference[i] - value) > size / 2 ? 1 : 0;
-    }
-    if (count < kFewestBelowGap || (has_sign[0] && has_sign[1]) || 2 * lost > count ||
-        may_be_residue(std::pow(next / fills.data_peak, 2), 1.0))
-      return fills;
-    fills = {bound, next, squares > 0 ? bound * std::sqrt(squares / count) : next};
-  }
-}
 
 // Tiles follow each other along the last axis that has several.
 cpu::NextTile next_tile(const View& view, const Box& box, const TilePlan& plan) {
@@ -151,6 +116,16 @@ void TileLoader::load(const Sides<T>& sides, const cpu::TileLoads<T>& kernels, t
     for (int axis = 0; axis < 3; ++axis) std::ranges::fill(tile_.counts[axis], shape.extent[axis]);
   }
 
+  tile_.beside_zeros.reset();
+  if (range.peak == 0 && !budget_.traits().is_by_stored_values) {
+    const double error = kernels.range({sides.actual, sides.actual, nullptr}, shape.size()).peak;
+    const T* const worst =
+        std::find_if(sides.actual, sides.actual + shape.size(), [&](T value) { return std::fabs(value) == error; });
+    tile_.beside_zeros = {error, worst - sides.actual};
+    if (sides.reference != nullptr)
+      range.peak = kernels.range({sides.reference, sides.actual, nullptr}, shape.size()).peak;
+  }
+
   const auto floats_in = [&](Scratch& scratch) {
     return reinterpret_cast<float*>(scratch.reserve(shape.size() * sizeof(float)));
   };
@@ -175,7 +150,9 @@ TileLoader::Sides<double> TileLoader::widen_to_moduli() {
       const std::complex<double> own(side[i].real, side[i].imag), right(truth[i].real, truth[i].imag);
       const double size = std::abs(right), gap = own == right ? 0 : std::abs(own - right);
       const bool has_nan = std::isnan(own.real()) || std::isnan(own.imag());
-      moduli[i] = has_nan ? NAN : own == right || std::isfinite(size) ? size + gap : 0;
+      const auto opposes = [](double part, double of_truth) { return std::isinf(part) && !(part * of_truth > 0); };
+      const double sign = opposes(own.real(), right.real()) || opposes(own.imag(), right.imag()) ? -1 : 1;
+      moduli[i] = has_nan ? NAN : own == right || std::isfinite(size) ? size + sign * gap : 0;
     }
     return moduli;
   };
@@ -228,15 +205,14 @@ template <class T>
 cpu::TileFormat TileLoader::fit_to_floats(const Sides<T>& sides, const cpu::TileRange& range) {
   const ErrorBudget::Traits& traits = budget_.traits();
   const std::span<T> truth(sides.truth, tile_.shape.size());
-  const bool may_have_fills = !traits.is_by_stored_values && range.least < range.peak / (kGap * kGap);
-  const Fills fills =
-      may_have_fills ? find_fills<T>(truth, sides.reference, range.peak) : Fills{.data_peak = range.peak};
+  const double epsilon = epsilon_of(traits.precision);
+  Fills fills{.data_peak = range.peak};
+  if (!traits.is_by_stored_values && !tile_.beside_zeros) fills = find_fills<T>(truth, sides.reference, range, epsilon);
 
   const double smallest_normal = std::ldexp(1.0, float_format(traits.precision).min_exponent);
   const int exponent = std::ilogb(cpu::kTilePeak) - std::ilogb(std::max(fills.data_peak, smallest_normal));
   const double scale = tile_.scale = std::ldexp(1.0, std::min(exponent, std::numeric_limits<double>::max_exponent - 1));
   tile_.peak = fills.data_peak * scale;
-  const double epsilon = epsilon_of(traits.precision);
   const double floor = traits.is_by_stored_values ? 0 : cpu::kLeastTileNoise / epsilon;
   const bool has_tiny_values = range.least * scale < floor;
   if (!has_tiny_values && fills.least == INFINITY && scale <= std::numeric_limits<T>::max()) {

@@ -7,8 +7,8 @@
 
 #include "compare/match/arrangements.h"
 #include "compare/match/slice_order.h"
-#include "compare/views/schedule.h"
 #include "core/layout.h"
+#include "cpu/schedule.h"
 
 namespace tolera {
 namespace {
@@ -92,7 +92,7 @@ std::vector<std::optional<FoundLayout>> find_layouts(std::span<const SourcePair>
   std::vector<std::optional<FoundLayout>> fits(pairs.size());
   for (size_t begin = 0, end = 0; begin < pairs.size(); begin = end) {
     end = std::min(pairs.size(), std::max(kFirstWave, 4 * begin));
-    for_each_tensor(std::vector<int64_t>(end - begin), [&](size_t i) {
+    cpu::for_each_tensor(std::vector<int64_t>(end - begin), [&](size_t i) {
       const SourcePair& pair = pairs[begin + i];
       if (element_count(pair.actual->shape) != element_count(pair.expected->shape)) return;
       fits[begin + i] = LayoutSearch(pair).run(*lead_of[begin + i]);

@@ -3,8 +3,8 @@
 #include "compare/match/arrangements.h"
 #include "compare/match/sampling.h"
 #include "compare/pairing/steps.h"
-#include "compare/views/schedule.h"
 #include "core/layout.h"
+#include "cpu/schedule.h"
 #include "tolera/error.h"
 
 namespace tolera::pairing {
@@ -89,7 +89,7 @@ class ValuePairing {
     std::array<std::vector<Fingerprint>, 2> fingerprints;
     for (const int side : kSides) {
       fingerprints[side].resize(candidates[side].size());
-      for_each_tensor(std::vector<int64_t>(candidates[side].size()), [&](size_t i) {
+      cpu::for_each_tensor(std::vector<int64_t>(candidates[side].size()), [&](size_t i) {
         const auto& [number, layout] = candidates[side][i];
         try {
           fingerprints[side][i] = take_fingerprint(source(side, number), layout);

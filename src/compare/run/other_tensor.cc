@@ -10,10 +10,10 @@
 #include "compare/match/neighbours.h"
 #include "compare/match/sampling.h"
 #include "compare/run/tensor.h"
-#include "compare/views/schedule.h"
 #include "core/float_mode.h"
 #include "core/layout.h"
 #include "core/text.h"
+#include "cpu/schedule.h"
 #include "tolera/error.h"
 
 namespace tolera {
@@ -102,7 +102,7 @@ class TwinSearch {
   // An unpaired tensor is read for this pattern alone, so one that cannot be read must not end the run.
   template <class Work>
   void each_readable(size_t count, int64_t elements, const Work& work) const {
-    for_each_tensor(std::vector<int64_t>(count, elements), [&](size_t i) {
+    cpu::for_each_tensor(std::vector<int64_t>(count, elements), [&](size_t i) {
       const IeeeFloatMode ieee;
       if (chance_to_cancel_) chance_to_cancel_(0);
       try {

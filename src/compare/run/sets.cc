@@ -9,8 +9,8 @@
 
 #include "compare/run/other_tensor.h"
 #include "compare/run/tensor.h"
-#include "compare/views/schedule.h"
 #include "core/layout.h"
+#include "cpu/schedule.h"
 
 namespace tolera {
 namespace {
@@ -83,7 +83,7 @@ Report compare_sets(const TensorSet& actual, const TensorSet& expected, const Co
 
   std::vector<TensorReport> compared(pairs.size());
   KeptMaps maps;
-  for_each_tensor(elements, [&](size_t i) {
+  cpu::for_each_tensor(elements, [&](size_t i) {
     if (!comparison.has_both_sides(i)) return;
     compared[i] = compare_tensor(comparison.inputs(i), options, add_progress);
     maps.add(compared[i]);
@@ -105,7 +105,7 @@ std::optional<Report> pass_without_figures(const TensorSet& actual, const Tensor
   const Comparison comparison(actual, expected, none, options, pairing_options);
   std::vector<TensorReport> compared(comparison.pairs().size());
   std::atomic<bool> has_failed = false;
-  for_each_tensor(sizes_of(comparison.pairs()), [&](size_t i) {
+  cpu::for_each_tensor(sizes_of(comparison.pairs()), [&](size_t i) {
     if (has_failed || !comparison.has_both_sides(i)) return;
     if (std::optional<TensorReport> passed = pass_without_figures(comparison.inputs(i), options, progress)) {
       compared[i] = std::move(*passed);

@@ -26,6 +26,15 @@ std::string text_of_block(const tally::WorstPart& part, const ErrorBudget::Trait
   return fmt::format("along axis {} from {}", part.axis, start);
 }
 
+tally::WorstPart worst_element(const tally::Scores& scores, double elements) {
+  tally::WorstPart worst = scores.beside_zeros;
+  const double noise = scores.finest_tile.score > 0 ? scores.finest_tile.limit
+                                                    : static_cast<double>(std::sqrt(scores.variance / elements));
+  if (worst.score > 0) worst.score = std::min(worst.score / noise, cpu::kLargestScore);
+  worst.merge(scores.element);
+  return worst;
+}
+
 std::vector<Gate> score_gates(const tally::Scores& scores, const ErrorBudget& budget, double slack, const Dims& shape) {
   const ErrorBudget::Traits& traits = budget.traits();
   const auto gate = [&](const char* name, const std::string& where, double value, double limit) {
@@ -35,11 +44,12 @@ std::vector<Gate> score_gates(const tally::Scores& scores, const ErrorBudget& bu
   const auto elements = static_cast<double>(element_count(shape));
   const double lines = shape.empty() ? 1 : elements / static_cast<double>(std::ranges::max(shape));
   const tally::WorstPart& block = scores.block;
+  const tally::WorstPart element = worst_element(scores, elements);
   std::vector<Gate> gates{
       gate("whole", "", std::sqrt(scores.squares / count), slack * limit_of(traits.margins, count, 1, lines)),
       gate("block", text_of_block(block, traits, shape) + ", ", block.score,
            block.score > 0 ? block.limit : slack * traits.margins.block * limit_of(traits.margins, count, elements)),
-      gate("element", fmt::format("at {}, ", unravel(scores.element.position, shape)), scores.element.score,
+      gate("element", fmt::format("at {}, ", unravel(element.position, shape)), element.score,
            slack * limit_of(traits.margins, 1, elements))};
   if (traits.bias == ErrorBudget::Bias::kFails) gates.push_back(bias_gate(scores, budget, slack));
   if (traits.block_shares_a_scale) {

@@ -16,6 +16,9 @@ constexpr double kScoreOfMismatch = 5;
 // That of a line as exact as its baseline. Better ones must not make up for the others.
 constexpr float kLeastTypicalSquare = 0.7;
 
+// This share of a line's noise may have one cause, such as the rounding of its sum.
+constexpr double kSharedNoiseOfLine = 0.5;
+
 }  // namespace
 
 TileScorer::TileScorer(const Scoring& scoring, const Dims& shape)
@@ -43,23 +46,27 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
   const int64_t size = tile.shape.size();
   float* const squares = tile.error;
   const bool has_bias = traits_.bias != ErrorBudget::Bias::kIsExpected && tile.has_signs;
-  Lines of_lines = tile.zeros(), bias = has_bias ? of_lines : Lines(), reference_bias = bias;
+  Lines of_lines = tile.zeros(), reference_bias = has_bias ? of_lines : Lines();
   const cpu::ScoreSums sums = kernels.score(
       tile.shape, tile, {arrays_of(estimate.factors), arrays_of(estimate.caps), estimate.share, estimate.allowance},
-      {arrays_of(of_lines), arrays_of(bias), arrays_of(reference_bias)}, tile.next);
+      {arrays_of(of_lines), arrays_of(reference_bias)}, tile.next);
   const long double unit = 1 / static_cast<long double>(tile.scale);
   scores.truth += tile.sums.truth * unit * unit;
   scores.rounding += tile.sums.rounding * unit * unit;
   scores.variance += sums.variance * unit * unit;
   scores.reference_error += tile.sums.reference_error * unit * unit;
-  if (sums.largest_square > 0 && std::sqrt(sums.largest_square) >= scores.element.score) {
-    const int64_t worst = std::find(squares, squares + size, static_cast<float>(sums.largest_square)) - squares;
-    scores.element.merge({std::sqrt(sums.largest_square), scoring_.slack * limit_of(traits_.margins, 1, elements_),
-                          position_ + offset_under(strides_, worst)});
+  if (tile.beside_zeros) {
+    const auto [error, offset] = *tile.beside_zeros;
+    scores.beside_zeros.merge({error, 1, position_ + offset_under(strides_, offset)});
+  } else {
+    const double count = std::accumulate(tile.counts[2].begin(), tile.counts[2].end(), 0.0);
+    scores.count += std::llround(count);
+    if (count > 0) scores.finest_tile.merge({1, std::sqrt(sums.variance / count) / tile.scale});
+    score_elements(sums.largest_square, scores);
+    score_lines(of_lines, scores);
+    score_blocks(scores);
+    if (has_bias) add_bias(sums, reference_bias, scores);
   }
-  score_lines(of_lines, scores);
-  score_blocks(scores);
-  if (has_bias) add_bias(sums, bias, reference_bias, scores);
 
   const auto mark = [&](int64_t offset, int64_t count) { std::fill_n(squares + offset, count, INFINITY); };
   for (const int64_t offset : loader_.nonfinite_mismatches()) mark(offset, 1);
@@ -77,10 +84,16 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
   return has_marks || sums.largest_square > mismatch_bound_ ? kernels.count_above(squares, size, mismatch_bound_) : 0;
 }
 
+void TileScorer::score_elements(double largest_square, tally::Scores& scores) {
+  if (largest_square == 0 || std::sqrt(largest_square) < scores.element.score) return;
+  const float* const squares = tile_->error;
+  const int64_t worst = std::find(squares, squares + tile_->shape.size(), static_cast<float>(largest_square)) - squares;
+  scores.element.merge({std::sqrt(largest_square), 1, position_ + offset_under(strides_, worst)});
+}
+
 void TileScorer::score_lines(const Lines& sums, tally::Scores& scores) {
   const Tile& tile = *tile_;
   scores.squares += std::accumulate(sums[2].begin(), sums[2].end(), 0.0);
-  scores.count += std::llround(std::accumulate(tile.counts[2].begin(), tile.counts[2].end(), 0.0));
 
   int longest = 2;
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
@@ -139,25 +152,22 @@ void TileScorer::score_blocks(tally::Scores& scores) {
   }
 }
 
-// The errors of a line often move together, so how much the lines differ tells how large the sum may be by chance.
-void TileScorer::add_bias(const cpu::ScoreSums& sums, const Lines& own, const Lines& of_reference,
-                          tally::Scores& scores) {
+// The errors of a line often move together. What chance allows does not depend on actual, or more error could pass.
+void TileScorer::add_bias(const cpu::ScoreSums& sums, const Lines& of_reference, tally::Scores& scores) {
   const Tile& tile = *tile_;
-  const double bias = std::accumulate(own[2].begin(), own[2].end(), 0.0);
-  double variance = std::max(sums.bias_squares, sums.full_bias_squares);
+  double variance = sums.full_bias_squares;
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
-    double lines = 0, squares = 0, reference_squares = 0;
-#pragma omp simd reduction(+ : lines, squares, reference_squares)
-    for (size_t line = 0; line < own[axis].size(); ++line) {
+    double lines = 0, squares = 0;
+#pragma omp simd reduction(+ : lines, squares)
+    for (size_t line = 0; line < of_reference[axis].size(); ++line) {
       lines += tile.sizes[axis][line] > 0 ? 1 : 0;
-      squares += double{own[axis][line]} * own[axis][line];
-      reference_squares += double{of_reference[axis][line]} * of_reference[axis][line];
+      squares += double{of_reference[axis][line]} * of_reference[axis][line];
     }
     if (lines < 2) continue;
-    const double scatter = (squares * lines - bias * bias) / (lines - 1);
-    variance = std::max(variance, tiles_along(axis) * std::max(scatter, reference_squares));
+    const double shared = std::pow(kSharedNoiseOfLine * sums.full_bias, 2) / lines;
+    variance = std::max(variance, tiles_along(axis) * std::max(shared, squares));
   }
-  scores.bias += bias;
+  scores.bias += sums.bias;
   scores.reference_bias += std::accumulate(of_reference[2].begin(), of_reference[2].end(), 0.0);
   scores.full_bias += sums.full_bias;
   scores.bias_variance += variance;

@@ -32,9 +32,10 @@ class TileScorer {
   void for_each_mismatch(const Dims& strides, const std::function<void(int64_t)>& visit) const;
 
  private:
+  void score_elements(double largest_square, tally::Scores& scores);
   void score_lines(const Lines& sums, tally::Scores& scores);
   void score_blocks(tally::Scores& scores);
-  void add_bias(const cpu::ScoreSums& sums, const Lines& own, const Lines& of_reference, tally::Scores& scores);
+  void add_bias(const cpu::ScoreSums& sums, const Lines& of_reference, tally::Scores& scores);
   void offer(tally::WorstPart& worst, double squares, double count, int64_t offset, int64_t axis) const;
   int64_t offset_under(const Dims& strides, int64_t offset) const;
   int64_t axis_of(int tile_axis) const;

@@ -1,3 +1,3 @@
 tolera_layer(views
-  SOURCES copying_readers.cc mask.cc rows.cc sample.cc scan.cc schedule.cc
+  SOURCES copying_readers.cc mask.cc rows.cc sample.cc scan.cc
   USES cpu)

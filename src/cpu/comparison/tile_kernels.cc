@@ -18,9 +18,10 @@ using V = Vec<float>;
 constexpr int kStep = kLanes<float>;
 static_assert(cpu::kTileGranule % kStep == 0);
 
-// These keep squares, and sums of them, within f32.
-constexpr double kLargestScore = 0x1p50;
+// It keeps squares, and sums of them, within f32.
 constexpr double kLeastScaledValue = 0x1p-30;
+// In noises. A truncating cast gives up to 3.5; a few larger errors are no bias.
+constexpr double kMostBiasOfElement = 3;
 
 HWY_INLINE V constant(double value) { return splat<float>(value); }
 
@@ -191,12 +192,12 @@ cpu::ScoreSums score_rows(const cpu::TileShape& shape, const cpu::TileArrays& ar
   const int64_t pitch = shape.pitch;
   const double allowance = expected.allowance;
   const V per_allowance = constant(1 / (allowance * allowance)), share = constant(expected.share);
-  const V bound = constant(kLargestScore);
-  V worst = constant(0), variances = worst, full = worst, full_squares = worst, bias_squares = worst;
+  const V bound = constant(cpu::kLargestScore), most_bias = constant(kMostBiasOfElement * allowance);
+  V worst = constant(0), variances = worst, full = worst, full_squares = worst, bias = worst;
   int64_t depth = 0, height = 0;
   for_each_row(shape, [&](int64_t offset, const std::array<int64_t, 3>& lines) HWY_ATTR {
     const RowFigures factors(expected.factors, lines, 0), caps(expected.caps, lines, 0);
-    RowSums<V> squares(out.squares, lines), biases(out.bias, lines), reference_biases(out.reference_bias, lines);
+    RowSums<V> squares(out.squares, lines), reference_biases(out.reference_bias, lines);
     uintptr_t ahead[3];
     for (int side = 0; side < 3; ++side) {
       ahead[side] = next[side].address + depth * next[side].strides[0] + height * next[side].strides[1];
@@ -220,25 +221,23 @@ cpu::ScoreSums score_rows(const cpu::TileShape& shape, const cpu::TileArrays& ar
       variances = variances + variance;
       if constexpr (kHasBias) {
         const V weight = truth * per_variance;
-        const V bias = within(error * weight, bound), full_bias = own * hn::Abs(weight);
-        biases.add(bias, i);
+        const V full_bias = own * hn::Abs(weight);
+        bias = bias + within(error * weight, full_bias * most_bias);
         reference_biases.add(load(tile.reference_error, offset + i) * weight, i);
         full = full + full_bias;
         full_squares = hn::MulAdd(full_bias, full_bias, full_squares);
-        bias_squares = hn::MulAdd(bias, bias, bias_squares);
       }
     }
     squares.finish();
-    biases.finish();
     reference_biases.finish();
   });
-  return {largest(worst), total(variances) * allowance * allowance, total(full) * allowance,
-          total(full_squares) * allowance * allowance, total(bias_squares)};
+  return {largest(worst), total(variances) * allowance * allowance, total(bias), total(full) * allowance,
+          total(full_squares) * allowance * allowance};
 }
 
 cpu::ScoreSums score(const cpu::TileShape& shape, const cpu::TileArrays& tile, const cpu::TileVariance& expected,
                      const cpu::ScoreLines& out, const std::array<cpu::NextTile, 3>& next) {
-  return (out.bias[2] != nullptr ? score_rows<true> : score_rows<false>)(shape, tile, expected, out, next);
+  return (out.reference_bias[2] != nullptr ? score_rows<true> : score_rows<false>)(shape, tile, expected, out, next);
 }
 
 int64_t count_above(const float* values, int64_t size, float bound) {

@@ -16,6 +16,7 @@ inline constexpr int64_t kTileGranule = 16;
 inline constexpr double kTilePeak = 0x1p40;
 inline constexpr double kLeastTileNoise = 0x1p-58;
 inline constexpr double kLargestTileError = 0x1p55;
+inline constexpr double kLargestScore = 0x1p50;
 
 // A stack of boxes with three axes each, in row-major order.
 struct TileShape {
@@ -75,8 +76,7 @@ struct TileArrays {
 };
 
 // The variance that is expected of an element is allowance^2 times the largest of own^2, share * truth^2, and the
-// product of its lines' factors, held to the least of their caps. There are factors and caps for all axes that have
-// lines, or for none.
+// product of its lines' factors, held to the least of their caps. An axis may be left out of either, and all of both.
 struct TileVariance {
   ByLine<const float> factors;
   ByLine<const float> caps;
@@ -95,8 +95,7 @@ struct TileSums {
 // A score is an error over its noise. A bias term is a score times the truth over the noise.
 struct ScoreLines {
   ByLine<float> squares;
-  ByLine<float> bias;  // this and the next are left out if they are null
-  ByLine<float> reference_bias;
+  ByLine<float> reference_bias;  // if this is null, no bias is summed
 };
 
 // Where one side of the next tile lies, in bytes. Its rows are too short for the processor to foresee, so scoring
@@ -109,10 +108,10 @@ struct NextTile {
 struct ScoreSums {
   double largest_square = 0;
   double variance = 0;
+  double bias = 0;
   // The bias terms if each error were its own noise and pointed away from zero.
   double full_bias = 0;
   double full_bias_squares = 0;
-  double bias_squares = 0;
 };
 
 // Of the values that share a scale.

@@ -1,4 +1,4 @@
-#include "compare/views/schedule.h"
+#include "cpu/schedule.h"
 
 #include <algorithm>
 #include <atomic>
@@ -7,7 +7,7 @@
 
 #include "cpu/threads.h"
 
-namespace tolera {
+namespace tolera::cpu {
 namespace {
 
 constexpr int kMaxSideBySide = 64;  // which bounds the open files
@@ -31,12 +31,12 @@ void for_each_tensor(std::span<const int64_t> elements, const std::function<void
     }
   };
 
-  const int workers = std::min(cpu::thread_count(), kMaxSideBySide);
+  const int workers = std::min(thread_count(), kMaxSideBySide);
   const auto is_small = [&](int64_t count) { return count < workers * kElementsPerThread; };
   const bool side_by_side = std::count_if(elements.begin(), elements.end(), is_small) >= std::max(workers, 2);
   if (side_by_side) {
     std::atomic<size_t> next = 0;
-    cpu::parallel_for(workers, [&](int64_t /*begin*/, int64_t /*end*/) {
+    parallel_for(workers, [&](int64_t /*begin*/, int64_t /*end*/) {
       for (size_t i = next++; i < end; i = next++) {
         if (is_small(elements[i])) attempt(i);
       }
@@ -48,4 +48,4 @@ void for_each_tensor(std::span<const int64_t> elements, const std::function<void
   if (error) std::rethrow_exception(error);
 }
 
-}  // namespace tolera
+}  // namespace tolera::cpu
