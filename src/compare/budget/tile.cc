@@ -69,16 +69,6 @@ TilePlan TilePlan::in_rows(const Dims& shape, int64_t block) {
   return plan;
 }
 
-cpu::ByLine<float> arrays_of(Lines& lines) {
-  const auto data = [&](int axis) { return lines[axis].empty() ? nullptr : lines[axis].data(); };
-  return {data(0), data(1), data(2)};
-}
-
-cpu::ByLine<const float> arrays_of(const Lines& lines) {
-  const auto data = [&](int axis) { return lines[axis].empty() ? nullptr : lines[axis].data(); };
-  return {data(0), data(1), data(2)};
-}
-
 Lines Tile::zeros() const {
   Lines lines;
   for (int axis = first_line_axis; axis < 3; ++axis) lines[axis].resize(shape.line_count(axis));

@@ -26,8 +26,11 @@ struct TilePlan {
 // For each axis of a tile, a figure for each line along it. It is empty for an axis without lines.
 using Lines = std::array<std::vector<float>, 3>;
 
-cpu::ByLine<float> arrays_of(Lines& lines);
-cpu::ByLine<const float> arrays_of(const Lines& lines);
+// They are const if the lines are.
+auto arrays_of(auto& lines) {
+  const auto data = [&](int axis) { return lines[axis].empty() ? nullptr : lines[axis].data(); };
+  return std::array{data(0), data(1), data(2)};
+}
 
 // Of the figures whose size is not 0, and 0 if there are none. It is right to 3%.
 double quantile(const std::vector<float>& figures, const std::vector<float>& sizes, double share);

@@ -62,8 +62,8 @@ void all_marked_tiles(const Failure& failure, Scan::Cursor& cursor, const Marked
     const Dims strides = dense_strides(box.extent);
     auto* const close = reinterpret_cast<uint8_t*>(of_tile.reserve(block.padded_size()));
     std::fill_n(close, block.padded_size(), 1);
-    cpu::copy_strided(tile.extent, 1, &of_box[offset_of(tile.origin, strides) - offset_of(box.origin, strides)], strides,
-                      close, dense_strides(tile.extent));
+    cpu::copy_strided(tile.extent, 1, &of_box[offset_of(tile.origin, strides) - offset_of(box.origin, strides)],
+                      strides, close, dense_strides(tile.extent));
     return holds(tile, block, close);
   });
 }

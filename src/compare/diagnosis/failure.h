@@ -11,11 +11,11 @@ namespace tolera::diagnosis {
 struct Failure {
   const TensorReader& actual;
   const TensorReader& expected;
-  const TensorReport& report;        // of the first pass
-  Progress progress;                 // only a chance to cancel
-  double noise = 0;                  // the largest rel_l2 that rounding explains
-  std::optional<DType> precision{};  // the float dtype that actual was computed in
-  bool has_baseline = false;         // so that `noise` was measured
+  const TensorReport& report;                // of the first pass
+  Progress progress;                         // only a chance to cancel
+  double noise = 0;                          // the largest rel_l2 that rounding explains
+  std::optional<DType> precision{};          // the float dtype that actual was computed in
+  bool has_baseline = false;                 // so that `noise` was measured
   const ScoredMismatches* scored = nullptr;  // if a budget picks the mismatches, and not the report's criterion
   bool is_a_part = false;  // of a tensor whose other elements agree, and so have no noise beyond the criterion
 

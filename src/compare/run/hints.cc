@@ -14,13 +14,6 @@ namespace {
 // In units of noise: what a few dozen roundings in a row add up to.
 constexpr double kMostOfAChain = 8;
 
-std::optional<DType> rounded_to(const TensorReport& tensor) {
-  for (const Pattern& pattern : tensor.diagnosis.patterns) {
-    if (pattern.kind == "rounded" && pattern.mode == "nearest") return pattern.dtype;
-  }
-  return std::nullopt;
-}
-
 std::optional<std::string> hint_after_noise(const TensorReport& first_failure, bool allows_for_chains) {
   const DType stored = real_dtype(first_failure.actual->dtype);
   if (epsilon_of(first_failure.noise->precision) < epsilon_of(stored)) {
@@ -28,9 +21,10 @@ std::optional<std::string> hint_after_noise(const TensorReport& first_failure, b
                        name_of(stored), name_of(first_failure.noise->precision),
                        advice::with_word("--computed-in", name_of(stored)));
   }
-  if (const std::optional<DType> dtype = rounded_to(first_failure)) {
-    return fmt::format("if actual was computed in {} and then widened, give {}", name_of(*dtype),
-                       advice::with_word("--computed-in", name_of(*dtype)));
+  for (const Pattern& pattern : first_failure.diagnosis.patterns) {
+    if (pattern.kind != "rounded" || pattern.mode != "nearest" || !pattern.dtype || pattern.dtype == stored) continue;
+    return fmt::format("if actual was computed in {} and then widened, give {}", name_of(*pattern.dtype),
+                       advice::with_word("--computed-in", name_of(*pattern.dtype)));
   }
   const bool may_be_chain = first_failure.noise->whole <= kMostOfAChain && first_failure.nonfinite_mismatches == 0;
   if (allows_for_chains || !may_be_chain || !first_failure.diagnosis.patterns.empty()) return std::nullopt;
