@@ -171,7 +171,7 @@ void TileLoader::leave_out(const Sides<T>& sides, float* kept, bool is_finite, t
       const T reference = sides.reference != nullptr ? sides.reference[i] : truth;
       counts = std::isfinite(sides.actual[i]) && std::isfinite(truth);
       if (!counts) judge_nonfinite(sides.actual[i], truth, reference, i, scores);
-      if (std::isfinite(truth) && !std::isfinite(reference)) {
+      if (sides.reference != nullptr && std::isfinite(truth) && !std::isfinite(reference)) {
         sides.reference[i] = truth;
         ++scores.ignored_reference;
       }
