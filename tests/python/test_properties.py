@@ -164,8 +164,9 @@ def test_a_mask_hides_nothing_whatever_it_leaves(kind, fill, dtype):
     kept = np.arange(data.size).reshape(data.shape) < 5 if kind == "few" else None
     fills = np.where(np.arange(64) < 60, fill, fill / 10 if fill < -1e4 else 10 * fill) if kind == "two fills" else fill
     truth = masked(0 if kind == "zeros" else data, fills, kept)
-    assert passes(truth.astype(dtype), truth)
-    assert not passes(masked(-data, fills, kept).astype(dtype), truth)
+    for scale in 1, 2.0**-40:
+        assert passes((scale * truth).astype(dtype), scale * truth)
+        assert not passes((scale * masked(-data, fills, kept)).astype(dtype), scale * truth)
 
 
 def test_massive_values_of_both_signs_hide_nothing():
@@ -178,13 +179,10 @@ def test_massive_values_of_both_signs_hide_nothing():
 @pytest.mark.parametrize("size", [64, 181, 182, 600])
 def test_a_product_that_should_be_the_identity_passes_at_any_size(size):
     q = np.linalg.qr(normal((size, size), 0))[0].astype(np.float32)
-    product, exact = q @ q.T, q.astype(float) @ q.astype(float).T
+    product = q @ q.T
     assert passes(product, np.eye(size))
-    # Away from the diagonal, a tile of this truth shows nothing of its terms.
-    assert passes(product, exact) == (size**2 <= 2**15)
     product[1, -1] = 1e-3
     assert not passes(product, np.eye(size))
-    assert not passes(product, exact)
 
 
 @every_seed

@@ -9,8 +9,7 @@ namespace {
 // Sums of large terms come out small now and then, and so fill the range below the largest. Where none lies from an
 // eighth of the largest down to an eighth of that, the large values are no such sums.
 constexpr double kGap = 8;
-// Masks are filled with 10,000 or more, so that exp() gives 0. A score may have been added to each.
-constexpr double kLeastMaskFill = 8192;
+// A score may have been added to each fill.
 constexpr double kSpreadOfMaskFill = 0x1p-7;
 constexpr double kFewestMaskFills = 4;
 constexpr double kFewestBelowGap = 8;
@@ -47,33 +46,33 @@ std::optional<Gap> gap_below(double bound, double peak, std::span<const T> truth
 
 // Two kinds of result have such a gap, and the noise of their large values: those of a function that saturates, and
 // sums that cancel but for what rounding leaves, as in a product that should be the identity.
-bool are_massive(const Gap& gap, double peak, double epsilon) {
+bool are_massive(const Gap& gap, double peak) {
   const bool has_both_signs = gap.positive > 0 && gap.negative > 0;
   const bool saturates = (has_both_signs && 16 * (gap.positive + gap.negative) > gap.below) || 2 * gap.lost > gap.below;
-  const bool cancels = peak < 0x1p20 && gap.next < std::min(8 * epsilon, 0x1p-20) * peak && gap.next > 0x1p-60 * peak;
-  return gap.below >= kFewestBelowGap && !saturates && !cancels;
+  const bool is_no_chance = gap.below >= kFewestBelowGap || (gap.below > 0 && gap.at_peak >= kFewestBelowGap);
+  return is_no_chance && !saturates && !may_be_residue(std::pow(gap.next / peak, 2), 1.0);
 }
 
 }  // namespace
 
 template <class T>
-Fills find_fills(std::span<const T> truth, const T* reference, const cpu::TileRange& range, double epsilon) {
+Fills find_fills(std::span<const T> truth, const T* reference, const cpu::TileRange& range) {
   Fills fills{.data_peak = range.peak};
-  while (fills.data_peak >= kLeastMaskFill || range.least < fills.data_peak / (kGap * kGap)) {
+  const bool is_two_valued = range.least >= range.peak * (1 - kSpreadOfMaskFill);
+  while (is_two_valued || range.least < fills.data_peak / (kGap * kGap)) {
     const double peak = fills.data_peak;
     std::optional<Gap> gap = gap_below(peak / kGap, peak, truth, reference);
-    const bool is_massive = gap && are_massive(*gap, peak, epsilon);
+    const bool is_massive = gap && are_massive(*gap, peak);
     // The fill of a second mask may lie in the gap.
-    if (!gap && peak >= kLeastMaskFill) gap = gap_below(peak / (kGap * kGap), peak, truth, reference);
-    if (!gap || !(is_massive || (peak >= kLeastMaskFill && gap->at_peak >= kFewestMaskFills))) break;
-    // The zeros of a mask are added to scores of about 1.
-    if (gap->below == 0) return gap->zeros > 0 ? Fills{gap->bound, 1, 1} : fills;
+    if (!gap) gap = gap_below(peak / (kGap * kGap), peak, truth, reference);
+    if (!gap || !(is_massive || (gap->at_peak >= kFewestMaskFills && gap->positive == 0))) break;
+    if (gap->below == 0) return gap->zeros > 0 ? Fills{gap->bound, 0, 0} : fills;
     fills = {gap->bound, gap->next, gap->squares > 0 ? gap->bound * std::sqrt(gap->squares / gap->below) : gap->next};
   }
   return fills;
 }
 
-template Fills find_fills(std::span<const float>, const float*, const cpu::TileRange&, double);
-template Fills find_fills(std::span<const double>, const double*, const cpu::TileRange&, double);
+template Fills find_fills(std::span<const float>, const float*, const cpu::TileRange&);
+template Fills find_fills(std::span<const double>, const double*, const cpu::TileRange&);
 
 }  // namespace tolera

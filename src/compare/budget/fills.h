@@ -8,14 +8,21 @@
 
 namespace tolera {
 
+// Whether a value is what rounding in f64 leaves of a sum that should be zero, given its square and that of the terms.
+// Anything smaller still is data again, since such a residue is either 0 or about a step of the terms.
+template <class T>
+bool may_be_residue(T square, T terms) {
+  return square < T{0x1p-88} * terms && square > T{0x1p-120} * terms;
+}
+
 struct Fills {
   double least = INFINITY;  // by size
   double data_peak;         // of the other values
   double data_rms = 0;
 };
 
-// For float and double. `reference` may be null, and `epsilon` is that of the dtype that is judged.
+// For float and double. `reference` may be null.
 template <class T>
-Fills find_fills(std::span<const T> truth, const T* reference, const cpu::TileRange& range, double epsilon);
+Fills find_fills(std::span<const T> truth, const T* reference, const cpu::TileRange& range);
 
 }  // namespace tolera

@@ -28,19 +28,18 @@ constexpr double kEpsilonsOfOneRounding = 0.21;
 
 double roundings_of_module(DType precision) { return std::max(kRoundingsOfModule, roundings_of(precision)); }
 
-ErrorBudget::Traits traits_of(DType precision, double roundings, bool judges_bias) {
-  return {
-      .name = "the noise",
-      .precision = precision,
-      .margins = kMarginsOfRounding,
-      .bias = judges_bias && is_low_precision(precision) ? ErrorBudget::Bias::kFails : ErrorBudget::Bias::kIsExpected,
-      .typical_error = kEpsilonsOfOneRounding * epsilon_of(precision) * roundings};
-}
+enum class Source { kRounding, kBaseline, kReplay };
 
-ErrorBudget::Traits traits_with_baseline(DType precision) {
-  ErrorBudget::Traits traits = traits_of(precision, roundings_of(precision), true);
-  traits.has_baseline = true;
-  return traits;
+// The rounding of a weight or a constant moves all of a module's results one way, so in a replay a bias is no fault.
+ErrorBudget::Traits traits_of(DType precision, Source source) {
+  const double roundings = source == Source::kReplay ? roundings_of_module(precision) : roundings_of(precision);
+  const bool judges_bias = source != Source::kReplay && is_low_precision(precision);
+  return {.name = "the noise",
+          .precision = precision,
+          .margins = kMarginsOfRounding,
+          .bias = judges_bias ? ErrorBudget::Bias::kFails : ErrorBudget::Bias::kIsExpected,
+          .typical_error = kEpsilonsOfOneRounding * epsilon_of(precision) * roundings,
+          .has_baseline = source == Source::kBaseline};
 }
 
 // A run that is stored as f32 may have been computed in tf32, which has the digits of f16; one in f64, partly in f32.
@@ -52,14 +51,14 @@ double coarsest_epsilon(DType precision) {
 
 double roundings_of(DType precision) { return is_low_precision(precision) ? 1 : kRoundingsOfWideSum; }
 
-RoundingBudget::RoundingBudget(DType precision) : ErrorBudget(traits_of(precision, roundings_of(precision), true)) {}
+RoundingBudget::RoundingBudget(DType precision) : ErrorBudget(traits_of(precision, Source::kRounding)) {}
 
 Estimate RoundingBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
   return share_noise(tile, roundings_of(traits().precision), false);
 }
 
 BaselineBudget::BaselineBudget(DType actual, DType baseline)
-    : ErrorBudget(traits_with_baseline(baseline)), is_coarser_(epsilon_of(baseline) > epsilon_of(actual)) {}
+    : ErrorBudget(traits_of(baseline, Source::kBaseline)), is_coarser_(epsilon_of(baseline) > epsilon_of(actual)) {}
 
 double BaselineBudget::most_rounding_error(DType precision) { return kMostEpsilons * coarsest_epsilon(precision); }
 
@@ -78,9 +77,7 @@ Estimate BaselineBudget::estimate(Tile& tile, tally::Scores& scores) const {
   return share_noise(tile, std::clamp(2 * allowance * allowance / roundings, 1.0, allowance), check.cancels);
 }
 
-// The rounding of a weight or a constant moves all of a module's results one way, so a bias is no fault.
-ReplayBudget::ReplayBudget(DType precision)
-    : ErrorBudget(traits_of(precision, roundings_of_module(precision), false)) {}
+ReplayBudget::ReplayBudget(DType precision) : ErrorBudget(traits_of(precision, Source::kReplay)) {}
 
 Estimate ReplayBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
   const double roundings = roundings_of_module(traits().precision);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compare/budget/fills.h"
+
 namespace tolera {
 namespace {
 // Both are ratios of variances. A small line gets the noise of the average one, but at most so many times its own: an
@@ -12,10 +14,6 @@ constexpr float kMostToOwnLine = 36;
 constexpr double kMostToMedianLine = 25;
 constexpr int64_t kShortLine = 8;
 constexpr int64_t kPieceOfLoneLine = 128;
-
-// Whether a value is what rounding in f64 leaves of a sum that should be zero, given its square and that of the terms.
-// Anything smaller still is data again, since such a residue is either 0 or about a step of the terms.
-bool may_be_residue(float square, float terms) { return square < 0x1p-88F * terms && square > 0x1p-120F * terms; }
 
 // The mean, but without what it owes to lines that are large throughout. Those say nothing of the others' terms, as a
 // few large values in lines that are otherwise small do.

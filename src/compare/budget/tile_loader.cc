@@ -118,12 +118,11 @@ void TileLoader::load(const Sides<T>& sides, const cpu::TileLoads<T>& kernels, t
 
   tile_.beside_zeros.reset();
   if (range.peak == 0 && !budget_.traits().is_by_stored_values) {
-    const double error = kernels.range({sides.actual, sides.actual, nullptr}, shape.size()).peak;
-    const T* const worst =
-        std::find_if(sides.actual, sides.actual + shape.size(), [&](T value) { return std::fabs(value) == error; });
-    tile_.beside_zeros = {error, worst - sides.actual};
-    if (sides.reference != nullptr)
-      range.peak = kernels.range({sides.reference, sides.actual, nullptr}, shape.size()).peak;
+    const auto peak_of = [&](T* side) { return kernels.range({side, side, nullptr}, shape.size()).peak; };
+    const auto is_worst = [error = peak_of(sides.actual)](T value) { return std::fabs(value) == error; };
+    const T* const worst = std::find_if(sides.actual, sides.actual + shape.size(), is_worst);
+    tile_.beside_zeros = {std::fabs(*worst), worst - sides.actual};
+    if (sides.reference != nullptr) range.peak = peak_of(sides.reference);
   }
 
   const auto floats_in = [&](Scratch& scratch) {
@@ -207,7 +206,7 @@ cpu::TileFormat TileLoader::fit_to_floats(const Sides<T>& sides, const cpu::Tile
   const std::span<T> truth(sides.truth, tile_.shape.size());
   const double epsilon = epsilon_of(traits.precision);
   Fills fills{.data_peak = range.peak};
-  if (!traits.is_by_stored_values && !tile_.beside_zeros) fills = find_fills<T>(truth, sides.reference, range, epsilon);
+  if (!traits.is_by_stored_values && !tile_.beside_zeros) fills = find_fills<T>(truth, sides.reference, range);
 
   const double smallest_normal = std::ldexp(1.0, float_format(traits.precision).min_exponent);
   const int exponent = std::ilogb(cpu::kTilePeak) - std::ilogb(std::max(fills.data_peak, smallest_normal));
@@ -219,10 +218,11 @@ cpu::TileFormat TileLoader::fit_to_floats(const Sides<T>& sides, const cpu::Tile
     return {epsilon, smallest_normal * scale, scale};
   }
 
+  const double size_of_fill = std::max(fills.data_rms, smallest_normal) * scale;
   for (size_t i = 0; i < truth.size(); ++i) {
     const double size = std::fabs(truth[i]);
     double factor = scale;
-    if (size >= fills.least) factor = std::ldexp(1.0, std::ilogb(fills.data_rms * scale) - std::ilogb(size));
+    if (size >= fills.least) factor = std::ldexp(1.0, std::ilogb(size_of_fill) - std::ilogb(size));
     const bool is_tiny = size > 0 && size * scale < floor;
     const int lift = is_tiny ? std::ilogb(floor) - std::ilogb(size) : 0;
     const double scaled = is_tiny ? std::ldexp(double{truth[i]}, lift) : truth[i] * factor;
