@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace tolera {
 namespace {
@@ -96,10 +95,10 @@ int64_t ignore_outliers(Tile& tile, double one_rounding, bool cancels) {
   int64_t ignored = 0;
   // Squared, as a share of a value and for each line.
   double most_share = 0, least_bound = 0;
-  Lines bounds;
+  Lines bounds = tile.zeros();
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
     const std::vector<float>& sizes = tile.sizes[axis];
-    std::vector<float>& bound = bounds[axis] = tile.levels[axis];
+    std::vector<float>& bound = bounds[axis];
     const double median = median_relative_error(tile, axis);
     if (median > 2 * kLostError && !cancels) return ignored + ignore_all(tile);
     const double far = kFarAboveMedian * std::clamp(squared(median / one_rounding), 1.0, kFarAboveMedian);

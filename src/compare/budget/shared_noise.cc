@@ -115,12 +115,14 @@ Estimate share_noise(const Tile& tile, double allowance, bool cancels) {
 
     const auto terms = static_cast<float>(median_sizes[axis]);
     const auto small = static_cast<float>(axis == first ? typical : median_level);
-    caps[axis] = divisors[axis] = factor;
+    const bool is_divided_out = axis != axes.back();
+    caps[axis].resize(sizes.size());
+    if (is_divided_out) divisors[axis].resize(sizes.size());
     for (size_t line = 0; line < sizes.size(); ++line) {
       const bool is_zero = sizes[line] == 0 || may_be_residue(sizes[line], terms);
       caps[axis][line] = cancels || is_zero ? INFINITY : kMostToOwnLine * levels[axis][line];
       has_small_lines |= caps[axis][line] < small ? 1 : 0;
-      divisors[axis][line] = is_zero ? 0 : 1 / std::sqrt(factor[line]);
+      if (is_divided_out) divisors[axis][line] = is_zero ? 0 : 1 / std::sqrt(factor[line]);
       factor[line] = std::max(factor[line], static_cast<float>(typical));
     }
   }
