@@ -180,6 +180,14 @@ struct PairRule {
   int64_t tensors = 0;
 };
 
+// A value that decides a model's result, is no tensor, and differs between the sides. It fails the run.
+struct Setting {
+  std::string name;
+  // As JSON text, such as 1e-05, true, "silu" with its quotes, or [2,2]. A side that lacks it has null.
+  std::string actual;
+  std::string expected;
+};
+
 // What is known of the order in which the tensors were computed.
 enum class Order { kExecution, kBlocks, kNone };
 
@@ -193,6 +201,7 @@ struct Report {
   std::vector<Caveat> caveats;
   Order order = Order::kExecution;
   std::vector<PairRule> rules;
+  std::vector<Setting> settings;
 };
 
 }  // namespace tolera
