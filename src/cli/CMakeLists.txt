@@ -1,4 +1,4 @@
-add_executable(tolera_cli commands.cc main.cc output.cc progress_bar.cc signals.cc values.cc)
+add_executable(tolera_cli commands.cc main.cc output.cc progress_bar.cc values.cc)
 tolera_compile_options(tolera_cli)
 tolera_use_common_headers(tolera_cli)
 tolera_unity(tolera_cli)

@@ -1,12 +1,12 @@
 // The command line of `tolera`. Exit 0: all agree; 1: something differs; 2: trouble.
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "cli/signals.h"
 #include "cli/values.h"
 #include "compare/pairing/pairing.h"
 #include "core/advice.h"
@@ -242,7 +242,7 @@ ExitCode run(int argc, char** argv) {
 int main(int argc, char** argv) {
   tolera::advice::spell_for_command();
   std::set_terminate(tolera::cli::end_in_trouble);
-  tolera::cli::install_signal_handlers();
+  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, as a full disk does
   try {
     return tolera::cli::run(argc, argv);
   } catch (...) {

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <random>
@@ -17,9 +16,11 @@ namespace {
 // Only through this folder can an unnamed file be given a name.
 constexpr const char* kOpenFiles = "/proc/self/fd";
 
-std::atomic<const char*> latest_draft = nullptr;
-
 [[noreturn]] void throw_errno(int error) { throw std::system_error(error, std::generic_category()); }
+
+void stop_at_signal() {
+  if (SignalDelay::has_signal()) throw_errno(EINTR);
+}
 
 }  // namespace
 
@@ -30,21 +31,20 @@ Replacement::Replacement(const std::filesystem::path& target) : target_(std::fil
     descriptor_ = ::open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
   }
   if (descriptor_ < 0) {
+    delay_.emplace();
     descriptor_ = ::open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
     if (descriptor_ < 0) throw_errno(errno);
     draft_exists_ = true;
   }
-  latest_draft = draft_.c_str();
 }
 
 Replacement::~Replacement() {
   ::close(descriptor_);
   if (draft_exists_) ::unlink(draft_.c_str());
-  const char* own = draft_.c_str();
-  latest_draft.compare_exchange_strong(own, nullptr);
 }
 
 void Replacement::append(std::string_view data) const {
+  stop_at_signal();
   if (const int error = write_all(descriptor_, data)) throw_errno(error);
 }
 
@@ -52,18 +52,22 @@ void Replacement::commit() {
   struct stat old {};
   if (::lstat(target_.c_str(), &old) == 0 && S_ISREG(old.st_mode)) ::fchmod(descriptor_, old.st_mode);
   if (::fsync(descriptor_) != 0) throw_errno(errno);
-  // linkat cannot replace a file, so the draft has a name from here to the next call.
   if (!draft_exists_) {
-    const std::string unnamed = fmt::format("{}/{}", kOpenFiles, descriptor_);
-    if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) throw_errno(errno);
+    if (link_as(target_) == 0) return;
+    // linkat cannot replace a file, so the draft has a name from here to the rename.
+    delay_.emplace();
+    if (const int error = link_as(draft_)) throw_errno(error);
     draft_exists_ = true;
   }
+  stop_at_signal();
   if (std::rename(draft_.c_str(), target_.c_str()) != 0) throw_errno(errno);
   draft_exists_ = false;
+  delay_.reset();
 }
 
-void Replacement::remove_draft() {
-  if (const char* draft = latest_draft) ::unlink(draft);
+int Replacement::link_as(const std::filesystem::path& name) const {
+  const std::string unnamed = fmt::format("{}/{}", kOpenFiles, descriptor_);
+  return ::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
 }
 
 int write_all(int descriptor, std::string_view data) {

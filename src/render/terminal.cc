@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
+
+#include "core/characters.h"
 
 namespace tolera::render {
 namespace {
@@ -15,15 +16,6 @@ constexpr size_t kGap = 2;
 size_t width_of(std::string_view text) {
   const size_t field = 2 * text.size();
   return field - (fmt::formatted_size("{:<{}}", text, field) - text.size());
-}
-
-// Of the UTF-8 sequence that `text` starts with; 0 for a stray byte, which fmt 9 would take for a character.
-size_t sequence_length(std::string_view text) {
-  const auto ones = [](char byte) { return static_cast<size_t>(std::countl_one(static_cast<unsigned char>(byte))); };
-  const size_t length = ones(text[0]);
-  if (length == 0) return 1;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  return std::all_of(text.begin() + 1, text.begin() + length, [&](char byte) { return ones(byte) == 1; }) ? length : 0;
 }
 
 }  // namespace
