@@ -29,6 +29,7 @@ tolera_layer(formats
     gguf/gguf_header.cc
     gguf/gguf_types.cc
     map/map_file.cc
+    map/map_syntax.cc
     map/map_table.cc
     npy/npy.cc
     npz/npz.cc

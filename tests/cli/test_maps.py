@@ -131,4 +131,76 @@ def test_saving_replaces_only_a_map_that_is_no_input(tolera, noise):
         assert cause in result.stderr
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
     assert tolera.diff(noise, noise, "--save-map", "map").returncode == 0
-    assert Path("map").read_text() == HEAD + "(unnamed)\t(unnamed)\t\n"
+    assert Path("map").read_text() == HEAD + "(unnamed)\t(unnamed)\t\n# mine\n"
+
+
+def test_names_with_controls_are_spelled_out_and_come_back(tolera):
+    hidden = "\x1b\x7f\x85\x9b\xad\u061c\u200b\u200e\u200f\u2028\u2029\u202a\u202e\u2066\u2069\ufeff\U000e0041"
+    actual = {f"é{character}字": np.float32([i, i + 0.5]) for i, character in enumerate(hidden)}
+    expected = {name + "'": values for name, values in actual.items()}
+    # As an earlier release has written it.
+    Path("map").write_text("# tolera map 1\nactual\texpected\tlayout\tnotes\né\u202e字\té\u202e字'\t\tseen\n")
+    found = tolera.report(actual, expected, "--pair", "content", "--save-map", "map")
+    text = Path("map").read_text()
+    assert not set(hidden) & set(text) and text.count("é") == 2 * len(hidden) and "'\t\tseen\n" in text
+    again = tolera.report(actual, expected, "--map", "map")
+    assert found["ok"] and sorted(again["tensors"], key=str) == sorted(found["tensors"], key=str)
+
+
+NOTED = """# tolera map 1
+# my conversion
+who\texpected\tlayout\tactual\tnotes
+
+me\tsame\t\tsame\tchecked, twice
+# about the next
+you\tb\t\ta\tnot transposed
+\tgone\t\tgone\twhere is it?
+\told\t\told\t
+# the end
+"""
+SAVED_OVER = """# tolera map 1
+# my conversion
+who\texpected\tlayout\tactual\tnotes
+
+me\tsame\t\tsame\tchecked, twice
+# about the next
+# was: you\tb\t\ta\tnot transposed
+\tb\ttranspose(1, 0)\ta\t
+# was: \tgone\t\tgone\twhere is it?
+# the end
+\tnew\t\tnew\t
+"""
+
+
+def save_over(tolera, noise, text):
+    sides = {"a": noise.T, "same": noise + 9, "new": noise[0]}, {"b": noise, "same": noise + 9, "new": noise[0]}
+    Path("map").write_bytes(text.encode())
+    assert tolera.report(*sides, "--pair", "content", "--any-layout", "--save-map", "map")["ok"]
+    assert tolera.report(*sides, "--map", "map")["ok"]
+    return Path("map").read_bytes().decode()
+
+
+def test_saving_keeps_comments_and_notes_in_their_places(tolera, noise):
+    assert save_over(tolera, noise, NOTED) == SAVED_OVER
+    assert save_over(tolera, noise, SAVED_OVER) == SAVED_OVER
+    assert save_over(tolera, noise, SAVED_AS["Windows"](NOTED)) == SAVED_AS["Windows"](SAVED_OVER)
+
+
+@pytest.mark.parametrize("dialect", [{}, {"delimiter": ";"}, {"delimiter": "\t", "quoting": csv.QUOTE_ALL}])
+def test_saving_keeps_the_notes_of_a_spreadsheet(tolera, noise, dialect):
+    out = io.StringIO()
+    csv.writer(out, **dialect).writerows(line.split("\t") for line in NOTED.splitlines())
+    saved = save_over(tolera, noise, out.getvalue())
+    assert ["me", "same", "", "same", "checked, twice"] in csv.reader(io.StringIO(saved), **dialect)
+    assert all(note in saved for note in ("my conversion", "not transposed", "where is it?", "the end"))
+    assert save_over(tolera, noise, saved) == saved
+
+
+def test_saving_keeps_what_it_cannot_read(tolera, noise):
+    saved = save_over(tolera, noise, HEAD + 'a\tb\t\tno heading\nsame\tsame\t\t"one\ntwo\nthree"\n')
+    assert all(note in saved for note in ("no heading", "one", "two", "three"))
+    for text in ("# tolera map 2\n# mine\n", "# tolera map 1\nfrom\tto\tnotes\n"):
+        Path("map").write_text(text)
+        result = tolera.diff(noise, noise, "--save-map", "map")
+        assert result.returncode == 2 and "its notes could not be kept" in result.stderr
+        assert Path("map").read_text() == text

@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "core/pair_map.h"
+#include "formats/map/map_syntax.h"
 
 namespace tolera::formats {
 
-// Whether a file that starts so is a map, of whatever version.
-bool starts_as_map(std::string_view head);
-
-std::string map_text(const std::vector<MapRow>& rows);
+// The comments and further columns of the `earlier` text stay. So does a row with a note that no longer holds, as a
+// comment.
+std::string map_text(const std::vector<MapRow>& rows, std::string_view earlier);
 
 // An error starts with the number of its line.
 std::vector<MapRow> parse_map(std::string_view text);
