@@ -16,7 +16,9 @@
 namespace tolera::python {
 namespace {
 
-nb::handle other_value_type;  // never released: it lives as long as the process
+// Never released: they live as long as the process.
+nb::handle other_value_type;
+nb::handle incomplete_mark;
 
 void add_further(const nb::dict& keywords, Sides& sides) {
   const CompareOptions& options = sides.options.compare;
@@ -74,6 +76,10 @@ TensorSet import_side(nb::handle leaves, std::string_view side, Sides& sides) {
   const NameFilter filter(sides.options.pairing);
   for (const nb::handle leaf : nb::borrow<nb::list>(leaves)) {
     const std::string name = text_from(leaf[0], "a name");
+    if (nb::object(leaf[1]).is(incomplete_mark)) {
+      set.is_incomplete = true;
+      continue;
+    }
     if (nb::object(leaf[1]).type().is(other_value_type)) {
       const auto pickled = nb::cast<nb::bytes>(leaf[1].attr("pickled"));
       set.other_values.push_back(formats::other_value_of(name, {pickled.c_str(), pickled.size()}));
@@ -115,6 +121,7 @@ void bind_comparisons(nb::module_& module) {
       .def("json", [](const Report& report) { return python_text(render_json(report)); })
       .def("html", [](const Report& report) { return python_text(render_html(report)); });
   other_value_type = python_function("tolera.inputs._objects", "OtherValue").release();
+  incomplete_mark = python_function("tolera.inputs._objects", "INCOMPLETE").release();
   nb::class_<Sides>(module, "Sides")
       .def_static("in_memory", sides_in_memory)
       .def_static("in_files", sides_in_files)

@@ -12,8 +12,8 @@ namespace {
 
 // `probe` is None if the options give the criterion, and else has the leaves of the outputs that were probed.
 Report replay_report(Sides& sides, nb::handle probe, const nb::dict& recorded_names, bool is_incomplete,
-                     nb::handle unchecked, nb::handle hints_on_failure) {
-  ReplayFacts facts{.unchecked = texts_from(unchecked, "unchecked"),
+                     nb::handle model_outputs, nb::handle hints_on_failure) {
+  ReplayFacts facts{.model_outputs = texts_from(model_outputs, "model_outputs"),
                     .hints_on_failure = texts_from(hints_on_failure, "hints_on_failure")};
   for (const auto [name, recorded] : recorded_names) {
     facts.recorded_names.emplace(text_from(name, "a name"), text_from(recorded, "a name"));

@@ -84,7 +84,7 @@ def replay_report(
     probe: list[tuple[str, Any]] | None,
     recorded_names: dict[str, str],
     is_incomplete: bool,
-    unchecked: list[str],
+    model_outputs: list[str],
     hints_on_failure: list[str],
     /,
 ) -> Report: ...

@@ -1,26 +1,26 @@
 """What a model's modules returned, in the order of execution."""
 
 import os
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from tolera import _core
+from tolera.inputs._objects import RecordedRun
 from tolera.models._module_calls import require_model, snapshot, watching
 from tolera.models._recording_folder import FolderWriter
 
 PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 
-class Recording(Mapping[str, Any]):
+class Recording(RecordedRun, Mapping[str, Any]):
     """Tensors by name, in the order of execution. `compare` and `replay` take it."""
-
-    is_complete: bool
-    """Whether its run came to its end."""
 
     def __init__(self) -> None:
         self.is_complete = False
+        self._has_failed = False
         self._tensors: dict[str, Any] = {}
 
     def __getitem__(self, name: str) -> Any:
@@ -62,6 +62,7 @@ class _RecordingInFolder(Recording):
         self._is_closed = False
 
     def __fspath__(self) -> str:
+        self._writer.require_own_folder()
         return str(self._folder)
 
     def __getitem__(self, name: str) -> Any:
@@ -69,7 +70,10 @@ class _RecordingInFolder(Recording):
         if not self._is_closed:
             raise ValueError("a recording with a path can be read only after its `with` block")
         if self._stored is None:
-            self._stored = _core.File(os.fsencode(self._folder), {})
+            # It refuses a shard that changes from here on.
+            stored = _core.File(os.fsencode(self), {})
+            self._writer.require_own_folder()
+            self._stored = stored
         return self._stored.read(name, like)
 
     def _kept(self, name: str, tensor: Any) -> Any:
@@ -83,15 +87,17 @@ class _RecordingInFolder(Recording):
     def _close(self) -> None:
         self._is_closed = True
         self._writer.close(self.is_complete)
+        if self.is_complete and not self._writer.has_started:
+            warnings.warn(f"nothing was recorded, so {self._folder} still holds the earlier recording", stacklevel=6)
 
 
 @contextmanager
 def new_recording(path: PathLike | None) -> Iterator[Recording]:
-    """It is complete if the block ends well."""
+    """It is complete if the block ends well, and no call of the model has failed."""
     recording = Recording() if path is None else _RecordingInFolder(path)
     try:
         yield recording
-        recording.is_complete = True
+        recording.is_complete = not recording._has_failed
     finally:
         recording._close()
 
@@ -104,7 +110,8 @@ def record(model: Any, path: PathLike | None = None) -> Iterator[Recording]:
     itself is named `output`.
 
     Args:
-        path: A folder to stream the tensors to. It must be new, empty or an earlier recording, which is replaced.
+        path: A folder to stream the tensors to. It must be new, empty or an earlier recording. That gives way
+            to the first tensor, and stays in the subfolder `last-complete-recording` until this one is complete.
     """
     require_model(model, "model")
     with new_recording(path) as recording:
@@ -113,5 +120,7 @@ def record(model: Any, path: PathLike | None = None) -> Iterator[Recording]:
             recording._add(name, snapshot(tensor))
             return tensor
 
-        with watching(model, keep):
+        with watching(model, keep) as calls:
             yield recording
+        # The block may have caught the model's exception.
+        recording._has_failed = calls.unfinished > 0

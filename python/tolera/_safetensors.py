@@ -5,8 +5,8 @@ import json
 import math
 import os
 import struct
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 from tolera import _core
 
@@ -22,22 +22,31 @@ _SPELLINGS = {
 }
 
 
-def write_safetensors(path: str | os.PathLike[str], tensors: Mapping[str, Any], metadata: Mapping[str, str]) -> None:
-    """Holds a copy of one tensor at a time. `path` has its old contents until the new ones are complete."""
+class Header(NamedTuple):
+    dtypes: dict[str, str]  # by the names of the tensors
+    metadata: dict[str, str]
+
+
+def safetensors_pieces(tensors: Mapping[str, Any], metadata: Mapping[str, str]) -> Iterator[Any]:
+    """For `_core.replace_file`. They copy one tensor at a time. What the format cannot hold is refused at once."""
     header = json.dumps({_METADATA: dict(metadata), **_records_of(tensors)}, separators=(",", ":")).encode()
     header += b" " * (-len(header) % _HEADER_LENGTH.size)
     contents = (_core.bytes_of(tensor, repr(name)) for name, tensor in tensors.items())
-    _core.replace_file(path, itertools.chain([_HEADER_LENGTH.pack(len(header)), header], contents))
+    return itertools.chain([_HEADER_LENGTH.pack(len(header)), header], contents)
 
 
-def read_metadata(path: str | os.PathLike[str]) -> dict[str, str]:
+def read_header(path: str | os.PathLike[str]) -> Header:
     """Empty if the file is no sound safetensors file; reading its tensors then says why."""
+    dtypes = {spelling: dtype for dtype, spelling in _SPELLINGS.items()}
     with open(path, "rb") as file:
         try:
             (length,) = _HEADER_LENGTH.unpack(file.read(_HEADER_LENGTH.size))
-            return dict(json.loads(file.read(min(length, _LONGEST_HEADER)))[_METADATA])
+            records = dict(json.loads(file.read(min(length, _LONGEST_HEADER))))
+            metadata = dict(records.pop(_METADATA, None) or {})
+            spellings = {name: str(record["dtype"]) for name, record in records.items()}
+            return Header({name: dtypes.get(own, own.lower()) for name, own in spellings.items()}, metadata)
         except (struct.error, LookupError, TypeError, ValueError):
-            return {}
+            return Header({}, {})
 
 
 def _records_of(tensors: Mapping[str, Any]) -> dict[str, Any]:

@@ -152,6 +152,8 @@ std::string verdict_text(const Report& report) {
   if (const auto criterion = shared_criterion(report)) text += fmt::format(" ({})", *criterion);
   if (excused) text += fmt::format(", with {} allowed", count_text(excused, "outlier"));
   if (unpaired && !fails_only_for_missing) text += "; " + one_sided("other");
+  const auto incomplete = std::ranges::find(report.caveats, "incomplete", &Caveat::kind);
+  if (incomplete != report.caveats.end()) return fmt::format("{}; {}", incomplete->text, text);
   if (!all_ok || report.caveats.empty()) return text;
   text += fmt::format(", but with {}", count_text(std::ssize(report.caveats), "caveat"));
   return report.ok ? text : fmt::format("{}, which {} does not allow", text, advice::flag("--strict"));

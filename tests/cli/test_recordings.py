@@ -38,9 +38,19 @@ def test_what_a_kill_leaves_opens_and_says_so(tolera, edit_index):
     Path("run/.0123456789abcdef.partial").write_bytes(Path("run/shard-00001.safetensors").read_bytes()[:-3])
     report = tolera.parse(tolera("diff", "run", SAMPLE, "--allow-missing", "--json"))
     assert [tensor["name"] for tensor in report["tensors"] if tensor["actual"]] == ["z"]
-    assert [caveat["kind"] for caveat in report["caveats"]] == ["incomplete"]
+    assert [caveat["kind"] for caveat in report["caveats"]] == ["incomplete"] and not report["ok"]
     assert "incomplete" in tolera("show", "run").stdout
     assert json.loads(tolera("show", "run", "--json").stdout)["incomplete"]
+
+
+@pytest.mark.parametrize("sides", [("run", SAMPLE), (SAMPLE, "run"), ("run", "run")])
+@pytest.mark.parametrize("options", [[], ["--noise"], ["--exact"], ["--only", "z"]])
+def test_an_incomplete_recording_fails_though_its_tensors_agree(tolera, edit_index, sides, options):
+    assert tolera("diff", *sides, *options).returncode == 0
+    edit_index(state="incomplete")
+    result = tolera("diff", *sides, *options)
+    verdict = result.stdout.splitlines()[0]
+    assert result.returncode == 1 and verdict.startswith("FAIL") and "incomplete" in verdict
 
 
 @pytest.mark.parametrize(

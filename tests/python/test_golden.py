@@ -14,7 +14,8 @@ import numpy as np
 import pytest
 
 import tolera
-from tolera._golden import Golden, file_stem
+from tolera._golden import Golden
+from tolera._golden_files import file_stem
 
 ONES = np.ones(4, np.float32)
 
@@ -80,20 +81,22 @@ def test_xdist_writes_the_same_files(run, tmp_path):
     pytest.importorskip("xdist")
     assert "tolera wrote 8 golden files" in run("-p", "xdist.plugin", "-n", "2", "--tolera-update")
     assert "6 passed" in run()
-    assert "5 failed" in run("-p", "xdist.plugin", "-n", "2", "--tolera-html", "pages", SCALE="2")
+    assert "5 failed" in run("-p", "xdist.plugin", "-n", "2", "--tolera-html=pages", SCALE="2")
     assert len(list((tmp_path / "pages").iterdir())) == 5
 
 
 def test_pages_are_kept_of_failures(run, tmp_path):
     run("--tolera-update")
-    output = run("--tolera-html", "pages", SCALE="2")
+    output = run("--tolera-html=pages", SCALE="2")
     pages = list((tmp_path / "pages").iterdir())
     assert len(pages) == 5
     assert all(page.name in output and page.read_text().lower().startswith("<!doctype html>") for page in pages)
 
 
 def check(folder, value, *, update=False, **options):
-    Golden(folder, "case", update, lambda path: None).check(value, **options)
+    golden = Golden(folder, "case", update)
+    golden.check(value, **options)
+    golden.write(may_replace=True)
 
 
 @pytest.mark.parametrize(
@@ -136,6 +139,54 @@ def test_options_are_those_of_assert_close(tmp_path):
         check(tmp_path, ONES * 1.01, rtol=0.005)
 
 
+INTEGERS = ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"]
+FLOATS = ["f2", "f4", "f8", ml_dtypes.bfloat16, ml_dtypes.float8_e8m0fnu]
+FLOATS += [getattr(ml_dtypes, f"float8_{name}") for name in ("e4m3fn", "e4m3fnuz", "e5m2", "e5m2fnuz")]
+KINDS = [["?"], INTEGERS, FLOATS, ["c8", "c16"]]
+
+
+def holds(dtype, former):
+    if former in INTEGERS:
+        return np.iinfo(dtype).min <= np.iinfo(former).min and np.iinfo(dtype).max >= np.iinfo(former).max
+    if former == "?":
+        return True
+    own, other = ml_dtypes.finfo(dtype), ml_dtypes.finfo(former)
+    is_as_fine = own.nmant >= other.nmant and float(own.smallest_subnormal) <= float(other.smallest_subnormal)
+    return is_as_fine and float(own.max) >= float(other.max)
+
+
+@pytest.mark.parametrize(("kind", "former"), [(kind, dtype) for kind in KINDS for dtype in kind], ids=str)
+def test_a_dtype_must_hold_all_values_of_the_files(tmp_path, kind, former):
+    check(tmp_path, ONES.astype(former), update=True)
+    for dtype in (dtype for each in KINDS for dtype in each):
+        if dtype in kind and holds(dtype, former):
+            check(tmp_path, ONES.astype(dtype), exact=True)
+        else:
+            with pytest.raises(AssertionError):
+                check(tmp_path, ONES.astype(dtype), exact=True)
+
+
+@pytest.mark.parametrize(("narrow", "wide"), [("int4", "i1"), ("uint2", "u1"), ("float4_e2m1fn", "f4")])
+def test_values_below_a_byte_are_narrower_too(tmp_path, narrow, wide):
+    value = ONES.astype(getattr(ml_dtypes, narrow))
+    check(tmp_path, value, update=True)
+    check(tmp_path, value)
+    check(tmp_path, ONES.astype(wide), update=True)
+    with pytest.raises(AssertionError, match="but was"):
+        check(tmp_path, value)
+
+
+def test_dtypes_are_judged_in_the_pairs_that_the_options_make(tmp_path):
+    check(tmp_path, {"ids": np.arange(4), "w": ONES}, update=True)
+    narrow = {"ids": np.arange(4), "new": ONES.astype("f2")}
+    check(tmp_path, narrow, only="ids")
+    for options in ({}, {"rtol": 0.1}, {"noise": True}):
+        with pytest.raises(AssertionError, match="is f16, but was f32"):
+            check(tmp_path, narrow, rename="new=w", **options)
+    with pytest.raises(AssertionError, match="'ids' is f64, but was of another kind: i64"):
+        check(tmp_path, {"ids": np.arange(4.0), "w": ONES})
+
+
 def test_a_text_that_changes_fails(tmp_path):
     check(tmp_path, {"logits": ONES, "answer": "yes"}, update=True)
     check(tmp_path, {"logits": ONES, "answer": "yes"})
@@ -158,7 +209,9 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path):
         import pathlib, resource, numpy
         from tolera._golden import Golden
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
-        Golden(pathlib.Path({str(tmp_path)!r}), "case", True, print).check(numpy.ones(10_000))
+        golden = Golden(pathlib.Path({str(tmp_path)!r}), "case", True)
+        golden.check(numpy.ones(10_000))
+        golden.write(may_replace=True)
     """
     result = subprocess.run([sys.executable, "-B", "-c", textwrap.dedent(script)], capture_output=True, text=True)
     assert "File too large" in result.stderr
@@ -166,7 +219,7 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path):
 
 
 def test_a_name_used_twice_is_compared_the_second_time(tmp_path):
-    golden = Golden(tmp_path, "case", True, lambda path: None)
+    golden = Golden(tmp_path, "case", True)
     golden.check(ONES, "same")
     with pytest.raises(AssertionError):
         golden.check(ONES * 2, "same")

@@ -73,7 +73,7 @@ def kind_of(value: object) -> Kind:
 def _offers_memory(value: object, attributes: tuple[str, ...]) -> bool:
     try:
         memoryview(value)  # type: ignore[arg-type]
-    except (TypeError, ValueError):  # NumPy raises the second for the dtypes of ml_dtypes
+    except (TypeError, ValueError, BufferError):  # NumPy and JAX raise the last two for the dtypes of ml_dtypes
         return any(getattr(value, name, None) is not None for name in attributes)
     return True
 

@@ -37,10 +37,22 @@ class OtherValue:
             return pickle.dumps(repr(self.value), _PICKLE_PROTOCOL)
 
 
+class RecordedRun:
+    """A mapping of what one run has computed."""
+
+    is_complete: bool
+    """Whether the run came to its end."""
+
+
+INCOMPLETE = OtherValue(None)
+"""Among the leaves of a side, it says that they come from a run that did not."""
+
+
 def members_of(value: Any, partner: object) -> dict[str, Any]:
     if is_instance(value, "torch.nn", "Module"):
         return _members_of_module(value, partner)
-    members = {**_slots_of(value), **getattr(value, "__dict__", {})}
+    in_slots = {name: slot.__get__(value) for name, slot in slots_of(type(value)) if hasattr(value, name)}
+    members = {**in_slots, **getattr(value, "__dict__", {})}
     # What a cached property has left depends on who has asked for it.
     cls = type(value)
     return {
@@ -50,15 +62,14 @@ def members_of(value: Any, partner: object) -> dict[str, Any]:
     }
 
 
-def _slots_of(value: object) -> dict[str, Any]:
-    slots = [
+def slots_of(owner: type) -> list[tuple[str, Any]]:
+    return [
         (name, slot)
-        for cls in reversed(type(value).__mro__)
+        for cls in reversed(owner.__mro__)
         if "__slots__" in vars(cls)
         for name, slot in vars(cls).items()
         if isinstance(slot, types.MemberDescriptorType)
     ]
-    return {name: slot.__get__(value) for name, slot in slots if hasattr(value, name)}
 
 
 def _members_of_module(module: Any, partner: object) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from tolera.inputs._grouping import (
 )
 from tolera.inputs._kinds import Kind, kind_of
 from tolera.inputs._labels import is_same_text, label_difference, misaligned
-from tolera.inputs._objects import OtherValue, holds_tensors, is_other_value, is_setting
+from tolera.inputs._objects import INCOMPLETE, OtherValue, RecordedRun, holds_tensors, is_other_value, is_setting
 from tolera.inputs._visits import Visits
 
 Leaves: TypeAlias = list[tuple[str, Any]]
@@ -79,6 +79,8 @@ class _Side:
         if _are_plain_tensors(value, partner):
             self.leaves.append((".".join(path), value))
             return
+        if isinstance(value, RecordedRun) and not value.is_complete:
+            self.others.append((".".join(path), INCOMPLETE))
         if must_be_listed(value, partner):
             value = _core.to_numpy(value, self.name).tolist()
         elif must_be_listed(partner, value):

@@ -25,6 +25,11 @@ def tensors_in(value: object, passed_over: Collection[object] = ()) -> list[tupl
     return [(keys, leaf) for keys, leaf in _leaves_of(value, (), passed_over, set()) if is_tensor(leaf)]
 
 
+def others_in(value: object) -> list[Any]:
+    """What `with_tensors` does not copy, such as arrays of NumPy."""
+    return [leaf for _, leaf in _leaves_of(value, (), (), set()) if not is_tensor(leaf)]
+
+
 def with_tensors(value: Any, by_id: Mapping[int, Any], passed_over: Collection[object] = ()) -> Any:
     """A copy of the containers and objects, in which each tensor is the one that `by_id` gives, or else itself."""
     shared = {id(leaf): leaf for _, leaf in _leaves_of(value, (), passed_over, set())}

@@ -1,13 +1,14 @@
 """One run of a model that changes neither the model nor the caller's inputs."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from typing import Any, NamedTuple
 
-from tolera.models._held_tensors import is_tensor, tensors_in, with_tensors
+from tolera.models._held_tensors import is_tensor, others_in, tensors_in, with_tensors
 from tolera.models._module_calls import OutputHandler, snapshot, watching
+from tolera.models._saved_state import restoring
 
 
 class Inputs(NamedTuple):
@@ -42,7 +43,8 @@ def inputs_for(model: Any, inputs: Inputs) -> Inputs:
 
 def run(model: Any, inputs: Inputs, handle: OutputHandler, mode: AbstractContextManager[None] | None = None) -> None:
     args, kwargs = inputs_for(model, inputs)
-    with sys.modules["torch"].no_grad(), _restoring_buffers(model), watching(model, handle), mode or nullcontext():
+    undone = restoring(model, *others_in(inputs))
+    with undone, sys.modules["torch"].no_grad(), watching(model, handle), mode or nullcontext():
         model(*args, **kwargs)
 
 
@@ -61,21 +63,3 @@ def training_hints(model: Any, role: str) -> list[str]:
     dropout = sys.modules["torch"].nn.modules.dropout._DropoutNd
     is_random = any(isinstance(module, dropout) and module.training and module.p > 0 for module in model.modules())
     return [f"the {role} is in training mode, where dropout is random: call its eval()"] if is_random else []
-
-
-@contextmanager
-def _restoring_buffers(model: Any) -> Iterator[None]:
-    """A batch norm in training mode updates its statistics."""
-    saved = [
-        (module, name, buffer, buffer.to("cpu", copy=True))
-        for module in model.modules()
-        for name, buffer in module.named_buffers(recurse=False)
-        if not buffer.is_meta and not buffer.is_sparse
-    ]
-    try:
-        yield
-    finally:
-        for module, name, buffer, values in saved:
-            module._buffers[name] = buffer
-            if not values.equal(buffer.cpu()):
-                buffer.data = values.to(buffer.device) if buffer.shape != values.shape else buffer.data.copy_(values)

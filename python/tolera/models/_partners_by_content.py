@@ -11,7 +11,6 @@ from tolera.models._replay_limits import precision_of
 class PartnersByContent:
     def __init__(self, recorded: Recorded, plain_run: Mapping[str, Any], kept: Any, computed_in: Any) -> None:
         self._kept = kept
-        self._last = recorded.names[-1]
         taken_by_name = set(map(recorded.named_like, plain_run))
         forms = set(map(_form_of, plain_run.values()))
         dtypes = []
@@ -37,12 +36,6 @@ class PartnersByContent:
             return None
         partner = self._search.partner_of(self._numbers[name], self._fingerprint_of(output))
         return None if partner is None else self._names[partner]
-
-    def caveats(self, partners: Mapping[str, str]) -> list[str]:
-        """A graph has nodes inside each module, but what follows the last module is checked by nothing."""
-        if self._last in partners.values():
-            return []
-        return [f"the last recorded tensor, '{self._last}', is like no output of the reference, and was not checked"]
 
     def _fingerprint_of(self, tensor: Any) -> _core.Fingerprint:
         values = tensor.detach().abs() if tensor.is_complex() else tensor.detach()

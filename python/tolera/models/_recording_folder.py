@@ -1,18 +1,24 @@
 """Writes a recording: shards of safetensors, and an index of their order. src/formats/recording reads it.
 
-The index is replaced after each shard, so the folder is a recording whenever the process may be killed.
+The index is replaced after each shard, so the folder is a recording whenever the process may be killed. An earlier
+recording gives way to the first tensor, so that a crashed run never passes for the one before it. If that one was
+complete, it waits in a subfolder until another is.
 """
 
 import json
+import os
 import re
 import time
+import uuid
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from tolera import _core
-from tolera._safetensors import write_safetensors
+from tolera._safetensors import safetensors_pieces
 
 INDEX_NAME = "tolera-recording.json"
+_LAST_COMPLETE = "last-complete-recording"
 _FORMAT = "tolera recording"
 _VERSION = 1
 _SHARD_NAME = re.compile(r"shard-\d{5,}\.safetensors")
@@ -24,18 +30,18 @@ _SHARD_SECONDS = 1
 
 class FolderWriter:
     def __init__(self, folder: Path) -> None:
-        """Takes the place of an earlier recording, and of nothing else."""
+        """Will take the place of an earlier recording, and of nothing else."""
         self._folder = folder
+        self._id = uuid.uuid4().hex
         self._shards: list[dict[str, Any]] = []
         self._written = 0
         self._waiting: dict[str, Any] = {}
         self._waiting_bytes = 0
         self._last_write = time.monotonic()
-        outdated = _files_of_earlier_recording(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        self._write_index("incomplete")
-        for path in outdated:
-            path.unlink()
+        self.has_started = False
+        _check_folder(folder)
+        if _index_in(folder) is None:
+            self._start()
 
     def add(self, name: str, tensor: Any) -> None:
         self._waiting[name] = tensor
@@ -47,39 +53,87 @@ class FolderWriter:
             self._write_index("incomplete")
 
     def close(self, is_complete: bool) -> None:
+        if not self.has_started:
+            return
+        self.require_own_folder()
         if self._waiting:
             self._write_shard()
         self._write_index("complete" if is_complete else "incomplete")
+        if is_complete and self._shards:
+            _remove_recording(self._folder / _LAST_COMPLETE)
+
+    def require_own_folder(self) -> None:
+        if not self.has_started:
+            raise OSError(f"this recording has no tensor, so {self._folder} still holds the earlier one")
+        if (_index_in(self._folder) or {}).get("id") != self._id:
+            raise OSError(f"the recording in {self._folder} has been replaced or removed; give each run its own path")
+
+    def _start(self) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        earlier = _index_in(self._folder) or {}
+        if earlier.get("state") == "complete" and earlier.get("shards"):
+            _set_aside(self._folder)
+        self._write_index("incomplete")
+        self.has_started = True
+        _remove_shards(self._folder)
 
     def _write_shard(self) -> None:
         file_name = f"shard-{len(self._shards):05}.safetensors"
         tensors, self._waiting, self._waiting_bytes = self._waiting, {}, 0
-        write_safetensors(self._folder / file_name, tensors, {})
+        pieces = safetensors_pieces(tensors, {})
+        if not self.has_started:
+            self._start()
+        self.require_own_folder()
+        _core.replace_file(self._folder / file_name, pieces)
         self._shards.append({"file": file_name, "tensors": list(tensors)})
         self._written += len(tensors)
         self._last_write = time.monotonic()
 
     def _write_index(self, state: str) -> None:
-        index = {"format": _FORMAT, "version": _VERSION, "state": state, "shards": self._shards}
+        index = {"format": _FORMAT, "version": _VERSION, "state": state, "id": self._id, "shards": self._shards}
         _core.replace_file(self._folder / INDEX_NAME, [json.dumps(index).encode() + b"\n"])
 
 
-def _files_of_earlier_recording(folder: Path) -> list[Path]:
-    """But for its index. Other files beside a recording stay."""
+def _check_folder(folder: Path) -> None:
     if not folder.exists():
-        return []
+        return
     if not folder.is_dir():
         raise FileExistsError(f"{folder} is a file; a recording is a folder")
-    paths = list(folder.iterdir())
-    unfinished = [path for path in paths if _UNFINISHED_NAME.fullmatch(path.name)]
-    if len(paths) > len(unfinished) and not _is_index(folder / INDEX_NAME):
+    others = [name for name in os.listdir(folder) if name != _LAST_COMPLETE and not _UNFINISHED_NAME.fullmatch(name)]
+    if others and _index_in(folder) is None:
         raise FileExistsError(f"{folder} is not empty, and is no recording of this version; give another folder")
-    return unfinished + [path for path in paths if _SHARD_NAME.fullmatch(path.name)]
 
 
-def _is_index(path: Path) -> bool:
+def _index_in(folder: Path) -> dict[str, Any] | None:
     try:
-        index = json.loads(path.read_bytes())
-        return bool(index["format"] == _FORMAT and index["version"] == _VERSION)
+        index: dict[str, Any] = json.loads((folder / INDEX_NAME).read_bytes())
+        return index if index["format"] == _FORMAT and index["version"] == _VERSION else None
     except (FileNotFoundError, LookupError, TypeError, ValueError):
-        return False
+        return None
+
+
+def _set_aside(folder: Path) -> None:
+    """With links, the folder holds the whole recording until its index is replaced."""
+    aside = folder / _LAST_COMPLETE
+    _remove_recording(aside)
+    aside.mkdir(exist_ok=True)
+    for name in [*filter(_SHARD_NAME.fullmatch, os.listdir(folder)), INDEX_NAME]:
+        try:
+            os.link(folder / name, aside / name)
+        except OSError:  # the file system has no links
+            os.replace(folder / name, aside / name)
+
+
+def _remove_shards(folder: Path) -> None:
+    """Other files beside a recording stay."""
+    for path in list(folder.iterdir()):
+        if _SHARD_NAME.fullmatch(path.name) or _UNFINISHED_NAME.fullmatch(path.name):
+            path.unlink()
+
+
+def _remove_recording(folder: Path) -> None:
+    if _index_in(folder) is not None:
+        _remove_shards(folder)
+        (folder / INDEX_NAME).unlink()
+        with suppress(OSError):  # the user has put something into it
+            folder.rmdir()

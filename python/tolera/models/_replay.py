@@ -9,10 +9,11 @@ from tolera._recording import PathLike
 from tolera._report import Report
 from tolera.inputs._trees import Leaves
 from tolera.models._model_runs import Inputs, inputs_for, inputs_from, outputs_of, run, training_hints
-from tolera.models._module_calls import require_model
+from tolera.models._module_calls import outputs_of_model, require_model
 from tolera.models._partners_by_content import PartnersByContent
 from tolera.models._recorded import Recorded, kept_positions
 from tolera.models._replay_limits import may_be_rounding, precision_of, probe
+from tolera.models._saved_state import restoring_random_state
 from tolera.models._substitution import Substitution
 
 _CRITERIA = ("rtol", "atol", "exact", "rounded", "noise", "max_ulp", "max_rel_l2", "max_mismatch", "baseline")
@@ -42,7 +43,8 @@ def replay(
     """
     require_model(reference, "reference")
     keywords = _checked({"rtol": rtol, "atol": atol, "equal_nan": equal_nan, **options})
-    return _replay(reference, inputs_from(args, kwargs), Recorded(recording_or_path, keywords), keywords, [])
+    with restoring_random_state(reference):
+        return _replay(reference, inputs_from(args, kwargs), Recorded(recording_or_path, keywords), keywords, [])
 
 
 def compare_models(
@@ -56,14 +58,18 @@ def compare_models(
     equal_nan: bool = False,
     **options: Unpack[Options],
 ) -> Report:
-    """Records one call of `port`, and replays it on `reference`. They may differ in device and dtype."""
+    """Records one call of `port`, and replays it on `reference`. They may differ in device and dtype.
+
+    Both models, the inputs and the random generators are left as they were.
+    """
     require_model(port, "port")
     require_model(reference, "reference")
     keywords = _checked({"rtol": rtol, "atol": atol, "equal_nan": equal_nan, **options})
     # The reference gets them as the port's dtype has rounded them.
     inputs = inputs_for(port, inputs_from(args, kwargs))
-    recorded = Recorded(outputs_of(port, inputs), keywords)
-    return _replay(reference, inputs, recorded, keywords, training_hints(port, "port"))
+    with restoring_random_state(port, reference):
+        recorded = Recorded(outputs_of(port, inputs), keywords)
+        return _replay(reference, inputs, recorded, keywords, training_hints(port, "port"))
 
 
 def _checked(keywords: dict[str, Any]) -> dict[str, Any]:
@@ -73,7 +79,7 @@ def _checked(keywords: dict[str, Any]) -> dict[str, Any]:
             raise ValueError(f"replay does not take {name}; to pair other names, give rename or pair='content'")
     _prepare_further(keywords, None)
     _core.needs_whole_tensors(keywords if _has_criterion(keywords) else {**keywords, "noise": True})
-    return {"allow_missing": True, **keywords}
+    return keywords
 
 
 def _has_criterion(keywords: dict[str, Any]) -> bool:
@@ -86,6 +92,9 @@ def _replay(
     reference: Any, inputs: Inputs, recorded: Recorded, keywords: dict[str, Any], hints_on_failure: list[str]
 ) -> Report:
     kept = kept_positions(keywords)
+    # Unless the caller decides, an inner module may lack a partner, and what a model returns may not.
+    needs_partners = "allow_missing" not in keywords
+    keywords.setdefault("allow_missing", True)
     search = None
     if keywords.pop("pair", None) == "content":
         search = PartnersByContent(recorded, outputs_of(reference, inputs), kept, keywords.get("computed_in"))
@@ -105,19 +114,41 @@ def _replay(
     if is_default:
         precision = precision_of(replayed.dtypes, replayed.outputs.values(), keywords.get("computed_in"))
         keywords |= {"noise": True, "computed_in": precision}
-    actual = _under_names_of_modules(recorded, replayed) if search else recorded.side()
+    returned = outputs_of_model(replayed.outputs, reference)
+    returned_by_port = outputs_of_model(recorded.names, reference)
+    actual = recorded.side()
+    if search:
+        # A graph's nodes have other names, but nothing follows its last.
+        returned_by_port = _without_partner(returned_by_port or recorded.names[-1:], recorded, replayed)
+        actual = _under_names_of_modules(recorded, replayed) + [
+            (name, recorded.read(name)) for name in returned_by_port
+        ]
     sides = _core.Sides.in_memory(actual, list(replayed.outputs.items()), keywords)
-    caveats = search.caveats(replayed.partners) if search else []
 
     def judged(probed: Leaves) -> Report:
         hints = hints_on_failure + training_hints(reference, "reference")
-        facts = replayed.partners, recorded.is_incomplete, caveats, hints
+        facts = replayed.partners, recorded.is_incomplete, returned + returned_by_port if needs_partners else [], hints
         return Report(_core.replay_report(sides, probed if is_default else None, *facts))
 
     report = judged([])
     if is_default and any(map(may_be_rounding, report.tensors)):
         return judged(probe(reference, inputs, replayed, keywords["computed_in"]))
     return report
+
+
+def _without_partner(names: list[str], recorded: Recorded, replayed: Substitution) -> list[str]:
+    partners = set(replayed.partners.values())
+
+    def is_copy_of_partner(tensor: Any) -> bool:
+        """A graph may end with a node that only copies its result, or casts it to another float."""
+        alike = (partner for name, partner in replayed.partners.items() if replayed.outputs[name].shape == tensor.shape)
+        return any(
+            _core.all_close(tensor, other.to(tensor.dtype) if tensor.is_floating_point() else other, 0, 0, True)
+            for other in map(recorded.read, alike)
+            if other.shape == tensor.shape and other.is_floating_point() == tensor.is_floating_point()
+        )
+
+    return [name for name in names if name not in partners and not is_copy_of_partner(recorded.read(name))]
 
 
 def _under_names_of_modules(recorded: Recorded, replayed: Substitution) -> Leaves:

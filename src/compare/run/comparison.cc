@@ -190,6 +190,7 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
     std::ranges::remove_copy_if(tensor.caveats, std::back_inserter(report.caveats), &Caveat::is_warning);
     report.ok &= tensor.ok;
   }
+  report.ok &= !actual_.is_incomplete && !expected_.is_incomplete;
   report.ok &= !options_.strict || report.caveats.empty();
   return report;
 }

@@ -30,9 +30,26 @@ void blame_first_failure(const TensorSet& expected, const PairingOptions& pairin
   }
 }
 
-void add_caveats_of_unpaired(const ReplayFacts& facts, Report& report) {
+void fail_unpaired_outputs(const PairingOptions& pairing_options, const ReplayFacts& facts, Report& report) {
+  const Renamer renamer(pairing_options.rename);
+  std::unordered_set<std::string> outputs;
+  for (const std::string& name : facts.model_outputs) outputs.insert(renamer({name}).text());
+  for (const bool of_port : {true, false}) {
+    std::vector<std::string_view> names;
+    for (TensorReport& tensor : report.tensors) {
+      if ((of_port ? tensor.expected : tensor.actual) || !outputs.contains(tensor.name)) continue;
+      tensor.ok = report.ok = false;
+      names.push_back(tensor.name);
+    }
+    if (names.empty()) continue;
+    const std::string more = names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "";
+    report.hints.push_back(fmt::format("only the {} returns '{}'{}; if that is meant, give skip or rename",
+                                       of_port ? "port" : "reference", names.front(), more));
+  }
+}
+
+void add_caveats_of_unpaired(Report& report) {
   constexpr const char* kKind = "unpaired";
-  for (const std::string& text : facts.unchecked) report.caveats.push_back({kKind, text, std::nullopt});
   for (const TensorReport& tensor : report.tensors) {
     if (!tensor.ok) continue;
     if (!tensor.actual)
@@ -49,7 +66,8 @@ void conclude_replay(const TensorSet& expected, const CompareOptions& options, c
                      const ReplayFacts& facts, Report& report) {
   blame_first_failure(expected, pairing_options, facts, report);
   if (!report.ok) report.hints.insert(report.hints.end(), facts.hints_on_failure.begin(), facts.hints_on_failure.end());
-  add_caveats_of_unpaired(facts, report);
+  fail_unpaired_outputs(pairing_options, facts, report);
+  add_caveats_of_unpaired(report);
   report.ok &= !options.strict || report.caveats.empty();
 }
 

@@ -12,7 +12,7 @@ namespace tolera {
 
 struct ReplayFacts {
   std::unordered_map<std::string, std::string> recorded_names;  // by expected's name, where actual has been renamed
-  std::vector<std::string> unchecked;                           // texts of caveats
+  std::vector<std::string> model_outputs;                       // of both sides; each must have a partner
   std::vector<std::string> hints_on_failure;
 };
 

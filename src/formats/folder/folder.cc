@@ -54,7 +54,9 @@ class Folder {
       files_.push_back(read(std::move(item)));
     }
     std::erase_if(files_, [&](const FolderFile& file) {
-      return !parts_.empty() && !file.has_parts && parts_.contains((root_ / file.path).lexically_normal().native());
+      if (parts_.empty()) return false;
+      const fs::path path = (root_ / file.path).lexically_normal();
+      return (!file.has_parts && parts_.contains(path.native())) || parts_.contains(path.parent_path().native());
     });
     pass_over_files();
     std::erase_if(files_, [](const FolderFile& file) { return !file.has_tensors(); });

@@ -14,6 +14,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kRecordingIndexName = "tolera-recording.json";
 constexpr std::string_view kRecordingShardPrefix = "shard-";
+constexpr std::string_view kLastCompleteFolder = "last-complete-recording";
 constexpr std::string_view kRecordingIndexLabel = "the recording's index";
 constexpr int64_t kRecordingVersion = 1;
 
@@ -107,6 +108,7 @@ void list_recording(const InputFile& index, Listing& listing) {
 
   const fs::path folder = index.path.parent_path();
   for (const RecordedShard& shard : parsed.shards) listing.add_part(folder / shard.file);
+  listing.add_part(folder / kLastCompleteFolder);
   if (parsed.state == "incomplete") {
     claim_leftovers(folder, listing);
     if (parsed.shards.empty()) refuse("the recording is incomplete: it ended before its first tensor");

@@ -2,8 +2,10 @@
 
 import copy
 import warnings
+from types import SimpleNamespace
 
 import dask.array as da
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -43,14 +45,20 @@ def test_a_fault_in_the_cache_is_found(model):
     assert name.endswith(".layers.1.values")
 
 
+def write_golden(folder, value):
+    golden = Golden(folder, "case", True)
+    golden.check(value)
+    golden.write(may_replace=True)
+
+
 def test_an_output_can_be_golden(model, tmp_path):
-    Golden(tmp_path, "case", True, print).check(output_of(model))
+    write_golden(tmp_path, output_of(model))
     with warnings.catch_warnings(action="error"):
-        Golden(tmp_path, "case", False, print).check(output_of(model))
+        Golden(tmp_path, "case", False).check(output_of(model))
     faulty = output_of(model)
     faulty.past_key_values.layers[0].keys += 1
     with pytest.raises(AssertionError, match=r"layers\.0\.keys"):
-        Golden(tmp_path, "case", False, print).check(faulty)
+        Golden(tmp_path, "case", False).check(faulty)
 
 
 def test_a_module_pairs_with_its_checkpoint(model, tmp_path):
@@ -78,8 +86,22 @@ def test_the_results_of_torch_max_go_by_field():
     assert failing(torch.eye(2).max(0), torch.eye(2).flip(0).max(0)) == ["indices"]
 
 
+@pytest.mark.parametrize("dtype", ["bfloat16", "float8_e4m3fn", "float8_e5m2", "float16"])
+def test_narrow_arrays_of_jax_against_a_file(tmp_path, dtype):
+    jnp = pytest.importorskip("jax.numpy")
+    ones = jnp.ones((4, 8), dtype)
+    np.savez(tmp_path / "e.npz", output=np.ones((4, 8), "f4"))
+    for holder in (dict, SimpleNamespace):
+        assert tolera.compare(holder(output=ones), tmp_path / "e.npz")
+        assert not tolera.compare(tmp_path / "e.npz", holder(output=ones * 4))
+    write_golden(tmp_path, {"all": [ones, ones[0]]})
+    Golden(tmp_path, "case", False).check({"all": [ones, ones[0]]})
+    with pytest.raises(AssertionError):
+        Golden(tmp_path, "case", False).check({"all": [ones, ones[0] * 4]})
+
+
 def test_a_conjugate_view_is_saved_by_value(tmp_path):
-    Golden(tmp_path, "case", True, print).check(torch.tensor([1 + 2j]).conj())
+    write_golden(tmp_path, torch.tensor([1 + 2j]).conj())
     assert tolera.compare(torch.tensor([1 - 2j]), tmp_path / "case.safetensors").ok
 
 

@@ -154,7 +154,7 @@ def test_the_encoder_of_pytorch_with_padding(x):
     assert failures(tolera.compare_models(port, reference, (x,), padding)) == ["layers.1.linear2"]
 
 
-def test_what_has_no_partner_is_a_caveat(reference, x):
+def test_an_inner_module_with_no_partner_is_a_caveat(reference, x):
     recording = dict(recording_of(port_of(reference, torch.bfloat16), x.bfloat16()))
     recording["fused"] = recording.pop("1.act")
     report = tolera.replay(reference, recording, (x,))
@@ -164,11 +164,43 @@ def test_what_has_no_partner_is_a_caveat(reference, x):
     assert tolera.replay(reference, recording, (x,), strict=True, rename="fused=1.act")
 
 
+class Finished(nn.Module):
+    def __init__(self, finish, child):
+        super().__init__()
+        self.add_module(child, nn.Tanh())
+        self.finish = finish
+
+    def forward(self, x):
+        return self.finish(next(self.children())(x))
+
+
+@pytest.mark.parametrize("child", ["inner", "output"])
+@pytest.mark.parametrize("options", [{}, {"noise": True}, {"rtol": 0.1}, {"pair": "content"}, {"rename": "put=come"}])
+@pytest.mark.parametrize(
+    ("whole", "less"),
+    [
+        (lambda h: h.exp(), lambda h: None),
+        (lambda h: (h, h.exp()), lambda h: h),
+        (lambda h: {"a": h, "b": h.exp()}, lambda h: {"a": h, "b": None}),
+    ],
+)
+def test_a_models_output_with_no_partner_fails(x, whole, less, options, child):
+    whole, less = Finished(whole, child), Finished(less, child)
+    assert tolera.compare_models(whole, whole, (x,), strict=True, **options)
+    for sides in ((whole, less), (less, whole)):
+        report = tolera.compare_models(*sides, (x,), **options)
+        assert not report.ok and len(failures(report)) == 1 and f"returns {failures(report)[0]!r}" in str(report)
+        assert tolera.compare_models(*sides, (x,), skip=failures(report), **options)
+        assert tolera.compare_models(*sides, (x,), allow_missing=True, **options)
+
+
 def test_a_recording_of_whole_blocks_only(reference, x):
     port = port_of(reference, torch.bfloat16)
     for fault in (None, "1"):
         recording = recording_of(port, x.bfloat16())
-        assert tolera.replay(reference, {name: recording[name] for name in "012"}, (x,)).first_jump == fault
+        assert (
+            tolera.replay(reference, {name: recording[name] for name in [*"012", "output"]}, (x,)).first_jump == fault
+        )
         port[1].act = nn.ReLU()
 
 
@@ -242,10 +274,12 @@ def test_by_content_a_fused_module_is_not_paired_with_something_similar():
     assert report.ok and [caveat.tensor for caveat in report.caveats] == ["first"]
 
 
-def test_by_content_a_step_after_the_last_module_is_a_caveat(reference, x):
-    recording = anonymous(recording_of(reference, x))
-    recording["scaled"] = 2 * reference(x)
-    assert "'scaled'" in tolera.replay(reference, recording, (x,), pair="content").caveats[0].text
+def test_by_content_a_step_after_the_last_module_fails_unless_it_copies(reference, x):
+    recording, result = anonymous(recording_of(reference, x)), reference(x)
+    for last in (2 * result, result.int()):
+        assert failures(tolera.replay(reference, recording | {"last": last}, (x,), pair="content")) == ["last"]
+    for last in (result, result.double()):
+        assert tolera.replay(reference, recording | {"last": last}, (x,), pair="content", strict=True)
 
 
 def test_inputs_go_to_the_device_of_each_model():
