@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <mutex>
 #include <nlohmann/json.hpp>
 
@@ -18,11 +20,24 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr std::string_view kTraceStart = "{\"traceEvents\": [";
+
+// A slip in the variable must not cost the user a file.
+std::FILE* open_trace(const std::string& path) {
+  std::error_code reported_on_opening;
+  std::string head(kTraceStart.size(), '\0');
+  if (std::filesystem::is_regular_file(path, reported_on_opening) &&
+      std::ifstream(path).read(head.data(), std::ssize(head)).gcount() > 0 && head != kTraceStart) {
+    fail(ErrorKind::kFile, "TOLERA_TRACE is '{}', which exists and is no trace; choose another name", path);
+  }
+  return std::fopen(path.c_str(), "we");
+}
+
 // Each event overwrites the closing brackets and writes them again, so the file is valid JSON even after a crash.
 class TraceFile {
  public:
-  explicit TraceFile(std::string path) : path_(std::move(path)), file_(std::fopen(path_.c_str(), "we")) {
-    if (file_ != nullptr && write("{\"traceEvents\": [")) return;
+  explicit TraceFile(std::string path) : path_(std::move(path)), file_(open_trace(path_)) {
+    if (file_ != nullptr && write(kTraceStart)) return;
     const int cause = errno;
     if (file_ != nullptr) std::fclose(file_);
     fail(ErrorKind::kFile, "TOLERA_TRACE is '{}', which cannot be written: {}", path_, std::strerror(cause));

@@ -1,5 +1,6 @@
 """Signals, threads, forks, memory and test runners, each in a process of its own."""
 
+import os
 import subprocess
 import sys
 import textwrap
@@ -99,3 +100,15 @@ def test_runners_show_the_report_without_our_frames(tmp_path, runner):
     assert "AssertionError" in output
     assert "1 of 2" in output
     assert "_compare.py" not in output
+
+
+def test_a_trace_replaces_only_a_trace(tmp_path):
+    def trace_to(path):
+        command = [sys.executable, "-c", "import tolera; tolera.ops.sqrt([4.0])"]
+        return subprocess.run(command, env=os.environ | {"TOLERA_TRACE": str(path)}, capture_output=True, text=True)
+
+    trace, notes = tmp_path / "trace.json", tmp_path / "notes.json"
+    trace.touch()
+    notes.write_text("{}")
+    assert [trace_to(trace).returncode for _ in range(2)] == [0, 0] and trace.read_text().count("sqrt") == 1
+    assert "is no trace" in trace_to(notes).stderr and notes.read_text() == "{}"
