@@ -82,7 +82,8 @@ TensorSet import_side(nb::handle leaves, std::string_view side, Sides& sides) {
     }
     if (nb::object(leaf[1]).type().is(other_value_type)) {
       const auto pickled = nb::cast<nb::bytes>(leaf[1].attr("pickled"));
-      set.other_values.push_back(formats::other_value_of(name, {pickled.c_str(), pickled.size()}));
+      std::ranges::move(formats::values_of_pickled(name, {pickled.c_str(), pickled.size()}),
+                        std::back_inserter(set.other_values));
       continue;
     }
     try {

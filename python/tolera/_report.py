@@ -107,7 +107,7 @@ class Report:
 
     @property
     def ok(self) -> bool:
-        """Whether every tensor passes and, under `strict`, there is no caveat."""
+        """Whether every tensor passes, no setting differs and, under `strict`, there is no caveat."""
         return self._source.ok
 
     @cached_property
@@ -130,6 +130,12 @@ class Report:
     def rules(self) -> list[Record]:
         """The pairs and layouts that were found, by template: `actual`, `expected`, `layout` and `tensors`."""
         return [Record(rule) for rule in self.to_dict()["rules"]]
+
+    @cached_property
+    def settings(self) -> list[Record]:
+        """The values that decide a result, are no tensors, and differ: `name`, `actual` and `expected`."""
+        # Reports that were pickled before settings were compared lack the key.
+        return [_revived(setting) for setting in self.to_dict().get("settings", [])]
 
     def to_dict(self) -> dict[str, Any]:
         """What `tolera diff --json` prints, parsed."""

@@ -32,6 +32,7 @@ Report diff_with_progress(DiffArguments arguments) {
 
 // Neither a mistyped --only nor a pass that proves little may go by in silence.
 void print_doubts(const Report& report) {
+  if (!report.settings.empty()) return;
   if (!std::all_of(report.tensors.begin(), report.tensors.end(), [](const auto& tensor) { return tensor.ok; })) return;
   for (const std::string& hint : report.hints) print_error(hint);
   for (const render::Remark& caveat : render::caveat_remarks(report, false)) print_error("caveat: " + caveat.text);

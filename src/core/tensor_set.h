@@ -5,18 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "core/other_values.h"
 #include "core/tensor_source.h"
 
 namespace tolera {
-
-// A value of a checkpoint that is no tensor, such as a number or a list.
-struct OtherValue {
-  std::string name;
-  std::string shown;    // short, for messages
-  uint64_t digest = 0;  // of the whole value
-  // As for a tensor. It lacks a partner only if the other side has values of this kind.
-  std::string_view extra_kind{};
-};
 
 // A file that was passed over although it may hold numbers.
 struct UnreadFile {
@@ -32,6 +24,8 @@ struct TensorSet {
   bool keeps_order = true;               // the order is the writer's, and does not just come from sorting names
   bool can_hold_other_values = false;    // a pickle can, and safetensors cannot
   std::vector<OtherValue> other_values{};
+  std::vector<SettingsFile> settings_files{};
+  std::vector<GraphNode> nodes{};
   std::vector<UnreadFile> unread_files{};
   // Throws if a file is no longer the one that was listed. To be called after the last read.
   std::function<void()> check_unchanged = [] {};

@@ -24,6 +24,8 @@ tolera_layer(formats
     folder/folder_walk.cc
     folder/number_share.cc
     folder/other_files.cc
+    folder/retired_tensors.cc
+    folder/settings_files.cc
     folder/unread_files.cc
     gguf/gguf.cc
     gguf/gguf_header.cc
@@ -36,6 +38,7 @@ tolera_layer(formats
     onnx/external_files.cc
     onnx/onnx.cc
     onnx/onnx_graph.cc
+    onnx/onnx_settings.cc
     onnx/onnx_tensor.cc
     onnx/wire.cc
     pickle/lone_value.cc
@@ -52,8 +55,14 @@ tolera_layer(formats
     raw/raw.cc
     recording/recording.cc
     safetensors/safetensors.cc
+    settings/graph.cc
+    settings/json_settings.cc
+    settings/values.cc
     shards/shards.cc
+    torch/export_graph.cc
     torch/export_table.cc
+    torch/script_code.cc
+    torch/script_modules.cc
     torch/torch.cc
     torch/torch_archive.cc
     torch/torch_export.cc

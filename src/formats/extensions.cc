@@ -16,15 +16,6 @@ bool belongs_to_a_format(std::string_view extension) {
 
 }  // namespace
 
-bool is_among(std::string_view word, std::string_view words) {
-  while (!words.empty()) {
-    const size_t length = std::min(words.find(' '), words.size());
-    if (words.substr(0, length) == word) return true;
-    words.remove_prefix(std::min(length + 1, words.size()));
-  }
-  return false;
-}
-
 std::optional<DType> dtype_of_extension(const std::filesystem::path& path) {
   std::string extension = lower_case(path.extension().native());
   if (extension.empty() || belongs_to_a_format(extension)) return std::nullopt;

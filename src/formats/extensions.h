@@ -6,12 +6,10 @@
 #include <string>
 #include <string_view>
 
+#include "core/words.h"
 #include "tolera/dtype.h"
 
 namespace tolera::formats {
-
-// `words` are separated by spaces.
-bool is_among(std::string_view word, std::string_view words);
 
 // i32 for "ids.i32" and "ids.int32".
 std::optional<DType> dtype_of_extension(const std::filesystem::path& path);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/words.h"
 #include "formats/limits.h"
 #include "formats/refuse.h"
 
@@ -16,14 +17,22 @@ class Events final : public Json::json_sax_t {
   Events(std::string_view what, const std::function<void(const JsonValue&)>& visit) : what_(what), visit_(visit) {}
 
   bool null() override { return emit({}); }
-  bool boolean(bool value) override { return emit({.kind = value ? JsonValue::Kind::kTrue : JsonValue::Kind::kOther}); }
-  bool number_integer(int64_t /*negative*/) override { return emit({}); }
-  bool number_float(double /*value*/, const std::string& /*text*/) override { return emit({}); }
+  bool boolean(bool value) override {
+    return emit({.kind = value ? JsonKind::kTrue : JsonKind::kOther, .number = value});
+  }
+  bool number_integer(int64_t negative) override { return emit({.number = negative}); }
+  bool number_float(double value, const std::string& /*text*/) override { return emit({.number = value}); }
   bool binary(Json::binary_t& /*value*/) override { return emit({}); }
   bool number_unsigned(uint64_t value) override {
-    return value > INT64_MAX ? emit({}) : emit({.kind = JsonKind::kCount, .count = static_cast<int64_t>(value)});
+    const auto count = static_cast<int64_t>(value);
+    return value > INT64_MAX ? emit({.number = value})
+                             : emit({.kind = JsonKind::kCount, .count = count, .number = count});
   }
-  bool string(std::string& text) override { return emit({.kind = JsonKind::kString, .text = text}); }
+  bool string(std::string& text) override {
+    JsonValue value{.kind = JsonKind::kString, .text = text};
+    if (is_among(text, "NaN Infinity -Infinity")) value.number = std::stod(text);
+    return emit(value);
+  }
   bool key(std::string& text) override {
     key_ = text;
     return true;

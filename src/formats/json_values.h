@@ -3,7 +3,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
+
+#include "tolera/scalar.h"
 
 namespace tolera::formats {
 
@@ -14,6 +17,8 @@ struct JsonValue {
   std::string_view key;   // empty unless the value is in an object
   std::string_view text;  // kString
   int64_t count = 0;      // kCount: a whole number from 0 to 2^63 - 1
+  // Of any number or flag, and of the strings "NaN", "Infinity" and "-Infinity". Null is kOther without one.
+  std::optional<Scalar> number{};
 };
 
 // Visits containers before their contents. `what` names the text in errors.

@@ -30,6 +30,8 @@ struct FileContents {
   std::vector<ListedTensor> tensors;
   bool can_hold_other_values = false;
   std::vector<OtherValue> other_values;
+  std::vector<SettingsFile> settings_files;
+  std::vector<GraphNode> nodes;
   std::vector<std::shared_ptr<const FileVersion>> versions;  // of every file that it was read from
   bool is_incomplete = false;
 };
@@ -49,6 +51,8 @@ class Listing {
   ListedTensor& add_closed_container(const std::string& name, std::string_view cause);
   void add_other_values(std::vector<OtherValue> values);
   void add_extra_value(OtherValue value) { contents_.other_values.push_back(std::move(value)); }
+  void add_metadata(SettingsFile metadata) { contents_.settings_files.push_back(std::move(metadata)); }
+  void add_node(GraphNode node) { contents_.nodes.push_back(std::move(node)); }
 
   // For a format of several files. A folder does not list a part by itself.
   void add_part(std::filesystem::path path) { parts_.push_back(std::move(path)); }

@@ -18,6 +18,8 @@ TensorSet open_single_file(const std::filesystem::path& path, const OpenOptions&
   TensorSet set{.keeps_order = format.role != Format::Role::kSorted,
                 .can_hold_other_values = contents.can_hold_other_values,
                 .other_values = std::move(contents.other_values),
+                .settings_files = std::move(contents.settings_files),
+                .nodes = std::move(contents.nodes),
                 .check_unchanged = check_of(std::move(contents.versions)),
                 .is_incomplete = contents.is_incomplete};
   set.tensors.reserve(contents.tensors.size());

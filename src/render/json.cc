@@ -122,6 +122,16 @@ Json rules_json(const std::vector<PairRule>& rules) {
   return list;
 }
 
+Json settings_json(const std::vector<Setting>& settings) {
+  const auto value_json = [](const std::string& text) { return Json::accept(text) ? Json::parse(text) : Json(text); };
+  Json list = Json::array();
+  for (const Setting& setting : settings) {
+    list.push_back(
+        {{"name", setting.name}, {"actual", value_json(setting.actual)}, {"expected", value_json(setting.expected)}});
+  }
+  return list;
+}
+
 void add_figures(Json& json, const Figures& figures) {
   json["max_abs"] = maximum_json(figures.max_abs);
   json["max_rel"] = maximum_json(figures.max_rel);
@@ -198,6 +208,7 @@ std::string render_json(const Report& report) {
   constexpr const char* kOrders[] = {"execution", "blocks", "none"};
   head["order"] = kOrders[static_cast<int>(report.order)];
   head["rules"] = render::rules_json(report.rules);
+  head["settings"] = render::settings_json(report.settings);
   return render::dump_with_tensors(head, report.tensors, render::tensor_json);
 }
 

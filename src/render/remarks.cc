@@ -14,16 +14,30 @@ namespace tolera::render {
 namespace {
 
 constexpr size_t kShownOfOneKind = 4;
+constexpr size_t kShownSettings = 10;
 
-std::vector<Remark> shortened(std::vector<Remark> remarks, bool all) {
-  if (all || remarks.size() <= kShownOfOneKind) return remarks;
-  const size_t rest = remarks.size() - (kShownOfOneKind - 1);
-  remarks.resize(kShownOfOneKind);
+std::vector<Remark> shortened(std::vector<Remark> remarks, bool all, size_t most = kShownOfOneKind) {
+  if (all || remarks.size() <= most) return remarks;
+  const size_t rest = remarks.size() - (most - 1);
+  remarks.resize(most);
   remarks.back().text = fmt::format("... and {} more", count_text(static_cast<int64_t>(rest)));
   return remarks;
 }
 
 std::string prefix_for(std::string_view name) { return name.empty() ? "" : name_text(name) + ": "; }
+
+std::vector<Remark> setting_remarks(const Report& report) {
+  const auto shown = [](const std::string& json) { return json == "null" ? "not set" : printable(json); };
+  std::vector<Remark> remarks;
+  remarks.reserve(report.settings.size());
+  for (const auto& [name, actual, expected] : report.settings) {
+    const std::string values = actual == expected
+                                   ? shown(actual) + " on both sides, with other contents"
+                                   : fmt::format("{} in actual, but {} in expected", shown(actual), shown(expected));
+    remarks.push_back({"setting", fmt::format("{} is {}", name_text(name), values)});
+  }
+  return remarks;
+}
 
 std::vector<Remark> logit_remarks(const Report& report) {
   std::vector<Remark> remarks;
@@ -154,9 +168,9 @@ std::vector<Remark> remarks_on(const Report& report, bool all) {
   for (const std::string& hint : report.hints) hints.push_back({"hint", printable(hint)});
   std::vector<Remark> remarks;
   for (const std::vector<Remark>& group :
-       {shortened(logit_remarks(report), all), baseline_remark(report), floor_remark(report),
-        encoding_floor_remark(report), caveat_remarks(report, all), warning_remarks(report), shortened(hints, all),
-        notes_on(report)}) {
+       {shortened(setting_remarks(report), all, kShownSettings), shortened(logit_remarks(report), all),
+        baseline_remark(report), floor_remark(report), encoding_floor_remark(report), caveat_remarks(report, all),
+        warning_remarks(report), shortened(hints, all), notes_on(report)}) {
     remarks.insert(remarks.end(), group.begin(), group.end());
   }
   return remarks;

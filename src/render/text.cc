@@ -76,7 +76,7 @@ class TextReport {
     std::vector<Remark> remarks = start_remark(report_);
     for (Remark& remark : remarks_on(report_, all_)) remarks.push_back(std::move(remark));
     text_ += verdict_line();
-    write_table();
+    if (!report_.tensors.empty()) write_table();
     write_rules(limit(kRuleLines));
     write_paragraph(remark_lines(remarks, paint_));
     const std::vector<SharedPattern> shared = patterns_to_fold();

@@ -125,6 +125,11 @@ std::optional<std::string> shared_criterion(const Report& report) {
 }
 
 std::string verdict_text(const Report& report) {
+  const int64_t settings = std::ssize(report.settings);
+  const std::string of_settings =
+      fmt::format("{} {}", count_text(settings, "setting"), form(settings, "differs", "differ"));
+  if (report.tensors.empty())
+    return (settings > 0 ? of_settings : "the chosen settings agree") + "; no tensor was chosen";
   int64_t pairs = 0, failed = 0, excused = 0;
   for (const TensorReport& tensor : report.tensors) {
     if (!tensor.actual || !tensor.expected) continue;
@@ -152,9 +157,10 @@ std::string verdict_text(const Report& report) {
   if (const auto criterion = shared_criterion(report)) text += fmt::format(" ({})", *criterion);
   if (excused) text += fmt::format(", with {} allowed", count_text(excused, "outlier"));
   if (unpaired && !fails_only_for_missing) text += "; " + one_sided("other");
+  if (settings > 0) text += (all_ok ? ", but " : "; ") + of_settings;
   const auto incomplete = std::ranges::find(report.caveats, "incomplete", &Caveat::kind);
   if (incomplete != report.caveats.end()) return fmt::format("{}; {}", incomplete->text, text);
-  if (!all_ok || report.caveats.empty()) return text;
+  if (!all_ok || settings > 0 || report.caveats.empty()) return text;
   text += fmt::format(", but with {}", count_text(std::ssize(report.caveats), "caveat"));
   return report.ok ? text : fmt::format("{}, which {} does not allow", text, advice::flag("--strict"));
 }

@@ -1,7 +1,6 @@
 """Files as users leave them: written twice, among litter, partly unreadable, or with more in them than tensors."""
 
 import argparse
-import collections
 import io
 import json
 import os
@@ -167,6 +166,7 @@ ORDINARY = {
     "x.npy:Zone.Identifier": "[ZoneTransfer]\r\nZoneId=3",
     "config.json": json.dumps({"suppress_tokens": list(range(99))}),
     "params.json": '{"dim": 4096, "n_layers": 32}',
+    "added_tokens.json": '{"<|0.00|>": 50364, "<|0.02|>": 50365}',
     "vocab.json": '{"a": 0, "b": 1}',
     "merges.txt": "1 2\n3 4\n",
     "trainer_state.json": '{"log_history": [{"loss": 7.9, "step": 1}]}',
@@ -193,13 +193,12 @@ DUMPS = {
     "out.csv": lambda x: f"a;b\r\n0,5;{x}\r\n",
     "loss.txt": lambda x: f"loss:{x}",
     "windows.txt": lambda x: f"{x}\r\n".encode("utf-16"),
-    "tokens.json": lambda x: json.dumps({"ids": [5, x]}),
+    "tokens.json": lambda x: json.dumps([5, x]),
     "late.txt": lambda x: "# a header\n" * 500 + f"{x}\n" * 3000,
     "golden.h": lambda x: f"float g[] = {{{'0.5f, ' * 20}{x}}};\n",
     "layer0": lambda x: f"tensor([{x}., nan])\n",
     "mask.txt": lambda x: f"[True False {x == 1}]\n",
     "memory.hex": lambda x: f"3f80000{x}\n",
-    "metrics.pkl": lambda x: pickle.dumps({"loss": x}),
     ".w.npy": lambda x: npy(x * ONES),
     ".w.bin": lambda x: (x * ONES).tobytes(),
     ".old/w.npy": lambda x: npy(x * ONES),
@@ -217,85 +216,6 @@ def test_a_file_that_may_hold_numbers_is_a_caveat_unless_it_is_the_same(tolera, 
     write(f"e/{name}", DUMPS[name](2))
     assert caveats(tolera, "a", "e") == [("unread_file", start + "differs")]
     assert caveats(tolera, "a", "e", "--skip", name) == caveats(tolera, "a", "e", "--only", "x") == []
-
-
-@pytest.mark.usefixtures("folders")
-def test_a_checkpoint_without_tensors_counts_by_its_values(tolera):
-    checkpoint("a/scheduler.pt", {"lr": 0.5, "step": 1})
-    checkpoint("e/scheduler.pt", {"step": 1, "lr": 0.5}, protocol=4)
-    assert caveats(tolera, "a", "e") == []
-    checkpoint("e/scheduler.pt", {"lr": 0.5, "step": 2})
-    assert [kind for kind, _ in caveats(tolera, "a", "e")] == ["unread_file"]
-
-
-def value_caveats(tolera, actual, expected, *arguments):
-    sides = checkpoint("a.pt", {"w": ONES} | actual), checkpoint("e.pt", {"w": ONES} | expected, protocol=4)
-    found = caveats(tolera, *sides, *arguments)
-    assert all(kind == "other_values" for kind, _ in found)
-    return [text for _, text in found]
-
-
-@pytest.mark.parametrize(
-    "actual, expected",
-    [
-        (7.9, 2.1),
-        (2**53, 2**53 + 1),
-        (2**70, 2**70 + 1),
-        (np.float32(1), np.float32(2)),
-        (1j, 2j),
-        ([5, 1, 1], [5, 1]),
-        ([0] * 5000, [0] * 4999 + [1]),
-        ([1, 2], [2, 1]),
-        ("a", "b"),
-        (b"\xff", b"\xfe"),
-        (None, 0),
-        ({1}, {2}),
-        (np.array(["a"]), np.array(["b"])),
-        (collections.Counter("a"), collections.Counter("aa")),
-        (argparse.Namespace(lr=1), argparse.Namespace(lr=2)),
-    ],
-)
-def test_a_value_that_is_no_tensor_is_a_caveat_only_if_it_differs(tolera, actual, expected):
-    (text,) = value_caveats(tolera, {"v": actual}, {"v": expected})
-    assert text.startswith("'v' differs")
-    assert value_caveats(tolera, {"v": actual}, {"v": actual}) == []
-
-
-def test_equal_values_may_be_spelled_differently(tolera):
-    actual = {"a": 1, "b": np.float32(0.5), "c": (1, 2), "d": float("nan"), "e": [{"x": 1, "y": 2}]}
-    expected = {"e": [collections.OrderedDict(y=2, x=1)], "d": -float("nan"), "c": [1, 2], "b": 0.5, "a": 1.0}
-    assert value_caveats(tolera, actual, expected) == []
-
-
-def test_other_values_go_by_names_as_tensors_do(tolera):
-    actual, expected = {"m": {"loss": 7.9}, "l": [ONES, 1]}, {"loss": 2.1, "l": [ONES, 1]}
-    assert len(value_caveats(tolera, actual, expected)) == 2
-    assert value_caveats(tolera, actual, expected, "--allow-missing") == []
-    rename = ["--rename", r"^m\.="]
-    assert value_caveats(tolera, actual, expected, *rename) == [
-        "'m.loss' differs, but is no tensor and was not judged: 7.9 against 2.1"
-    ]
-    assert value_caveats(tolera, actual, expected, *rename, "--skip", "m.*") == []
-    assert value_caveats(tolera, actual, expected, "--only", "w") == []
-    assert caveats(tolera, checkpoint("a.pt", {"w": ONES, "epoch": 3}), tolera.save("e", {"w": ONES})) == []
-
-
-def test_a_rule_that_cannot_take_the_name_of_a_value_does_not_stop_the_run(tolera):
-    assert len(value_caveats(tolera, {"a" * 900: 1}, {"a" * 900: 2}, "--rename", "|".join("bcdefghijklm") + "=")) == 1
-
-
-def test_other_values_are_bounded(tolera):
-    texts = value_caveats(tolera, {f"v{i}": 0 for i in range(500)}, {f"v{i}": 1 for i in range(500)})
-    assert (len(texts), texts[-1]) == (11, "the same goes for 490 more values")
-
-    def unfolding(leaf):
-        value = {"leaf": leaf}
-        value["cycle"] = value
-        for _ in range(60):
-            value = {"a": value, "b": value}
-        return value
-
-    assert value_caveats(tolera, unfolding(1), unfolding(2))
 
 
 @pytest.mark.parametrize("name", ["index.html", "page.j2"])

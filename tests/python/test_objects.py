@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import enum
 import functools
+import pickle
 import types
 
 import numpy as np
@@ -113,7 +114,7 @@ def test_another_value_that_differs_is_a_caveat(first, second):
     assert not tolera.compare(Node(x=ONES, how=first), Node(x=ONES, how=first)).caveats
 
 
-def test_settings_may_differ():
+def test_dtypes_and_functions_may_differ():
     report = tolera.compare(Node(x=ONES, dtype=np.dtype("f2"), act=np.tanh), Node(x=ONES, dtype=np.float32, act=abs))
     assert report.ok
     assert not report.caveats
@@ -200,3 +201,23 @@ def test_a_raw_file_takes_a_dtype(tmp_path):
 def test_a_missing_path_is_named(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"absent\.npy"):
         tolera.assert_close(ONES, tmp_path / "absent.npy")
+
+
+@pytest.mark.parametrize(("lr", "differing"), [(0.1, []), (0.2, ["groups.0.lr", "run.lr"])])
+def test_settings_in_memory_meet_those_of_a_file(tmp_path, lr, differing):
+    def state(lr):
+        return {"w": ONES, "groups": [{"lr": lr, "params": [0, 1]}], "run": types.SimpleNamespace(lr=lr, path=str(lr))}
+
+    (tmp_path / "state.pkl").write_bytes(pickle.dumps(state(0.1)))
+    report = tolera.compare(state(lr), tmp_path / "state.pkl")
+    for own in report, pickle.loads(pickle.dumps(report)):
+        assert [(each.name, each.actual, each.expected) for each in own.settings] == [(n, lr, 0.1) for n in differing]
+        assert (own.ok, own.caveats) == (not differing, [])
+
+
+def test_a_setting_that_is_not_finite_is_a_number(tmp_path):
+    for name, loss in ("a", np.inf), ("e", 0.5):
+        (tmp_path / name).write_bytes(pickle.dumps({"w": ONES, "loss": loss}))
+    assert tolera.diff(tmp_path / "a", tmp_path / "e").settings == [{"name": "loss", "actual": np.inf, "expected": 0.5}]
+    with pytest.raises(AssertionError, match="loss"):
+        tolera.assert_close(tmp_path / "a", tmp_path / "e")

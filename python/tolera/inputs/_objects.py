@@ -24,7 +24,7 @@ _PICKLE_PROTOCOL = 2  # as in PyTorch's files
 
 @dataclass
 class OtherValue:
-    """A value that is no tensor. A difference in it is a caveat."""
+    """A value that is no tensor. It is judged as in a checkpoint."""
 
     value: object
 

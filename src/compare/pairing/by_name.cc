@@ -86,6 +86,10 @@ std::string describe(const std::vector<std::string_view>& names) {
 
 }  // namespace
 
+std::string unused_glob_hint(const std::string& glob) {
+  return advice::with_text("--only", glob) + " matches no tensor";
+}
+
 Links link_by_name(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options,
                    std::vector<std::string>& hints) {
   const Renamer renamer(options.rename);
@@ -97,7 +101,7 @@ Links link_by_name(const TensorSet& actual, const TensorSet& expected, const Pai
   for (const int side : kSides) refuse_clashes(links.side(side), side == kActual ? "actual" : "expected");
 
   for (size_t i = 0; i < options.only.size(); ++i) {
-    if (!is_used[i]) hints.push_back(advice::with_text("--only", options.only[i]) + " matches no tensor");
+    if (!is_used[i]) hints.push_back(unused_glob_hint(options.only[i]));
   }
   const auto is_alone = [](const Member& member) { return !member.partner && !member.is_left_out; };
   if (options.pair == PairBy::kName && options.map.empty() && std::ranges::any_of(links.side(kActual), is_alone)) {

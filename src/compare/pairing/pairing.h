@@ -41,8 +41,9 @@ PairBy pair_by_named(std::string_view word);
 bool goes_beyond_names(const PairingOptions& options);
 
 // Two tensors of one side under one name are an error, and so is finding no pair at all. It saves the map, if asked.
+// `globs_of_settings` are those of `only` that have chosen a setting, and so need not match a tensor.
 Pairing pair_tensors(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options,
-                     const PairMap& map = {});
+                     const PairMap& map = {}, std::span<const std::string> globs_of_settings = {});
 
 // Actual and expected. Expected is the one that moves, unless it alone is encoded: that would break up its blocks.
 std::pair<TensorSource, TensorSource> in_one_layout(const Pair& pair);

@@ -39,4 +39,6 @@ std::optional<std::string> rename_hint(const std::vector<std::string_view>& actu
 // GPTQ and its kin store codes and scales as separate tensors, which have no counterpart in a plain model.
 std::optional<std::string> codes_hint(const TensorSet& actual, const TensorSet& expected);
 
+std::string unused_glob_hint(const std::string& glob);
+
 }  // namespace tolera::pairing

@@ -53,7 +53,8 @@ Comparison::Comparison(const TensorSet& actual, const TensorSet& expected, const
                        const CompareOptions& options, const PairingOptions& pairing_options)
     : actual_(actual), expected_(expected), further_(further), options_(options), pairing_options_(pairing_options) {
   check_options(options);
-  pairing_ = pair_tensors(actual, expected, pairing_options, further.map);
+  settings_ = compare_settings(actual, expected, pairing_options);
+  pairing_ = pair_tensors(actual, expected, pairing_options, further.map, settings_.used_globs);
   sequence_ = sequence_of(pairs(), actual, expected);
   for (size_t number = 0; number < pairs().size(); ++number) paired_ += has_both_sides(number) ? 1 : 0;
   check_globs();
@@ -172,7 +173,10 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
                 .skipped = pairing_.skipped,
                 .tensors = std::move(compared),
                 .order = sequence_.order,
-                .rules = pairing_.rules};
+                .rules = pairing_.rules,
+                .settings = settings_.settings};
+  report.ok = report.settings.empty();
+  report.hints.insert(report.hints.end(), settings_.hints.begin(), settings_.hints.end());
   for (size_t number = 0; number < pairs().size(); ++number) {
     if (!has_both_sides(number)) report.tensors[number] = unpaired_report(pairs()[number]);
     record_pairing(pairs()[number], report.tensors[number]);
@@ -181,7 +185,8 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
   report.first_jump = find_first_jump(report.tensors, sequence_);
   add_hints_on_options(options_, pairing_options_, further_.has_modules, report);
 
-  report.caveats = add_caveats_of_run(report.tensors, options_.computed_in);
+  if (!pairs().empty()) report.caveats = add_caveats_of_run(report.tensors, options_.computed_in);
+  report.caveats.insert(report.caveats.end(), settings_.caveats.begin(), settings_.caveats.end());
   for (Caveat& caveat : caveats_beside_tensors(actual_, expected_, pairing_options_)) {
     report.caveats.push_back(std::move(caveat));
   }

@@ -5,6 +5,7 @@
 #include "compare/pairing/pairing.h"
 #include "compare/run/order.h"
 #include "compare/run/pair_inputs.h"
+#include "compare/run/settings.h"
 
 namespace tolera {
 
@@ -53,6 +54,7 @@ class Comparison {
   const FurtherSets& further_;
   const CompareOptions& options_;
   const PairingOptions& pairing_options_;
+  SettingsOutcome settings_;
   Pairing pairing_;
   Sequence sequence_;
   int64_t paired_ = 0;

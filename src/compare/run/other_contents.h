@@ -9,7 +9,7 @@
 
 namespace tolera {
 
-// Of the kinds "incomplete", "other_values" and "unread_file". After a few of a kind, one more counts the rest.
+// Of the kinds "incomplete" and "unread_file". After a few of a kind, one more counts the rest.
 std::vector<Caveat> caveats_beside_tensors(const TensorSet& actual, const TensorSet& expected,
                                            const PairingOptions& options);
 

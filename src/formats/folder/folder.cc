@@ -10,9 +10,12 @@
 #include "formats/extensions.h"
 #include "formats/folder/folder_walk.h"
 #include "formats/folder/other_files.h"
+#include "formats/folder/retired_tensors.h"
+#include "formats/folder/settings_files.h"
 #include "formats/folder/unread_files.h"
 #include "formats/format_table.h"
 #include "formats/refuse.h"
+#include "formats/settings/values.h"
 
 namespace tolera::formats {
 namespace {
@@ -59,6 +62,7 @@ class Folder {
       return (!file.has_parts && parts_.contains(path.native())) || parts_.contains(path.parent_path().native());
     });
     pass_over_files();
+    add_settings_files();
     std::erase_if(files_, [](const FolderFile& file) { return !file.has_tensors(); });
     set_.keeps_order = files_.size() == 1 && files_[0].keeps_order;
     const bool bare_names = uses_bare_names();
@@ -66,6 +70,7 @@ class Folder {
       add_tensors(file, bare_names);
       add_other_contents(file, bare_names);
     }
+    mark_retired_tensors(set_);
     set_.check_unchanged = check_of(std::move(versions_));
     return std::move(set_);
   }
@@ -83,7 +88,10 @@ class Folder {
       const Format& format = format_of(input);
       const OtherFile kind = kind_of_other_file(input, format);
       if (kind == OtherFile::kNone) file.contents = list_file(input, format, listing);
-      if (!file.has_tensors()) file.unread = unread_if_it_may_hold_numbers(file.path, input, kind, file.contents);
+      if (!file.has_tensors()) {
+        read_settings_file(input, kind, file.contents);
+        file.unread = unread_if_it_may_hold_numbers(file.path, input, kind);
+      }
       file.keeps_order = format.role != Format::Role::kSorted;
     } catch (const Error& error) {
       file.problem = error.what();
@@ -123,6 +131,22 @@ class Folder {
       }
       if (!file.has_tensors()) set_.passed_over.push_back(file.path);
       std::move(file.unread.begin(), file.unread.end(), std::back_inserter(set_.unread_files));
+    }
+  }
+
+  // An only checkpoint pairs wherever it lies, and so do the settings beside it. Its config needs no prefix.
+  void add_settings_files() {
+    const auto checkpoint = std::ranges::find_if(files_, &FolderFile::has_named_tensors);
+    std::string home = uses_bare_names() ? checkpoint->path.substr(0, checkpoint->path.rfind('/') + 1) : "";
+    if (std::ranges::count(files_, home + std::string(kModelConfig), &FolderFile::path) == 0) home.clear();
+    for (FolderFile& file : files_) {
+      if (file.has_tensors()) continue;
+      for (SettingsFile& settings : file.contents.settings_files) {
+        const fs::path path = file.path.starts_with(home) ? file.path.substr(home.size()) : "/" + file.path;
+        settings.path = file.path;
+        settings.prefix = path == kModelConfig ? "" : fs::path(path).replace_extension().native() + ":";
+        set_.settings_files.push_back(std::move(settings));
+      }
     }
   }
 
@@ -173,9 +197,18 @@ class Folder {
     FileContents& contents = file.contents;
     set_.is_incomplete |= contents.is_incomplete;
     set_.can_hold_other_values |= contents.can_hold_other_values;
+    const std::string prefix = bare_names ? "" : file.stem + ":";
     for (OtherValue& value : contents.other_values) {
-      if (!bare_names) value.name = file.stem + ":" + value.name;
+      value.name.insert(0, prefix);
       set_.other_values.push_back(std::move(value));
+    }
+    for (GraphNode& node : contents.nodes) {
+      node.name.insert(0, prefix);
+      node.place = combine_digests(node.place, digest_of_text(prefix));
+      set_.nodes.push_back(std::move(node));
+    }
+    for (SettingsFile& metadata : contents.settings_files) {
+      set_.settings_files.push_back({metadata.kind, std::move(metadata.values), file.path, prefix});
     }
     std::move(contents.versions.begin(), contents.versions.end(), std::back_inserter(versions_));
   }

@@ -25,7 +25,8 @@ constexpr std::string_view kNeverDataWords =
     "config configuration tokenizer vocab vocabulary merges readme license requirements args version iteration";
 constexpr std::string_view kSeldomDataWords = "params hparams settings options info meta metadata index log modules";
 constexpr std::string_view kSeldomDataNames =
-    "trainer_state.json all_results.json train_results.json eval_results.json added_tokens.json encoder.json dict.txt";
+    "trainer_state.json all_results.json train_results.json eval_results.json";
+constexpr std::string_view kNeverDataNames = "added_tokens.json encoder.json dict.txt quant_log.csv";
 constexpr std::string_view kSeldomDataStarts[] = {"config", "tokenizer", "vocab"};
 constexpr std::string_view kNeverDataExtensions = ".svg .tiktoken .vocab .bpe .md5 .sha1 .sha256 .sha512 .lock";
 // Folders that belong to a tool. They are large, and nobody dumps tensors there.
@@ -67,20 +68,12 @@ UnreadFile unread(const std::string& path, const Bytes& bytes) {
   return {path, bytes.size(), read};
 }
 
-// Two saves of the same values need not give the same bytes.
-UnreadFile unread_values(const std::string& path, const std::vector<OtherValue>& values) {
-  uint64_t digest = 0;
-  for (const OtherValue& value : values)
-    digest += std::hash<std::string>()(fmt::format("{}={}", value.name, value.digest));
-  return unread(path, *bytes_in_memory(fmt::format("{:016x}", digest)));
-}
-
 std::vector<UnreadFile> unread_if_hidden_file_may_hold_numbers(const fs::path& root, const std::string& path) {
   try {
     const InputFile file = open_input(root / path, std::nullopt);
     const Format& format = format_of(file);
     const OtherFile kind = kind_of_other_file(file, format);
-    if (kind != OtherFile::kNone) return unread_if_it_may_hold_numbers(path, file, kind, {});
+    if (kind != OtherFile::kNone) return unread_if_it_may_hold_numbers(path, file, kind);
     const bool is_apple_double = file.head.starts_with(std::string_view("\0\5\x16\7", 4));
     const bool is_recognised = format.is_typed() || format.role == Format::Role::kUnsupported;
     if (is_recognised || (is_named_like_tensors(path) && !is_apple_double)) return {unread(path, *file.bytes)};
@@ -92,13 +85,11 @@ std::vector<UnreadFile> unread_if_hidden_file_may_hold_numbers(const fs::path& r
 
 }  // namespace
 
-std::vector<UnreadFile> unread_if_it_may_hold_numbers(const std::string& path, const InputFile& file, OtherFile kind,
-                                                      const FileContents& contents) {
+std::vector<UnreadFile> unread_if_it_may_hold_numbers(const std::string& path, const InputFile& file, OtherFile kind) {
   if (kind == OtherFile::kLitter || is_among(last_word_of(path), kNeverDataWords)) return {};
+  if (is_among(lower_case(file.path.filename().native()), kNeverDataNames)) return {};
   if (kind == OtherFile::kText && !is_text_dump(file)) return {};
-  if (kind != OtherFile::kNone) return {unread(path, *file.bytes)};
-  if (contents.other_values.empty()) return {};
-  return {unread_values(path, contents.other_values)};
+  return {unread(path, *file.bytes)};
 }
 
 std::vector<UnreadFile> unread_among_hidden(const fs::path& root, const std::string& path) {

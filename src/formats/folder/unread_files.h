@@ -6,9 +6,8 @@
 
 namespace tolera::formats {
 
-// For a file that gave no tensors: itself, or nothing. `contents` is what listing it gave, if it was listed.
-std::vector<UnreadFile> unread_if_it_may_hold_numbers(const std::string& path, const InputFile& file, OtherFile kind,
-                                                      const FileContents& contents);
+// For a file that gave no tensors: itself, or nothing.
+std::vector<UnreadFile> unread_if_it_may_hold_numbers(const std::string& path, const InputFile& file, OtherFile kind);
 
 // For a hidden file, or the files in a hidden folder. `path` is relative to `root`.
 std::vector<UnreadFile> unread_among_hidden(const std::filesystem::path& root, const std::string& path);

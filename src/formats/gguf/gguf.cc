@@ -131,7 +131,8 @@ void add_split_model(const InputFile& file, const GgufHeader& header, Listing& l
 bool is_gguf(const InputFile& file) { return file.head.starts_with("GGUF"); }
 
 void list_gguf(const InputFile& file, Listing& listing) {
-  const GgufHeader header = read_gguf_header(*file.bytes);
+  GgufHeader header = read_gguf_header(*file.bytes);
+  listing.add_metadata({SettingsFile::Kind::kGguf, std::exchange(header.metadata, {})});
   if (header.parts > 1) {
     add_split_model(file, header, listing);
   } else {

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/dtypes.h"
 #include "core/interruption.h"
 #include "core/layout.h"
+#include "core/number.h"
 #include "formats/limits.h"
 #include "formats/listing.h"
 #include "formats/refuse.h"
+#include "formats/settings/values.h"
 
 namespace tolera::formats {
 namespace {
@@ -16,16 +19,25 @@ constexpr int64_t kGgufBufferBytes = 64 << 10;
 
 // The types of metadata, by their number, with the fewest bytes that a value takes.
 struct MetadataType {
-  enum class Kind { kInteger, kOtherNumber, kString, kArray };
+  enum class Kind { kNumber, kString, kArray };
   Kind kind;
   int bytes;
+  DType dtype = DType::kU8;
 };
 using Holds = MetadataType::Kind;
-constexpr MetadataType kMetadataTypes[] = {{Holds::kInteger, 1},     {Holds::kInteger, 1},     {Holds::kInteger, 2},
-                                           {Holds::kInteger, 2},     {Holds::kInteger, 4},     {Holds::kInteger, 4},
-                                           {Holds::kOtherNumber, 4}, {Holds::kOtherNumber, 1}, {Holds::kString, 8},
-                                           {Holds::kArray, 12},      {Holds::kInteger, 8},     {Holds::kInteger, 8},
-                                           {Holds::kOtherNumber, 8}};
+constexpr MetadataType kMetadataTypes[] = {{Holds::kNumber, 1, DType::kU8},
+                                           {Holds::kNumber, 1, DType::kI8},
+                                           {Holds::kNumber, 2, DType::kU16},
+                                           {Holds::kNumber, 2, DType::kI16},
+                                           {Holds::kNumber, 4, DType::kU32},
+                                           {Holds::kNumber, 4, DType::kI32},
+                                           {Holds::kNumber, 4, DType::kF32},
+                                           {Holds::kNumber, 1, DType::kBool},
+                                           {Holds::kString, 8},
+                                           {Holds::kArray, 12},
+                                           {Holds::kNumber, 8, DType::kU64},
+                                           {Holds::kNumber, 8, DType::kI64},
+                                           {Holds::kNumber, 8, DType::kF64}};
 
 class GgufParser {
  public:
@@ -56,8 +68,13 @@ class GgufParser {
     const MetadataType type = metadata_type();
     header_.has_importance_matrix |= key.starts_with("quantize.imatrix.");
     int64_t* const field = field_for(key);
-    if (field == nullptr) return skip_values(type, 1, 0);
-    if (type.kind != Holds::kInteger) damaged(quote(key) + " is not a whole number");
+    if (field == nullptr) {
+      if (std::ssize(header_.metadata) == kMaxValues)
+        refuse("its metadata has more keys than the limit of {}", kMaxValues);
+      return header_.metadata.push_back(read_value(key, type, 0));
+    }
+    if (type.kind != Holds::kNumber || !is_integral(type.dtype) || type.dtype == DType::kBool)
+      damaged(quote(key) + " is not a whole number");
     *field = number(type.bytes);
     if (!std::has_single_bit(static_cast<uint64_t>(header_.alignment)) || header_.alignment > kMaxGgufHeaderBytes) {
       damaged(fmt::format("the alignment {} is not a power of two up to 2^30", header_.alignment));
@@ -71,19 +88,32 @@ class GgufParser {
     return key == "split.tensors.count" ? &header_.tensors_in_all_parts : nullptr;
   }
 
-  void skip_values(MetadataType type, int64_t count, int depth) {
+  OtherValue read_value(const std::string& key, MetadataType type, int depth) {
     if (depth > kMaxNesting) refuse("its metadata is nested deeper than the limit of {}", kMaxNesting);
-    const int64_t least_bytes = std::min(count, kMaxGgufHeaderBytes) * type.bytes;
-    if (type.kind != Holds::kString && type.kind != Holds::kArray) return skip(least_bytes);
-    require(least_bytes);
+    if (type.kind == Holds::kNumber) return number_value(key, scalar(type));
+    if (type.kind == Holds::kString) return text_value(key, take(number(8)));
+    const MetadataType inner = metadata_type();
+    const int64_t count = number(8);
+    require(std::min(count, kMaxGgufHeaderBytes) * inner.bytes);
+    ListValue list;
     for (int64_t i = 0; i < count; ++i) {
-      if (type.kind == Holds::kString) {
-        skip(number(8));
+      if (inner.kind == Holds::kNumber) {
+        list.add(scalar(inner));
+      } else if (inner.kind == Holds::kString) {
+        list.add(take(number(8)));
       } else {
-        const MetadataType inner = metadata_type();
-        skip_values(inner, number(8), depth + 1);
+        list.add(R"("...")", read_value("", inner, depth + 1).digest);
       }
     }
+    OtherValue value = std::move(list).finish(key);
+    if ((numbers_left_ -= std::ssize(value.numbers)) < 0) value.numbers = std::vector<Scalar>();
+    return value;
+  }
+
+  Scalar scalar(MetadataType type) {
+    uint64_t bits = unsigned_number(type.bytes);
+    if (type.dtype == DType::kBool) bits = bits != 0 ? 1 : 0;
+    return {load_number(type.dtype, &bits), type.dtype};
   }
 
   void read_tensor() {
@@ -109,9 +139,13 @@ class GgufParser {
     return std::string(take(length));
   }
 
+  uint64_t unsigned_number(int bytes) {
+    const uint64_t value = little_endian(take(bytes));
+    return header_.big_endian ? __builtin_bswap64(value) >> (64 - 8 * bytes) : value;
+  }
+
   int64_t number(int bytes) {
-    uint64_t value = little_endian(take(bytes));
-    if (header_.big_endian) value = __builtin_bswap64(value) >> (64 - 8 * bytes);
+    const uint64_t value = unsigned_number(bytes);
     if (value > INT64_MAX) damaged("a size or an offset is over 2^63 - 1");
     return static_cast<int64_t>(value);
   }
@@ -143,6 +177,7 @@ class GgufParser {
   int64_t at_ = 0;
   std::string buffer_;
   int64_t buffer_at_ = 0;
+  int64_t numbers_left_ = 1'000'000;  // that are kept; later lists are only digested
   GgufHeader header_;
 };
 

@@ -1,9 +1,10 @@
-// What a GGUF file says before its data. Of the metadata, only what bears on the tensors is kept.
+// What a GGUF file says before its data.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "core/other_values.h"
 #include "formats/bytes.h"
 #include "tolera/dims.h"
 
@@ -18,6 +19,7 @@ struct GgufHeader {
   };
 
   std::vector<Tensor> tensors;
+  std::vector<OtherValue> metadata;  // but for the fields below
   bool big_endian = false;
   bool has_importance_matrix = false;  // it was quantised with one
   int64_t alignment = 32;

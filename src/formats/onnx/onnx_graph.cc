@@ -2,18 +2,28 @@
 
 #include <unordered_map>
 
+#include "core/words.h"
 #include "formats/limits.h"
 #include "formats/refuse.h"
+#include "formats/settings/values.h"
 
 namespace tolera::formats {
 namespace {
 
 // The numbers of the fields that lead to tensors.
-enum ModelField : uint32_t { kIrVersion = 1, kModelGraph = 7, kTrainingInfo = 20, kFunctions = 25 };
+enum ModelField : uint32_t { kIrVersion = 1, kModelGraph = 7, kOpsetImport = 8, kTrainingInfo = 20, kFunctions = 25 };
+enum OpsetField : uint32_t { kOpsetDomain = 1, kOpsetVersion = 2 };
 enum TrainingField : uint32_t { kInitialization = 1, kAlgorithm = 2 };
 enum FunctionField : uint32_t { kFunctionName = 1, kFunctionNode = 7, kDomain = 10, kDefaults = 11, kOverload = 13 };
 enum GraphField : uint32_t { kGraphNode = 1, kInitializer = 5, kSparseInitializer = 15 };
-enum NodeField : uint32_t { kNodeOutput = 2, kNodeName = 3, kOpType = 4, kNodeAttribute = 5 };
+enum NodeField : uint32_t {
+  kNodeInput = 1,
+  kNodeOutput = 2,
+  kNodeName = 3,
+  kOpType = 4,
+  kNodeAttribute = 5,
+  kNodeDomain = 7
+};
 enum SparseField : uint32_t { kSparseValues = 1 };
 enum AttributeField : uint32_t {
   kAttributeName = 1,
@@ -27,6 +37,7 @@ enum AttributeField : uint32_t {
   kStringList = 9,
   kTensorList = 10,
   kGraphList = 11,
+  kAttributeType = 20,  // for a plain value, one less than its field
   kOneSparse = 22,
   kSparseList = 23,
 };
@@ -35,18 +46,19 @@ class GraphWalker {
  public:
   explicit GraphWalker(WireReader& wire) : wire_(wire), name_bytes_left_(max_onnx_name_bytes(wire.whole().end)) {}
 
-  std::deque<GraphTensor> walk_model() && {
+  OnnxModel walk_model() && {
     bool has_graph = false;
     int64_t trainings = 0;
     wire_.for_each_field(wire_.whole(), [&](const WireField& field) {
       has_graph |= field.number == kModelGraph;
       if (field.number == kModelGraph) walk_graph(WireReader::message(field));
       if (field.number == kTrainingInfo) walk_training(WireReader::message(field), trainings++);
+      if (field.number == kOpsetImport) read_opset(WireReader::message(field));
       if (field.number == kFunctions) walk_function(WireReader::message(field));
     });
     if (!has_graph) refuse("the file is truncated, or is no ONNX model: it has no graph");
     tell_namesakes_apart();
-    return std::move(found_);
+    return {std::move(found_), std::move(nodes_), opset_};
   }
 
  private:
@@ -57,6 +69,19 @@ class GraphWalker {
       if (field.number == number) text = wire_.name(field);
     });
     return text;
+  }
+
+  int64_t integer_of(ByteRange message, uint32_t number) {
+    int64_t integer = 0;
+    wire_.for_each_field(message, [&](const WireField& field) {
+      if (field.number == number) integer = wire_.integer(field);
+    });
+    return integer;
+  }
+
+  void read_opset(ByteRange opset) {
+    const std::string domain = text_of(opset, kOpsetDomain);
+    if (domain.empty() || domain == "ai.onnx") opset_ = integer_of(opset, kOpsetVersion);
   }
 
   template <class Action>
@@ -82,10 +107,11 @@ class GraphWalker {
     std::string name = text_of(function, kFunctionName);
     if (const std::string domain = text_of(function, kDomain); !domain.empty()) name = domain + "." + name;
     if (const std::string overload = text_of(function, kOverload); !overload.empty()) name += "." + overload;
+    const size_t definition = add_node({{name, "function"}});
     inside(name, [&] {
       wire_.for_each_field(function, [&](const WireField& field) {
         if (field.number == kFunctionNode) walk_node(WireReader::message(field));
-        if (field.number == kDefaults) walk_attribute(WireReader::message(field), name, false);
+        if (field.number == kDefaults) walk_attribute(WireReader::message(field), definition);
       });
     });
   }
@@ -102,37 +128,49 @@ class GraphWalker {
   }
 
   // A node need not have a name, but each of its outputs has one of its own.
-  void walk_node(ByteRange node) {
-    std::string owner;
-    wire_.for_each_field(node, [&](const WireField& field) {
-      if (field.number == kNodeOutput && owner.empty()) owner = wire_.name(field);
+  void walk_node(ByteRange message) {
+    WiredNode wired;
+    GraphNode& node = wired.node;
+    wire_.for_each_field(message, [&](const WireField& field) {
+      if (field.number != kNodeInput && field.number != kNodeOutput) return;
+      const std::string value = wire_.name(field);
+      if (field.number == kNodeOutput && node.name.empty()) node.name = value;
+      if (!value.empty()) (field.number == kNodeInput ? wired.inputs : wired.outputs).push_back(digest_of_text(value));
     });
-    if (owner.empty()) owner = text_of(node, kNodeName);
-    const bool is_constant = text_of(node, kOpType) == "Constant";
-    wire_.for_each_field(node, [&](const WireField& field) {
-      if (field.number == kNodeAttribute) walk_attribute(WireReader::message(field), owner, is_constant);
+    if (node.name.empty()) node.name = text_of(message, kNodeName);
+    const std::string domain = text_of(message, kNodeDomain);
+    node.op =
+        (domain.empty() || is_among(domain, "ai.onnx ai.onnx.ml") ? "" : domain + ".") + text_of(message, kOpType);
+    const size_t number = add_node(std::move(wired));
+    wire_.for_each_field(message, [&](const WireField& field) {
+      if (field.number == kNodeAttribute) walk_attribute(WireReader::message(field), number);
     });
   }
 
-  void walk_attribute(ByteRange attribute, const std::string& owner, bool is_constant) {
-    const std::string name = is_constant ? owner : owner + "." + text_of(attribute, kAttributeName);
+  void walk_attribute(ByteRange attribute, size_t node) {
+    const std::string& owner = nodes_[node].node.name;
+    const std::string name =
+        nodes_[node].node.op == "Constant" ? owner : owner + "." + text_of(attribute, kAttributeName);
     spend_on_name(name);
+    const auto add_attribute = [&](GraphTensor found, std::string own_name) {
+      std::string within_node = own_name.substr(std::min(owner.size() + 1, own_name.size()));
+      found.tensor.name = std::move(own_name);
+      add({std::move(found.tensor), true, found.is_sparse, node, std::move(within_node)});
+    };
+    const int64_t type = integer_of(attribute, kAttributeType);
     int64_t items = 0;
-    OnnxTensor numbers{.name = name, .shape = {0}, .message = attribute};
+    OnnxTensor numbers{.shape = {0}, .message = attribute};
     wire_.for_each_field(attribute, [&](const WireField& field) {
       const auto item_name = [&] { return fmt::format("{}.{}", name, items++); };
       const auto walk_subgraph = [&] { walk_graph(WireReader::message(field)); };
-      if (field.number == kOneTensor || field.number == kOneSparse) add_attribute(field, name);
-      if (field.number == kTensorList || field.number == kSparseList) add_attribute(field, item_name());
+      const auto tensor = [&] { return read_tensor(field, field.number == kOneSparse || field.number == kSparseList); };
+      if (field.number == kOneTensor || field.number == kOneSparse) add_attribute(tensor(), name);
+      if (field.number == kTensorList || field.number == kSparseList) add_attribute(tensor(), item_name());
       if (field.number == kOneGraph) inside(name, walk_subgraph);
       if (field.number == kGraphList) inside(item_name(), walk_subgraph);
-      count_numbers(field, numbers);
+      if (type == 0 || type == field.number - 1) count_numbers(field, numbers);
     });
-    // Other nodes' numbers are settings, such as axes. But classical models keep their weights in long lists.
-    const bool is_list = numbers.data_type != kOnnxString && !numbers.shape.empty();
-    const bool holds_weights =
-        is_list && numbers.shape[0] > (numbers.data_type == kOnnxFloat ? 1 : kLongestOnnxSetting);
-    if (numbers.data_type != 0 && (is_constant || holds_weights)) add({std::move(numbers), true});
+    if (numbers.data_type != 0) add_attribute({std::move(numbers)}, name);
   }
 
   // Describes an attribute's plain values as a tensor.
@@ -161,11 +199,11 @@ class GraphWalker {
     return found;
   }
 
-  void add_attribute(const WireField& field, std::string name) {
-    GraphTensor found = read_tensor(field, field.number == kOneSparse || field.number == kSparseList);
-    found.tensor.name = std::move(name);
-    found.is_attribute = true;
-    add(std::move(found));
+  size_t add_node(WiredNode wired) {
+    budget_.spend();
+    spend_on_name(wired.node.name);
+    nodes_.push_back(std::move(wired));
+    return nodes_.size() - 1;
   }
 
   void add(GraphTensor found) {
@@ -198,6 +236,9 @@ class GraphWalker {
 
   WireReader& wire_;
   int64_t name_bytes_left_;
+  GraphBudget budget_{wire_.whole().end};
+  std::deque<WiredNode> nodes_;
+  int64_t opset_ = 0;
   std::deque<GraphTensor> found_;
   std::vector<std::shared_ptr<const std::string>> scopes_;  // of each that was found
   std::shared_ptr<const std::string> scope_ = std::make_shared<const std::string>();
@@ -221,7 +262,6 @@ bool is_whole_onnx_model(WireReader& wire) {
   bool has_opset = false;
   for (int fields = 0; fields < kMostFields && rest.begin < rest.end; ++fields) {
     constexpr uint32_t kModelVersion = 5;
-    constexpr uint32_t kOpsetImport = 8;
     const WireField field = wire.next_field(rest);
     if (field.type != (field.number == kModelVersion ? WireType::varint : WireType::length_delimited)) return false;
     has_graph |= field.number == kModelGraph;
@@ -230,6 +270,6 @@ bool is_whole_onnx_model(WireReader& wire) {
   return has_graph && has_opset && rest.begin == rest.end;
 }
 
-std::deque<GraphTensor> tensors_of_model(WireReader& wire) { return GraphWalker(wire).walk_model(); }
+OnnxModel read_onnx_model(WireReader& wire) { return GraphWalker(wire).walk_model(); }
 
 }  // namespace tolera::formats

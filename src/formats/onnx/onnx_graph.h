@@ -1,9 +1,10 @@
-// Finds every tensor of an ONNX model: in its graph, in subgraphs and in functions.
+// Finds every tensor and node of an ONNX model: in its graph, in subgraphs and in functions.
 #pragma once
 
 #include <deque>
 
 #include "formats/onnx/onnx_tensor.h"
+#include "formats/settings/graph.h"
 
 namespace tolera::formats {
 
@@ -14,6 +15,14 @@ struct GraphTensor {
   OnnxTensor tensor;          // under the name that the graph knows it by
   bool is_attribute = false;  // of a node such as Constant, and no initialiser
   bool is_sparse = false;     // then `tensor` has its values
+  size_t node = 0;            // which has the attribute
+  std::string attribute{};    // empty for the value of a Constant
+};
+
+struct OnnxModel {
+  std::deque<GraphTensor> tensors;  // all attributes are among them
+  std::deque<WiredNode> nodes;      // without attributes as yet; an operation that is no standard one has its domain
+  int64_t opset = 0;
 };
 
 // Whether the file starts with a model's version, and whether fields with a graph make up the rest of it.
@@ -21,6 +30,6 @@ bool starts_like_onnx_model(WireReader& wire);
 bool is_whole_onnx_model(WireReader& wire);
 
 // In the file's order. A name that several graphs use gets the path to its subgraph in front.
-std::deque<GraphTensor> tensors_of_model(WireReader& wire);
+OnnxModel read_onnx_model(WireReader& wire);
 
 }  // namespace tolera::formats

@@ -4,8 +4,8 @@
 #include <charconv>
 
 #include "formats/encodings/sub_byte.h"
-#include "formats/pickle/value_digests.h"
 #include "formats/refuse.h"
+#include "formats/settings/values.h"
 
 namespace tolera::formats {
 namespace {
@@ -268,17 +268,21 @@ bool is_whole_onnx_tensor(WireReader& wire) {
   return has_values && rest.begin == rest.end;
 }
 
-uint64_t digest_of_strings(WireReader& wire, const OnnxTensor& tensor) {
-  uint64_t digest = 0;
+OtherValue value_of_strings(std::string name, WireReader& wire, const OnnxTensor& tensor) {
+  ListValue list;
+  OtherValue last = text_value("", "");
   const ValueList strings{tensor.message, tensor.list_field != 0 ? tensor.list_field : kStringData};
   strings.for_each_piece(wire, [&](const WireField& piece) {
-    digest = combine_digests(digest, piece.payload.end - piece.payload.begin);
-    for (int64_t at = piece.payload.begin; at < piece.payload.end; at += kNumberBatchBytes) {
+    for (int64_t at = piece.payload.begin; at == piece.payload.begin || at < piece.payload.end;
+         at += kNumberBatchBytes) {
       const std::string_view text = wire.peek(at, std::min(kNumberBatchBytes, piece.payload.end - at));
-      digest = combine_digests(digest, std::hash<std::string_view>()(text));
+      if (at == piece.payload.begin) last = text_value("", text);
+      last.digest = combine_digests(last.digest, digest_of_text(text));
     }
+    list.add(last.json, last.digest);
   });
-  return digest;
+  last.name = name;
+  return tensor.shape.empty() ? last : std::move(list).finish(std::move(name));
 }
 
 StoredTensor locate_onnx_tensor(const OnnxTensor& tensor, const Bytes& file, WireReader& wire,

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "core/other_values.h"
 #include "formats/onnx/external_files.h"
 #include "formats/onnx/wire.h"
 #include "formats/stored_tensor.h"
@@ -32,7 +33,7 @@ OnnxTensor read_onnx_tensor(WireReader& wire, ByteRange message);
 bool starts_like_onnx_tensor(WireReader& wire);
 bool is_whole_onnx_tensor(WireReader& wire);
 
-uint64_t digest_of_strings(WireReader& wire, const OnnxTensor& tensor);
+OtherValue value_of_strings(std::string name, WireReader& wire, const OnnxTensor& tensor);
 
 StoredTensor locate_onnx_tensor(const OnnxTensor& tensor, const Bytes& file, WireReader& wire, ExternalFiles& external);
 

@@ -2,15 +2,14 @@
 
 #include <limits>
 
-#include "formats/pickle/value_digests.h"
+#include "formats/pickle/pickle_values.h"
 
 namespace tolera::formats {
 
-OtherValue other_value_of(std::string name, std::string pickled) {
+std::vector<OtherValue> values_of_pickled(std::string name, std::string pickled) {
   // The caller already holds the value in memory.
   const Pickle pickle(*bytes_in_memory(std::move(pickled)), 0, std::numeric_limits<int32_t>::max());
-  ValueDigests digests(pickle);
-  return {std::move(name), digests.shown(pickle.root()), digests.of(pickle.root())};
+  return other_values_of(pickle, std::vector<bool>(pickle.nodes().size()), {.prefix = std::move(name)});
 }
 
 }  // namespace tolera::formats

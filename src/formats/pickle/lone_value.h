@@ -6,7 +6,7 @@
 
 namespace tolera::formats {
 
-// The whole of a pickle as one value. Its digest is the one that the value would have in a checkpoint.
-OtherValue other_value_of(std::string name, std::string pickled);
+// The values that a checkpoint would have, if it held this pickle under that name.
+std::vector<OtherValue> values_of_pickled(std::string name, std::string pickled);
 
 }  // namespace tolera::formats

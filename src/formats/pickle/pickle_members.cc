@@ -70,7 +70,7 @@ class MemberList {
   // A member of an earlier group is not repeated. Within a group, a shared value keeps all its names.
   void add_group(const Members& group) {
     for (const PickleMember& member : group) {
-      if (member.value.kind == Kind::kNone && !(member.key && holds(*member.key))) continue;
+      if (member.value.kind == Kind::kNone && !member.key) continue;
       if (!member.value.is_node() || !listed_.contains(member.value.number)) members_.push_back(member);
     }
     for (const PickleMember& member : group) {

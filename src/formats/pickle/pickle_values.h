@@ -8,7 +8,7 @@
 
 namespace tolera::formats {
 
-// Dicts are taken apart. A list or an object without tensors is one value. `holders` comes from find_holders, and the
+// Dicts, objects and mixed lists are taken apart. `holders` comes from find_holders, and the
 // pickle must have passed for_each_pickled_tensor, whose limits also bound this walk.
 std::vector<OtherValue> other_values_of(const Pickle& pickle, const std::vector<bool>& holders,
                                         const PickleScope& scope);

@@ -1,14 +1,18 @@
 #include "formats/pickle/value_digests.h"
 
+#include <algorithm>
 #include <bit>
-#include <cmath>
 
+#include "core/dtypes.h"
 #include "core/number.h"
 #include "core/text.h"
+#include "core/words.h"
 #include "formats/limits.h"
 #include "formats/npy/npy.h"
+#include "formats/pickle/pickle_members.h"
 #include "formats/pickle/pickle_names.h"
 #include "formats/pickle/pickled_array.h"
+#include "formats/settings/values.h"
 #include "tolera/error.h"
 
 namespace tolera::formats {
@@ -17,7 +21,6 @@ namespace {
 using Value = PickleValue;
 using Kind = PickleValue::Kind;
 
-constexpr size_t kShownBytes = 40;
 constexpr size_t kLongText = 64;  // a shorter one is hashed faster than it is looked up
 
 uint64_t tagged(Kind kind, uint64_t digest) { return combine_digests(static_cast<uint64_t>(kind), digest); }
@@ -39,7 +42,7 @@ std::optional<Value> encoded_text(const Pickle& pickle, Value value) {
   return argument_of(pickle, value, "encode", Kind::kText);
 }
 
-std::optional<Number> numpy_scalar(const Pickle& pickle, Value value) {
+std::optional<Scalar> numpy_scalar(const Pickle& pickle, Value value) {
   const std::optional<Value> type = argument_of(pickle, value, "scalar", Kind::kObject);
   if (!type) return std::nullopt;
   try {
@@ -49,49 +52,40 @@ std::optional<Number> numpy_scalar(const Pickle& pickle, Value value) {
     const std::string_view text = pickle.text(encoded.value_or(data));
     if (std::ssize(text) > 2 * size_of(dtype)) return std::nullopt;
     const std::string bytes = encoded ? bytes_of_characters(text) : std::string(text);
-    if (std::ssize(bytes) == size_of(dtype)) return load_number(dtype, bytes.data());
+    if (std::ssize(bytes) == size_of(dtype)) return Scalar(load_number(dtype, bytes.data()), dtype);
   } catch (const Error&) {
     // A string or a date, which is digested as any other object is.
   }
   return std::nullopt;
 }
 
-std::optional<Number> number_of(const Pickle& pickle, Value value) {
-  if (value.kind == Kind::kBool || value.kind == Kind::kInteger) return Number(value.number);
-  if (value.kind == Kind::kFloat) return Number(std::bit_cast<double>(value.number));
+std::optional<Scalar> number_of(const Pickle& pickle, Value value) {
+  if (value.kind == Kind::kBool) return Scalar(value.number != 0);
+  if (value.kind == Kind::kInteger) return Scalar(value.number);
+  if (value.kind == Kind::kFloat) return Scalar(std::bit_cast<double>(value.number));
+  if (const std::optional<Value> real = argument_of(pickle, value, "complex", Kind::kFloat)) {
+    const Value imaginary = pickle.items(pickle.node(value).arguments).back();
+    return Scalar(std::complex(std::bit_cast<double>(real->number), std::bit_cast<double>(imaginary.number)));
+  }
   return numpy_scalar(pickle, value);
 }
 
-uint64_t digest_real(double value) {
-  const bool is_whole = std::abs(value) < 0x1p63 && value == std::trunc(value);
-  if (is_whole) return tagged(Kind::kInteger, static_cast<int64_t>(value));
-  return tagged(Kind::kFloat, std::isnan(value) ? 0 : std::bit_cast<uint64_t>(value));
-}
-
-uint64_t digest_number(const Number& number) {
-  if (const auto* value = std::get_if<int64_t>(&number)) return tagged(Kind::kInteger, *value);
-  if (const auto* value = std::get_if<uint64_t>(&number)) {
-    return tagged(*value > INT64_MAX ? Kind::kHugeInteger : Kind::kInteger, *value);
-  }
-  if (const auto* value = std::get_if<std::complex<double>>(&number)) {
-    return combine_digests(digest_real(value->real()), digest_real(value->imag()));
-  }
-  return digest_real(to_double(number));
+// They say where, when or in which dtype something was made.
+bool is_provenance_object(const Pickle& pickle, Value value) {
+  const std::string name = value.kind == Kind::kGlobal ? pickle.global_name(value) : pickle.callee_name(value);
+  const bool is_dtype = value.kind == Kind::kGlobal && name.starts_with("torch.") && dtype_named(last_part(name));
+  return is_dtype || is_among(name, "torch.device numpy.dtype") ||
+         is_among(name.substr(0, name.find('.')), "datetime pathlib uuid");
 }
 
 }  // namespace
-
-uint64_t combine_digests(uint64_t first, uint64_t second) {
-  const uint64_t both[] = {first, second};
-  return std::hash<std::string_view>()({reinterpret_cast<const char*>(both), sizeof both});
-}
 
 uint64_t ValueDigests::digest(Value value, int depth) {
   if (value.kind == Kind::kNone) return tagged(Kind::kNone, 0);
   if (value.kind == Kind::kText || value.kind == Kind::kBytes || value.kind == Kind::kHugeInteger) {
     return tagged(value.kind, digest_text(value, false));
   }
-  if (!value.is_node()) return digest_number(*number_of(pickle_, value));
+  if (!value.is_node()) return digest_of_number(number_of(pickle_, value)->value);
   // A node that leads back to itself meets the 0 that stands in for it meanwhile.
   const auto [known, is_new] = nodes_.try_emplace(value.number, 0);
   if (!is_new || depth > kMaxNesting) return known->second;
@@ -110,7 +104,7 @@ uint64_t ValueDigests::digest_text(Value value, bool is_latin1) {
 }
 
 uint64_t ValueDigests::digest_node(Value value, int depth) {
-  if (const auto number = numpy_scalar(pickle_, value)) return digest_number(*number);
+  if (const auto number = number_of(pickle_, value)) return digest_of_number(number->value);
   if (value.kind == Kind::kGlobal) {
     return tagged(Kind::kGlobal, std::hash<std::string_view>()(last_part(pickle_.global_name(value))));
   }
@@ -156,30 +150,48 @@ uint64_t ValueDigests::digest_unordered(std::span<const Value> items, size_t gro
   return sum;
 }
 
-std::string ValueDigests::shown(Value value) const {
-  if (value.kind != Kind::kList && value.kind != Kind::kTuple) return shown_alone(value);
-  std::string text;
-  for (const Value item : pickle_.items(value)) {
-    if (text.size() > kShownBytes) return fmt::format("[{}, ...] ({} items)", text, pickle_.items(value).size());
-    text += (text.empty() ? "" : ", ") + shown_alone(item);
-  }
-  return fmt::format("[{}]", text);
+bool ValueDigests::is_uniform(std::span<const Value> items) const {
+  return std::ranges::all_of(items, [](Value item) { return item.kind == Kind::kText; }) ||
+         std::ranges::all_of(items, [&](Value item) { return number_of(pickle_, item).has_value(); });
 }
 
-std::string ValueDigests::shown_alone(Value value) const {
-  if (value.kind == Kind::kNone) return "None";
-  if (value.kind == Kind::kBool) return value.number != 0 ? "True" : "False";
-  if (const auto number = number_of(pickle_, value)) return to_string(*number);
-  if (value.kind == Kind::kText) {
-    const std::string_view text = pickle_.text(value);
-    if (text.size() > kShownBytes) return fmt::format("a text of {} bytes", text.size());
-    return fmt::format("'{}'", text);
+OtherValue ValueDigests::value_of(Value value, bool may_read_items) {
+  const Value sequence = argument_of(pickle_, value, "Size", Kind::kTuple).value_or(value);
+  if (!may_read_items || (sequence.kind != Kind::kList && sequence.kind != Kind::kTuple)) return value_of_item(value);
+  ListValue list;
+  bool has_settings = false;
+  for (const Value item : pickle_.items(sequence)) {
+    if (const std::optional<Scalar> number = number_of(pickle_, item)) {
+      list.add(*number);
+      has_settings = true;
+    } else {
+      const OtherValue own = value_of_item(item);
+      list.add(own.json, own.digest);
+      has_settings |= own.type == OtherValue::Type::kSetting;
+    }
   }
+  OtherValue whole = std::move(list).finish("");
+  whole.digest = of(sequence);
+  if (!has_settings) whole.type = OtherValue::Type::kRemark;
+  return whole;
+}
+
+OtherValue ValueDigests::value_of_item(Value value) {
+  using Type = OtherValue::Type;
+  if (value.kind == Kind::kNone || is_provenance_object(pickle_, value)) return {"", Type::kNull, "null"};
+  if (const auto number = number_of(pickle_, value)) return number_value("", *number);
+  if (value.kind == Kind::kText) return {"", Type::kRemark, json_of_text(pickle_.text(value)), of(value)};
+  const bool may_hold_numbers = value.kind == Kind::kHugeInteger || value.kind == Kind::kList ||
+                                value.kind == Kind::kTuple || is_set(pickle_, value) || is_mapping(pickle_, value);
+  return {"", may_hold_numbers ? Type::kSetting : Type::kRemark, json_of_text(description_of(value)), of(value)};
+}
+
+std::string ValueDigests::description_of(Value value) const {
   if (value.kind == Kind::kBytes || encoded_text(pickle_, value)) return "bytes";
   if (value.kind == Kind::kHugeInteger) return "a large integer";
-  if (value.kind == Kind::kList || value.kind == Kind::kTuple) return "[...]";
+  if (value.kind == Kind::kList || value.kind == Kind::kTuple) return "a list";
   if (is_mapping(pickle_, value)) return "a dict";
-  if (value.kind == Kind::kSet) return "a set";
+  if (is_set(pickle_, value)) return "a set";
   if (value.kind == Kind::kGlobal) return pickle_.global_name(value);
   const std::string type = pickle_.callee_name(value);
   return type.empty() ? "an object" : fmt::format("an object ({})", type);

@@ -2,6 +2,7 @@
 
 #include "formats/pickle/pickle_listing.h"
 #include "formats/pickle/pickle_members.h"
+#include "formats/torch/script_modules.h"
 #include "formats/torch/torch_archive.h"
 #include "formats/torch/torch_legacy.h"
 
@@ -22,7 +23,9 @@ void list_torch(const InputFile& file, Listing& listing) {
   if (is_legacy_torch(file.head)) return list_pickled(load_legacy_torch(*file.bytes), file.dtype, {}, listing);
   const TorchArchive archive(*file.bytes, file.zip_members());
   if (!archive.has("constants.pkl")) return list_pickled(archive.load("data"), file.dtype, {}, listing);
-  list_pickled(archive.load("data"), file.dtype, {.kind_of_values = kOutsideStateDict}, listing);
+  const SavedObject modules = archive.load("data");
+  list_pickled(modules, file.dtype, {.kind_of_values = kOutsideStateDict}, listing);
+  list_script_code(file, modules.pickle, listing);
   list_pickled(archive.load("constants"), file.dtype, {"CONSTANTS", kScriptConstants, kScriptConstants}, listing);
 }
 

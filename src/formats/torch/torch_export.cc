@@ -4,6 +4,7 @@
 #include "formats/limits.h"
 #include "formats/pickle/pickle_listing.h"
 #include "formats/refuse.h"
+#include "formats/torch/export_graph.h"
 #include "formats/torch/export_table.h"
 #include "formats/torch/torch_archive.h"
 #include "formats/zip/zip_data.h"
@@ -14,6 +15,7 @@ namespace {
 constexpr std::string_view kProgramConstants = "the constants of an exported program";
 // Before PyTorch 2.8, these lay at the top of the archive.
 constexpr std::string_view kOldWeights = "serialized_state_dict.";
+constexpr std::string_view kOldProgram = "serialized_exported_program.json";
 constexpr std::string_view kOldConstants = "serialized_constants.";
 
 struct Section {
@@ -32,6 +34,14 @@ void list_saved_member(const InputFile& file, const ZipMember& member, const std
   list_pickled(saved, file.dtype, {prefix, extra_kind, kProgramConstants}, listing);
 }
 
+void list_program(const InputFile& file, const ZipMember& program, const std::string& prefix, GraphBudget& budget,
+                  Listing& listing) {
+  if (program.size > kMaxIndexBytes)
+    refuse("the exported program has {} bytes; the limit is {} (1 GiB)", program.size, kMaxIndexBytes);
+  list_export_graph(read_member(*file.bytes, program, program.size), prefix.empty() ? "" : prefix + ".", budget,
+                    listing);
+}
+
 class ExportedPrograms {
  public:
   ExportedPrograms(const InputFile& file, Listing& listing)
@@ -40,9 +50,11 @@ class ExportedPrograms {
   void list() {
     const std::vector<std::string> models = model_names();
     if (models.empty()) refuse("it is a compiled package with no exported program; save that with torch.export.save");
+    GraphBudget graph_budget(file_.bytes->size());
     for (const std::string& model : models) {
       const std::string prefix = models.size() > 1 ? model : "";
       for (const Section& section : kSections) list_section(section, model, prefix);
+      list_program(file_, archive_.at("models/" + model + ".json"), prefix, graph_budget, listing_);
     }
   }
 
@@ -106,7 +118,9 @@ bool is_torch_export(const InputFile& file) {
 
 void list_torch_export(const InputFile& file, Listing& listing) {
   if (!file.has_zip_member(is_old_weights)) return ExportedPrograms(file, listing).list();
+  GraphBudget budget(file.bytes->size());
   for (const ZipMember& member : file.zip_members()) {
+    if (member.name == kOldProgram) list_program(file, member, "", budget, listing);
     if (is_old_weights(member)) list_saved_member(file, member, "", "", listing);
     if (member.name.starts_with(kOldConstants)) list_saved_member(file, member, "", kProgramConstants, listing);
   }

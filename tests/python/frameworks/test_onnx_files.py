@@ -93,8 +93,7 @@ def test_constants_count_between_graphs_and_need_no_partner_elsewhere():
     save("a.onnx", weights, [constant("table", noise(4)), constant("eps", 1e-5), constant("shape", [1, -1])])
     save("b.onnx", weights, [constant("table", -noise(4)), constant("eps", 1e-6), constant("shape", [1, -1])])
     assert failing("a.onnx", "b.onnx") == ["table"]
-    [caveat] = report("a.onnx", "b.onnx")["caveats"]
-    assert caveat["text"] == "'eps' differs, but is no tensor and was not judged: 1e-05 against 1e-06"
+    assert report("a.onnx", "b.onnx")["settings"] == [{"name": "eps", "actual": 1e-5, "expected": 1e-6}]
     save("c.onnx", weights, [constant("other", noise(4))])
     assert failing("a.onnx", "c.onnx") == ["table", "other"]
 

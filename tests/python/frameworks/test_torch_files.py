@@ -82,7 +82,7 @@ def test_what_a_state_dict_lacks_is_compared_only_between_modules(tmp_path):
     model.layers[1].eps = 0.5
     changed = saved(tmp_path / "changed.pt", model)
     assert failing(changed, whole) == ["cache"]
-    assert ["'layers.1.eps' differs" in text for text in caveats(changed, whole)] == [True]
+    assert report(changed, whole)["settings"] == [{"name": "layers.1.eps", "actual": 0.5, "expected": 1e-5}]
 
 
 def test_the_name_of_an_object_skips_all_in_it(tmp_path):
@@ -101,8 +101,8 @@ def test_a_web_of_objects_ends_and_says_which_is_which(tmp_path):
     first = saved(tmp_path / "first.pt", {"all": nodes, "chosen": nodes[3]})
     second = saved(tmp_path / "second.pt", {"all": nodes, "chosen": nodes[4]})
     assert len(report(first, second)["tensors"]) == len(nodes)
-    assert caveats(first, first) == []
-    assert ["'chosen' differs" in text for text in caveats(first, second)] == [True]
+    assert report(first, first)["ok"]
+    assert [setting["name"] for setting in report(first, second)["settings"]] == ["chosen"]
 
 
 def test_a_whole_optimizer_is_read(tmp_path):

@@ -1,0 +1,12 @@
+// Compares what decides a model's result and is no tensor.
+#pragma once
+
+#include "compare/run/setting_judge.h"
+#include "core/tensor_set.h"
+
+namespace tolera {
+
+// The same under every criterion.
+SettingsOutcome compare_settings(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options);
+
+}  // namespace tolera
