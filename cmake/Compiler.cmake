@@ -27,5 +27,5 @@ endfunction()
 
 # For a target whose plain loops are hot. It leaves results as they are, but for sums that a pragma lets it reorder.
 function(tolera_vectorise target)
-  target_compile_options(${target} PRIVATE -fopenmp-simd $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+  target_compile_options(${target} PRIVATE -fopenmp-simd -fno-trapping-math $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 endfunction()

@@ -5,11 +5,13 @@
 namespace tolera {
 
 std::byte* Scratch::reserve(int64_t bytes) {
+  // An aligned allocation asks glibc for more than it leaves when it is freed, so the heap would grow with each tensor.
+  constexpr int64_t kLine = 64;
   if (bytes > capacity_) {
-    lines_ = std::make_unique_for_overwrite<Line[]>(ceil_div(bytes, sizeof(Line)));
+    memory_ = std::make_unique_for_overwrite<std::byte[]>((ceil_div(bytes, kLine) + 1) * kLine);
     capacity_ = bytes;
   }
-  return reinterpret_cast<std::byte*>(lines_.get());
+  return memory_.get() + (0 - reinterpret_cast<uintptr_t>(memory_.get())) % kLine;
 }
 
 TensorSource source_of(std::string name, const View& view) {

@@ -23,10 +23,7 @@ class Scratch {
   std::byte* reserve(int64_t bytes);
 
  private:
-  struct alignas(64) Line {
-    std::byte bytes[64];
-  };
-  std::unique_ptr<Line[]> lines_;
+  std::unique_ptr<std::byte[]> memory_;
   int64_t capacity_ = 0;
 };
 

@@ -29,7 +29,7 @@ struct Packet {
 
   // Each round of interleaving moves one bit of the row number into the column number.
   __attribute__((always_inline)) static void transpose(const char* from, int64_t from_stride, char* to,
-                                                       int64_t to_stride) {
+                                                       int64_t to_stride, int64_t count = kSide) {
     Lanes rows[kSide];
 #pragma GCC unroll 16
     for (int i = 0; i < kSide; ++i) std::memcpy(&rows[i], from + i * from_stride, 16);
@@ -45,14 +45,23 @@ struct Packet {
       for (int i = 0; i < kSide; ++i) rows[i] = mixed[i];
     }
 #pragma GCC unroll 16
-    for (int i = 0; i < kSide; ++i) std::memcpy(to + i * to_stride, &rows[i], 16);
+    for (int i = 0; i < kSide; ++i) {
+      if (i < count) std::memcpy(to + i * to_stride, &rows[i], 16);
+    }
   }
 };
 
 // Short runs end before the processor notices them, so later ones, of `runs_in_all`, are fetched meanwhile.
-void copy_runs(const Axis& runs, int64_t bytes, const char* from, char* to, int64_t runs_in_all) {
+void copy_runs(const Axis runs, int64_t bytes, const char* from, char* to, int64_t runs_in_all) {
   constexpr int64_t kBytesAhead = 8192;
+  constexpr int64_t kMostBytesWithoutCall = 128;
   const int64_t ahead = std::min<int64_t>(kBytesAhead / bytes + 1, 16);
+  if (bytes % 64 == 0 && bytes <= kMostBytesWithoutCall) {
+    for (int64_t run = 0; run < runs.size; ++run, from += runs.from, to += runs.to) {
+      for (int64_t at = 0; at < bytes; at += 64) std::memcpy(to + at, from + at, 64);
+    }
+    return;
+  }
   for (int64_t run = 0; run < runs.size; ++run) {
     if (run + ahead < runs_in_all) {
       for (int64_t at = 0; at < std::min(bytes, kBytesAhead); at += 64)
@@ -106,6 +115,21 @@ void copy_transposed(Axis rows, Axis columns, const char* from, char* to) {
                      from + whole_columns * columns.from, to + whole_columns * columns.to);
 }
 
+// The source is dense, with short columns. A packet reads on into the next ones, so the last columns go one by one.
+template <class T>
+void copy_interleaved(Axis rows, Axis columns, const char* from, char* to) {
+  constexpr int kSide = Packet<T>::kSide;
+  int64_t column = 0;
+  for (; column + 2 * kSide <= columns.size; column += kSide) {
+    for (int64_t row = 0; row < rows.size; row += kSide) {
+      Packet<T>::transpose(from + column * columns.from + row * sizeof(T), columns.from,
+                           to + row * rows.to + column * sizeof(T), rows.to, rows.size - row);
+    }
+  }
+  copy_one_by_one<T>(rows, {columns.size - column, columns.from, columns.to}, from + column * columns.from,
+                     to + column * columns.to);
+}
+
 template <class T>
 void copy_plane(const Axis& rows, const Axis& columns, const char* from, char* to) {
   constexpr int64_t kSize = sizeof(T);
@@ -121,7 +145,10 @@ void copy_plane(const Axis& rows, const Axis& columns, const char* from, char* t
       }
       return;
     }
-    if (columns.to == kSize && rows.from == kSize) return copy_transposed<T>(rows, columns, from, to);
+    if (columns.to == kSize && rows.from == kSize) {
+      const bool is_interleaved = rows.size < 16 && columns.from == rows.size * kSize;
+      return (is_interleaved ? copy_interleaved<T> : copy_transposed<T>)(rows, columns, from, to);
+    }
   }
   // The longer axis goes inside when the other is tiny.
   columns.size<8 && rows.size> columns.size ? copy_one_by_one<T>(columns, rows, from, to)
@@ -139,8 +166,8 @@ void copy_axes(const Axis* axes, int count, const char* from, char* to) {
 void copy_strided(const Dims& extent, int element_size, const void* from, const Dims& from_strides, void* to,
                   const Dims& to_strides) {
   // Two axes of size 1 in front make sure that there is a plane.
-  std::vector<Axis> axes(2);
-  axes.reserve(extent.size() + 2);
+  thread_local std::vector<Axis> axes;
+  axes.assign(2, {});
   for (int k = 0; k < extent.size(); ++k) {
     if (extent[k] == 1) continue;
     const Axis axis{extent[k], from_strides[k] * element_size, to_strides[k] * element_size};

@@ -269,3 +269,14 @@ def test_no_wrapper_hides_a_mask():
     for value in (Wrapper(), collections.deque([masked])):
         with pytest.raises(TypeError, match="a masked array"):
             tolera.allclose(value, masked.data)
+
+
+@pytest.mark.parametrize("dtypes", [("f4", "f4"), ("f4", "bfloat16"), ("f4", "f8"), ("f8", "f8")])
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("factor", [-(2.0**-20), 2 + 2.0**-20, 2, 0])
+def test_a_relative_error_just_over_one_beats_many_of_one(factor, sign, dtypes):
+    expected = np.full(50_000, 0.5 * sign)
+    actual = expected * np.resize([1, 0, 2], expected.size)
+    actual[40_000] = factor * expected[40_000]
+    found = tolera.compare(actual.astype(dtypes[0]), expected.astype(dtypes[1]), diagnose=False).tensors[0].max_rel
+    assert (found.value, found.index) == (abs(factor - 1), [1 if factor in (0, 2) else 40_000])

@@ -120,6 +120,24 @@ def test_the_layout_changes_nothing(truth):
     assert tolera.compare(np.asfortranarray(actual), truth[::-1].copy()[::-1], noise=True).tensors[0].noise == dense
 
 
+@pytest.mark.parametrize("dtype", [float8_e4m3fn, BF16, np.float32, np.float64])
+@pytest.mark.parametrize("width", range(2, 17))
+def test_short_rows_give_the_figures_of_their_transpose(width, dtype):
+    truth = np.random.default_rng(0).standard_normal((203, width))
+    sides = [noisy(truth, 0.01, 1, dtype), truth, noisy(truth, 0.01, 2, dtype)]
+    assert figures_of(*sides) == pytest.approx(figures_of(*(side.T.copy() for side in sides)), rel=1e-4)
+
+
+@pytest.mark.parametrize("dtype", [BF16, np.float16])
+@pytest.mark.parametrize("size", [1e-39, 1e-60])
+def test_a_row_of_the_truth_that_f32_cannot_hold_is_not_taken_for_zeros(truth, size, dtype):
+    truth[7] *= size
+    actual = truth.astype(dtype)
+    assert tolera.compare(actual, truth, noise=True)
+    actual[7] = 1e-3
+    assert not tolera.compare(actual, truth, noise=True)
+
+
 def test_each_gate_catches_its_kind(truth):
     column, element = truth.copy(), truth.copy()
     column[:, 7] += 0.01

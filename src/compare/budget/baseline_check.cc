@@ -44,26 +44,32 @@ enum class Loss { kNone, kOfSmallLines, kTotal };
 Loss loss_of_digits(const Tile& tile, int axis) {
   const std::vector<float>& sizes = tile.sizes[axis];
   const std::vector<float>& levels = tile.levels[axis];
+  const auto has_lost_digits = [&](size_t line) {
+    return (sizes[line] > 0) & (levels[line] > float{squared(kLostError)} * sizes[line]);
+  };
+  int lost = 0;
+  for (size_t line = 0; line < sizes.size(); ++line) lost += has_lost_digits(line);
+  if (lost <= 1) return Loss::kNone;
+
   const double small = squared(kSmallLine) * tile.mean(sizes, axis);
   // A line that merely underflows says nothing of the others.
   const double underflow = squared(kElementToLine * tile.format.rounding_at(0));
-  std::vector<float> lost;
-  double lines = 0, drowned = 0, intact = 0, intact_levels = 0;
+  std::vector<float> small_ones;
+  double drowned = 0, intact = 0, intact_levels = 0;
   for (size_t line = 0; line < sizes.size(); ++line) {
     if (sizes[line] == 0) continue;
-    ++lines;
-    if (levels[line] <= squared(kLostError) * sizes[line]) {
+    if (!has_lost_digits(line)) {
       ++intact;
       intact_levels += levels[line];
     } else if (sizes[line] < small && levels[line] > underflow) {
-      lost.push_back(levels[line]);
+      small_ones.push_back(levels[line]);
       drowned += levels[line] > squared(kDrownedError) * sizes[line] ? 1 : 0;
     }
   }
-  const double fewest = std::max(kShareOfLostLines * lines, 1.0);
+  const double fewest = std::max(kShareOfLostLines * (intact + lost), 1.0);
   if (drowned > fewest) return Loss::kTotal;
-  std::erase_if(lost, [&](float level) { return level * intact >= squared(kFarAboveMedian) * intact_levels; });
-  return static_cast<double>(lost.size()) > fewest ? Loss::kOfSmallLines : Loss::kNone;
+  std::erase_if(small_ones, [&](float level) { return level * intact >= squared(kFarAboveMedian) * intact_levels; });
+  return static_cast<double>(small_ones.size()) > fewest ? Loss::kOfSmallLines : Loss::kNone;
 }
 
 // A value that is rightly rounded stays, even if it has underflowed.
@@ -84,10 +90,10 @@ int64_t ignore_all(Tile& tile) {
 double median_relative_error(const Tile& tile, int axis) {
   const bool is_by_pieces =
       tile.first_line_axis == 2 && tile.shape.rows() < 4 && tile.shape.extent[2] > 2 * kPieceForMedian;
-  std::vector<float> errors = is_by_pieces ? tile.mean_squares_of_pieces(tile.own, kPieceForMedian) : tile.levels[axis];
-  const std::vector<float> sizes =
-      is_by_pieces ? tile.mean_squares_of_pieces(tile.truth, kPieceForMedian) : tile.sizes[axis];
-  for (size_t line = 0; line < sizes.size(); ++line) errors[line] = sizes[line] > 0 ? errors[line] / sizes[line] : 0;
+  const Pieces pieces = is_by_pieces ? tile.pieces(kPieceForMedian) : Pieces();
+  const std::vector<float>& sizes = is_by_pieces ? pieces.sizes : tile.sizes[axis];
+  std::vector<float> errors = is_by_pieces ? pieces.levels : tile.levels[axis];
+  for (size_t line = 0; line < sizes.size(); ++line) errors[line] /= sizes[line];
   return std::sqrt(quantile(errors, sizes, 0.5));
 }
 
@@ -106,8 +112,12 @@ int64_t ignore_outliers(Tile& tile, double one_rounding, bool cancels) {
     // A small line may have the noise of the large ones.
     const double large = std::max(quantile(sizes, sizes, 0.9), cancels ? tile.mean(sizes, axis) : 0);
     if (large == 0) return 0;
-    for (int64_t line = 0; line < std::ssize(sizes); ++line) {
-      bound[line] = static_cast<float>(share * std::max<double>(sizes[line], large));
+    int outliers = 0;
+    for (size_t line = 0; line < sizes.size(); ++line) {
+      bound[line] = static_cast<float>(share) * at_least(sizes[line], static_cast<float>(large));
+      outliers += tile.levels[axis][line] > bound[line] ? 1 : 0;
+    }
+    for (int64_t line = 0; outliers > 0 && line < std::ssize(sizes); ++line) {
       if (tile.levels[axis][line] <= bound[line]) continue;
       for (int64_t i = 0; i < tile.shape.extent[axis]; ++i) ignored += ignore(tile, tile.offset_of(axis, line, i));
     }

@@ -62,15 +62,15 @@ ErrorBudget::Traits traits_of(const Encoding& encoding, bool is_of_actual) {
 }
 
 // Under two bits, even a row of zeros is within the noise. Values below `least_value` may all be lost.
-bool is_unrelated(std::span<const cpu::GroupSums> groups, double least) {
+bool is_unrelated(const cpu::TileGroups& groups, int64_t first, int64_t count, double least) {
   double errors = 0, truth = 0, products = 0;
-  for (const cpu::GroupSums& group : groups) {
-    errors += group.errors;
-    truth += group.truth;
-    products += group.products;
+  for (int64_t i = first; i < first + count; ++i) {
+    errors += groups.errors[i];
+    truth += groups.truth[i];
+    products += groups.products[i];
   }
   const double decoded = std::max(truth + 2 * products + errors, 0.0);
-  return 2 * errors > truth && truth > 4 * least * static_cast<double>(groups.size()) &&
+  return 2 * errors > truth && truth > 4 * least * static_cast<double>(count) &&
          truth + products <= kLeastCosine * std::sqrt(decoded * truth);
 }
 
@@ -107,23 +107,20 @@ Estimate EncodingBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
     estimate_floats(tile);
     return {};
   }
+  const cpu::TileGroups& groups = tile.groups;
   const int size = encoding_.group;
   const int64_t per_row = tile.shape.pitch / size;
-  std::vector<cpu::GroupSums> sums(tile.shape.size() / size);
-  cpu::tile_kernels().sum_groups(tile, std::ssize(sums), size, sums.data());
   const double least_value = std::max(encoding_.least_value, of_truth_ != nullptr ? of_truth_->least_value : 0);
   const double least =
       size * variance_of_step(2 * std::clamp(least_value * tile.scale, cpu::kLeastTileNoise, cpu::kLargestTileError));
-  std::vector<double> variances(per_row);
-  std::vector<float> of_elements(sums.size());
+  estimate_groups(groups, least);
   for (int64_t row = 0; row < tile.shape.rows(); ++row) {
-    const std::span<const cpu::GroupSums> groups(&sums[row * per_row], per_row);
-    estimate_groups(groups, least, variances);
-    excuse_given_up(groups, variances);
-    std::ranges::transform(variances, &of_elements[row * per_row], [&](double sum) { return std::sqrt(sum / size); });
-    if (tile.counts[2][row] > 0 && is_unrelated(groups, least)) tile.unrelated_rows.push_back(row);
+    if (is_own_fit() || is_fitted(of_truth_)) excuse_given_up(groups, row * per_row, per_row);
+    if (tile.counts[2][row] > 0 && is_unrelated(groups, row * per_row, per_row, least)) {
+      tile.unrelated_rows.push_back(row);
+    }
   }
-  cpu::tile_kernels().fill_groups(tile.own, std::ssize(sums), size, of_elements.data());
+  for (float& noise : std::span(groups.noise, groups.count)) noise = std::sqrt(noise / static_cast<float>(size));
   return {};
 }
 
@@ -142,56 +139,61 @@ void EncodingBudget::estimate_floats(Tile& tile) const {
   }
 }
 
-void EncodingBudget::estimate_groups(std::span<const cpu::GroupSums> groups, double least,
-                                     std::span<double> variances) const {
+void EncodingBudget::estimate_groups(const cpu::TileGroups& groups, double least) const {
   // Another encoding on the side of the truth adds its own noise, in proportion.
   const double of_both =
       1 + (of_truth_ != nullptr ? std::pow(of_truth_->typical_error / encoding_.typical_error, 2) : 0);
   const auto per_span = [&](double steps) {
-    return steps > 0 ? of_both * encoding_.group * variance_of_step(1 / steps) : 0;
+    return static_cast<float>(steps > 0 ? of_both * encoding_.group * variance_of_step(1 / steps) : 0);
   };
-  const double per_group_span = per_span(encoding_.steps), per_block_span = per_span(encoding_.scale_steps);
+  const float per_group_span = per_span(encoding_.steps), per_block_span = per_span(encoding_.scale_steps);
   // Scales are f16, and models pass through f16 on their way to a quantiser.
-  const double per_truth = of_both * encoding_.relative_error * encoding_.relative_error +
-                           variance_of_step(std::max(truth_epsilon_, epsilon_of(DType::kF16)));
-  const size_t per_block = encoding_.block / encoding_.group;
-  for (size_t first = 0; first < groups.size(); first += per_block) {
-    double block_span = 0;
-    for (size_t i = first; i < first + per_block; ++i) {
-      const double below = -groups[i].lowest, above = groups[i].highest;
-      const double span = encoding_.grid == Encoding::Grid::kOffset ? below + above : 2 * std::max(below, above);
-      block_span = std::max(block_span, span);
-      // Where both ends are equally large, as with ternary weights, an encoding that lacks the top level clips many.
-      variances[i] = per_group_span * span * span * (below == above ? 2 : 1) + per_truth * groups[i].truth + least;
-    }
-    for (size_t i = first; i < first + per_block; ++i) variances[i] += per_block_span * block_span * block_span;
+  const auto per_truth = static_cast<float>(of_both * encoding_.relative_error * encoding_.relative_error +
+                                            variance_of_step(std::max(truth_epsilon_, epsilon_of(DType::kF16))));
+  const bool has_offset = encoding_.grid == Encoding::Grid::kOffset;
+  const auto span_of = [&](int64_t i) {
+    const float below = -groups.lowest[i], above = groups.highest[i];
+    return has_offset ? below + above : 2 * at_least(below, above);
+  };
+#pragma omp simd
+  for (int64_t i = 0; i < groups.count; ++i) {
+    // Where both ends are equally large, as with ternary weights, an encoding that lacks the top level clips many.
+    const float span = span_of(i), clipping = -groups.lowest[i] == groups.highest[i] ? 2 : 1;
+    groups.noise[i] = per_group_span * span * span * clipping + per_truth * groups.truth[i] + static_cast<float>(least);
+  }
+  const int64_t per_block = encoding_.block / encoding_.group;
+  for (int64_t first = 0; per_block_span > 0 && first < groups.count; first += per_block) {
+    float span = 0;
+    for (int64_t i = first; i < first + per_block; ++i) span = at_least(span, span_of(i));
+    for (int64_t i = first; i < first + per_block; ++i) groups.noise[i] += per_block_span * span * span;
   }
 }
 
 // With an importance matrix, a quantiser may give up a few groups of a row. Those that need it most are excused.
-void EncodingBudget::excuse_given_up(std::span<const cpu::GroupSums> groups, std::span<double> variances) const {
+void EncodingBudget::excuse_given_up(const cpu::TileGroups& groups, int64_t first, int64_t count) const {
   const double margin = traits().margins.whole;
-  std::vector<std::pair<double, size_t>> candidates;
-  for (size_t i = 0; i < groups.size(); ++i) {
-    if (groups[i].errors > margin * margin * variances[i] && may_be_given_up(groups[i], variances[i])) {
-      candidates.emplace_back(variances[i] / groups[i].errors, i);
+  std::vector<std::pair<float, int64_t>> candidates;
+  for (int64_t i = first; i < first + count; ++i) {
+    if (groups.errors[i] > margin * margin * groups.noise[i] && may_be_given_up(groups, i)) {
+      candidates.emplace_back(groups.noise[i] / groups.errors[i], i);
     }
   }
   std::ranges::sort(candidates);
-  candidates.resize(std::min(std::ssize(candidates), std::max(kLeastGivenUp, std::ssize(groups) / kGroupsPerGivenUp)));
-  for (const auto& [share, i] : candidates) variances[i] = groups[i].errors;
+  candidates.resize(std::min(std::ssize(candidates), std::max(kLeastGivenUp, count / kGroupsPerGivenUp)));
+  for (const auto& [share, i] : candidates) groups.noise[i] = groups.errors[i];
 }
 
-bool EncodingBudget::may_be_given_up(const cpu::GroupSums& group, double variance) const {
-  const bool is_own_fit = is_fitted(&encoding_) || encoding_.grid == Encoding::Grid::kCodebook;
-  const double decoded = double{group.truth} + 2.0 * group.products + group.errors;
+bool EncodingBudget::may_be_given_up(const cpu::TileGroups& groups, int64_t i) const {
+  const double errors = groups.errors[i], truth = groups.truth[i], decoded = truth + 2.0 * groups.products[i] + errors;
   // Only a multiple of the block's scale can round to zero.
   if (decoded <= 0 && encoding_.group == encoding_.block) return false;
   const auto is_fit_of = [&](double fitted, double whole) {
-    const bool has_shrunk = fitted < whole && group.errors <= whole + variance;
-    return has_shrunk || group.errors <= kMostErrorOfFit * kMostErrorOfFit * whole;
+    const bool has_shrunk = fitted < whole && errors <= whole + groups.noise[i];
+    return has_shrunk || errors <= kMostErrorOfFit * kMostErrorOfFit * whole;
   };
-  return (is_own_fit && is_fit_of(decoded, group.truth)) || (is_fitted(of_truth_) && is_fit_of(group.truth, decoded));
+  return (is_own_fit() && is_fit_of(decoded, truth)) || (is_fitted(of_truth_) && is_fit_of(truth, decoded));
 }
+
+bool EncodingBudget::is_own_fit() const { return is_fitted(&encoding_) || encoding_.grid == Encoding::Grid::kCodebook; }
 
 }  // namespace tolera

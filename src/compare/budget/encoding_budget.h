@@ -24,10 +24,11 @@ class EncodingBudget final : public ErrorBudget {
 
  private:
   void estimate_floats(Tile& tile) const;
-  // These take the groups of one row, and the sum of the variances of each.
-  void estimate_groups(std::span<const cpu::GroupSums> groups, double least, std::span<double> variances) const;
-  void excuse_given_up(std::span<const cpu::GroupSums> groups, std::span<double> variances) const;
-  bool may_be_given_up(const cpu::GroupSums& group, double variance) const;
+  // Until the end of `estimate`, the noise of a group is the sum of its variances.
+  void estimate_groups(const cpu::TileGroups& groups, double least) const;
+  void excuse_given_up(const cpu::TileGroups& groups, int64_t first, int64_t count) const;
+  bool may_be_given_up(const cpu::TileGroups& groups, int64_t i) const;
+  bool is_own_fit() const;
 
   const Encoding& encoding_;
   const Encoding* of_truth_;

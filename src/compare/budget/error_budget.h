@@ -51,7 +51,8 @@ class ErrorBudget {
   const Traits& traits() const { return traits_; }
   virtual TilePlan plan(const Dims& shape) const { return TilePlan::symmetric(shape); }
 
-  // It may change the tile's `own` noise. It is called from any thread.
+  // It may change the tile's `own` noise, and must give that of its groups, if it has any. It is called from any
+  // thread.
   virtual Estimate estimate(Tile& tile, tally::Scores& scores) const = 0;
 
  private:

@@ -23,10 +23,10 @@ struct Gap {
 };
 
 template <class T>
-std::optional<Gap> gap_below(double bound, double peak, std::span<const T> truth, const T* reference) {
+std::optional<Gap> gap_below(double bound, double peak, std::span<const T> truth) {
   Gap gap{bound};
-  for (size_t i = 0; i < truth.size(); ++i) {
-    const double value = truth[i], size = std::fabs(value);
+  for (const double value : truth) {
+    const double size = std::fabs(value);
     if (size == 0) {
       ++gap.zeros;
     } else if (size >= bound) {
@@ -36,12 +36,19 @@ std::optional<Gap> gap_below(double bound, double peak, std::span<const T> truth
       gap.next = std::max(gap.next, size);
       gap.squares += (size / bound) * (size / bound);
       ++gap.below;
-      gap.lost += reference != nullptr && std::fabs(reference[i] - value) > size / 2 ? 1 : 0;
     } else {
       return std::nullopt;
     }
   }
   return gap;
+}
+
+template <class T>
+void count_lost(std::span<const T> truth, const T* reference, Gap& gap) {
+  for (size_t i = 0; reference != nullptr && i < truth.size(); ++i) {
+    const double value = truth[i], size = std::fabs(value);
+    gap.lost += size > 0 && size < gap.bound && std::fabs(reference[i] - value) > size / 2 ? 1 : 0;
+  }
 }
 
 // Two kinds of result have such a gap, and the noise of their large values: those of a function that saturates, and
@@ -56,15 +63,16 @@ bool are_massive(const Gap& gap, double peak) {
 }  // namespace
 
 template <class T>
-Fills find_fills(std::span<const T> truth, const T* reference, const cpu::TileRange& range) {
+Fills find_fills(std::span<const T> truth, const std::function<const T*()>& reference, const cpu::TileRange& range) {
   Fills fills{.data_peak = range.peak};
   const bool is_two_valued = range.least >= range.peak * (1 - kSpreadOfMaskFill);
   while (is_two_valued || range.least < fills.data_peak / (kGap * kGap)) {
     const double peak = fills.data_peak;
-    std::optional<Gap> gap = gap_below(peak / kGap, peak, truth, reference);
+    std::optional<Gap> gap = gap_below(peak / kGap, peak, truth);
+    if (gap) count_lost(truth, reference(), *gap);
     const bool is_massive = gap && are_massive(*gap, peak);
     // The fill of a second mask may lie in the gap.
-    if (!gap) gap = gap_below(peak / (kGap * kGap), peak, truth, reference);
+    if (!gap) gap = gap_below(peak / (kGap * kGap), peak, truth);
     if (!gap || !(is_massive || (gap->at_peak >= kFewestMaskFills && gap->positive == 0))) break;
     if (gap->below == 0) return gap->zeros > 0 ? Fills{gap->bound, 0, 0} : fills;
     fills = {gap->bound, gap->next, gap->squares > 0 ? gap->bound * std::sqrt(gap->squares / gap->below) : gap->next};
@@ -72,7 +80,7 @@ Fills find_fills(std::span<const T> truth, const T* reference, const cpu::TileRa
   return fills;
 }
 
-template Fills find_fills(std::span<const float>, const float*, const cpu::TileRange&);
-template Fills find_fills(std::span<const double>, const double*, const cpu::TileRange&);
+template Fills find_fills(std::span<const float>, const std::function<const float*()>&, const cpu::TileRange&);
+template Fills find_fills(std::span<const double>, const std::function<const double*()>&, const cpu::TileRange&);
 
 }  // namespace tolera

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
 #include <span>
 
 #include "cpu/comparison/tile_kernels.h"
@@ -12,7 +13,7 @@ namespace tolera {
 // Anything smaller still is data again, since such a residue is either 0 or about a step of the terms.
 template <class T>
 bool may_be_residue(T square, T terms) {
-  return square < T{0x1p-88} * terms && square > T{0x1p-120} * terms;
+  return (square < T{0x1p-88} * terms) & (square > T{0x1p-120} * terms);
 }
 
 struct Fills {
@@ -21,8 +22,8 @@ struct Fills {
   double data_rms = 0;
 };
 
-// For float and double. `reference` may be null.
+// For float and double. The reference is seldom needed, and may be null.
 template <class T>
-Fills find_fills(std::span<const T> truth, const T* reference, const cpu::TileRange& range);
+Fills find_fills(std::span<const T> truth, const std::function<const T*()>& reference, const cpu::TileRange& range);
 
 }  // namespace tolera

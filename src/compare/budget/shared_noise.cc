@@ -12,6 +12,7 @@ namespace {
 constexpr float kMostToOwnLine = 36;
 // And a few large lines raise that average to no more than so many times the median.
 constexpr double kMostToMedianLine = 25;
+constexpr double kSameUnevenness = 1e-3;
 constexpr int64_t kShortLine = 8;
 constexpr int64_t kPieceOfLoneLine = 128;
 
@@ -25,9 +26,8 @@ double typical_level(const Tile& tile, int axis, double median) {
   cpu::ByLine<float> sums{};
   sums[axis] = throughout.data();
   cpu::tile_kernels().sum_lines(tile.shape, tile.own, sums);
-  for (size_t line = 0; line < levels.size(); ++line) {
-    throughout[line] = std::pow(throughout[line] / std::max(tile.counts[axis][line], 1.0F), 2.0F);
-  }
+  divide(throughout, tile.counts[axis]);
+  for (float& level : throughout) level *= level;
   const double discount = quantile(throughout, tile.sizes[axis], 0.5) / tile.mean(throughout, axis);
   return std::clamp(mean * discount, median, kMostToMedianLine * median);
 }
@@ -57,22 +57,22 @@ void discount_zeros(const Tile& tile, Lines& caps) {
   cpu::tile_kernels().sum_lines(tile.shape, flags, arrays_of(counts));
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
     for (size_t line = 0; line < caps[axis].size(); ++line) {
-      caps[axis][line] *= std::max(tile.counts[axis][line], 1.0F) / std::max(counts[axis][line], 1.0F);
+      caps[axis][line] *= at_least(tile.counts[axis][line], 1) / at_least(counts[axis][line], 1);
     }
   }
 }
 
 // For a tile with one axis of lines, where each element is a line of another axis. It is empty if no piece is small.
 std::vector<float> caps_of_pieces(const Tile& tile, const std::vector<float>& of_rows) {
-  const std::vector<float> levels = tile.mean_squares_of_pieces(tile.own, kPieceOfLoneLine);
-  const int64_t pieces = std::ssize(levels) / tile.shape.rows();
+  const std::vector<float> levels = tile.pieces(kPieceOfLoneLine).levels;
   std::vector<float> caps;
-  for (int64_t piece = 0; piece < std::ssize(levels); ++piece) {
-    const int64_t row = piece / pieces, start = piece % pieces * kPieceOfLoneLine;
-    const float cap = kMostToOwnLine * levels[piece];
-    if (cap == 0 || cap >= of_rows[row] || may_be_residue(levels[piece], of_rows[row])) continue;
-    caps.resize(tile.shape.size(), INFINITY);
-    std::fill_n(&caps[row * tile.shape.pitch + start], std::min(kPieceOfLoneLine, tile.shape.extent[2] - start), cap);
+  for (int64_t row = 0, piece = 0; row < tile.shape.rows(); ++row) {
+    for (int64_t start = 0; start < tile.shape.extent[2]; start += kPieceOfLoneLine, ++piece) {
+      const float cap = kMostToOwnLine * levels[piece];
+      if (cap == 0 || cap >= of_rows[row] || may_be_residue(levels[piece], of_rows[row])) continue;
+      caps.resize(tile.shape.size(), INFINITY);
+      std::fill_n(&caps[row * tile.shape.pitch + start], std::min(kPieceOfLoneLine, tile.shape.extent[2] - start), cap);
+    }
   }
   return caps;
 }
@@ -93,7 +93,11 @@ Estimate share_noise(const Tile& tile, double allowance, bool cancels) {
     }
     axes.insert(axes.begin(), axis);
   }
-  std::ranges::stable_sort(axes, std::greater(), [&](int axis) { return unevenness[axis]; });
+  // All axes have the same mean, and medians are coarse. So ties are common, and the last bits must not decide them.
+  std::ranges::stable_sort(axes, [&](int a, int b) {
+    const bool is_tie = std::fabs(unevenness[a] - unevenness[b]) < kSameUnevenness * unevenness[a];
+    return is_tie ? std::ranges::max(tile.sizes[a]) > std::ranges::max(tile.sizes[b]) : unevenness[a] > unevenness[b];
+  });
 
   const int first = axes.front();
   const double median_level = quantile(levels[first], tile.sizes[first], 0.5);
@@ -110,20 +114,22 @@ Estimate share_noise(const Tile& tile, double allowance, bool cancels) {
       std::ranges::fill(factor, 0);
       sums[axis] = factor.data();
       cpu::tile_kernels().sum_squares(tile.shape, tile.own, arrays_of(std::as_const(divisors)), sums);
-      for (size_t line = 0; line < sizes.size(); ++line) factor[line] /= std::max(tile.counts[axis][line], 1.0F);
+      divide(factor, tile.counts[axis]);
     }
 
     const auto terms = static_cast<float>(median_sizes[axis]);
     const auto small = static_cast<float>(axis == first ? typical : median_level);
-    const bool is_divided_out = axis != axes.back();
-    caps[axis].resize(sizes.size());
-    if (is_divided_out) divisors[axis].resize(sizes.size());
+    const auto is_zero = [&](size_t line) { return (sizes[line] == 0) | may_be_residue(sizes[line], terms); };
+    if (axis != axes.back()) divisors[axis].resize(sizes.size());
+    for (size_t line = 0; line < divisors[axis].size(); ++line) {
+      const float divisor = 1 / std::sqrt(factor[line]);
+      divisors[axis][line] = is_zero(line) ? 0 : divisor;
+    }
+    std::vector<float>& cap = caps[axis] = levels[axis];
     for (size_t line = 0; line < sizes.size(); ++line) {
-      const bool is_zero = sizes[line] == 0 || may_be_residue(sizes[line], terms);
-      caps[axis][line] = cancels || is_zero ? INFINITY : kMostToOwnLine * levels[axis][line];
-      has_small_lines |= caps[axis][line] < small ? 1 : 0;
-      if (is_divided_out) divisors[axis][line] = is_zero ? 0 : 1 / std::sqrt(factor[line]);
-      factor[line] = std::max(factor[line], static_cast<float>(typical));
+      cap[line] = cancels | is_zero(line) ? INFINITY : kMostToOwnLine * cap[line];
+      has_small_lines |= cap[line] < small ? 1 : 0;
+      factor[line] = at_least(factor[line], static_cast<float>(typical));
     }
   }
   if (has_small_lines != 0) discount_zeros(tile, caps);

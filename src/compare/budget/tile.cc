@@ -1,7 +1,6 @@
 #include "compare/budget/tile.h"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 #include "core/layout.h"
@@ -13,8 +12,6 @@ namespace {
 constexpr int64_t kTileElements = 1 << 15;
 // A shorter line says too little of its own noise. Those of a third axis must be longer, to be worth their cost.
 constexpr int64_t kShortestLines[] = {1, 4, 16};
-// Quantiles are counted in bins of a float's leading bits, 16 to each power of two.
-constexpr int kBinShift = 19;
 
 Dims axes_in_order(int rank) {
   Dims axes = Dims::filled(rank, 0);
@@ -69,69 +66,54 @@ TilePlan TilePlan::in_rows(const Dims& shape, int64_t block) {
   return plan;
 }
 
+void divide(std::vector<float>& sums, const std::vector<float>& counts) {
+  for (size_t i = 0; i < sums.size(); ++i) sums[i] /= at_least(counts[i], 1);
+}
+
 Lines Tile::zeros() const {
   Lines lines;
-  for (int axis = first_line_axis; axis < 3; ++axis) lines[axis].resize(shape.line_count(axis));
+  clear(lines);
   return lines;
 }
 
-void Tile::divide_by_counts(Lines& sums) const {
+void Tile::clear(Lines& lines) const {
   for (int axis = first_line_axis; axis < 3; ++axis) {
-    for (size_t line = 0; line < sums[axis].size(); ++line) sums[axis][line] /= std::max(counts[axis][line], 1.0F);
+    lines[axis].clear();
+    lines[axis].resize(shape.line_count(axis));
   }
 }
 
+void Tile::divide_by_counts(Lines& sums) const {
+  for (int axis = first_line_axis; axis < 3; ++axis) divide(sums[axis], counts[axis]);
+}
+
 void Tile::update_levels() {
-  levels = zeros();
+  clear(levels);
   cpu::tile_kernels().sum_squares(shape, own, {}, arrays_of(levels));
   divide_by_counts(levels);
 }
 
 double quantile(const std::vector<float>& figures, const std::vector<float>& sizes, double share) {
-  std::array<uint16_t, 1 << (31 - kBinShift)> bins{};
-  uint32_t bin = bins.size() - 1;
-  int64_t count = 0;
-  for (size_t line = 0; line < figures.size(); ++line) {
-    if (sizes[line] == 0) continue;
-    const uint32_t own = std::bit_cast<uint32_t>(figures[line]) >> kBinShift;
-    ++bins[own];
-    bin = std::min(bin, own);
-    ++count;
-  }
-  if (count == 0) return 0;
-  for (auto below = static_cast<int64_t>(share * static_cast<double>(count - 1)); below >= bins[bin]; ++bin) {
-    below -= bins[bin];
-  }
-  return std::bit_cast<float>(bin << kBinShift | 1 << (kBinShift - 1));
+  return cpu::tile_kernels().quantile(figures.data(), sizes.data(), std::ssize(figures), share);
 }
 
 double Tile::mean(const std::vector<float>& figures, int axis) const {
-  float sum = 0, count = 0;
-#pragma omp simd reduction(+ : sum, count)
-  for (size_t line = 0; line < figures.size(); ++line) {
-    const float holds_data = sizes[axis][line] > 0 ? 1 : 0;
-    sum += holds_data * figures[line];
-    count += holds_data;
-  }
-  return sum / std::max(count, 1.0F);
+  return cpu::tile_kernels().mean(figures.data(), sizes[axis].data(), std::ssize(figures));
 }
 
-std::vector<float> Tile::mean_squares_of_pieces(const float* values, int64_t length) const {
-  std::vector<float> means;
-  for (int64_t row = 0; row < shape.rows(); ++row) {
-    for (int64_t start = 0; start < shape.extent[2]; start += length) {
-      const int64_t first = row * shape.pitch + std::min(start, shape.extent[2] - length);
-      float sum = 0, count = 0;
-#pragma omp simd reduction(+ : sum, count)
-      for (int64_t i = first; i < first + length; ++i) {
-        const float holds_data = truth[i] != 0 ? 1 : 0;
-        sum += holds_data * values[i] * values[i];
-        count += holds_data;
-      }
-      means.push_back(sum / std::max(count, 1.0F));
-    }
+Pieces Tile::pieces(int64_t length) const {
+  const int64_t per_row = ceil_div(shape.extent[2], length), count = shape.rows() * per_row;
+  std::vector<float> terms(count + cpu::kTileBatch);
+  Pieces pieces{terms, terms};
+  for (int64_t row = 0, at = 0; row < shape.rows(); ++row, at += per_row) {
+    cpu::tile_kernels().sum_pieces(truth + row * shape.pitch, own + row * shape.pitch, shape.extent[2], length,
+                                   {&terms[at], &pieces.sizes[at], &pieces.levels[at]});
   }
-  return means;
+  for (std::vector<float>* const sums : {&pieces.sizes, &pieces.levels}) {
+    sums->resize(count);
+    divide(*sums, terms);
+  }
+  return pieces;
 }
 
 int64_t Tile::offset_of(int axis, int64_t line, int64_t step) const {

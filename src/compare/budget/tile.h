@@ -32,8 +32,21 @@ auto arrays_of(auto& lines) {
   return std::array{data(0), data(1), data(2)};
 }
 
+// Unlike std::max, it gives no reference, which would keep a loop from being vectorised.
+inline float at_least(float value, float bound) { return value > bound ? value : bound; }
+
+// Turns sums into means. A count may be 0.
+void divide(std::vector<float>& sums, const std::vector<float>& counts);
+
 // Of the figures whose size is not 0, and 0 if there are none. It is right to 3%.
 double quantile(const std::vector<float>& figures, const std::vector<float>& sizes, double share);
+
+// Pieces of rows stand in for the lines across, where those are too short. These are their mean squares where the
+// truth is not 0, as in a Tile. A row's last piece overlaps the one before it.
+struct Pieces {
+  std::vector<float> sizes;
+  std::vector<float> levels;
+};
 
 // Its values are finite, and scaled by a power of two.
 struct Tile : cpu::TileArrays {
@@ -44,7 +57,7 @@ struct Tile : cpu::TileArrays {
   double peak = 0;
   bool has_signs = true;  // and not the moduli of complex values
   cpu::TileSums sums;
-  std::array<cpu::NextTile, 3> next{};
+  cpu::TileGroups groups;               // if a block shares a scale
   const float* kept = nullptr;          // 1 where a position counts, if not all do
   std::vector<int64_t> unrelated_rows;  // those that a budget finds to have nothing in common with their truth
   Lines counts;                         // of the positions that count: those that are finite and not masked
@@ -54,14 +67,13 @@ struct Tile : cpu::TileArrays {
   std::optional<std::pair<double, int64_t>> beside_zeros;
 
   Lines zeros() const;
+  void clear(Lines& lines) const;
   void divide_by_counts(Lines& sums) const;
   // To be called after a change of `own`.
   void update_levels();
   // Of the lines along an axis that hold data; 0 if there are none.
   double mean(const std::vector<float>& figures, int axis) const;
-  // For each piece of `length` elements of a row, the mean square of the values at which the truth is not 0. A row's
-  // last piece overlaps the one before it. Pieces stand in for the lines across, where those are too short.
-  std::vector<float> mean_squares_of_pieces(const float* values, int64_t length) const;
+  Pieces pieces(int64_t length) const;
 
   // The offset of a line's element.
   int64_t offset_of(int axis, int64_t line, int64_t step) const;

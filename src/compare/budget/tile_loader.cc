@@ -1,9 +1,11 @@
 #include "compare/budget/tile_loader.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <complex>
 #include <cstring>
+#include <numeric>
 
 #include "compare/budget/fills.h"
 #include "core/elements.h"
@@ -14,17 +16,22 @@
 namespace tolera {
 namespace {
 
-// Tiles follow each other along the last axis that has several.
-cpu::NextTile next_tile(const View& view, const Box& box, const TilePlan& plan) {
-  int axis = view.shape.size() - 1;
-  while (axis >= 0 && box.extent[axis] == view.shape[axis]) --axis;
-  if (axis < 0 || view.strides[plan.order.back()] != 1) return {};
+cpu::NextTile next_tile(const View& view, const Box& box, const Dims& origin, const TilePlan& plan) {
+  // A dense box may be fetched in any order.
+  const Dims strides = is_dense(box.extent, view.strides) ? dense_strides(permute(box.extent, plan.order))
+                                                          : permute(view.strides, plan.order);
+  if (strides.empty() || strides.back() != 1) return {};
   const int size = size_of(view.dtype);
-  cpu::NextTile next{reinterpret_cast<uintptr_t>(subview(view, box).data) +
-                     box.extent[axis] * view.strides[axis] * size};
-  for (int i = 1; i <= std::min(view.shape.size(), 3); ++i)
-    next.strides[3 - i] = view.strides[plan.order.end()[-i]] * size;
+  // As an integer, because it may lie outside the view.
+  cpu::NextTile next{reinterpret_cast<uintptr_t>(view.data) + offset_of(origin, view.strides) * size};
+  for (int i = 1; i <= std::min(strides.size(), 3); ++i) next.strides[3 - i] = strides.end()[-i] * size;
   return next;
+}
+
+bool is_aligned(const View& side) { return reinterpret_cast<uintptr_t>(side.data) % size_of(side.dtype) == 0; }
+
+float* floats_in(Scratch& scratch, int64_t count) {
+  return reinterpret_cast<float*>(scratch.reserve(count * int64_t{sizeof(float)}));
 }
 
 }  // namespace
@@ -32,15 +39,16 @@ cpu::NextTile next_tile(const View& view, const Box& box, const TilePlan& plan) 
 TileLoader::TileLoader(const ErrorBudget& budget, const TilePlan& plan, bool equal_nan)
     : budget_(budget), plan_(plan), equal_nan_(equal_nan) {}
 
-const TileViews& TileLoader::gather(const TileViews& views, const Box& box) {
+const TileViews& TileLoader::gather(const TileViews& views, const Box& box, const Dims& next) {
   const Dims extent = permute(box.extent, plan_.order);
   cpu::TileShape& shape = tile_.shape = {};
   std::copy(extent.end() - plan_.line_axes, extent.end(), shape.extent.end() - plan_.line_axes);
   shape.boxes = element_count(front_dims(extent, extent.size() - plan_.line_axes));
   shape.pitch = ceil_div(shape.extent[2], cpu::kTileGranule) * cpu::kTileGranule;
   tile_.first_line_axis = 3 - std::max(plan_.line_axes, 1);
-  tile_.next = {next_tile(views.actual, box, plan_), next_tile(views.truth, box, plan_),
-                views.reference ? next_tile(*views.reference, box, plan_) : cpu::NextTile()};
+  tile_.next_truth = next_tile(views.truth, box, next, plan_);
+  tile_.next_actual = next_tile(views.actual, box, next, plan_);
+  if (views.reference) tile_.next_reference = next_tile(*views.reference, box, next, plan_);
 
   gathered_ = {gather(views.actual, box, actual_), gather(views.truth, box, truth_)};
   if (views.reference) gathered_.reference = gather(*views.reference, box, reference_);
@@ -55,95 +63,151 @@ View TileLoader::gather(const View& view, const Box& box, Buffers& buffers) cons
     strides[plan_.order[i]] = stride;
     stride *= i == strides.size() - 1 ? tile_.shape.pitch : box.extent[plan_.order[i]];
   }
+  const View own = subview(view, box);
+  buffers.own = nullptr;
+  const bool is_padded = tile_.shape.extent[2] < tile_.shape.pitch;
+  if (!is_padded && is_dense(permute(box.extent, plan_.order), permute(view.strides, plan_.order))) return own;
   const int size = size_of(view.dtype);
-  std::byte* const memory = buffers.stored.reserve(tile_.shape.size() * size);
-  if (tile_.shape.extent[2] < tile_.shape.pitch) std::memset(memory, 0, tile_.shape.size() * size);
-  cpu::copy_strided(box.extent, size, subview(view, box).data, view.strides, memory, strides);
+  // Narrow values lie at the end of the room for the floats that replace them, which keeps the tile in the cache.
+  const int64_t room = tile_.shape.size() * std::max(size, size_of(DType::kF32));
+  std::byte* const memory = buffers.stored.reserve(room) + room - tile_.shape.size() * size;
+  if (is_padded) std::memset(memory, 0, tile_.shape.size() * size);
+  cpu::copy_strided(box.extent, size, own.data, view.strides, memory, strides);
+  buffers.own = buffers.stored.reserve(0);
   return {memory, view.dtype, box.extent, strides};
 }
 
+float* TileLoader::Buffers::floats(int64_t count) {
+  return own != nullptr ? reinterpret_cast<float*>(own) : floats_in(wide, count);
+}
+
 template <class T>
-T* TileLoader::widen(const View& gathered, Buffers& buffers) const {
+T* TileLoader::widen(View& gathered, Buffers& buffers) const {
   const cpu::TileShape& shape = tile_.shape;
-  if (gathered.dtype == kDTypeOf<T>) return reinterpret_cast<T*>(buffers.stored.reserve(0));
-  auto* const values = reinterpret_cast<T*>(buffers.wide.reserve(shape.size() * sizeof(T)));
-  cpu::find_conversion(gathered.dtype, kDTypeOf<T>).run_map(&gathered.data, values, shape.size(), {});
+  if (gathered.dtype == kDTypeOf<T> && buffers.own != nullptr) return reinterpret_cast<T*>(buffers.own);
+  auto* const values = reinterpret_cast<T*>(buffers.own = buffers.wide.reserve(shape.size() * sizeof(T)));
+  if (gathered.dtype == kDTypeOf<T>) {
+    std::memcpy(values, gathered.data, shape.size() * sizeof(T));
+  } else {
+    cpu::find_conversion(gathered.dtype, kDTypeOf<T>).run_map(&gathered.data, values, shape.size(), {});
+  }
   // This dtype has no zero to pad with.
   for (int64_t row = 0; gathered.dtype == DType::kF8E8M0 && row < shape.rows(); ++row) {
     std::fill(values + row * shape.pitch + shape.extent[2], values + (row + 1) * shape.pitch, T{});
   }
+  gathered.data = values;
+  gathered.dtype = kDTypeOf<T>;
   return values;
+}
+
+template <class T>
+TileLoader::Sides<T> TileLoader::widened() {
+  return {widen<T>(gathered_.truth, truth_), widen<T>(gathered_.actual, actual_),
+          gathered_.reference ? widen<T>(*gathered_.reference, reference_) : nullptr};
+}
+
+// The kernels read the usual dtypes where they lie.
+template <class T>
+cpu::TileSides<T> TileLoader::readable() {
+  auto& [actual, truth, reference, mask] = gathered_;
+  const bool is_usual = actual.dtype == kDTypeOf<T> || actual.dtype == DType::kF32 || actual.dtype == DType::kF16 ||
+                        actual.dtype == DType::kBF16;
+  if (!is_usual || !is_aligned(actual) || (reference && (reference->dtype != actual.dtype || !is_aligned(*reference))))
+    widened<T>();
+  if (truth.dtype != kDTypeOf<T> || !is_aligned(truth)) widen<T>(truth, truth_);
+  return {static_cast<const T*>(truth.data), actual.data, reference ? reference->data : nullptr, actual.dtype};
 }
 
 Tile& TileLoader::load(tally::Scores& scores) {
   const auto& [actual, truth, reference, mask] = gathered_;
-  const auto sides_as = [this]<class T>(T /*type*/) {
-    return Sides<T>{widen<T>(gathered_.truth, truth_), widen<T>(gathered_.actual, actual_),
-                    gathered_.reference ? widen<T>(*gathered_.reference, reference_) : nullptr};
-  };
   const auto fits_floats = [](const View& side) { return holds_exactly(DType::kF32, side.dtype); };
   tile_.has_signs = !is_complex(actual.dtype) && !is_complex(truth.dtype);
-  if (!tile_.has_signs) {
-    load(widen_to_moduli(), cpu::tile_kernels().doubles, scores);
-  } else if (fits_floats(actual) && fits_floats(truth) && fits_floats(reference.value_or(truth))) {
-    load(sides_as(float{}), cpu::tile_kernels().floats, scores);
+  if (!tile_.has_signs) widen_to_moduli();
+  const bool runs_fit = fits_floats(actual) && fits_floats(reference.value_or(actual));
+  if (runs_fit && !mask && truth.dtype == DType::kF64 && is_aligned(truth) &&
+      is_low_precision(budget_.traits().precision)) {
+    // Beside noise of 16 bits, a rounding to f32 does not show, as long as it keeps each value's size. What a
+    // mask hides must not decide that.
+    const auto* const values = static_cast<const double*>(truth.data);
+    const cpu::TileRange range =
+        cpu::tile_kernels().doubles.range({values, values, nullptr, DType::kF64}, tile_.shape.size());
+    if (range.is_finite && range.peak < FLT_MAX && range.least > FLT_MIN) widen<float>(gathered_.truth, truth_);
+  }
+  if (runs_fit && fits_floats(truth)) {
+    load(cpu::tile_kernels().floats, scores);
   } else {
-    load(sides_as(double{}), cpu::tile_kernels().doubles, scores);
+    load(cpu::tile_kernels().doubles, scores);
   }
   return tile_;
 }
 
 template <class T>
-void TileLoader::load(const Sides<T>& sides, const cpu::TileLoads<T>& kernels, tally::Scores& scores) {
+void TileLoader::load(const cpu::TileLoads<T>& kernels, tally::Scores& scores) {
   const cpu::TileShape& shape = tile_.shape;
-  cpu::TileRange range = kernels.range(sides, shape.size());
+  cpu::TileRange range = kernels.range(readable<T>(), shape.size());
 
   nonfinite_mismatches_.clear();
   tile_.unrelated_rows.clear();
   tile_.kept = nullptr;
-  tile_.counts = tile_.zeros();
+  for (Lines* const lines : {&tile_.counts, &tile_.sizes, &tile_.levels}) tile_.clear(*lines);
   if (gathered_.mask || !range.is_finite) {
     const uint8_t one = 1;
     const Dims& extent = gathered_.truth.shape;
     const Dims zeros = Dims::filled(extent.size(), 0);
-    float* const kept = widen<float>(
-        gathered_.mask ? *gathered_.mask : gather({&one, DType::kBool, extent, zeros}, {zeros, extent}, mask_), mask_);
+    if (!gathered_.mask) gathered_.mask = gather({&one, DType::kBool, extent, zeros}, {zeros, extent}, mask_);
+    float* const kept = widen<float>(*gathered_.mask, mask_);
     tile_.kept = kept;
-    leave_out(sides, kept, range.is_finite, scores);
+    leave_out(widened<T>(), kept, range.is_finite, scores);
     cpu::tile_kernels().sum_lines(shape, kept, arrays_of(tile_.counts));
-    range = kernels.range(sides, shape.size());
+    range = kernels.range(readable<T>(), shape.size());
   } else {
     for (int axis = 0; axis < 3; ++axis) std::ranges::fill(tile_.counts[axis], shape.extent[axis]);
   }
 
   tile_.beside_zeros.reset();
   if (range.peak == 0 && !budget_.traits().is_by_stored_values) {
-    const auto peak_of = [&](T* side) { return kernels.range({side, side, nullptr}, shape.size()).peak; };
+    const Sides<T> sides = widened<T>();
+    const auto peak_of = [&](T* side) { return kernels.range({side, side, nullptr, kDTypeOf<T>}, shape.size()).peak; };
     const auto is_worst = [error = peak_of(sides.actual)](T value) { return std::fabs(value) == error; };
     const T* const worst = std::find_if(sides.actual, sides.actual + shape.size(), is_worst);
     tile_.beside_zeros = {std::fabs(*worst), worst - sides.actual};
     if (sides.reference != nullptr) range.peak = peak_of(sides.reference);
   }
 
-  const auto floats_in = [&](Scratch& scratch) {
-    return reinterpret_cast<float*>(scratch.reserve(shape.size() * sizeof(float)));
-  };
-  tile_.truth = reinterpret_cast<float*>(sides.truth);
-  tile_.error = reinterpret_cast<float*>(sides.actual);
-  tile_.reference_error =
-      sides.reference != nullptr ? reinterpret_cast<float*>(sides.reference) : floats_in(reference_.wide);
-  tile_.own = floats_in(own_);
-  tile_.format = fit_to_floats(sides, range);
-  tile_.sizes = tile_.levels = tile_.zeros();
-  tile_.sums = kernels.load(shape, sides, tile_.format, tile_, arrays_of(tile_.sizes), arrays_of(tile_.levels));
+  tile_.format = fit_to_floats<T>(range);
+  tile_.truth = truth_.floats(shape.size());
+  tile_.error = actual_.floats(shape.size());
+  if (budget_.traits().block_shares_a_scale) {
+    load_groups(kernels);
+  } else {
+    tile_.reference_error = reference_.floats(shape.size());
+    tile_.own = floats_in(own_, shape.size());
+    tile_.sums =
+        kernels.load(shape, readable<T>(), tile_.format, tile_, arrays_of(tile_.sizes), arrays_of(tile_.levels));
+  }
   tile_.divide_by_counts(tile_.sizes);
   tile_.divide_by_counts(tile_.levels);
 }
 
+template <class T>
+void TileLoader::load_groups(const cpu::TileLoads<T>& kernels) {
+  const int64_t size = budget_.traits().block[2], count = tile_.shape.size() / size, room = count + cpu::kTileBatch;
+  float* const at = floats_in(own_, 6 * room);
+  tile_.groups = {count, size, at, at + room, at + 2 * room, at + 3 * room, at + 4 * room, at + 5 * room};
+  kernels.load_groups(readable<T>(), tile_.format, tile_, tile_.groups);
+  const int64_t per_row = tile_.shape.pitch / size;
+  for (const float* truth = tile_.groups.truth; float& sum : tile_.sizes[2]) {
+    sum = std::reduce(truth, truth + per_row);
+    truth += per_row;
+  }
+  tile_.sums = {.truth = std::reduce(tile_.sizes[2].begin(), tile_.sizes[2].end(), 0.0)};
+}
+
 // The parts of a complex number share their noise, so its modulus stands for it, and that of its error for the error.
-TileLoader::Sides<double> TileLoader::widen_to_moduli() {
+void TileLoader::widen_to_moduli() {
   C128* const truth = widen<C128>(gathered_.truth, truth_);
-  const auto moduli_of = [&](C128* side) {
+  const auto take_moduli = [&](View& gathered, Buffers& buffers) {
+    C128* const side = widen<C128>(gathered, buffers);
     auto* const moduli = reinterpret_cast<double*>(side);
     for (int64_t i = 0; i < tile_.shape.size(); ++i) {
       const std::complex<double> own(side[i].real, side[i].imag), right(truth[i].real, truth[i].imag);
@@ -153,11 +217,11 @@ TileLoader::Sides<double> TileLoader::widen_to_moduli() {
       const double sign = opposes(own.real(), right.real()) || opposes(own.imag(), right.imag()) ? -1 : 1;
       moduli[i] = has_nan ? NAN : own == right || std::isfinite(size) ? size + sign * gap : 0;
     }
-    return moduli;
+    gathered.dtype = DType::kF64;
   };
-  double* const actual = moduli_of(widen<C128>(gathered_.actual, actual_));
-  double* const reference = gathered_.reference ? moduli_of(widen<C128>(*gathered_.reference, reference_)) : nullptr;
-  return {moduli_of(truth), actual, reference};
+  take_moduli(gathered_.actual, actual_);
+  if (gathered_.reference) take_moduli(*gathered_.reference, reference_);
+  take_moduli(gathered_.truth, truth_);
 }
 
 // Makes every value finite, and `kept` 1 where a position counts and else 0.
@@ -201,12 +265,14 @@ void TileLoader::judge_nonfinite(double actual, double truth, double reference, 
 // Chooses the scale. Fills, which would excuse any error beside them, are brought down to the size of the data, and
 // values whose squares would vanish are brought up. Either keeps its relative error.
 template <class T>
-cpu::TileFormat TileLoader::fit_to_floats(const Sides<T>& sides, const cpu::TileRange& range) {
+cpu::TileFormat TileLoader::fit_to_floats(const cpu::TileRange& range) {
   const ErrorBudget::Traits& traits = budget_.traits();
-  const std::span<T> truth(sides.truth, tile_.shape.size());
   const double epsilon = epsilon_of(traits.precision);
   Fills fills{.data_peak = range.peak};
-  if (!traits.is_by_stored_values && !tile_.beside_zeros) fills = find_fills<T>(truth, sides.reference, range);
+  if (!traits.is_by_stored_values && !tile_.beside_zeros) {
+    fills = find_fills<T>(
+        std::span(readable<T>().truth, tile_.shape.size()), [this] { return widened<T>().reference; }, range);
+  }
 
   const double smallest_normal = std::ldexp(1.0, float_format(traits.precision).min_exponent);
   const int exponent = std::ilogb(cpu::kTilePeak) - std::ilogb(std::max(fills.data_peak, smallest_normal));
@@ -218,6 +284,8 @@ cpu::TileFormat TileLoader::fit_to_floats(const Sides<T>& sides, const cpu::Tile
     return {epsilon, smallest_normal * scale, scale};
   }
 
+  const Sides<T> sides = widened<T>();
+  const std::span<T> truth(sides.truth, tile_.shape.size());
   const double size_of_fill = std::max(fills.data_rms, smallest_normal) * scale;
   for (size_t i = 0; i < truth.size(); ++i) {
     const double size = std::fabs(truth[i]);

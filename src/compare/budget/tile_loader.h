@@ -18,33 +18,48 @@ class TileLoader {
  public:
   TileLoader(const ErrorBudget& budget, const TilePlan& plan, bool equal_nan);
 
-  // Copies a box of the views into the cache, as it is stored.
-  const TileViews& gather(const TileViews& views, const Box& box);
+  // Makes a box of the views dense, as it is stored. `next` is the origin of the tile after it, in or beyond the views.
+  const TileViews& gather(const TileViews& views, const Box& box, const Dims& next);
   // Of what was gathered, which this uses up. It adds what it makes of NaN and Inf to the scores.
   Tile& load(tally::Scores& scores);
   // The offsets at which NaN or Inf is a mismatch.
   const std::vector<int64_t>& nonfinite_mismatches() const { return nonfinite_mismatches_; }
 
  private:
+  // Copies of what was gathered, which may be changed.
   template <class T>
-  using Sides = cpu::TileSides<T>;
+  struct Sides {
+    T* truth;
+    T* actual;
+    T* reference;
+  };
 
   struct Buffers {
     Scratch stored;
     Scratch wide;
+    std::byte* own = nullptr;  // whichever of those holds the side, if one does
+
+    // For floats that replace the side's values.
+    float* floats(int64_t count);
   };
 
   View gather(const View& view, const Box& box, Buffers& buffers) const;
   template <class T>
-  T* widen(const View& gathered, Buffers& buffers) const;
-  Sides<double> widen_to_moduli();
+  T* widen(View& gathered, Buffers& buffers) const;
   template <class T>
-  void load(const Sides<T>& sides, const cpu::TileLoads<T>& kernels, tally::Scores& scores);
+  Sides<T> widened();
+  template <class T>
+  cpu::TileSides<T> readable();
+  void widen_to_moduli();
+  template <class T>
+  void load(const cpu::TileLoads<T>& kernels, tally::Scores& scores);
+  template <class T>
+  void load_groups(const cpu::TileLoads<T>& kernels);
   template <class T>
   void leave_out(const Sides<T>& sides, float* kept, bool is_finite, tally::Scores& scores);
   void judge_nonfinite(double actual, double truth, double reference, int64_t offset, tally::Scores& scores);
   template <class T>
-  cpu::TileFormat fit_to_floats(const Sides<T>& sides, const cpu::TileRange& range);
+  cpu::TileFormat fit_to_floats(const cpu::TileRange& range);
 
   const ErrorBudget& budget_;
   const TilePlan& plan_;
@@ -53,7 +68,7 @@ class TileLoader {
   std::vector<int64_t> nonfinite_mismatches_;
   TileViews gathered_;
   Buffers actual_, truth_, reference_, mask_;
-  Scratch own_;
+  Scratch own_;  // or the figures of the groups
 };
 
 }  // namespace tolera

@@ -47,7 +47,10 @@ class PerThread {
 class BoxScorer {
  public:
   BoxScorer(const PairReaders& readers, const Scoring& scoring, const Dims& shape)
-      : readers_(readers), is_swapped_(scoring.budget.traits().truth_is_actual), scorer_(scoring, shape) {}
+      : readers_(readers),
+        is_swapped_(scoring.budget.traits().truth_is_actual),
+        scorer_(scoring, shape),
+        all_tiles_(readers.shape(), scorer_.plan().extent) {}
 
   // Calls `visit(tile, actual, expected, mask, scorer)` with each tile of the box, gathered and ready to be scored.
   template <class Visit>
@@ -58,8 +61,16 @@ class BoxScorer {
     const Tiling tiles(box.extent, scorer_.plan().extent);
     for (int64_t number = 0; number < tiles.count(); ++number) {
       const Box tile = tiles.at(number);
-      const TileViews& own = scorer_.gather(views, tile);
-      visit(tile, is_swapped_ ? own.truth : own.actual, is_swapped_ ? own.actual : own.truth, own.mask, scorer_);
+      Box next{moved_by(tile.origin, box.origin), tile.extent};
+      all_tiles_.advance(next);
+      std::ranges::transform(next.origin, box.origin, next.origin.begin(), std::minus());
+      const TileViews& own = scorer_.gather(views, tile, next.origin);
+      // A copy that is padded or transposed would only be copied back.
+      const auto dense = [&](const View& gathered, const View& stored) {
+        return is_dense(tile.extent, gathered.strides) ? gathered : subview(stored, tile);
+      };
+      visit(tile, dense(is_swapped_ ? own.truth : own.actual, actual),
+            dense(is_swapped_ ? own.actual : own.truth, expected), own.mask, scorer_);
     }
   }
 
@@ -67,6 +78,7 @@ class BoxScorer {
   const PairReaders& readers_;
   bool is_swapped_;
   TileScorer scorer_;
+  Tiling all_tiles_;
   Scratch reference_, mask_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "compare/verdict/limits.h"
 #include "core/layout.h"
@@ -15,6 +16,9 @@ constexpr double kScoreOfMismatch = 5;
 
 // That of a line as exact as its baseline. Better ones must not make up for the others.
 constexpr float kLeastTypicalSquare = 0.7;
+
+// Rounding to f32 must not lift a bar.
+constexpr double kJustUnder = 1 - 0x1p-22;
 
 // This share of a line's noise may have one cause, such as the rounding of its sum.
 constexpr double kSharedNoiseOfLine = 0.5;
@@ -40,16 +44,22 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
   tile_ = &tile;
   extent_ = permute(box.extent, plan_.order);
   position_ = offset_of(box.origin, strides_);
-  const Estimate estimate = scoring_.budget.estimate(tile, scores);
+  Estimate estimate = scoring_.budget.estimate(tile, scores);
 
   const cpu::TileKernels& kernels = cpu::tile_kernels();
   const int64_t size = tile.shape.size();
   float* const squares = tile.error;
   const bool has_bias = traits_.bias != ErrorBudget::Bias::kIsExpected && tile.has_signs;
-  Lines of_lines = tile.zeros(), reference_bias = has_bias ? of_lines : Lines();
-  const cpu::ScoreSums sums = kernels.score(
-      tile.shape, tile, {arrays_of(estimate.factors), arrays_of(estimate.caps), estimate.share, estimate.allowance},
-      {arrays_of(of_lines), arrays_of(reference_bias)}, tile.next);
+  tile.clear(squares_);
+  if (has_bias) tile.clear(reference_bias_);
+  if (estimate.factors[2].empty()) estimate.factors = estimate.caps = squares_;
+  const cpu::TileVariance variance{arrays_of(std::as_const(estimate.factors)), arrays_of(std::as_const(estimate.caps)),
+                                   estimate.share, estimate.allowance};
+  const cpu::ScoreSums sums =
+      traits_.block_shares_a_scale
+          ? kernels.score_groups(tile.shape, tile, tile.groups, squares_[2].data())
+          : kernels.score(tile.shape, tile, variance,
+                          {arrays_of(squares_), has_bias ? arrays_of(reference_bias_) : cpu::ByLine<float>()});
   const long double unit = 1 / static_cast<long double>(tile.scale);
   scores.truth += tile.sums.truth * unit * unit;
   scores.rounding += tile.sums.rounding * unit * unit;
@@ -59,13 +69,13 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
     const auto [error, offset] = *tile.beside_zeros;
     scores.beside_zeros.merge({error, 1, position_ + offset_under(strides_, offset)});
   } else {
-    const double count = std::accumulate(tile.counts[2].begin(), tile.counts[2].end(), 0.0);
+    const double count = std::reduce(tile.counts[2].begin(), tile.counts[2].end(), 0.0);
     scores.count += std::llround(count);
     if (count > 0) scores.finest_tile.merge({1, std::sqrt(sums.variance / count) / tile.scale});
     score_elements(sums.largest_square, scores);
-    score_lines(of_lines, scores);
+    score_lines(scores);
     score_blocks(scores);
-    if (has_bias) add_bias(sums, reference_bias, scores);
+    if (has_bias) add_bias(sums, scores);
   }
 
   const auto mark = [&](int64_t offset, int64_t count) { std::fill_n(squares + offset, count, INFINITY); };
@@ -87,48 +97,73 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
 void TileScorer::score_elements(double largest_square, tally::Scores& scores) {
   if (largest_square == 0 || std::sqrt(largest_square) < scores.element.score) return;
   const float* const squares = tile_->error;
-  const int64_t worst = std::find(squares, squares + tile_->shape.size(), static_cast<float>(largest_square)) - squares;
+  const float below = std::nextafter(static_cast<float>(largest_square), 0.0F);
+  int64_t worst = 0;
+  while (cpu::tile_kernels().count_above(squares + worst, tile_->shape.pitch, below) == 0) worst += tile_->shape.pitch;
+  while (squares[worst] <= below) ++worst;
   scores.element.merge({std::sqrt(largest_square), 1, position_ + offset_under(strides_, worst)});
 }
 
-void TileScorer::score_lines(const Lines& sums, tally::Scores& scores) {
+void TileScorer::score_lines(tally::Scores& scores) {
+  const Lines& sums = squares_;
   const Tile& tile = *tile_;
-  scores.squares += std::accumulate(sums[2].begin(), sums[2].end(), 0.0);
+  scores.squares += std::reduce(sums[2].begin(), sums[2].end(), 0.0);
 
   int longest = 2;
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
     // No line of this length has a lower limit, so most are dismissed by one product.
     const auto length = static_cast<double>(tile.shape.extent[axis]);
     const double least = scoring_.slack * traits_.margins.block * limit_of(traits_.margins, length, elements_);
-    double bar = std::pow(least * scores.block.score / scores.block.limit, 2);
-    for (int64_t line = 0; line < std::ssize(sums[axis]); ++line) {
-      if (sums[axis][line] <= bar * tile.counts[axis][line]) continue;
+    const auto bar_of = [&] {
+      return static_cast<float>(kJustUnder * std::pow(least * scores.block.score / scores.block.limit, 2));
+    };
+    float bar = bar_of();
+    const auto may_be_worst = [&](size_t line) { return sums[axis][line] > bar * tile.counts[axis][line]; };
+    int rivals = 0;
+    for (size_t line = 0; line < sums[axis].size(); ++line) rivals += may_be_worst(line) ? 1 : 0;
+    for (int64_t line = 0; rivals > 0 && line < std::ssize(sums[axis]); ++line) {
+      if (!may_be_worst(line)) continue;
       offer(scores.block, sums[axis][line], tile.counts[axis][line], tile.offset_of(axis, line, 0), axis_of(axis));
-      bar = std::pow(least * scores.block.score / scores.block.limit, 2);
+      bar = bar_of();
     }
     if (!shape_.empty() && shape_[axis_of(axis)] > shape_[axis_of(longest)]) longest = axis;
   }
+  if (traits_.has_baseline) add_typical_line(longest, scores);
+}
 
-  if (!traits_.has_baseline) return;
-  const double share = 1 / tiles_along(longest);
-  for (size_t line = 0; line < sums[longest].size(); ++line) {
-    if (tile.sizes[longest][line] == 0) continue;
-    const float mean = sums[longest][line] / tile.counts[longest][line];
-    scores.lines += share;
-    scores.log_scores_of_lines += share * std::log(std::max(mean, kLeastTypicalSquare)) / 2;
+// It uses up the sums. Logarithms are slow, so each is of a product.
+void TileScorer::add_typical_line(int axis, tally::Scores& scores) {
+  std::vector<float>& means = squares_[axis];
+  divide(means, tile_->counts[axis]);
+  int lines = 0;
+  for (size_t line = 0; line < means.size(); ++line) {
+    const bool holds_data = tile_->sizes[axis][line] > 0;
+    const float mean = at_least(means[line], kLeastTypicalSquare);
+    means[line] = holds_data ? mean : 1;
+    lines += holds_data ? 1 : 0;
   }
+  double logs = 0, product = 1;
+  for (const float mean : means) {
+    product *= mean;
+    if (product < 0x1p-500 || product > 0x1p500) logs += std::log(std::exchange(product, 1));
+  }
+  scores.lines += lines / tiles_along(axis);
+  scores.log_scores_of_lines += (logs + std::log(product)) / 2 / tiles_along(axis);
 }
 
 void TileScorer::score_blocks(tally::Scores& scores) {
   const cpu::TileShape& shape = tile_->shape;
   const auto [depth, height, width] = traits_.block;
-  const double least = scoring_.slack * traits_.margins.block *
-                       limit_of(traits_.margins, static_cast<double>(depth * height * width), elements_);
+  const int64_t volume = std::min(depth, shape.extent[0]) * std::min(height, shape.extent[1]) * width;
+  const double least =
+      scoring_.slack * traits_.margins.block * limit_of(traits_.margins, static_cast<double>(volume), elements_);
   const auto bar_of = [&] { return std::pow(least * std::min(scores.block.score / scores.block.limit, 1.0), 2); };
   double bar = bar_of();
   failed_blocks_.clear();
   std::vector<int64_t> rows;
-  std::vector<float> sums(shape.pitch / width);
+  rows.reserve(depth * height);
+  const int64_t blocks = shape.pitch / width;
+  std::vector<float> sums(blocks + cpu::kTileBatch);
   const int64_t bands = ceil_div(shape.extent[1], height), slabs = ceil_div(shape.extent[0], depth);
   for (int64_t number = 0; number < shape.boxes * slabs * bands; ++number) {
     const int64_t i = number / bands % slabs * depth, j = number % bands * height;
@@ -139,8 +174,8 @@ void TileScorer::score_blocks(tally::Scores& scores) {
         rows.push_back((first + di * shape.extent[1] + dj) * shape.pitch);
       }
     }
-    cpu::tile_kernels().sum_blocks(tile_->error, rows.data(), std::ssize(rows), width, std::ssize(sums), sums.data());
-    for (int64_t block = 0; block < std::ssize(sums); ++block) {
+    cpu::tile_kernels().sum_blocks(tile_->error, rows.data(), std::ssize(rows), width, blocks, sums.data());
+    for (int64_t block = 0; block < blocks; ++block) {
       const auto count = static_cast<double>(std::ssize(rows) * std::min(width, shape.extent[2] - block * width));
       if (sums[block] <= bar * count) continue;
       offer(scores.block, sums[block], count, rows[0] + block * width, tally::WorstPart::kBlock);
@@ -153,22 +188,23 @@ void TileScorer::score_blocks(tally::Scores& scores) {
 }
 
 // The errors of a line often move together. What chance allows does not depend on actual, or more error could pass.
-void TileScorer::add_bias(const cpu::ScoreSums& sums, const Lines& of_reference, tally::Scores& scores) {
+void TileScorer::add_bias(const cpu::ScoreSums& sums, tally::Scores& scores) {
   const Tile& tile = *tile_;
   double variance = sums.full_bias_squares;
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
-    double lines = 0, squares = 0;
-#pragma omp simd reduction(+ : lines, squares)
-    for (size_t line = 0; line < of_reference[axis].size(); ++line) {
-      lines += tile.sizes[axis][line] > 0 ? 1 : 0;
-      squares += double{of_reference[axis][line]} * of_reference[axis][line];
-    }
+    const std::vector<float>& sizes = tile.sizes[axis];
+    const std::vector<float>& biases = reference_bias_[axis];
+    int lines = 0;
+    for (const float size : sizes) lines += size > 0 ? 1 : 0;
+    float squares = 0;
+#pragma omp simd reduction(+ : squares)
+    for (size_t line = 0; line < biases.size(); ++line) squares += biases[line] * biases[line];
     if (lines < 2) continue;
     const double shared = std::pow(kSharedNoiseOfLine * sums.full_bias, 2) / lines;
-    variance = std::max(variance, tiles_along(axis) * std::max(shared, squares));
+    variance = std::max(variance, tiles_along(axis) * std::max<double>(shared, squares));
   }
   scores.bias += sums.bias;
-  scores.reference_bias += std::accumulate(of_reference[2].begin(), of_reference[2].end(), 0.0);
+  scores.reference_bias += std::reduce(reference_bias_[2].begin(), reference_bias_[2].end(), 0.0);
   scores.full_bias += sums.full_bias;
   scores.bias_variance += variance;
 }

@@ -22,7 +22,9 @@ class TileScorer {
 
   const TilePlan& plan() const { return plan_; }
 
-  const TileViews& gather(const TileViews& views, const Box& tile) { return loader_.gather(views, tile); }
+  const TileViews& gather(const TileViews& views, const Box& tile, const Dims& next) {
+    return loader_.gather(views, tile, next);
+  }
   // Scores what was gathered, which lies at `box` of the whole tensors. Returns how many of its elements are
   // mismatches: far beyond their noise, or NaN or Inf where that is wrong.
   int64_t score(const Box& box, tally::Scores& scores);
@@ -33,9 +35,10 @@ class TileScorer {
 
  private:
   void score_elements(double largest_square, tally::Scores& scores);
-  void score_lines(const Lines& sums, tally::Scores& scores);
+  void score_lines(tally::Scores& scores);
+  void add_typical_line(int axis, tally::Scores& scores);
   void score_blocks(tally::Scores& scores);
-  void add_bias(const cpu::ScoreSums& sums, const Lines& of_reference, tally::Scores& scores);
+  void add_bias(const cpu::ScoreSums& sums, tally::Scores& scores);
   void offer(tally::WorstPart& worst, double squares, double count, int64_t offset, int64_t axis) const;
   int64_t offset_under(const Dims& strides, int64_t offset) const;
   int64_t axis_of(int tile_axis) const;
@@ -53,6 +56,7 @@ class TileScorer {
   const Tile* tile_ = nullptr;
   Dims extent_;  // in the tile's order
   int64_t position_ = 0;
+  Lines squares_, reference_bias_;  // their sums
   std::vector<int64_t> failed_blocks_;
 };
 

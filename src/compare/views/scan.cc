@@ -16,7 +16,10 @@ constexpr int64_t kBoxOfTilesElements = 1 << 18;
 constexpr int64_t kMostChunks = 1024;
 
 Tiling boxes_for(const Layout& actual, const Layout& expected, const std::optional<Dims>& tile) {
-  if (tile) return {actual.shape, box_of_tiles(actual.shape, *tile, kBoxOfTilesElements)};
+  if (tile) {
+    const bool has_long_reads = is_dense(*tile, actual.strides) && is_dense(*tile, expected.strides);
+    return {actual.shape, box_of_tiles(actual.shape, *tile, has_long_reads ? kBoxElements : kBoxOfTilesElements)};
+  }
   const Dims strides[] = {actual.strides, expected.strides};
   Dims box = choose_tile(actual.shape, strides, kBoxElements);
   const bool in_rows = is_dense(box, dense_strides(actual.shape));

@@ -65,20 +65,41 @@ HWY_INLINE void derive_products(const void* actual, const void* expected, int64_
                               : sum_products<T, A, E>(actual, expected, count);
 }
 
+// A value that has become 0, or twice what it was, has a ratio of just 1, which the survey's margin cannot tell from a
+// record of 1. Quantised data has one in nearly every block.
+template <class T, class A, class E>
+HWY_NOINLINE bool has_ratio_over_one(const void* actual, const void* expected, int64_t count) {
+  using V = ln::Vec<T>;
+  const V zero = ln::Splat<V>(0);
+  auto found = hn::Lt(zero, zero);
+  for (int64_t i = 0; i < count; i += ln::kLanes<T>) {
+    const V e = ln::Load<T, E>(expected, i), size = hn::Abs(e);
+    const V along_e = hn::Xor(ln::Load<T, A>(actual, i), hn::Xor(e, size));
+    found =
+        hn::Or(found, hn::AndNot(hn::Eq(e, zero), hn::Or(hn::Lt(along_e, zero), hn::Gt(along_e, hn::Add(size, size)))));
+  }
+  return ln::Any<V>(found);
+}
+
 template <class T, class A, class E, class GridType, Detail kDetail = Detail::kFigures>
 cpu::Survey survey_finite(const void* actual, const void* expected, int64_t count, const cpu::SurveyLimits& limits) {
   using V = ln::Vec<T>;
   SurveyLanes<T, kDetail> lanes(limits);
   StepBound<T, GridType> steps(limits.grid);
   V max_expected = ln::Splat<V>(0);
-  for (int64_t i = 0; i < count; i += ln::kLanes<T>) {
-    prefetch_ahead<A>(actual, i);
-    prefetch_ahead<E>(expected, i);
-    const V a = ln::Load<T, A>(actual, i);
-    const V e = ln::Load<T, E>(expected, i);
-    lanes.add(a, e);
-    steps.add(a, e);
-    max_expected = hn::Max(max_expected, hn::Abs(e));
+  // Beside the constants of such a grid, some sums are kept in memory, where each addition takes three times as long.
+  constexpr int kChains = std::is_same_v<GridType, AnyNarrowFloat> && std::is_same_v<T, double> ? 2 : 1;
+  for (int64_t start = 0; start < count; start += kChains * ln::kLanes<T>) {
+    prefetch_ahead<A>(actual, start);
+    prefetch_ahead<E>(expected, start);
+#pragma GCC unroll 2
+    for (int chain = 0; chain < kChains; ++chain) {
+      const V a = ln::Load<T, A>(actual, start + chain * ln::kLanes<T>);
+      const V e = ln::Load<T, E>(expected, start + chain * ln::kLanes<T>);
+      lanes.add(a, e, chain);
+      steps.add(a, e);
+      max_expected = hn::Max(max_expected, hn::Abs(e));
+    }
   }
   cpu::Survey survey;
   lanes.write_to(survey);
@@ -86,6 +107,9 @@ cpu::Survey survey_finite(const void* actual, const void* expected, int64_t coun
   if constexpr (kDetail == Detail::kFigures) {
     const std::optional<uint64_t> bound = steps.result(limits.steps);
     survey.max_steps = bound ? *bound : count_steps<T, A, E, GridType>(actual, expected, count, limits.grid);
+    if (survey.may_exceed_ratio && limits.ratio == 1) {
+      survey.may_exceed_ratio = has_ratio_over_one<T, A, E>(actual, expected, count);
+    }
   }
   if constexpr (std::is_same_v<GridType, Integers>) {
     survey.gap_bound = std::floor(survey.gap_bound);

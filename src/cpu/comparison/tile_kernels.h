@@ -6,10 +6,14 @@
 #include <bit>
 #include <cstdint>
 
+#include "tolera/dtype.h"
+
 namespace tolera::cpu {
 
 // Rows are padded with zeros to a multiple of this many elements.
 inline constexpr int64_t kTileGranule = 16;
+// Sums of groups, blocks and pieces are written so many at once, so their arrays need room for as many more.
+inline constexpr int kTileBatch = 4;
 
 // A tile is scaled so that its largest truth is about kTilePeak, and its values are kept between the other two. Squares
 // and their sums then fit f32, whatever the dtype.
@@ -39,12 +43,13 @@ struct TileShape {
 template <class T>
 using ByLine = std::array<T*, 3>;
 
-// Loading turns these into the first three of TileArrays, in place.
+// Loading may write the first three of TileArrays over these.
 template <class T>
 struct TileSides {
-  T* truth;
-  T* actual;
-  T* reference;  // another run; if it is null, the truth is rounded
+  const T* truth;
+  const void* actual;
+  const void* reference;  // another run; if it is null, the truth is rounded
+  DType dtype;            // of those two: T's, f32, f16 or bf16
 };
 
 struct TileRange {
@@ -68,15 +73,24 @@ struct TileFormat {
   }
 };
 
+// Where one side of the next tile lies, in bytes. Its rows are too short for the processor to foresee, so loading and
+// scoring fetch them into the cache as they work.
+struct NextTile {
+  uintptr_t address = 0;
+  std::array<int64_t, 3> strides{};
+};
+
 struct TileArrays {
   float* truth;
   float* error;  // scoring replaces it by the square of its score
   float* reference_error;
   float* own;  // each element's own noise: at first its reference error by size, or one rounding if that is more
+  NextTile next_truth, next_actual, next_reference;
 };
 
 // The variance that is expected of an element is allowance^2 times the largest of own^2, share * truth^2, and the
-// product of its lines' factors, held to the least of their caps. An axis may be left out of either, and all of both.
+// product of its lines' factors, held to the least of their caps. A tile with one axis of lines may also have a cap
+// for each element, as if along a second.
 struct TileVariance {
   ByLine<const float> factors;
   ByLine<const float> caps;
@@ -88,7 +102,7 @@ struct TileSums {
   double truth = 0;  // all of squares, but for the last two
   double rounding = 0;
   double reference_error = 0;
-  double reference_times_truth = 0;
+  double reference_times_truth = 0;  // these are 0 without a reference
   double largest_reference_error = 0;
 };
 
@@ -96,13 +110,6 @@ struct TileSums {
 struct ScoreLines {
   ByLine<float> squares;
   ByLine<float> reference_bias;  // if this is null, no bias is summed
-};
-
-// Where one side of the next tile lies, in bytes. Its rows are too short for the processor to foresee, so scoring
-// fetches them into the cache as it works.
-struct NextTile {
-  uintptr_t address = 0;
-  std::array<int64_t, 3> strides{};
 };
 
 struct ScoreSums {
@@ -114,13 +121,23 @@ struct ScoreSums {
   double full_bias_squares = 0;
 };
 
-// Of the values that share a scale.
-struct GroupSums {
-  float errors;  // squared
-  float truth;   // squared
-  float products;
-  float lowest;  // of the truth
-  float highest;
+// Figures for each group of neighbours that share a scale. Such a tile has no `own` and no `reference_error`.
+struct TileGroups {
+  int64_t count = 0;
+  int64_t size = 0;
+  float* errors;  // the sum of their squares
+  float* truth;   // the same
+  float* products;
+  float* lowest;  // of the truth and 0
+  float* highest;
+  float* noise;  // of each element; the budget gives it
+};
+
+// For each piece of a row, over the elements whose truth is not 0.
+struct PieceSums {
+  float* counts;
+  float* sizes;   // of the squares of the truth
+  float* levels;  // and of `own`
 };
 
 template <class T>
@@ -129,24 +146,32 @@ struct TileLoads {
   // Of finite sides. It adds the squares of the truth and of `own` to the lines' sums.
   TileSums (*load)(const TileShape& shape, const TileSides<T>& sides, const TileFormat& format, const TileArrays& out,
                    const ByLine<float>& sizes, const ByLine<float>& levels);
+  void (*load_groups)(const TileSides<T>& sides, const TileFormat& format, const TileArrays& out,
+                      const TileGroups& groups);
 };
 
-// All add to the sums that they are given.
+// All add to the sums of lines that they are given.
 struct TileKernels {
   TileLoads<float> floats;
   TileLoads<double> doubles;
+  ScoreSums (*score)(const TileShape& shape, const TileArrays& tile, const TileVariance& variance,
+                     const ScoreLines& sums);
+  ScoreSums (*score_groups)(const TileShape& shape, const TileArrays& tile, const TileGroups& groups,
+                            float* squares_of_rows);
   void (*sum_lines)(const TileShape& shape, const float* values, const ByLine<float>& sums);
   // Of the values times their lines' factors.
   void (*sum_squares)(const TileShape& shape, const float* values, const ByLine<const float>& factors,
                       const ByLine<float>& sums);
-  ScoreSums (*score)(const TileShape& shape, const TileArrays& tile, const TileVariance& variance,
-                     const ScoreLines& sums, const std::array<NextTile, 3>& next);
-  int64_t (*count_above)(const float* values, int64_t size, float bound);
   // Each of `count` sums is of `run` neighbours, in each of the rows that start at `offsets`.
   void (*sum_blocks)(const float* values, const int64_t* offsets, int64_t rows, int64_t run, int64_t count,
                      float* sums);
-  void (*sum_groups)(const TileArrays& tile, int64_t groups, int size, GroupSums* sums);
-  void (*fill_groups)(float* values, int64_t groups, int size, const float* of_groups);
+  // Of one row. Its last piece overlaps the one before it.
+  void (*sum_pieces)(const float* truth, const float* own, int64_t size, int64_t length, const PieceSums& sums);
+  int64_t (*count_above)(const float* values, int64_t size, float bound);
+  // These are of the figures whose size is not 0, and are 0 if there are none. A quantile is right to 3%, and of
+  // under 65,536 figures.
+  double (*mean)(const float* figures, const float* sizes, int64_t count);
+  double (*quantile)(const float* figures, const float* sizes, int64_t count, double share);
 };
 
 const TileKernels& tile_kernels();
