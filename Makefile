@@ -95,12 +95,20 @@ bench-peers: configure
 	$(BUILD) --target operators_bench calls_bench tolera_cli tolera_python
 	PYTHONPATH=build/develop/python $(PEERS_VENV)/bin/python bench/peers/run.py $(PARTS:%=--part %)
 
-.PHONY: bench-verdicts test-models test-conversions bench-conversions frameworks
+.PHONY: bench-verdicts test-kernels test-models test-conversions bench-conversions frameworks
 
 bench-verdicts: frameworks
 	$(FRAMEWORKS_VENV)/bin/python -m pip install --quiet --no-deps liger-kernel==0.8.7
 	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/rates.py
 	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/patterns.py
+
+test-kernels: export PYTHONPATH := build/develop/python:tests/python
+test-kernels: frameworks
+	$(FRAMEWORKS_VENV)/bin/python -m pip install --quiet --no-deps liger-kernel==0.8.7
+	$(FRAMEWORKS_VENV)/bin/python -m pytest -q tests/python/frameworks/test_kernel_*.py
+	$(FRAMEWORKS_VENV)/bin/python bench/kernels/planted.py
+	$(FRAMEWORKS_VENV)/bin/python bench/kernels/shipped.py
+	OMP_NUM_THREADS=1 TOLERA_THREADS=1 $(FRAMEWORKS_VENV)/bin/python bench/kernels/cost.py
 
 test-models: frameworks
 	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/check_models.py

@@ -1,5 +1,6 @@
 """The pytest plugin. It stands outside the package, so that a run which does not use tolera never loads it."""
 
+import os
 import re
 import sys
 from bisect import bisect_left
@@ -26,6 +27,14 @@ class _Run:
 
 _RUN = pytest.StashKey[_Run]()
 _LISTINGS = pytest.StashKey[dict[Path, list[str]]]()
+# Where `check_kernel` names the trial in which a kernel has killed the process.
+uncaptured_stderr: int | None = None
+
+
+def pytest_configure() -> None:
+    global uncaptured_stderr
+    if uncaptured_stderr is None:
+        uncaptured_stderr = os.dup(2)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -83,5 +83,5 @@ def test_a_stored_report_still_holds(tolera):
 def test_the_schema_describes_every_key(tolera):
     report = tolera.report(np.zeros(1), np.ones(1), "--max-ulp", "1")
     schema = tolera.validator.schema
-    assert list(report) == list(schema["properties"])
+    assert list(report) == [key for key in schema["properties"] if key != "kernel"]  # only check_kernel has that
     assert list(report["tensors"][0]) == list(schema["$defs"]["tensor"]["properties"])
