@@ -55,7 +55,7 @@ class Standard:
     known_wrong: Collection[str] = ()
     # The same for large inputs, from a smaller copy. It is only asked after a failure.
     wrong_when_smaller: Callable[[], Collection[str]] = tuple
-    # Positions and sums lose more digits along a long axis.
+    # Positions and sums lose more digits along a long axis, and so does an exponential of large values.
     margin: float = 1
     # In 16 bits, rounding alone can then take all digits.
     has_large_values: bool = False

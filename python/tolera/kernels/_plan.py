@@ -87,8 +87,14 @@ class Plan:
             outputs = [error.axes for error in self._trials.errors if not error.name.endswith(GRADIENT)]
             kinds = ("transposed", "strided", "expanded")
             choices += [(UPSTREAM, kind) for kind in kinds if max(outputs) >= LEAST_AXES.get(kind, 1)]
+        refused = []
         for subject, layout in choices:
-            self._trials.run(replace(self.base, kind="layout", subject=subject, layout=layout))
+            variation = replace(self.base, kind="layout", subject=subject, layout=layout)
+            if self._trials.run(variation).outcome == "refused" and subject != UPSTREAM:
+                refused.append(layout)
+        # It may only ask that they are all stored alike.
+        for layout in (each for each in dict.fromkeys(refused) if refused.count(each) > 1):
+            self._trials.run(replace(self.base, kind="layout", layout=layout))
         if tensors:
             self._run_as_given(replace(self.base, kind="layout", layout="offset"))
 

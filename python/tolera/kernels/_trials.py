@@ -144,15 +144,17 @@ class Trials:
         growth = max([1, *(new / old for old, new in variation.sizes.items())])
         # A mean or a softmax is rightly smaller along a longer axis.
         share = 0 if variation.values == "small values" else 1 / growth
+        is_large = (variation.values or "").startswith(LARGE)
+        is_long = growth > 4 and max(variation.sizes.values()) > 256
         unvaried = [each for each in self.results if each.variation.kind in ("given", "dtype")]
         return Standard(
             self.slack,
             is_truth_defined=variation.kind == "special",
             judges_gradients=variation.values is None or variation.kind != "special",
             usual_sizes={name: share * size for name, size in self._usual_sizes.items()},
-            margin=4 if growth > 4 and max(variation.sizes.values()) > 256 else 1,
+            margin=16 if is_large else 4 if is_long else 1,
             seeks_ties=seeks_ties,
-            has_large_values=(variation.values or "").startswith(LARGE),
+            has_large_values=is_large,
             has_many_ties=variation.values == ZERO_ROW,
             is_shown=not any(each.verdict.faults or each.verdict.wrong for each in self.results),
             known_wrong={name for each in unvaried for name in each.verdict.wrong},

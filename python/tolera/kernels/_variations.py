@@ -87,6 +87,6 @@ def variation_named(name: str, inputs: Inputs) -> Variation | None:
             variation = replace(variation, keeps_numbers=True)
         elif part == _IN_F32:
             variation = replace(variation, in_f32=True, kind="dtype" if variation.kind == "given" else variation.kind)
-        elif part != "given":
+        elif part not in ("given", "a second time"):
             return None
     return variation

@@ -54,6 +54,7 @@ class Verdict:
 
 class Judge:
     def __init__(self, kernel: Runner, reference: Reference, inputs: Inputs, standard: Standard) -> None:
+        self._baseline = Run()
         self._kernel, self._reference, self._inputs, self._standard = kernel, reference, inputs, standard
         self._verdict = Verdict()
         self._sides: dict[str, Sides] = {}

@@ -72,6 +72,15 @@ def test_a_rule_is_also_found_if_the_given_size_fails():
     assert report.when == "on the given inputs, and only when x.shape[1] is no multiple of 64"
 
 
+def test_a_kernel_that_wants_equal_strides_is_tried_with_them():
+    def add(x, y):
+        assert x.stride() == y.stride()
+        return planted.as_dense(x) + planted.as_dense(y)
+
+    report = checked(add, torch.add, randn(4, 8), randn(4, 8, seed=1), vary=["layout"])
+    assert report.when == "only when an argument is not contiguous (transposed, strided)"
+
+
 def test_large_inputs_are_varied_at_a_smaller_size():
     sizes = []
 
