@@ -208,7 +208,7 @@ def error_figures(verdict: Verdict) -> list[Record]:
     figures = []
     for tensor in () if verdict.report is None else verdict.report.tensors:
         assert tensor.actual and tensor.expected
-        error, noise = None if tensor.actual.nan > tensor.expected.nan else tensor.rel_l2, tensor.noise
+        error, noise = None if tensor.nonfinite_mismatches else tensor.rel_l2, tensor.noise
         rounding = _EPSILONS_OF_ONE_ROUNDING * _core.epsilon_of(tensor.actual.dtype) if noise else None
         usual = noise.baseline_rel_l2 if noise else None
         record = Record(name=tensor.name, dtype=tensor.actual.dtype, axes=len(tensor.actual.shape), rel_l2=error)

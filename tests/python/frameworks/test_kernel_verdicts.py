@@ -152,6 +152,7 @@ def test_a_narrower_result_and_another_shape_are_wrong():
     assert "output is bf16, where the reference's is f32" in str(
         checked(lambda x: x.bfloat16(), lambda x: x + 0, randn(8))
     )
+    assert checked(lambda x: x.sum(0), lambda x: x.sum(1), randn(4, 8, grad=True)).tensors[0].status == "shape"
     assert checked(lambda x: x.squeeze(), lambda x: x + 0, randn(4, 8)).when.startswith("only when x.shape[1] is 1")
 
 
