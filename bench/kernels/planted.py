@@ -123,7 +123,7 @@ FAMILIES = {
         lambda x: x.amax(-1),
         {"x": "RCg"},
         {"R": 16, "C": 100},
-        {"all ties": "equal values in a row", "starts at zero": r"only when x.shape\[1\] is"},
+        {"all ties": "equal values in a row", "starts at zero": r"when x.shape\[1\] is (1|under)"},
     ),
     "attention": Family(
         eager.attention,

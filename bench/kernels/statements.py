@@ -16,7 +16,6 @@ RULES: dict[str, Callable[..., bool]] = {
     r"is no multiple of (\d+)": lambda size, n: size % n != 0,
     r"is over (\d+)": lambda size, n: size > n,
     r"is over (\d+) and no multiple of it": lambda size, n: size > n and size % n != 0,
-    r"is under (\d+)": lambda size, n: size < n,
 }
 
 

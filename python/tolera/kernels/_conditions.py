@@ -44,10 +44,9 @@ class Search:
         if first.kind == "given" or (first.kind == "dtype" and not first.changed_sizes):
             return self._condition_of_given(first)
         parts = [*self._layouts(), *self._sizes(), *self._values()]
-        # Where no rule was found, other inputs may fail too.
-        text = ("when " if any(_NO_RULE in part for part in parts) else "only when ") + ", or when ".join(
-            dict.fromkeys(parts)
-        )
+        # Other inputs may fail too where no rule was found, or where short axes may only make a rare row likely.
+        is_open = any(_NO_RULE in part or " is under " in part for part in parts)
+        text = ("when " if is_open else "only when ") + ", or when ".join(dict.fromkeys(parts))
         if self._base.in_f32 and not any(variation.in_f32 for variation in self._wrong):
             text += f"; in {self._dtype}, but not in f32"
         return text

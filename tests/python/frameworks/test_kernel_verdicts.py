@@ -53,7 +53,6 @@ def test_a_planted_bug_is_found_and_repeated(bug, when):
         (lambda n: n.bit_count() > 1, "is no power of two"),
         (lambda n: n > 32768, "is over 32768"),
         (lambda n: n > 32 and n % 32, "is over 32 and no multiple of it"),
-        (lambda n: n < 16, "is under 16"),
         (lambda n: n == 1, "is 1"),
     ],
 )
@@ -65,6 +64,8 @@ def test_the_rule_of_the_failing_sizes_is_named(is_faulty, rule):
 def test_no_rule_is_claimed_where_none_fits():
     report = checked(lambda x: x + (x.shape[1] % 5 == 2), lambda x: x + 0, randn(3, 128), vary=["size"])
     assert report.when == "when x.shape[1] changes from 128"
+    report = checked(lambda x: x + (x.shape[1] < 16), lambda x: x + 0, randn(3, 128), vary=["size"])
+    assert report.when == "when x.shape[1] is under 16"
 
 
 def test_a_rule_is_also_found_if_the_given_size_fails():
