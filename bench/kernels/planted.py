@@ -197,7 +197,7 @@ def complaints(family: Family, bug: str, seed: int, is_verbose: bool) -> Iterato
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="*", help="globs such as 'softmax/*', with commas between")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--verbose", action="store_true", help="print each report")
     options = parser.parse_args()
     warnings.simplefilter("ignore")

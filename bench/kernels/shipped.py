@@ -33,8 +33,8 @@ def errs_on_transposed_logits(kernel: Any, _reference: Any, args: Any) -> bool:
 
 
 def has_gradients_of_bf16(kernel: Any, _reference: Any, args: Any) -> bool:
-    """Of f16 values, one in eight is also a value of bf16."""
-    results = shipped_kernels.with_grads(kernel)(*args)
+    """Of f16 values, one in eight is also a value of bf16. With one sample, nothing is added to them afterwards."""
+    results = shipped_kernels.with_grads(kernel)(args[0][:1], *args[1:])
     return all(torch.equal(results[name], results[name].bfloat16().half()) for name in ("d1", "d2"))
 
 
@@ -58,7 +58,7 @@ def checks(pattern: str, seed: int) -> Iterator[tuple[str, Any, Any, Any]]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="*", help="globs such as 'liger/*/f16', with commas between")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--verbose", action="store_true", help="print the report of each failure")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
