@@ -1,4 +1,6 @@
 // The command line of `tolera`. Exit 0: all agree; 1: something differs; 2: trouble.
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
@@ -236,10 +238,19 @@ ExitCode run(int argc, char** argv) {
   std::_Exit(kTrouble);
 }
 
+// glibc would give each tensor's buffers back to the kernel, and fault them in again for the next.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
+}
+
 }  // namespace
 }  // namespace tolera::cli
 
 int main(int argc, char** argv) {
+  tolera::cli::keep_freed_memory();
   tolera::advice::spell_for_command();
   std::set_terminate(tolera::cli::end_in_trouble);
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, as a full disk does

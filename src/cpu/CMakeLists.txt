@@ -11,6 +11,7 @@ tolera_layer(cpu
     comparison/byte_bars.cc
     comparison/pair_block.cc
     comparison/tallier.cc
+    comparison/tile_side.cc
     operators/backend.cc
     operators/indexed_driver.cc
     operators/map_driver.cc

@@ -45,7 +45,8 @@ Loss loss_of_digits(const Tile& tile, int axis) {
   const std::vector<float>& sizes = tile.sizes[axis];
   const std::vector<float>& levels = tile.levels[axis];
   const auto has_lost_digits = [&](size_t line) {
-    return (sizes[line] > 0) & (levels[line] > float{squared(kLostError)} * sizes[line]);
+    const float size = sizes[line], level = levels[line];
+    return size > 0 && level > float{squared(kLostError)} * size;
   };
   int lost = 0;
   for (size_t line = 0; line < sizes.size(); ++line) lost += has_lost_digits(line);
@@ -92,8 +93,9 @@ double median_relative_error(const Tile& tile, int axis) {
       tile.first_line_axis == 2 && tile.shape.rows() < 4 && tile.shape.extent[2] > 2 * kPieceForMedian;
   const Pieces pieces = is_by_pieces ? tile.pieces(kPieceForMedian) : Pieces();
   const std::vector<float>& sizes = is_by_pieces ? pieces.sizes : tile.sizes[axis];
-  std::vector<float> errors = is_by_pieces ? pieces.levels : tile.levels[axis];
-  for (size_t line = 0; line < sizes.size(); ++line) errors[line] /= sizes[line];
+  const std::vector<float>& levels = is_by_pieces ? pieces.levels : tile.levels[axis];
+  std::vector<float> errors(sizes.size());
+  for (size_t line = 0; line < sizes.size(); ++line) errors[line] = levels[line] / sizes[line];
   return std::sqrt(quantile(errors, sizes, 0.5));
 }
 
@@ -101,10 +103,12 @@ int64_t ignore_outliers(Tile& tile, double one_rounding, bool cancels) {
   int64_t ignored = 0;
   // Squared, as a share of a value and for each line.
   double most_share = 0, least_bound = 0;
-  Lines bounds = tile.zeros();
+  std::array<float, 3> shares{}, large_sizes{};
+  const auto bound_of = [&](int axis, int64_t line) {
+    return shares[axis] * at_least(tile.sizes[axis][line], large_sizes[axis]);
+  };
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
     const std::vector<float>& sizes = tile.sizes[axis];
-    std::vector<float>& bound = bounds[axis];
     const double median = median_relative_error(tile, axis);
     if (median > 2 * kLostError && !cancels) return ignored + ignore_all(tile);
     const double far = kFarAboveMedian * std::clamp(squared(median / one_rounding), 1.0, kFarAboveMedian);
@@ -112,15 +116,13 @@ int64_t ignore_outliers(Tile& tile, double one_rounding, bool cancels) {
     // A small line may have the noise of the large ones.
     const double large = std::max(quantile(sizes, sizes, 0.9), cancels ? tile.mean(sizes, axis) : 0);
     if (large == 0) return 0;
-    int outliers = 0;
-    for (size_t line = 0; line < sizes.size(); ++line) {
-      bound[line] = static_cast<float>(share) * at_least(sizes[line], static_cast<float>(large));
-      outliers += tile.levels[axis][line] > bound[line] ? 1 : 0;
-    }
-    for (int64_t line = 0; outliers > 0 && line < std::ssize(sizes); ++line) {
-      if (tile.levels[axis][line] <= bound[line]) continue;
-      for (int64_t i = 0; i < tile.shape.extent[axis]; ++i) ignored += ignore(tile, tile.offset_of(axis, line, i));
-    }
+    shares[axis] = static_cast<float>(share);
+    large_sizes[axis] = static_cast<float>(large);
+    for_each_where(
+        std::ssize(sizes), [&](int64_t line) { return tile.levels[axis][line] > bound_of(axis, line); },
+        [&](int64_t line) {
+          for (int64_t i = 0; i < tile.shape.extent[axis]; ++i) ignored += ignore(tile, tile.offset_of(axis, line, i));
+        });
     most_share = std::max(most_share, share);
     least_bound = std::max(least_bound, share * large);
   }
@@ -132,7 +134,7 @@ int64_t ignore_outliers(Tile& tile, double one_rounding, bool cancels) {
     double bound = most_share * squared(tile.truth[offset]);
     for (int axis = tile.first_line_axis; axis < 3; ++axis) {
       const int64_t line = tile.shape.line_of(axis, offset / tile.shape.pitch);
-      bound = std::max<double>(bound, bounds[axis][axis == 2 ? line : line + offset % tile.shape.pitch]);
+      bound = std::max<double>(bound, bound_of(axis, axis == 2 ? line : line + offset % tile.shape.pitch));
     }
     if (squared(tile.own[offset] / kElementToLine) > bound) ignored += ignore(tile, offset);
   }

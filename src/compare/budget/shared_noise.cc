@@ -46,6 +46,14 @@ double unevenness_of_short_lines(const Tile& tile, int axis) {
   return median > 0 ? tile.mean(least, axis) / median / kShortLine : 0;
 }
 
+float largest_of(const std::vector<float>& sizes) {
+  const float* const end = sizes.data() + sizes.size();
+  float largest = 0;
+#pragma omp simd reduction(max : largest)
+  for (const float* size = sizes.data(); size < end; ++size) largest = at_least(largest, *size);
+  return largest;
+}
+
 // A zero has been clipped or masked, and does not make its line small.
 void discount_zeros(const Tile& tile, Lines& caps) {
   thread_local std::vector<float> holds_data;
@@ -96,7 +104,7 @@ Estimate share_noise(const Tile& tile, double allowance, bool cancels) {
   // All axes have the same mean, and medians are coarse. So ties are common, and the last bits must not decide them.
   std::ranges::stable_sort(axes, [&](int a, int b) {
     const bool is_tie = std::fabs(unevenness[a] - unevenness[b]) < kSameUnevenness * unevenness[a];
-    return is_tie ? std::ranges::max(tile.sizes[a]) > std::ranges::max(tile.sizes[b]) : unevenness[a] > unevenness[b];
+    return is_tie ? largest_of(tile.sizes[a]) > largest_of(tile.sizes[b]) : unevenness[a] > unevenness[b];
   });
 
   const int first = axes.front();
@@ -105,13 +113,13 @@ Estimate share_noise(const Tile& tile, double allowance, bool cancels) {
   int has_small_lines = 0;
   for (const int axis : axes) {
     const std::vector<float>& sizes = tile.sizes[axis];
-    std::vector<float>& factor = factors[axis] = levels[axis];
+    std::vector<float>& factor = factors[axis] = std::vector<float>(sizes.size());
+    const std::vector<float>& level = axis == first ? levels[axis] : factor;
     double typical = 1;
     if (axis == first) {
-      typical = cancels ? tile.mean(factor, axis) : typical_level(tile, axis, median_level);
+      typical = cancels ? tile.mean(level, axis) : typical_level(tile, axis, median_level);
     } else {
       cpu::ByLine<float> sums{};
-      std::ranges::fill(factor, 0);
       sums[axis] = factor.data();
       cpu::tile_kernels().sum_squares(tile.shape, tile.own, arrays_of(std::as_const(divisors)), sums);
       divide(factor, tile.counts[axis]);
@@ -119,17 +127,18 @@ Estimate share_noise(const Tile& tile, double allowance, bool cancels) {
 
     const auto terms = static_cast<float>(median_sizes[axis]);
     const auto small = static_cast<float>(axis == first ? typical : median_level);
-    const auto is_zero = [&](size_t line) { return (sizes[line] == 0) | may_be_residue(sizes[line], terms); };
+    const auto is_zero = [&](size_t line) { return sizes[line] == 0 || may_be_residue(sizes[line], terms); };
     if (axis != axes.back()) divisors[axis].resize(sizes.size());
     for (size_t line = 0; line < divisors[axis].size(); ++line) {
-      const float divisor = 1 / std::sqrt(factor[line]);
+      const float divisor = 1 / std::sqrt(level[line]);
       divisors[axis][line] = is_zero(line) ? 0 : divisor;
     }
-    std::vector<float>& cap = caps[axis] = levels[axis];
+    std::vector<float>& cap = caps[axis] = std::vector<float>(sizes.size());
     for (size_t line = 0; line < sizes.size(); ++line) {
-      cap[line] = cancels | is_zero(line) ? INFINITY : kMostToOwnLine * cap[line];
+      const float most = kMostToOwnLine * levels[axis][line];
+      cap[line] = is_zero(line) || cancels ? INFINITY : most;
       has_small_lines |= cap[line] < small ? 1 : 0;
-      factor[line] = at_least(factor[line], static_cast<float>(typical));
+      factor[line] = at_least(level[line], static_cast<float>(typical));
     }
   }
   if (has_small_lines != 0) discount_zeros(tile, caps);

@@ -35,6 +35,15 @@ auto arrays_of(auto& lines) {
 // Unlike std::max, it gives no reference, which would keep a loop from being vectorised.
 inline float at_least(float value, float bound) { return value > bound ? value : bound; }
 
+// For a condition that is seldom true. It is first counted, which is a vector loop.
+void for_each_where(int64_t count, const auto& holds, const auto& visit) {
+  int found = 0;
+  for (int64_t i = 0; i < count; ++i) found += holds(i) ? 1 : 0;
+  for (int64_t i = 0; found > 0 && i < count; ++i) {
+    if (holds(i)) visit(i);
+  }
+}
+
 // Turns sums into means. A count may be 0.
 void divide(std::vector<float>& sums, const std::vector<float>& counts);
 

@@ -1,40 +1,15 @@
 #include "compare/budget/tile_loader.h"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 #include <complex>
-#include <cstring>
 #include <numeric>
 
 #include "compare/budget/fills.h"
 #include "core/elements.h"
 #include "core/layout.h"
-#include "cpu/staging.h"
-#include "cpu/strided_copy.h"
 
 namespace tolera {
-namespace {
-
-cpu::NextTile next_tile(const View& view, const Box& box, const Dims& origin, const TilePlan& plan) {
-  // A dense box may be fetched in any order.
-  const Dims strides = is_dense(box.extent, view.strides) ? dense_strides(permute(box.extent, plan.order))
-                                                          : permute(view.strides, plan.order);
-  if (strides.empty() || strides.back() != 1) return {};
-  const int size = size_of(view.dtype);
-  // As an integer, because it may lie outside the view.
-  cpu::NextTile next{reinterpret_cast<uintptr_t>(view.data) + offset_of(origin, view.strides) * size};
-  for (int i = 1; i <= std::min(strides.size(), 3); ++i) next.strides[3 - i] = strides.end()[-i] * size;
-  return next;
-}
-
-bool is_aligned(const View& side) { return reinterpret_cast<uintptr_t>(side.data) % size_of(side.dtype) == 0; }
-
-float* floats_in(Scratch& scratch, int64_t count) {
-  return reinterpret_cast<float*>(scratch.reserve(count * int64_t{sizeof(float)}));
-}
-
-}  // namespace
 
 TileLoader::TileLoader(const ErrorBudget& budget, const TilePlan& plan, bool equal_nan)
     : budget_(budget), plan_(plan), equal_nan_(equal_nan) {}
@@ -46,94 +21,40 @@ const TileViews& TileLoader::gather(const TileViews& views, const Box& box, cons
   shape.boxes = element_count(front_dims(extent, extent.size() - plan_.line_axes));
   shape.pitch = ceil_div(shape.extent[2], cpu::kTileGranule) * cpu::kTileGranule;
   tile_.first_line_axis = 3 - std::max(plan_.line_axes, 1);
-  tile_.next_truth = next_tile(views.truth, box, next, plan_);
-  tile_.next_actual = next_tile(views.actual, box, next, plan_);
-  if (views.reference) tile_.next_reference = next_tile(*views.reference, box, next, plan_);
-
-  gathered_ = {gather(views.actual, box, actual_), gather(views.truth, box, truth_)};
-  if (views.reference) gathered_.reference = gather(*views.reference, box, reference_);
-  if (views.mask) gathered_.mask = gather(*views.mask, box, mask_);
+  const auto gather = [&](const View& view, cpu::TileSide& side, cpu::NextTile& of_next) {
+    of_next = cpu::next_tile(view, next, box.extent, plan_.order);
+    return side.gather(subview(view, box), shape, plan_.order);
+  };
+  gathered_ = {gather(views.actual, actual_, tile_.next_actual), gather(views.truth, truth_, tile_.next_truth)};
+  if (views.reference) gathered_.reference = gather(*views.reference, reference_, tile_.next_reference);
+  if (views.mask) gathered_.mask = mask_.gather(subview(*views.mask, box), shape, plan_.order);
   return gathered_;
-}
-
-View TileLoader::gather(const View& view, const Box& box, Buffers& buffers) const {
-  Dims strides = box.extent;
-  int64_t stride = 1;
-  for (int i = strides.size() - 1; i >= 0; --i) {
-    strides[plan_.order[i]] = stride;
-    stride *= i == strides.size() - 1 ? tile_.shape.pitch : box.extent[plan_.order[i]];
-  }
-  const View own = subview(view, box);
-  buffers.own = nullptr;
-  const bool is_padded = tile_.shape.extent[2] < tile_.shape.pitch;
-  if (!is_padded && is_dense(permute(box.extent, plan_.order), permute(view.strides, plan_.order))) return own;
-  const int size = size_of(view.dtype);
-  // Narrow values lie at the end of the room for the floats that replace them, which keeps the tile in the cache.
-  const int64_t room = tile_.shape.size() * std::max(size, size_of(DType::kF32));
-  std::byte* const memory = buffers.stored.reserve(room) + room - tile_.shape.size() * size;
-  if (is_padded) std::memset(memory, 0, tile_.shape.size() * size);
-  cpu::copy_strided(box.extent, size, own.data, view.strides, memory, strides);
-  buffers.own = buffers.stored.reserve(0);
-  return {memory, view.dtype, box.extent, strides};
-}
-
-float* TileLoader::Buffers::floats(int64_t count) {
-  return own != nullptr ? reinterpret_cast<float*>(own) : floats_in(wide, count);
-}
-
-template <class T>
-T* TileLoader::widen(View& gathered, Buffers& buffers) const {
-  const cpu::TileShape& shape = tile_.shape;
-  if (gathered.dtype == kDTypeOf<T> && buffers.own != nullptr) return reinterpret_cast<T*>(buffers.own);
-  auto* const values = reinterpret_cast<T*>(buffers.own = buffers.wide.reserve(shape.size() * sizeof(T)));
-  if (gathered.dtype == kDTypeOf<T>) {
-    std::memcpy(values, gathered.data, shape.size() * sizeof(T));
-  } else {
-    cpu::find_conversion(gathered.dtype, kDTypeOf<T>).run_map(&gathered.data, values, shape.size(), {});
-  }
-  // This dtype has no zero to pad with.
-  for (int64_t row = 0; gathered.dtype == DType::kF8E8M0 && row < shape.rows(); ++row) {
-    std::fill(values + row * shape.pitch + shape.extent[2], values + (row + 1) * shape.pitch, T{});
-  }
-  gathered.data = values;
-  gathered.dtype = kDTypeOf<T>;
-  return values;
 }
 
 template <class T>
 TileLoader::Sides<T> TileLoader::widened() {
-  return {widen<T>(gathered_.truth, truth_), widen<T>(gathered_.actual, actual_),
-          gathered_.reference ? widen<T>(*gathered_.reference, reference_) : nullptr};
+  return {truth_.as<T>(), actual_.as<T>(), gathered_.reference ? reference_.as<T>() : nullptr};
 }
 
 // The kernels read the usual dtypes where they lie.
 template <class T>
 cpu::TileSides<T> TileLoader::readable() {
-  auto& [actual, truth, reference, mask] = gathered_;
-  const bool is_usual = actual.dtype == kDTypeOf<T> || actual.dtype == DType::kF32 || actual.dtype == DType::kF16 ||
-                        actual.dtype == DType::kBF16;
-  if (!is_usual || !is_aligned(actual) || (reference && (reference->dtype != actual.dtype || !is_aligned(*reference))))
-    widened<T>();
-  if (truth.dtype != kDTypeOf<T> || !is_aligned(truth)) widen<T>(truth, truth_);
-  return {static_cast<const T*>(truth.data), actual.data, reference ? reference->data : nullptr, actual.dtype};
+  const auto both_are = [&](DType dtype) {
+    return actual_.is_array_of(dtype) && (!gathered_.reference || reference_.is_array_of(dtype));
+  };
+  if (std::ranges::none_of(std::array{DType::kBF16, DType::kF16, DType::kF32, kDTypeOf<T>}, both_are)) widened<T>();
+  return {truth_.is_array_of(kDTypeOf<T>) ? static_cast<const T*>(truth_.view().data) : truth_.as<T>(),
+          actual_.view().data, gathered_.reference ? reference_.view().data : nullptr, actual_.view().dtype};
 }
 
 Tile& TileLoader::load(tally::Scores& scores) {
-  const auto& [actual, truth, reference, mask] = gathered_;
-  const auto fits_floats = [](const View& side) { return holds_exactly(DType::kF32, side.dtype); };
-  tile_.has_signs = !is_complex(actual.dtype) && !is_complex(truth.dtype);
+  const auto fits_floats = [](const cpu::TileSide& side) { return holds_exactly(DType::kF32, side.view().dtype); };
+  tile_.has_signs = !is_complex(gathered_.actual.dtype) && !is_complex(gathered_.truth.dtype);
   if (!tile_.has_signs) widen_to_moduli();
-  const bool runs_fit = fits_floats(actual) && fits_floats(reference.value_or(actual));
-  if (runs_fit && !mask && truth.dtype == DType::kF64 && is_aligned(truth) &&
-      is_low_precision(budget_.traits().precision)) {
-    // Beside noise of 16 bits, a rounding to f32 does not show, as long as it keeps each value's size. What a
-    // mask hides must not decide that.
-    const auto* const values = static_cast<const double*>(truth.data);
-    const cpu::TileRange range =
-        cpu::tile_kernels().doubles.range({values, values, nullptr, DType::kF64}, tile_.shape.size());
-    if (range.is_finite && range.peak < FLT_MAX && range.least > FLT_MIN) widen<float>(gathered_.truth, truth_);
-  }
-  if (runs_fit && fits_floats(truth)) {
+  const bool runs_fit = fits_floats(actual_) && (!gathered_.reference || fits_floats(reference_));
+  // Beside the noise of 16 bits, a rounding to f32 does not show. What a mask hides must not decide on it.
+  if (runs_fit && !gathered_.mask && is_low_precision(budget_.traits().precision)) truth_.narrow_if_it_fits();
+  if (runs_fit && fits_floats(truth_)) {
     load(cpu::tile_kernels().floats, scores);
   } else {
     load(cpu::tile_kernels().doubles, scores);
@@ -151,14 +72,7 @@ void TileLoader::load(const cpu::TileLoads<T>& kernels, tally::Scores& scores) {
   tile_.kept = nullptr;
   for (Lines* const lines : {&tile_.counts, &tile_.sizes, &tile_.levels}) tile_.clear(*lines);
   if (gathered_.mask || !range.is_finite) {
-    const uint8_t one = 1;
-    const Dims& extent = gathered_.truth.shape;
-    const Dims zeros = Dims::filled(extent.size(), 0);
-    if (!gathered_.mask) gathered_.mask = gather({&one, DType::kBool, extent, zeros}, {zeros, extent}, mask_);
-    float* const kept = widen<float>(*gathered_.mask, mask_);
-    tile_.kept = kept;
-    leave_out(widened<T>(), kept, range.is_finite, scores);
-    cpu::tile_kernels().sum_lines(shape, kept, arrays_of(tile_.counts));
+    leave_out(widened<T>(), range.is_finite, scores);
     range = kernels.range(readable<T>(), shape.size());
   } else {
     for (int axis = 0; axis < 3; ++axis) std::ranges::fill(tile_.counts[axis], shape.extent[axis]);
@@ -181,7 +95,7 @@ void TileLoader::load(const cpu::TileLoads<T>& kernels, tally::Scores& scores) {
     load_groups(kernels);
   } else {
     tile_.reference_error = reference_.floats(shape.size());
-    tile_.own = floats_in(own_, shape.size());
+    tile_.own = cpu::floats_in(own_, shape.size());
     tile_.sums =
         kernels.load(shape, readable<T>(), tile_.format, tile_, arrays_of(tile_.sizes), arrays_of(tile_.levels));
   }
@@ -192,7 +106,7 @@ void TileLoader::load(const cpu::TileLoads<T>& kernels, tally::Scores& scores) {
 template <class T>
 void TileLoader::load_groups(const cpu::TileLoads<T>& kernels) {
   const int64_t size = budget_.traits().block[2], count = tile_.shape.size() / size, room = count + cpu::kTileBatch;
-  float* const at = floats_in(own_, 6 * room);
+  float* const at = cpu::floats_in(own_, 6 * room);
   tile_.groups = {count, size, at, at + room, at + 2 * room, at + 3 * room, at + 4 * room, at + 5 * room};
   kernels.load_groups(readable<T>(), tile_.format, tile_, tile_.groups);
   const int64_t per_row = tile_.shape.pitch / size;
@@ -205,9 +119,9 @@ void TileLoader::load_groups(const cpu::TileLoads<T>& kernels) {
 
 // The parts of a complex number share their noise, so its modulus stands for it, and that of its error for the error.
 void TileLoader::widen_to_moduli() {
-  C128* const truth = widen<C128>(gathered_.truth, truth_);
-  const auto take_moduli = [&](View& gathered, Buffers& buffers) {
-    C128* const side = widen<C128>(gathered, buffers);
+  C128* const truth = truth_.as<C128>();
+  const auto take_moduli = [&](cpu::TileSide& values) {
+    C128* const side = values.as<C128>();
     auto* const moduli = reinterpret_cast<double*>(side);
     for (int64_t i = 0; i < tile_.shape.size(); ++i) {
       const std::complex<double> own(side[i].real, side[i].imag), right(truth[i].real, truth[i].imag);
@@ -217,16 +131,21 @@ void TileLoader::widen_to_moduli() {
       const double sign = opposes(own.real(), right.real()) || opposes(own.imag(), right.imag()) ? -1 : 1;
       moduli[i] = has_nan ? NAN : own == right || std::isfinite(size) ? size + sign * gap : 0;
     }
-    gathered.dtype = DType::kF64;
+    values.now_holds(DType::kF64);
   };
-  take_moduli(gathered_.actual, actual_);
-  if (gathered_.reference) take_moduli(*gathered_.reference, reference_);
-  take_moduli(gathered_.truth, truth_);
+  take_moduli(actual_);
+  if (gathered_.reference) take_moduli(reference_);
+  take_moduli(truth_);
 }
 
 // Makes every value finite, and `kept` 1 where a position counts and else 0.
 template <class T>
-void TileLoader::leave_out(const Sides<T>& sides, float* kept, bool is_finite, tally::Scores& scores) {
+void TileLoader::leave_out(const Sides<T>& sides, bool is_finite, tally::Scores& scores) {
+  const uint8_t one = 1;
+  const Dims& extent = gathered_.truth.shape;
+  if (!gathered_.mask)
+    mask_.gather({&one, DType::kBool, extent, Dims::filled(extent.size(), 0)}, tile_.shape, plan_.order);
+  float* const kept = mask_.as<float>();
   for (int64_t i = 0; i < tile_.shape.size(); ++i) {
     T& truth = sides.truth[i];
     bool counts = kept[i] != 0;
@@ -246,6 +165,8 @@ void TileLoader::leave_out(const Sides<T>& sides, float* kept, bool is_finite, t
     sides.actual[i] = truth;
     if (sides.reference != nullptr) sides.reference[i] = truth;
   }
+  tile_.kept = kept;
+  cpu::tile_kernels().sum_lines(tile_.shape, kept, arrays_of(tile_.counts));
 }
 
 void TileLoader::judge_nonfinite(double actual, double truth, double reference, int64_t offset, tally::Scores& scores) {

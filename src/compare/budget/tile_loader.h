@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/budget/error_budget.h"
+#include "cpu/comparison/tile_side.h"
 
 namespace tolera {
 
@@ -34,18 +35,6 @@ class TileLoader {
     T* reference;
   };
 
-  struct Buffers {
-    Scratch stored;
-    Scratch wide;
-    std::byte* own = nullptr;  // whichever of those holds the side, if one does
-
-    // For floats that replace the side's values.
-    float* floats(int64_t count);
-  };
-
-  View gather(const View& view, const Box& box, Buffers& buffers) const;
-  template <class T>
-  T* widen(View& gathered, Buffers& buffers) const;
   template <class T>
   Sides<T> widened();
   template <class T>
@@ -56,7 +45,7 @@ class TileLoader {
   template <class T>
   void load_groups(const cpu::TileLoads<T>& kernels);
   template <class T>
-  void leave_out(const Sides<T>& sides, float* kept, bool is_finite, tally::Scores& scores);
+  void leave_out(const Sides<T>& sides, bool is_finite, tally::Scores& scores);
   void judge_nonfinite(double actual, double truth, double reference, int64_t offset, tally::Scores& scores);
   template <class T>
   cpu::TileFormat fit_to_floats(const cpu::TileRange& range);
@@ -67,7 +56,7 @@ class TileLoader {
   Tile tile_;
   std::vector<int64_t> nonfinite_mismatches_;
   TileViews gathered_;
-  Buffers actual_, truth_, reference_, mask_;
+  cpu::TileSide actual_, truth_, reference_, mask_;
   Scratch own_;  // or the figures of the groups
 };
 

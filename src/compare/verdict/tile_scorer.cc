@@ -118,14 +118,11 @@ void TileScorer::score_lines(tally::Scores& scores) {
       return static_cast<float>(kJustUnder * std::pow(least * scores.block.score / scores.block.limit, 2));
     };
     float bar = bar_of();
-    const auto may_be_worst = [&](size_t line) { return sums[axis][line] > bar * tile.counts[axis][line]; };
-    int rivals = 0;
-    for (size_t line = 0; line < sums[axis].size(); ++line) rivals += may_be_worst(line) ? 1 : 0;
-    for (int64_t line = 0; rivals > 0 && line < std::ssize(sums[axis]); ++line) {
-      if (!may_be_worst(line)) continue;
+    const auto may_be_worst = [&](int64_t line) { return sums[axis][line] > bar * tile.counts[axis][line]; };
+    for_each_where(std::ssize(sums[axis]), may_be_worst, [&](int64_t line) {
       offer(scores.block, sums[axis][line], tile.counts[axis][line], tile.offset_of(axis, line, 0), axis_of(axis));
       bar = bar_of();
-    }
+    });
     if (!shape_.empty() && shape_[axis_of(axis)] > shape_[axis_of(longest)]) longest = axis;
   }
   if (traits_.has_baseline) add_typical_line(longest, scores);
@@ -192,13 +189,12 @@ void TileScorer::add_bias(const cpu::ScoreSums& sums, tally::Scores& scores) {
   const Tile& tile = *tile_;
   double variance = sums.full_bias_squares;
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
-    const std::vector<float>& sizes = tile.sizes[axis];
-    const std::vector<float>& biases = reference_bias_[axis];
     int lines = 0;
-    for (const float size : sizes) lines += size > 0 ? 1 : 0;
+    for (const float size : tile.sizes[axis]) lines += size > 0 ? 1 : 0;
+    const float* const biases = reference_bias_[axis].data();
     float squares = 0;
 #pragma omp simd reduction(+ : squares)
-    for (size_t line = 0; line < biases.size(); ++line) squares += biases[line] * biases[line];
+    for (size_t line = 0; line < reference_bias_[axis].size(); ++line) squares += biases[line] * biases[line];
     if (lines < 2) continue;
     const double shared = std::pow(kSharedNoiseOfLine * sums.full_bias, 2) / lines;
     variance = std::max(variance, tiles_along(axis) * std::max<double>(shared, squares));

@@ -65,6 +65,13 @@ HWY_INLINE void derive_products(const void* actual, const void* expected, int64_
                               : sum_products<T, A, E>(actual, expected, count);
 }
 
+template <class Double>
+HWY_INLINE ln::Vec<float> load_as_floats(const void* doubles, int64_t index) {
+  const hn::Rebind<float, ln::Tag<Double>> half;
+  return Combine(ln::Tag<float>(), hn::DemoteTo(half, ln::Load<Double, Double>(doubles, index + ln::kLanes<double>)),
+                 hn::DemoteTo(half, ln::Load<Double, Double>(doubles, index)));
+}
+
 // A value that has become 0, or twice what it was, has a ratio of just 1, which the survey's margin cannot tell from a
 // record of 1. Quantised data has one in nearly every block.
 template <class T, class A, class E>
@@ -85,10 +92,12 @@ template <class T, class A, class E, class GridType, Detail kDetail = Detail::kF
 cpu::Survey survey_finite(const void* actual, const void* expected, int64_t count, const cpu::SurveyLimits& limits) {
   using V = ln::Vec<T>;
   SurveyLanes<T, kDetail> lanes(limits);
-  StepBound<T, GridType> steps(limits.grid);
+  // Floats are fine enough to bound the steps of 16 bits, and one vector of them serves two of doubles.
+  constexpr bool kStepsInFloats = std::is_same_v<T, double> && sizeof(A) == 2;
+  constexpr int kChains = kStepsInFloats ? 2 : 1;
+  using StepGrid = std::conditional_t<kStepsInFloats && std::is_same_v<A, BF16>, BF16, GridType>;
+  StepBound<std::conditional_t<kStepsInFloats, float, T>, StepGrid> steps(limits.grid);
   V max_expected = ln::Splat<V>(0);
-  // Beside the constants of such a grid, some sums are kept in memory, where each addition takes three times as long.
-  constexpr int kChains = std::is_same_v<GridType, AnyNarrowFloat> && std::is_same_v<T, double> ? 2 : 1;
   for (int64_t start = 0; start < count; start += kChains * ln::kLanes<T>) {
     prefetch_ahead<A>(actual, start);
     prefetch_ahead<E>(expected, start);
@@ -97,15 +106,17 @@ cpu::Survey survey_finite(const void* actual, const void* expected, int64_t coun
       const V a = ln::Load<T, A>(actual, start + chain * ln::kLanes<T>);
       const V e = ln::Load<T, E>(expected, start + chain * ln::kLanes<T>);
       lanes.add(a, e, chain);
-      steps.add(a, e);
+      if constexpr (!kStepsInFloats) steps.add(a, e);
       max_expected = hn::Max(max_expected, hn::Abs(e));
     }
+    if constexpr (kStepsInFloats) steps.add(ln::Load<float, A>(actual, start), load_as_floats<E>(expected, start));
   }
   cpu::Survey survey;
   lanes.write_to(survey);
   survey.max_expected = largest_lane(max_expected);
   if constexpr (kDetail == Detail::kFigures) {
-    const std::optional<uint64_t> bound = steps.result(limits.steps);
+    const bool fits_lanes = !kStepsInFloats || survey.max_expected < std::numeric_limits<float>::max();
+    const std::optional<uint64_t> bound = fits_lanes ? steps.result(limits.steps) : std::nullopt;
     survey.max_steps = bound ? *bound : count_steps<T, A, E, GridType>(actual, expected, count, limits.grid);
     if (survey.may_exceed_ratio && limits.ratio == 1) {
       survey.may_exceed_ratio = has_ratio_over_one<T, A, E>(actual, expected, count);

@@ -56,7 +56,7 @@ class StepBound {
     // The bits of two finite values of opposite signs lie more than a binade apart.
     if (kIgnoresSigns && fine_steps >> kMantissaBits != 0) return std::nullopt;
     if constexpr (std::is_same_v<GridType, T>) return fine_steps;
-    // A tie is rounded up, and so is what steps_of() may have rounded down.
+    // A tie is rounded up, and so is what steps_of() or a cast to T may have rounded down.
     const int shift = kMantissaBits - format_.mantissa_bits;
     const uint64_t bound = (fine_steps + 1 + (uint64_t{1} << shift) / 2) >> shift;
     return bound <= limit ? std::optional(bound) : std::nullopt;

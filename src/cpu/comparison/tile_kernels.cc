@@ -134,7 +134,7 @@ double mean(const float* figures, const float* sizes, int64_t count) {
 double quantile(const float* figures, const float* sizes, int64_t count, double share) {
   const hn::CappedTag<int16_t, 32> words;
   const hn::Rebind<int32_t, Tag<float>> integers;
-  const hn::Rebind<int16_t, Tag<float>> narrow;
+  const hn::Rebind<int16_t, Tag<float>> shorts;
   constexpr int kWords = hn::MaxLanes(words);
   // Figures that are left out lie below all bins.
   thread_local std::vector<int16_t> kept_bins;
@@ -148,7 +148,7 @@ double quantile(const float* figures, const float* sizes, int64_t count, double 
     lowest = hn::Min(lowest, hn::And(bin, hn::Set(integers, INT16_MAX)));
     highest = hn::Max(highest, bin);
     kept += kStep - static_cast<int64_t>(hn::CountTrue(Tag<float>(), has_no_size));
-    hn::StoreU(hn::DemoteTo(narrow, bin), narrow, out + i);
+    hn::StoreU(hn::DemoteTo(shorts, bin), shorts, out + i);
   });
   if (kept == 0) return 0;
 
@@ -177,6 +177,7 @@ cpu::TileKernels list_tile_kernels() {
   using namespace rows;
   return {{range<float>, load_tile<float>, load_groups<float>},
           {range<double>, load_tile<double>, load_groups<double>},
+          narrow,
           score,
           score_groups,
           sum_lines,

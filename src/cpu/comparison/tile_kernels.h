@@ -143,17 +143,19 @@ struct PieceSums {
 template <class T>
 struct TileLoads {
   TileRange (*range)(const TileSides<T>& sides, int64_t size);
-  // Of finite sides. It adds the squares of the truth and of `own` to the lines' sums.
+  // Of finite sides. It sums the squares of the truth and of `own` along the lines.
   TileSums (*load)(const TileShape& shape, const TileSides<T>& sides, const TileFormat& format, const TileArrays& out,
                    const ByLine<float>& sizes, const ByLine<float>& levels);
   void (*load_groups)(const TileSides<T>& sides, const TileFormat& format, const TileArrays& out,
                       const TileGroups& groups);
 };
 
-// All add to the sums of lines that they are given.
+// The sums of lines that these are given must be 0.
 struct TileKernels {
   TileLoads<float> floats;
   TileLoads<double> doubles;
+  // False if a value is neither 0 nor in the normal range of f32.
+  bool (*narrow)(const double* values, float* out, int64_t size);
   ScoreSums (*score)(const TileShape& shape, const TileArrays& tile, const TileVariance& variance,
                      const ScoreLines& sums);
   ScoreSums (*score_groups)(const TileShape& shape, const TileArrays& tile, const TileGroups& groups,

@@ -13,7 +13,7 @@ HWY_INLINE void store(V value, float* array, int64_t index) { hn::StoreU(value, 
 HWY_INLINE auto bits(V value) { return hn::BitCast(hn::RebindToSigned<Tag<float>>(), value); }
 HWY_INLINE V larger(V a, V b) { return hn::BitCast(Tag<float>(), hn::Max(bits(a), bits(b))); }
 HWY_INLINE V smaller(V a, V b) { return hn::BitCast(Tag<float>(), hn::Min(bits(a), bits(b))); }
-HWY_INLINE V within(V value, V bound) { return hn::CopySignToAbs(smaller(hn::Abs(value), bound), value); }
+HWY_INLINE V within(V value, V bound) { return hn::Min(hn::Max(value, hn::Neg(bound)), bound); }
 
 enum class Fold { kSum, kLeast, kLargest };
 

@@ -50,6 +50,19 @@ HWY_INLINE HWY_FLATTEN V narrowed(int64_t i, const Lanes& lanes_at) {
   }
 }
 
+inline bool narrow(const double* values, float* out, int64_t size) {
+  const Vec<double> least = splat(std::numeric_limits<float>::min()), most = splat(std::numeric_limits<float>::max());
+  auto all_fit = least < most;
+  for (int64_t i = 0; i < size; i += kStep) {
+    for (int64_t k = i; k < i + kStep; k += kLanes<double>) {
+      const Vec<double> value = hn::Abs(load(values, k));
+      all_fit = hn::And(all_fit, hn::Or(hn::And(value > least, value < most), value == splat(0)));
+    }
+    store(narrowed<double>(i, [values](int64_t k) HWY_ATTR { return load(values, k); }), out, i);
+  }
+  return hn::AllTrue(Tag<double>(), all_fit);
+}
+
 template <class T, class Stored>
 class ScaledSides {
  public:
@@ -77,8 +90,9 @@ class ScaledSides {
   static constexpr double kOwnEpsilon = std::numeric_limits<T>::epsilon();
 
   HWY_INLINE V error_of(const void* side, int64_t at) const {
-    const auto scaled = [&](int64_t i)
-                            HWY_ATTR { return (ln::Load<T, Stored>(side, i) - load(sides_.truth, i)) * scale_; };
+    const auto scaled = [&](int64_t i) HWY_ATTR {
+      return hn::MulSub(ln::Load<T, Stored>(side, i), scale_, load(sides_.truth, i) * scale_);
+    };
     return within(narrowed<T>(at, scaled), constant(cpu::kLargestTileError));
   }
 

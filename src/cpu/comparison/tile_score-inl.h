@@ -50,20 +50,13 @@ cpu::ScoreSums score_rows(const cpu::TileShape& shape, const cpu::TileArrays til
       const int64_t end = std::min(begin + kFetchedAtOnce, pitch);
       fetch(tile.next_actual, row, begin, end);
       fetch(tile.next_reference, row, begin, end);
-      // In a loop of their own, the divisions do not hold up all that depends on them.
-      V per_variances[kFetchedAtOnce / kStep];
-      V* per_variance = per_variances;
-      for (int64_t i = begin; i < end; i += kStep, ++per_variance) {
+      for (int64_t i = begin; i < end; i += kStep) {
         const V truth = load(tile.truth + row.offset, i), own = load(tile.own + row.offset, i);
         const V shared = smaller(factors.product(i), caps.least(i));
         const V variance = larger(larger(own * own, shared), truth * truth * share);
         variances = variances + variance;
-        *per_variance = per_allowance / variance;
-      }
-      per_variance = per_variances;
-      for (int64_t i = begin; i < end; i += kStep, ++per_variance) {
-        const V truth = load(tile.truth + row.offset, i), inverse = *per_variance;
-        const V square = lanes.add(load(tile.error + row.offset, i), truth, load(tile.own + row.offset, i), inverse);
+        const V inverse = per_allowance / variance;
+        const V square = lanes.add(load(tile.error + row.offset, i), truth, own, inverse);
         if constexpr (kHasBias) reference_biases.add(load(tile.reference_error + row.offset, i) * (truth * inverse), i);
         store(square, tile.error + row.offset, i);
         squares.add(square, i);
