@@ -111,6 +111,7 @@ struct Gate {
 
 // The error in units of the noise that rounding causes; docs/verdict.md defines them.
 struct NoiseFigures {
+  bool is_scored = true;  // if not, it has passed within the usual tolerance, and only `floor` and `precision` are set
   double whole = 0;
   double block = 0;
   double element = 0;
@@ -164,8 +165,7 @@ struct TensorReport {
   std::optional<LogitFigures> logits;
   std::optional<int64_t> masked;  // positions that the mask left out; `elements` counts the others
   std::optional<RowErrors> row_errors;
-  bool passes_as_noise = false;  // it fails the default tolerances, but would pass under `noise`
-  std::vector<Caveat> caveats;   // also among the report's, but for warnings
+  std::vector<Caveat> caveats;  // also among the report's, but for warnings
 
   std::optional<std::string> partner;    // its name in expected, if content or a map paired it with another name
   std::optional<std::string> layout;     // the steps that give expected the layout of actual, as "transpose(1,0)"

@@ -71,7 +71,13 @@ std::string remedy_text(const TensorReport& tensor) {
                        count_text(tensor.nonfinite_mismatches, "position"),
                        nan_on_both && !tensor.criterion.equal_nan ? on_nan : "");
   }
-  if (!tensor.criterion.is_by_element()) return "";
+  if (!tensor.criterion.is_by_element() && !tensor.criterion.has_usual_tolerance()) return "";
+  // No tolerance was exceeded.
+  if (tensor.figures.passing_atol <=
+          (tensor.criterion.kind == Criterion::Kind::kTolerance ? tensor.criterion.atol : 0) &&
+      !tensor.gates.empty()) {
+    return "";
+  }
   if (tensor.criterion.kind == Criterion::Kind::kUlp && tensor.figures.max_ulp) {
     return fmt::format("needs {} ulp", to_string(*tensor.figures.max_ulp));
   }
@@ -145,8 +151,6 @@ Explanation explain(const TensorReport& tensor) {
   if (actual.nan > 0 || actual.inf > 0 || expected.nan > 0 || expected.inf > 0) {
     remark("special", fmt::format("actual has {}, expected has {}", nonfinite_text(actual), nonfinite_text(expected)));
   }
-  if (tensor.passes_as_noise)
-    remark("noise", fmt::format("this is no more than rounding: {} passes it", advice::flag("--noise")));
   if (!tensor.departure) remark("to pass", remedy_text(tensor));
   return result;
 }

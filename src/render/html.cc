@@ -101,7 +101,7 @@ Json page_tensor_json(const TensorReport& tensor, bool has_map) {
   json["maxRel"] = figure_json(tensor.figures.max_rel);
   json["relL2"] = figure_json(tensor.figures.rel_l2);
   json["criterion"] = was_compared(tensor) ? criterion_text(tensor) : "";
-  json["noise"] = figure_json(tensor.noise ? std::optional<Number>(tensor.noise->whole) : std::nullopt);
+  json["noise"] = figure_json(is_scored(tensor) ? std::optional<Number>(tensor.noise->whole) : std::nullopt);
   const Templated place = template_of(tensor.name);
   json["module"] = name_text(place.text);
   json["layer"] = place.number;

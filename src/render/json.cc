@@ -69,7 +69,7 @@ void add_criterion(Json& json, const TensorReport& tensor) {
   const Criterion& criterion = tensor.criterion;
   const bool tolerance = criterion.kind == Criterion::Kind::kTolerance;
   json["criterion"] = kKinds[static_cast<int>(criterion.kind)];
-  json["rtol"] = tolerance ? real_json(criterion.rtol) : Json();
+  json["rtol"] = tolerance || criterion.has_usual_tolerance() ? real_json(criterion.rtol) : Json();
   json["atol"] = tolerance ? real_json(criterion.atol) : Json();
   json["allowed_ulp"] = criterion.kind == Criterion::Kind::kUlp ? Json(criterion.max_ulp) : Json();
   json["equal_nan"] = criterion.equal_nan;
@@ -90,7 +90,7 @@ Json logits_json(const LogitFigures& logits) {
 void add_judgement(Json& json, const TensorReport& tensor) {
   json["sqnr_db"] = json_of(tensor.figures.sqnr_db);
   json["masked"] = json_of(tensor.masked);
-  json["noise"] = tensor.noise ? noise_json(*tensor.noise) : Json();
+  json["noise"] = is_scored(tensor) ? noise_json(*tensor.noise) : Json();
   json["noise_floor"] = tensor.noise ? real_json(tensor.noise->floor) : Json();
   json["logits"] = tensor.logits ? logits_json(*tensor.logits) : Json();
   json["gates"] = Json::array();

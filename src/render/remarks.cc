@@ -58,7 +58,8 @@ std::string share_text(double share) {
 std::vector<Remark> floor_remark(const Report& report) {
   std::vector<const TensorReport*> judged;
   for (const TensorReport& tensor : report.tensors) {
-    if (tensor.noise && tensor.noise->floor > 0) judged.push_back(&tensor);
+    const bool differs = tensor.figures.rel_l2 > 0;
+    if (tensor.noise && tensor.noise->floor > 0 && differs) judged.push_back(&tensor);
   }
   if (judged.empty()) return {};
   std::stable_sort(judged.begin(), judged.end(), [](auto* a, auto* b) { return a->noise->floor < b->noise->floor; });
@@ -144,7 +145,9 @@ std::vector<Remark> notes_on(const Report& report) {
 
 std::vector<Remark> start_remark(const Report& report) {
   if (!report.first_jump) return {};
-  const auto by_noise = [](const TensorReport& tensor) { return tensor.criterion.is_by_expected_error(); };
+  const auto by_noise = [](const TensorReport& tensor) {
+    return tensor.criterion.is_by_expected_error() && !tensor.criterion.has_usual_tolerance();
+  };
   const bool is_first_failure = std::any_of(report.tensors.begin(), report.tensors.end(), by_noise);
   const std::string name = name_text(*report.first_jump);
   const std::string what = is_first_failure ? "the error first exceeds the noise" : "the error first jumps";

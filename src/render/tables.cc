@@ -57,8 +57,7 @@ std::vector<Table::Cell> row_of(const Family& family) {
 }  // namespace
 
 TensorTable::TensorTable(const Report& report, bool shows_criteria)
-    : shows_noise_(std::any_of(report.tensors.begin(), report.tensors.end(),
-                               [](const TensorReport& tensor) { return tensor.noise.has_value(); })),
+    : shows_noise_(std::ranges::any_of(report.tensors, is_scored)),
       shows_criteria_(shows_criteria),
       table_(columns()) {}
 
@@ -88,7 +87,7 @@ void TensorTable::add(const TensorList& tensors, size_t limit, std::string_view 
       row.push_back({figure_text(tensor->figures.max_abs)});
       row.push_back({figure_text(tensor->figures.max_rel)});
       row.push_back({figure_text(tensor->figures.rel_l2)});
-      if (shows_noise_) row.push_back({tensor->noise ? figure_text(Number(tensor->noise->whole)) : "-"});
+      if (shows_noise_) row.push_back({is_scored(*tensor) ? figure_text(Number(tensor->noise->whole)) : "-"});
       if (shows_criteria_) row.push_back({criterion_text(*tensor), Ink::kDim});
     }
     table_.add(std::move(row));

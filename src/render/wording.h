@@ -44,4 +44,6 @@ struct Remark {
   std::string label;
   std::string text;
 };
+inline bool is_scored(const TensorReport& tensor) { return tensor.noise && tensor.noise->is_scored; }
+
 }  // namespace tolera::render

@@ -48,9 +48,12 @@ struct Scores {
   long double variance = 0;
   long double reference_error = 0;
 
-  int64_t overflows = 0;               // infinities where the truth is finite, but too large for the dtype
-  int64_t overflows_of_reference = 0;  // any others that the reference has too
-  int64_t ignored_reference = 0;       // positions at which the reference was not believed
+  int64_t ignored_reference = 0;  // positions at which the reference was not believed
+
+  // For the usual tolerance: each tile's count over the root mean square of its data, and a line that is scaled.
+  long double inverse_sizes = 0;
+  WorstPart scaled_line;
+  WorstPart lost_value;  // a small value with few right digits; the score is its error
 
   // These call `visit` once for each figure, with that member of each of `all`.
   template <class Visit, class... All>
@@ -61,13 +64,13 @@ struct Scores {
     };
     each(&Scores::count, &Scores::squares, &Scores::unrelated_rows, &Scores::bias, &Scores::reference_bias,
          &Scores::full_bias, &Scores::bias_variance, &Scores::lines, &Scores::log_scores_of_lines, &Scores::truth,
-         &Scores::rounding, &Scores::variance, &Scores::reference_error, &Scores::overflows,
-         &Scores::overflows_of_reference, &Scores::ignored_reference);
+         &Scores::rounding, &Scores::variance, &Scores::reference_error, &Scores::ignored_reference,
+         &Scores::inverse_sizes);
   }
   template <class Visit, class... All>
   static void for_each_part(const Visit& visit, All&... all) {
-    for (const auto member :
-         {&Scores::block, &Scores::element, &Scores::unrelated, &Scores::beside_zeros, &Scores::finest_tile}) {
+    for (const auto member : {&Scores::block, &Scores::element, &Scores::unrelated, &Scores::beside_zeros,
+                              &Scores::finest_tile, &Scores::scaled_line, &Scores::lost_value}) {
       visit(all.*member...);
     }
   }

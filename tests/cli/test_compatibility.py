@@ -77,7 +77,9 @@ def assert_still_holds(stored, current, path="report"):
 def test_a_stored_report_still_holds(tolera):
     stored = json.loads((HERE / "report-schema-1.json").read_text())
     tolera.validator.validate(stored)
-    assert_still_holds(stored, tolera.report(*every_kind_of_tensor()))
+    rtols, atols = ("1.3e-6", "zeros=1e-7", "wide=0"), ("1e-5", "zeros=1e-7", "wide=0")
+    tolerances = [f"--rtol={rtol}" for rtol in rtols] + [f"--atol={atol}" for atol in atols]
+    assert_still_holds(stored, tolera.report(*every_kind_of_tensor(), *tolerances))
 
 
 def test_the_schema_describes_every_key(tolera):

@@ -44,10 +44,10 @@ def test_the_bf16_sample_is_judged_as_the_manual_shows(tolera, kernel, code, say
     assert set(shown.splitlines()) - {"..."} <= set(result.stdout.splitlines())
 
 
-def test_agreement_states_the_tolerance(tolera, noise):
+def test_agreement_states_the_criterion(tolera, noise):
     result = tolera.diff(noise.astype(np.float16), noise)
     assert (result.returncode, result.stderr) == (0, "")
-    assert result.stdout.startswith("PASS  the tensors agree (rtol 0.001, atol 1e-05)\n")
+    assert result.stdout.startswith("PASS  the tensors agree (by the noise of f16)\n")
 
 
 @pytest.mark.parametrize(

@@ -188,7 +188,7 @@ def test_errors_all_over_the_tensor(tolera):
     assert tensor["patterns"][0]["factor"] == 1.5
     large = weights(shape=(1024, 256))
     report = judge(tolera, q4_0(large.clip(-0.05, 0.05), 1.06), large.clip(-0.05, 0.05))
-    assert report["ok"] and [caveat["kind"] for caveat in report["caveats"]] == ["biased"]
+    assert [gate["figure"] for gate in report["tensors"][0]["gates"] if not gate["ok"]] == ["bias"]
 
 
 def test_noise_is_no_cause_and_hides_none(tolera):

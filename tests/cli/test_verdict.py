@@ -65,7 +65,8 @@ def test_a_block_is_not_blamed_for_what_may_have_come_before_it(tolera):
 def test_a_passing_tensor_near_zero_hides_no_jump(tolera, noise):
     actual = {"in": noise, "tiny": 1e-9 * noise[::-1], "fault": 1.05 * noise, "out": 1.05 * noise}
     expected = {"in": noise, "tiny": 1e-9 * noise, "fault": noise, "out": noise}
-    assert tolera.report(actual, expected)["first_jump"] == "fault"
+    assert tolera.report(actual, expected, "--atol", "1e-5")["first_jump"] == "fault"
+    assert tolera.report(actual, expected)["first_jump"] == "tiny"
 
 
 def test_a_small_jump_hides_no_large_one(tolera):
@@ -101,11 +102,11 @@ def test_the_page_labels_the_suspect_in_a_grid(tolera, faulty_run):
 
 
 def test_quiet_sends_caveats_to_standard_error(tolera, noise):
-    result = tolera.diff(0 * noise, 1e-7 * noise, "-q")
+    result = tolera.diff(0 * noise, 1e-7 * noise, "-q", "--atol", "1e-5")
     assert (result.returncode, result.stdout) == (0, "")
     assert "caveat: actual is all zero" in result.stderr
-    assert tolera.diff(0 * noise, 1e-7 * noise, "-q", "--strict").returncode == 1
-    assert tolera.diff(0 * noise, 1e-7 * noise, "-q", "--noise").returncode == 1
+    assert tolera.diff(0 * noise, 1e-7 * noise, "-q", "--atol", "1e-5", "--strict").returncode == 1
+    assert tolera.diff(0 * noise, 1e-7 * noise, "-q").returncode == 1
     assert tolera.diff(noise, noise, "-q", "--strict").stderr == ""
 
 

@@ -30,7 +30,7 @@ def test_the_most_specific_glob_gives_the_tolerance(order):
     ones = dict.fromkeys(["head", "layers.0", "layers.1"], 1.0)
     rtol = dict([("layers.*", 0.1), ("layers.1", 0.2)][::order])
     report = tolera.compare(ones, ones, rtol=rtol)
-    assert [(tensor.rtol, tensor.atol) for tensor in report.tensors] == [(1e-7, 1e-7), (0.1, 0), (0.2, 0)]
+    assert [(tensor.rtol, tensor.atol) for tensor in report.tensors] == [(1e-7, None), (0.1, 0), (0.2, 0)]
     assert [tensor.criterion for tensor in tolera.compare(ones, ones, noise=True, rtol=rtol).tensors][:2] == [
         "noise",
         "tolerance",

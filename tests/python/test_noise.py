@@ -208,12 +208,12 @@ def test_nan_and_infinity(truth):
         actual = changed(truth.astype(np.float16), (0, 0), value)
         return tolera.compare(actual, changed(truth, (0, 0), true_value), **({"noise": True} | options)).ok
 
-    assert passes(np.inf, 1e5) and passes(-np.inf, -np.inf) and passes(np.nan, np.nan, equal_nan=True)
+    assert not passes(np.inf, 1e5)
+    assert passes(-np.inf, -np.inf) and passes(np.nan, np.nan, equal_nan=True)
     assert not (passes(np.inf, 1.0) or passes(-np.inf, 1e5) or passes(65504, np.inf) or passes(65504, 1e5))
     assert not (passes(np.nan, np.nan) or passes(np.nan, 1.0, equal_nan=True))
     overflowed = changed(truth.astype(np.float16), (0, 0), np.inf)
-    assert passes(np.inf, 1.0, baseline=overflowed)
-    assert not passes(np.inf, 1.0, baseline=overflowed, strict=True)
+    assert not passes(np.inf, 1.0, baseline=overflowed)
 
 
 def test_integers_are_exact():
@@ -251,11 +251,9 @@ def test_a_coarser_baseline_buys_no_margin(truth, dtype):
     assert not tolera.compare(noisy(truth, 0.0025, 1, np.float32), truth, baseline=truth.astype(dtype))
 
 
-def test_a_pass_that_rests_on_much_noise_or_on_overflow_has_a_caveat(truth):
+def test_a_pass_that_rests_on_much_noise_has_a_caveat(truth):
     rough = tolera.compare(noisy(truth, 0.1, 1), truth, baseline=noisy(truth, 0.1, 2))
     assert (rough.ok, [caveat.kind for caveat in rough.caveats]) == (True, ["baseline"])
-    overflowed = tolera.compare([np.float16("inf"), np.float16(1)], [1e5, 1], noise=True)
-    assert (overflowed.ok, [caveat.kind for caveat in overflowed.caveats]) == (True, ["overflow"])
 
 
 def test_a_failure_by_noise_points_to_the_option_that_is_missing(truth):
@@ -288,13 +286,6 @@ def test_a_verdict_states_its_floor(truth):
     assert "under about 0.5% would not show; run in f32" in str(tolera.compare(truth.astype(BF16), truth, noise=True))
 
 
-def test_the_default_rule_says_when_it_fails_rounding(truth):
-    assert "noise=True would pass" in str(tolera.compare(noisy(truth, 0.001, 1), truth))
-    wrong = str(tolera.compare(changed(truth, np.s_[:, 192:], 0).astype(BF16), truth))
-    assert "noise" not in wrong
-    assert "needs rtol" not in wrong
-
-
 def test_a_small_departure_deep_in_a_run_is_found(truth):
     names = [f"layers.{i}.out" for i in range(30)]
     baseline = {name: noisy(truth, 0.02, i) for i, name in enumerate(names)}
@@ -315,7 +306,7 @@ def test_a_small_departure_deep_in_a_run_is_found(truth):
         ({"noise": True, "max_rel_l2": 1}, "noise and max_rel_l2"),
         ({"noise": True, "max_mismatch": 1}, "max_mismatch and noise"),
         ({"rounded": True, "computed_in": "bf16"}, "rounded and computed_in"),
-        ({"slack": 2}, "slack needs noise"),
+        ({"slack": 2, "atol": 1}, "slack and atol"),
         ({"noise": True, "slack": 0}, "slack is 0"),
         ({"max_kl": 1}, "max_kl needs logits"),
         ({"computed_in": "i8"}, "computed_in takes a floating dtype"),

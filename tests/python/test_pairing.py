@@ -271,20 +271,21 @@ def test_slices_that_repeat_are_no_layout():
 
 
 @pytest.mark.parametrize("shape", [(500, 40), (500,)])
-def test_a_shuffle_that_follows_no_rule_does_not_pass_quietly(shape):
+def test_a_shuffle_that_follows_no_rule_fails(shape):
     expected = normal(shape)
     report = tolera.compare({"a": np.random.default_rng(1).permutation(expected)}, {"b": expected}, **BOTH)
-    assert report.ok
-    assert [caveat.kind for caveat in report.caveats] == ["shuffled"]
+    assert not report.ok
+    assert "follows no rule" in report.tensors[0].departure
+    assert "hint" not in str(report)
 
 
-def test_many_noisy_tensors_of_one_shape_pair_and_their_shuffle_is_a_caveat():
+def test_many_noisy_tensors_of_one_shape_pair_and_their_shuffle_fails():
     tensors = normal((2000, 16, 16))
     order = np.random.default_rng(1).permutation(len(tensors))
     actual = {f"a{i}": two_bits(tensors[source].T) for i, source in enumerate(order)}
     report = tolera.compare(actual, {f"e{i}": tensor for i, tensor in enumerate(tensors)}, max_rel_l2=0.5, **BOTH)
     assert [tensor.partner for tensor in report.tensors] == [f"e{source}" for source in order]
-    assert [caveat.kind for caveat in report.caveats] == ["shuffled"]
+    assert [tensor.ok for tensor in report.tensors] == list(order == np.arange(len(order)))
 
 
 def test_layers_may_be_numbered_from_one():

@@ -204,7 +204,7 @@ def test_the_channels_that_a_rope_turns_most_are_no_place(storage):
         cause, *places = patterns_of(*STORAGES[storage](actual, expected), **options)
         assert cause.kind == "rotated"
         # Only a budget lets enough channels of so small a turn stand out from noise that fails a tolerance too.
-        assert len(places) == (0 if storage == "noisy bf16" and "noise" not in options else 1)
+        assert len(places) == (0 if storage == "noisy bf16" and options and "noise" not in options else 1)
         assert all(box[0] == [1, 2] for place in places for box in place.get("boxes") or [place.ranges])
 
 

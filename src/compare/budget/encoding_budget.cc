@@ -55,7 +55,7 @@ ErrorBudget::Traits traits_of(const Encoding& encoding, bool is_of_actual) {
   // Scales of least squares shrink the values by the square of their error.
   traits.margins = {encoding.grid == Encoding::Grid::kCodebook ? kMarginOfCodebook : kMarginOfLevels, 1, 1,
                     kBiasOfLevels + encoding.typical_error};
-  traits.bias = ErrorBudget::Bias::kIsCaveat;
+  traits.bias = ErrorBudget::Bias::kFails;
   traits.block = {1, 1, encoding.group};
   traits.block_shares_a_scale = true;
   return traits;

@@ -30,7 +30,7 @@ class ErrorBudget {
     double most_independent_in_line = INFINITY;
   };
 
-  enum class Bias { kFails, kIsCaveat, kIsExpected };
+  enum class Bias { kFails, kIsExpected };
 
   struct Traits {
     std::string name;  // "the noise of Q4_0"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "compare/budget/baseline_check.h"
 #include "compare/budget/shared_noise.h"
@@ -13,6 +14,14 @@ namespace {
 // as the rounding of its sum. A rounded constant gives a bias.
 constexpr ErrorBudget::Margins kMarginsOfRounding{
     .whole = 1.75, .block = 1.25, .dependence = 2.5, .bias = 0.4, .most_independent_in_line = 32};
+
+// An unknown result may come from a short chain of steps, which is less even. Its parts get more room only because
+// those with a pattern are found by that.
+constexpr ErrorBudget::Margins kMarginsOfDefault{
+    .whole = 1.95, .block = 1.75, .dependence = 2.5, .bias = 0.6, .most_independent_in_line = 32};
+
+// Nothing is computed in 8 bits, only rounded to them. So the errors are bounded, and many steps are no rare chance.
+constexpr ErrorBudget::Margins kMarginsOfCast{.whole = 1.75, .block = 1.25, .dependence = 0.1, .bias = 0.4};
 
 // Results of 16 bits or fewer are summed in f32 and rounded once. In f32 and wider the order of a sum shows, and a
 // thousand terms give sqrt(1000) roundings.
@@ -36,10 +45,18 @@ ErrorBudget::Traits traits_of(DType precision, Source source) {
   const bool judges_bias = source != Source::kReplay && is_low_precision(precision);
   return {.name = "the noise",
           .precision = precision,
-          .margins = kMarginsOfRounding,
+          .margins = source == Source::kRounding && size_of(precision) == 1 ? kMarginsOfCast : kMarginsOfRounding,
           .bias = judges_bias ? ErrorBudget::Bias::kFails : ErrorBudget::Bias::kIsExpected,
           .typical_error = kEpsilonsOfOneRounding * epsilon_of(precision) * roundings,
           .has_baseline = source == Source::kBaseline};
+}
+
+ErrorBudget::Traits default_traits(DType precision, bool are_both_rounded) {
+  ErrorBudget::Traits traits = traits_of(precision, Source::kRounding);
+  if (size_of(precision) > 1) traits.margins = kMarginsOfDefault;
+  // The rounding of expected adds to the noise, but hides no bias.
+  if (are_both_rounded) traits.margins.bias /= std::numbers::sqrt2;
+  return traits;
 }
 
 // A run that is stored as f32 may have been computed in tf32, which has the digits of f16; one in f64, partly in f32.
@@ -55,6 +72,14 @@ RoundingBudget::RoundingBudget(DType precision) : ErrorBudget(traits_of(precisio
 
 Estimate RoundingBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
   return share_noise(tile, roundings_of(traits().precision), false);
+}
+
+DefaultBudget::DefaultBudget(DType precision, bool are_both_rounded)
+    : ErrorBudget(default_traits(precision, are_both_rounded)),
+      roundings_(roundings_of(precision) * (are_both_rounded ? std::numbers::sqrt2 : 1)) {}
+
+Estimate DefaultBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
+  return share_noise(tile, roundings_, false);
 }
 
 BaselineBudget::BaselineBudget(DType actual, DType baseline)

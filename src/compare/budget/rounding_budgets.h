@@ -15,6 +15,16 @@ class RoundingBudget final : public ErrorBudget {
   Estimate estimate(Tile& tile, tally::Scores& scores) const override;
 };
 
+// For results of which nothing is known but their dtypes. Expected may have been rounded just like actual.
+class DefaultBudget final : public ErrorBudget {
+ public:
+  DefaultBudget(DType precision, bool are_both_rounded);
+  Estimate estimate(Tile& tile, tally::Scores& scores) const override;
+
+ private:
+  double roundings_;
+};
+
 // The error of a trusted run, which is the tile's reference, wherever rounding can have caused it.
 class BaselineBudget final : public ErrorBudget {
  public:

@@ -150,10 +150,11 @@ void TileLoader::leave_out(const Sides<T>& sides, bool is_finite, tally::Scores&
     T& truth = sides.truth[i];
     bool counts = kept[i] != 0;
     if (counts && !is_finite) {
-      const T reference = sides.reference != nullptr ? sides.reference[i] : truth;
-      counts = std::isfinite(sides.actual[i]) && std::isfinite(truth);
-      if (!counts) judge_nonfinite(sides.actual[i], truth, reference, i, scores);
-      if (sides.reference != nullptr && std::isfinite(truth) && !std::isfinite(reference)) {
+      const T actual = sides.actual[i];
+      counts = std::isfinite(actual) && std::isfinite(truth);
+      const bool agrees = actual == truth || (equal_nan_ && std::isnan(actual) && std::isnan(truth));
+      if (!counts && !agrees) nonfinite_mismatches_.push_back(i);
+      if (sides.reference != nullptr && std::isfinite(truth) && !std::isfinite(sides.reference[i])) {
         sides.reference[i] = truth;
         ++scores.ignored_reference;
       }
@@ -167,20 +168,6 @@ void TileLoader::leave_out(const Sides<T>& sides, bool is_finite, tally::Scores&
   }
   tile_.kept = kept;
   cpu::tile_kernels().sum_lines(tile_.shape, kept, arrays_of(tile_.counts));
-}
-
-void TileLoader::judge_nonfinite(double actual, double truth, double reference, int64_t offset, tally::Scores& scores) {
-  if (actual == truth || (equal_nan_ && std::isnan(actual) && std::isnan(truth))) return;
-  const FloatFormat format = float_format(budget_.traits().precision);
-  const double half_step = std::ldexp(1.0, std::ilogb(format.largest) - format.mantissa_bits - 1);
-  const bool is_overflow = std::isinf(actual) && std::isfinite(truth);
-  if (is_overflow && actual == truth * INFINITY && std::fabs(truth) >= format.largest + half_step) {
-    ++scores.overflows;
-  } else if (is_overflow && actual == reference) {
-    ++scores.overflows_of_reference;
-  } else {
-    nonfinite_mismatches_.push_back(offset);
-  }
 }
 
 // Chooses the scale. Fills, which would excuse any error beside them, are brought down to the size of the data, and

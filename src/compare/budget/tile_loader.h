@@ -46,7 +46,6 @@ class TileLoader {
   void load_groups(const cpu::TileLoads<T>& kernels);
   template <class T>
   void leave_out(const Sides<T>& sides, bool is_finite, tally::Scores& scores);
-  void judge_nonfinite(double actual, double truth, double reference, int64_t offset, tally::Scores& scores);
   template <class T>
   cpu::TileFormat fit_to_floats(const cpu::TileRange& range);
 

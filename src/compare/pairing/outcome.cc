@@ -12,13 +12,14 @@ namespace {
 Pair pair_of(const Links& links, const Link& link) {
   const std::string actual = links.name(link, kActual);
   const std::string expected = links.name(link, kExpected);
+  const bool is_shuffled = link.layout.is_arbitrary() && link.departure.empty() && link.paired_by != PairedBy::kMap;
   return {.name = actual.empty() ? expected : actual,
           .actual = links.sources(link).actual,
           .expected = links.sources(link).expected,
           .partner = link.paired_by == PairedBy::kName ? std::nullopt : std::optional(expected),
           .layout = link.layout,
-          .departure = link.departure,
-          .is_disputed = link.is_disputed};
+          .departure = is_shuffled ? "it agrees only with an axis in an order that follows no rule" : link.departure,
+          .is_disputed = link.is_disputed || is_shuffled};
 }
 
 PairRule rule_of(const Links& links, const std::vector<const Link*>& group) {
@@ -45,17 +46,6 @@ std::vector<PairRule> rules_of(Links& links) {
   std::vector<PairRule> rules(groups.size());
   std::ranges::transform(groups, rules.begin(), [&](const auto& group) { return rule_of(links, group); });
   return rules;
-}
-
-// One for all, since a shuffled axis is seldom alone.
-void add_caveat_of_shuffles(Pairing& pairing) {
-  const auto is_shuffled = [](const Pair& pair) { return pair.layout.is_arbitrary() && pair.departure.empty(); };
-  const auto first = std::ranges::find_if(pairing.pairs, is_shuffled);
-  if (first == pairing.pairs.end()) return;
-  const auto others = std::ranges::count_if(pairing.pairs, is_shuffled) - 1;
-  const std::string also = others > 0 ? fmt::format(", as in {} more", others) : "";
-  pairing.caveats.insert(pairing.caveats.begin(),
-                         {"shuffled", "an axis is in an order that follows no rule" + also, first->name});
 }
 
 void leave_out_of_side(std::string_view side, const TensorSource* Pair::*own, const TensorSet& other,
@@ -97,7 +87,6 @@ void add_outcome(Links& links, Pairing& pairing) {
     if (!member.partner && !member.is_left_out) pairing.pairs.push_back({member.name.text(), nullptr, member.source});
   }
   pairing.rules = rules_of(links);
-  add_caveat_of_shuffles(pairing);
 }
 
 void leave_out_extras(const TensorSet& actual, const TensorSet& expected, Pairing& pairing) {

@@ -34,13 +34,13 @@ void link_beyond_names(Links& links, const PairingOptions& options, const PairMa
   if (options.pair == PairBy::kContent) {
     const std::vector<MatchedGroup> ties = pair_by_values(links);
     enforce_name_rules(links);
-    check_numbering(links, remarks.caveats);
+    check_numbering(links);
     pair_twins(links, ties);
     // A twin that has gone wrong is in no tie, and its partner is left over in one.
     extend_name_rules(links);
     add_hint_of_doubt(links, ties, remarks.hints);
   }
-  if (options.any_layout) choose_layouts(links, remarks.caveats);
+  if (options.any_layout) choose_layouts(links);
 }
 
 }  // namespace

@@ -31,7 +31,6 @@ struct Pairing {
   std::vector<std::string> hints;
   int64_t skipped = 0;
   std::vector<PairRule> rules{};
-  std::vector<Caveat> caveats{};
 };
 
 // "name" or "content". Any other word is an error.

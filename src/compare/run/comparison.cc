@@ -102,9 +102,10 @@ void Comparison::load_mask() {
   for (size_t number = 0; number < pairs().size(); ++number) {
     if (!has_both_sides(number)) continue;
     const PairInputs own = inputs(number);
-    if (own.mask != nullptr) return;
+    if (own.mask != nullptr) most_axes_under_mask_ = std::max(most_axes_under_mask_, own.expected.shape.size());
     if (!some_shape) some_shape = own.expected.shape;
   }
+  if (most_axes_under_mask_ >= 0) return;
   fail(ErrorKind::kValue, "{} has the shape {}, which fits the leading axes of no tensor; the first has {}",
        advice::name("--mask"), mask_->shape(), *some_shape);
 }
@@ -125,7 +126,12 @@ PairInputs Comparison::inputs(size_t number) const {
     fail(ErrorKind::kValue, "'{}' has the shape {}, whose last axis is no distribution; narrow the glob of {}",
          pair.name, shape, advice::name("--logits"));
   }
-  if (mask_ && mask_->fits(inputs.expected.shape)) inputs.mask = &*mask_;
+  if (mask_ && mask_->fits(shape)) {
+    inputs.mask = &*mask_;
+    // Beside tensors that have an axis of features after the mask's, the last axis of this one may be of features too.
+    inputs.mask_may_fit_by_chance = mask_->fits_other_axes(shape) ||
+                                    (shape.size() == mask_->shape().size() && shape.size() < most_axes_under_mask_);
+  }
   if (inputs.rule.criterion.kind == Criterion::Kind::kNoise) add_reference(number, inputs);
   return inputs;
 }
@@ -190,7 +196,6 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
   for (Caveat& caveat : caveats_beside_tensors(actual_, expected_, pairing_options_)) {
     report.caveats.push_back(std::move(caveat));
   }
-  report.caveats.insert(report.caveats.end(), pairing_.caveats.begin(), pairing_.caveats.end());
   for (const TensorReport& tensor : report.tensors) {
     std::ranges::remove_copy_if(tensor.caveats, std::back_inserter(report.caveats), &Caveat::is_warning);
     report.ok &= tensor.ok;

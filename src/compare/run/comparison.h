@@ -60,6 +60,7 @@ class Comparison {
   int64_t paired_ = 0;
   std::vector<std::optional<TensorSource>> references_;  // for each pair
   std::optional<Mask> mask_;
+  int most_axes_under_mask_ = -1;
 };
 
 }  // namespace tolera

@@ -9,7 +9,6 @@
 #include "compare/diagnosis/place.h"
 #include "compare/run/first_jump.h"
 #include "compare/verdict/figures.h"
-#include "compare/verdict/judge.h"
 #include "compare/verdict/passes.h"
 #include "core/layout.h"
 #include "core/text.h"
@@ -142,18 +141,6 @@ std::shared_ptr<const ErrorBudget> budget_of_mismatches(const PairInputs& inputs
   return std::make_shared<RoundingBudget>(coarser_precision(inputs).value_or(DType::kF64));
 }
 
-bool passes_as_noise(OpenPair& open, const CompareOptions& options, TensorReport report) {
-  const PairInputs& inputs = open.inputs();
-  const CompareOptions as_noise{.noise = true, .computed_in = options.computed_in, .equal_nan = options.equal_nan};
-  const Rule rule = rule_for(as_noise, inputs.actual.dtype, inputs.expected.dtype);
-  // It is not worth a pass if the error is far more than any rounding.
-  if (!rule.budget || report.figures.rel_l2.value_or(0) > 10 * rule.budget->traits().typical_error) return false;
-  const tally::Tally tally = score_pair(open.readers(), {*rule.budget, 1, options.equal_nan});
-  report.nonfinite_mismatches = tally.nonfinite_mismatches;
-  judge(rule, as_noise, tally.scores, report);
-  return report.ok && tally.scores->overflows == 0;
-}
-
 }  // namespace
 
 void look_into_failure(OpenPair& open, const CompareOptions& options, const tally::Tally& tally, TensorReport& report) {
@@ -162,13 +149,12 @@ void look_into_failure(OpenPair& open, const CompareOptions& options, const tall
   if (rule.criterion.is_by_element()) {
     if (!options.diagnose) return;
     report.diagnosis = diagnose_values(open, tally, nullptr);
-    report.passes_as_noise = rule.is_default && passes_as_noise(open, options, report);
   } else {
     const auto budget = rule.budget ? rule.budget : budget_of_mismatches(inputs, options, report);
-    const Scoring scoring{*budget, options.slack.value_or(1), options.equal_nan};
+    const Scoring scoring{*budget, options.slack.value_or(1), rule.criterion};
     const PairReaders readers = open.readers();
-    const tally::Tally scored = rule.budget ? tally : score_pair(readers, scoring);
-    if (!rule.budget) {
+    const tally::Tally scored = tally.scores ? tally : score_pair(readers, scoring);
+    if (!tally.scores) {
       report.mismatches = scored.mismatches;
       report.first = report_of(scored, rule.criterion, inputs).first;
     }
@@ -178,7 +164,7 @@ void look_into_failure(OpenPair& open, const CompareOptions& options, const tall
   }
 
   if (report.masked > 0) drop_places_of_mask(report.diagnosis, report.elements);
-  if (!rule.budget && inputs.is_one_of_many && report.figures.max_abs) {
+  if (!allows_for_earlier_steps(report) && inputs.is_one_of_many && report.figures.max_abs) {
     report.row_errors = measure_row_errors(open.readers(), report.figures.max_abs->at.index);
   }
 }

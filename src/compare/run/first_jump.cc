@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "compare/budget/rounding_budgets.h"
+#include "compare/diagnosis/claims.h"
 #include "compare/views/sample.h"
 #include "core/dtypes.h"
 #include "core/layout.h"
@@ -44,7 +45,8 @@ class Bar {
  public:
   void raise_to(const TensorReport& tensor) {
     ++depth_;
-    if (tensor.status != TensorReport::Status::kDifferent) return;
+    // A tolerance that the user gives may pass any error.
+    if (tensor.status != TensorReport::Status::kDifferent && !tensor.noise) return;
     const RowErrors own = errors_of(tensor);
     level_ = {std::max(level_.median, own.median), std::max(level_.worst, own.worst)};
     has_nonfinite_ |= tensor.nonfinite_mismatches > 0;
@@ -129,6 +131,28 @@ Finding follow_failures(std::span<const TensorReport> tensors, const Sequence::S
   return {};
 }
 
+Finding find_start(std::span<const TensorReport> tensors, const Sequence& sequence, bool first_failure_counts) {
+  Bar overall;
+  Finding best;
+  for (const Sequence::Stack& stack : sequence.stacks) {
+    const Finding own = first_failure_counts ? follow_failures(tensors, stack) : follow_jumps(tensors, stack, overall);
+    if (std::pair(own.is_inside, own.suspect.jump) > std::pair(best.is_inside, best.suspect.jump)) best = own;
+  }
+  // If all of the first block fails, it may have been handed its error by something that lies in no block.
+  const auto fails = [&](size_t number) { return !tensors[number].ok; };
+  const auto starts_wrong = [&](const Sequence::Stack& stack) { return std::ranges::all_of(stack.front(), fails); };
+  if (first_failure_counts && !best.is_inside && std::ranges::any_of(sequence.unplaced, fails) &&
+      std::ranges::any_of(sequence.stacks, starts_wrong)) {
+    return {};
+  }
+  // What lies in no block may come before them or after. It is blamed only if they are all sound.
+  if (best.suspect.tensor == nullptr) {
+    best.suspect = first_failure_counts ? worst_failure(tensors, sequence.unplaced)
+                                        : largest_jump(tensors, sequence.unplaced, overall);
+  }
+  return best;
+}
+
 }  // namespace
 
 RowErrors measure_row_errors(const PairReaders& readers, const Dims& worst_index) {
@@ -160,30 +184,33 @@ RowErrors measure_row_errors(const PairReaders& readers, const Dims& worst_index
   return {lower_median_of(errors), std::ranges::max(errors)};
 }
 
+bool allows_for_earlier_steps(const TensorReport& tensor) {
+  return tensor.criterion.kind == Criterion::Kind::kEncoding || (tensor.noise && tensor.noise->baseline_rel_l2);
+}
+
+bool may_be_rounding(const TensorReport& tensor) {
+  const Figures& figures = tensor.figures;
+  if (!tensor.noise || tensor.departure || tensor.nonfinite_mismatches > 0 || !tensor.diagnosis.patterns.empty() ||
+      !figures.max_abs)
+    return false;
+  const double size = std::max(std::abs(complex_of(figures.max_abs->at.expected)), *figures.expected_rms);
+  return figures.rel_l2 <= BaselineBudget::most_rounding_error(tensor.noise->precision) &&
+         2 * to_double(figures.max_abs->value) <= size;
+}
+
 std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors, const Sequence& sequence) {
   if (sequence.flat().size() < 2 || sequence.order == Order::kNone) return std::nullopt;
-  const auto by_noise = [](const TensorReport& tensor) { return tensor.criterion.is_by_expected_error(); };
-  const bool first_failure_counts = std::any_of(tensors.begin(), tensors.end(), by_noise);
-
-  Bar overall;
-  Finding best;
-  for (const Sequence::Stack& stack : sequence.stacks) {
-    const Finding own = first_failure_counts ? follow_failures(tensors, stack) : follow_jumps(tensors, stack, overall);
-    if (std::pair(own.is_inside, own.suspect.jump) > std::pair(best.is_inside, best.suspect.jump)) best = own;
+  const Finding by_failure = find_start(tensors, sequence, true);
+  const TensorReport* start = by_failure.suspect.tensor;
+  if (std::ranges::none_of(tensors, allows_for_earlier_steps)) {
+    // Rounding alone piles up beyond the noise of one step, so the first failure counts only if it is no rounding.
+    const bool is_chosen = start != nullptr && start->noise && !start->criterion.has_usual_tolerance();
+    const bool has_cause =
+        start != nullptr && start->noise && by_failure.is_inside && diagnosis::has_cause(start->diagnosis);
+    const TensorReport* const jump = find_start(tensors, sequence, false).suspect.tensor;
+    if (is_chosen ? may_be_rounding(*start) : jump != nullptr || !has_cause) start = jump;
   }
-  // If all of the first block fails, it may have been handed its error by something that lies in no block.
-  const auto fails = [&](size_t number) { return !tensors[number].ok; };
-  const auto starts_wrong = [&](const Sequence::Stack& stack) { return std::ranges::all_of(stack.front(), fails); };
-  if (first_failure_counts && !best.is_inside && std::ranges::any_of(sequence.unplaced, fails) &&
-      std::ranges::any_of(sequence.stacks, starts_wrong)) {
-    return std::nullopt;
-  }
-  // What lies in no block may come before them or after. It is blamed only if they are all sound.
-  if (best.suspect.tensor == nullptr) {
-    best.suspect = first_failure_counts ? worst_failure(tensors, sequence.unplaced)
-                                        : largest_jump(tensors, sequence.unplaced, overall);
-  }
-  return best.suspect.tensor ? std::optional(best.suspect.tensor->name) : std::nullopt;
+  return start != nullptr ? std::optional(start->name) : std::nullopt;
 }
 
 }  // namespace tolera

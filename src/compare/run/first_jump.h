@@ -13,4 +13,10 @@ RowErrors measure_row_errors(const PairReaders& readers, const Dims& worst_index
 // that of the failing tensors before it.
 std::optional<std::string> find_first_jump(std::span<const TensorReport> tensors, const Sequence& sequence);
 
+// Whether the criterion has allowed for the error that a tensor was handed, as a baseline does.
+bool allows_for_earlier_steps(const TensorReport& tensor);
+
+// Whether a failure has a modest error and no pattern, as rounding gives in a chain of steps or an ill-conditioned one.
+bool may_be_rounding(const TensorReport& tensor);
+
 }  // namespace tolera

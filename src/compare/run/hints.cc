@@ -5,16 +5,14 @@
 #include <algorithm>
 #include <span>
 
+#include "compare/run/first_jump.h"
 #include "core/advice.h"
 #include "core/dtypes.h"
 
 namespace tolera {
 namespace {
 
-// In units of noise: what a few dozen roundings in a row add up to.
-constexpr double kMostOfAChain = 8;
-
-std::optional<std::string> hint_after_noise(const TensorReport& first_failure, bool allows_for_chains) {
+std::optional<std::string> hint_on_precision(const TensorReport& first_failure) {
   const DType stored = real_dtype(first_failure.actual->dtype);
   if (epsilon_of(first_failure.noise->precision) < epsilon_of(stored)) {
     return fmt::format("actual is {}, but is held to the baseline, which is {}; to allow for that, give {}",
@@ -26,27 +24,30 @@ std::optional<std::string> hint_after_noise(const TensorReport& first_failure, b
     return fmt::format("if actual was computed in {} and then widened, give {}", name_of(*pattern.dtype),
                        advice::with_word("--computed-in", name_of(*pattern.dtype)));
   }
-  const bool may_be_chain = first_failure.noise->whole <= kMostOfAChain && first_failure.nonfinite_mismatches == 0;
-  if (allows_for_chains || !may_be_chain || !first_failure.diagnosis.patterns.empty()) return std::nullopt;
-  return fmt::format("{} allows for about one rounding; if steps in between are rounded too, give {}",
-                     advice::flag("--noise"), advice::name("--baseline"));
+  return std::nullopt;
 }
 
-// Where the failures may be the fault of the chosen criterion.
-std::optional<std::string> criterion_hint(std::span<const TensorReport> tensors, const CompareOptions& options,
-                                          bool is_replay) {
-  const auto fails = [](const TensorReport& tensor) { return !tensor.ok; };
-  const auto first_failure = std::ranges::find_if(tensors, fails);
-  if (first_failure == tensors.end()) return std::nullopt;
-  if (first_failure->noise) return hint_after_noise(*first_failure, options.baseline || is_replay);
+// It would have passed if `atol` were absolute.
+bool is_small_and_wrong(const TensorReport& tensor) {
+  const double needed = tensor.figures.passing_atol.value_or(0);
+  return !tensor.ok && tensor.criterion.has_usual_tolerance() && tensor.nonfinite_mismatches == 0 && needed > 0 &&
+         needed <= tensor.criterion.atol;
+}
 
-  const auto failing = std::ranges::count_if(tensors, fails);
-  const auto rounding = std::ranges::count_if(tensors, &TensorReport::passes_as_noise);
-  if (rounding == 0) return std::nullopt;
-  const std::string option = advice::flag("--noise");
-  if (rounding == failing) return fmt::format("the errors are no larger than rounding: {} would pass", option);
-  return fmt::format("{} would pass {} of the {} that fail; where rounding piles up, as in a model, give {}", option,
-                     rounding, failing, advice::name("--baseline"));
+// Where the failures may be the fault of the criterion.
+std::optional<std::string> criterion_hint(const Report& report, bool allows_for_chains) {
+  const auto first_failure = std::ranges::find_if(report.tensors, [](const auto& own) { return !own.ok && own.noise; });
+  if (first_failure == report.tensors.end()) return std::nullopt;
+  if (auto hint = hint_on_precision(*first_failure)) return hint;
+  if (!allows_for_chains && !report.first_jump && may_be_rounding(*first_failure)) {
+    return fmt::format(
+        "the error is modest and has no pattern, as rounding gives in a chain of steps or an ill-conditioned result; "
+        "to tell, give {}, a trusted run at this precision, or call tolera.check_kernel{}",
+        advice::name("--baseline"), report.tensors.size() > 1 ? " or, for a recording, tolera.replay" : "");
+  }
+  if (std::ranges::none_of(report.tensors, is_small_and_wrong)) return std::nullopt;
+  return fmt::format("small values are judged by their own size; {} is for values that are zero but for rounding",
+                     advice::name("--atol"));
 }
 
 // Where tensors that were paired by content fail by a pattern that `any_layout` undoes.
@@ -67,7 +68,7 @@ std::optional<std::string> layout_hint(std::span<const TensorReport> tensors, co
 void add_hints_on_options(const CompareOptions& options, const PairingOptions& pairing_options, bool is_replay,
                           Report& report) {
   for (const auto& hint :
-       {layout_hint(report.tensors, pairing_options), criterion_hint(report.tensors, options, is_replay)}) {
+       {layout_hint(report.tensors, pairing_options), criterion_hint(report, options.baseline || is_replay)}) {
     if (hint) report.hints.push_back(*hint);
   }
 }

@@ -90,7 +90,7 @@ class TwinSearch {
  private:
   std::vector<Entry> entries_of(size_t number) const {
     const TensorReport& tensor = report_.tensors[number];
-    const bool is_unexplained = !tensor.ok && !tensor.passes_as_noise && !diagnosis::has_cause(tensor.diagnosis);
+    const bool is_unexplained = !tensor.ok && !diagnosis::has_cause(tensor.diagnosis);
     const Pair& pair = comparison_.pairs()[number];
     if (!comparison_.has_both_sides(number)) {
       return {{number, pair.actual != nullptr, pair.actual != nullptr ? *pair.actual : *pair.expected, is_unexplained}};

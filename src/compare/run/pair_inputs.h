@@ -16,6 +16,7 @@ struct PairInputs {
   std::optional<TensorSource> reference{};  // a baseline or a probe, for the rule's budget
   std::string baseline_fault{};             // why a baseline that was given is not used
   const Mask* mask = nullptr;               // if it fits
+  bool mask_may_fit_by_chance = false;
   bool is_one_of_many = false;
   bool actual_took_shape = false;  // it is raw data, with its partner's shape
   bool expected_took_shape = false;
@@ -29,6 +30,7 @@ class OpenPair {
   OpenPair(const PairInputs& inputs, const Progress& progress);
 
   const PairInputs& inputs() const { return inputs_; }
+  const Progress& progress() const { return chance_to_cancel_; }
   // False for stand-ins, which have only a dtype and a shape.
   bool has_values() const { return inputs_.actual.open && inputs_.expected.open; }
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "compare/run/first_pass.h"
 #include "compare/run/other_tensor.h"
 #include "compare/run/tensor.h"
 #include "compare/verdict/caveats.h"
@@ -141,7 +142,7 @@ bool ComparisonInParts::conclude_from(size_t number, const PairInputs& inputs, c
     tally = total;
   }
   reports_[number] = report_tensor(inputs, options_, tally, progress);
-  return reports_[number]->ok && !may_be_biased(total, inputs.rule);
+  return reports_[number]->ok && !needs_values(total, inputs.rule);
 }
 
 Report ComparisonInParts::report() const {

@@ -102,12 +102,14 @@ std::optional<Report> pass_without_figures(const TensorSet& actual, const Tensor
   const bool reads_more = options.noise || options.baseline || options.mask || !options.logits.empty();
   if (reads_more || !pairs_by_name || excuses_mismatches) return {};
   const FurtherSets none;
+  CompareOptions undiagnosed = options;
+  undiagnosed.diagnose = false;
   const Comparison comparison(actual, expected, none, options, pairing_options);
   std::vector<TensorReport> compared(comparison.pairs().size());
   std::atomic<bool> has_failed = false;
   cpu::for_each_tensor(sizes_of(comparison.pairs()), [&](size_t i) {
     if (has_failed || !comparison.has_both_sides(i)) return;
-    if (std::optional<TensorReport> passed = pass_without_figures(comparison.inputs(i), options, progress)) {
+    if (std::optional<TensorReport> passed = pass_without_figures(comparison.inputs(i), undiagnosed, progress)) {
       compared[i] = std::move(*passed);
     } else {
       has_failed = true;

@@ -3,16 +3,17 @@
 #include <algorithm>
 
 #include "compare/run/failure.h"
+#include "compare/run/first_pass.h"
 #include "compare/verdict/caveats.h"
 #include "compare/verdict/figures.h"
 #include "compare/verdict/judge.h"
 #include "compare/verdict/logits.h"
+#include "compare/verdict/usual_tolerance.h"
 #include "compare/views/sample.h"
 #include "core/dtypes.h"
 #include "core/fail.h"
 #include "core/float_mode.h"
 #include "core/layout.h"
-#include "cuda/comparison/tally.h"
 
 namespace tolera {
 namespace {
@@ -49,15 +50,47 @@ std::optional<LogitFigures> logits_of(OpenPair& open, const CompareOptions& opti
   fail(ErrorKind::kType, "'{}' is complex, and so cannot be logits", open.inputs().actual.name);
 }
 
+TensorReport report_values(OpenPair& open, const CompareOptions& options, tally::Tally tally);
+
+// Zeros have no noise, so the usual tolerance judges.
+TensorReport report_residual(OpenPair& open, const CompareOptions& options, tally::Tally tally) {
+  PairInputs inputs = open.inputs();
+  inputs.rule.criterion.kind = Criterion::Kind::kTolerance;
+  inputs.rule.budget = nullptr;
+  OpenPair by_tolerance(inputs, open.progress());
+  tally.scores.reset();
+  if (tally.max_gap.value <= inputs.rule.criterion.atol && tally.nonfinite_mismatches == 0) {
+    tally.mismatches = 0;
+    tally.first.clear();
+  } else if (open.has_values()) {
+    tally = first_pass_of(by_tolerance, options, open.readers().progress);
+  }
+  return report_values(by_tolerance, options, std::move(tally));
+}
+
+void add_caveat_of_mask(const OpenPair& open, CompareOptions options, TensorReport& report) {
+  PairInputs unmasked = open.inputs();
+  unmasked.mask = nullptr;
+  options.diagnose = false;
+  OpenPair whole(unmasked, open.progress());
+  const Progress chance_to_cancel = whole.readers().progress;
+  if (report_values(whole, options, first_pass_of(whole, options, chance_to_cancel)).ok) return;
+  report.caveats.push_back({"masked",
+                            fmt::format("the mask {} may fit the shape {} only by chance, and it hides differences",
+                                        open.inputs().mask->shape(), unmasked.expected.shape),
+                            report.name});
+}
+
 TensorReport report_values(OpenPair& open, const CompareOptions& options, tally::Tally tally) {
   const PairInputs& inputs = open.inputs();
   const Rule& rule = inputs.rule;
+  if (is_residual(tally, rule)) return report_residual(open, options, std::move(tally));
   TensorReport report = blank_report(inputs);
   if (inputs.mask != nullptr) report.masked = inputs.mask->left_out_of(inputs.expected.shape);
   if (report.masked > 0) discount_masked(open, *report.masked, tally);
   record_figures(tally, report);
   if (rule.is_logits) report.logits = logits_of(open, options);
-  judge(rule, options, tally.scores, report);
+  judge(rule, options, tally, report);
 
   if (report.ok) {
     // Under a criterion of the whole tensor, mismatches only locate a failure.
@@ -66,9 +99,8 @@ TensorReport report_values(OpenPair& open, const CompareOptions& options, tally:
       report.first.clear();
     }
     add_caveats_of_figures(tally, rule, options, report);
-    if (std::ranges::all_of(report.caveats, &Caveat::is_warning) && open.has_values() && may_be_biased(tally, rule)) {
-      add_caveat_of_bias(open.readers(), *rule.precision, report);
-    }
+    if (open.has_values() && needs_values(tally, rule)) add_caveats_of_values(tally, rule, open.readers(), report);
+    if (report.masked > 0 && inputs.mask_may_fit_by_chance) add_caveat_of_mask(open, options, report);
   } else if (open.has_values()) {
     look_into_failure(open, options, tally, report);
   }
@@ -79,46 +111,28 @@ TensorReport report_values(OpenPair& open, const CompareOptions& options, tally:
   return report;
 }
 
-tally::Tally first_pass_of(OpenPair& open, const CompareOptions& options, const Progress& progress,
-                           tally::Detail detail) {
-  const PairInputs& inputs = open.inputs();
-  if (inputs.actual.on_gpu && inputs.expected.on_gpu && inputs.mask == nullptr && !inputs.rule.budget) {
-    tally::Tally tally = cuda::tally_pair(*inputs.actual.on_gpu, *inputs.expected.on_gpu, inputs.rule.of_elements());
-    if (progress) progress(tally.elements);
-    return tally;
-  }
-  PairReaders readers = open.readers();
-  readers.progress = progress;
-  return first_pass(readers, inputs.rule, options, {}, detail);
-}
-
 }  // namespace
-
-tally::Tally first_pass(const PairReaders& readers, const Rule& rule, const CompareOptions& options,
-                        const std::optional<Placement>& part, tally::Detail detail) {
-  if (rule.budget) return score_pair(readers, {*rule.budget, options.slack.value_or(1), options.equal_nan}, part);
-  if (readers.mask == nullptr) {
-    return tally_pair(readers.actual, readers.expected, rule.of_elements(), readers.progress, detail, part);
-  }
-  return tally_pair(*zeroed_by(*readers.mask, readers.actual), *zeroed_by(*readers.mask, readers.expected),
-                    rule.of_elements(), readers.progress, detail, part);
-}
 
 TensorReport compare_tensor(const PairInputs& inputs, const CompareOptions& options, const Progress& progress) {
   const IeeeFloatMode ieee;
   OpenPair open(inputs, progress);
   if (inputs.actual.shape != inputs.expected.shape) return report_shapes(open, options);
-  return report_values(open, options, first_pass_of(open, options, progress, tally::Detail::kFigures));
+  return report_values(open, options, first_pass_of(open, options, progress));
 }
 
 std::optional<TensorReport> pass_without_figures(const PairInputs& inputs, const CompareOptions& options,
                                                  const Progress& progress) {
   const IeeeFloatMode ieee;
-  if (inputs.actual.shape != inputs.expected.shape || !inputs.rule.criterion.is_by_element()) return {};
+  const bool is_by_element = inputs.rule.criterion.is_by_element();
+  if (inputs.actual.shape != inputs.expected.shape || !(is_by_element || inputs.rule.is_default)) return {};
   OpenPair open(inputs, progress);
-  tally::Tally tally = first_pass_of(open, options, progress, tally::Detail::kVerdict);
-  if (tally.mismatches > 0) return {};
-  return report_values(open, options, std::move(tally));
+  // Between an integer and a float, the default needs the largest error.
+  const bool needs_figures = is_by_element && inputs.rule.is_default && inputs.rule.criterion.rtol > 0;
+  tally::Tally tally =
+      first_pass_of(open, options, progress, needs_figures ? tally::Detail::kFigures : tally::Detail::kVerdict);
+  if (is_by_element && tally.mismatches > 0) return {};
+  TensorReport report = report_values(open, options, std::move(tally));
+  return report.ok ? std::optional(std::move(report)) : std::nullopt;
 }
 
 TensorReport compare_tensor(const TensorSource& actual, const TensorSource& expected, const CompareOptions& options,

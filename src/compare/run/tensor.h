@@ -2,18 +2,14 @@
 #pragma once
 
 #include "compare/run/pair_inputs.h"
-#include "compare/verdict/passes.h"
+#include "tally/tally.h"
 
 namespace tolera {
-
-// The pass over readers of one shape that the rule needs.
-tally::Tally first_pass(const PairReaders& readers, const Rule& rule, const CompareOptions& options,
-                        const std::optional<Placement>& part = {}, tally::Detail detail = tally::Detail::kFigures);
 
 // Only the first pass counts as progress; any other reports 0 elements.
 TensorReport compare_tensor(const PairInputs& inputs, const CompareOptions& options, const Progress& progress = {});
 
-// None unless every element agrees. Then the verdict and the caveats are those of compare_tensor, but not the figures.
+// None unless it passes. Then the verdict and the caveats are those of compare_tensor, but not the figures.
 std::optional<TensorReport> pass_without_figures(const PairInputs& inputs, const CompareOptions& options,
                                                  const Progress& progress);
 

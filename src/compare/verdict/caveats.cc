@@ -7,6 +7,7 @@
 #include "compare/budget/rounding_budgets.h"
 #include "compare/verdict/judge.h"
 #include "compare/verdict/passes.h"
+#include "compare/views/sample.h"
 #include "core/advice.h"
 #include "core/dtypes.h"
 #include "core/number.h"
@@ -15,8 +16,6 @@
 namespace tolera {
 namespace {
 
-// Beyond this, the two sides have less in common than not.
-constexpr double kLargeError = 0.5;
 // The data's size is its largest value, unless that is an outlier itself.
 constexpr double kMostSizeToRms = 4;
 
@@ -27,6 +26,11 @@ constexpr size_t kFewestOthers = 3;
 
 // Errors that follow the truth less than this are not worth a pass to measure their bias.
 constexpr double kLeastCorrelation = 0.2;
+
+// Values that vary by no more than so many epsilons of their own dtype are a constant but for rounding.
+constexpr double kEpsilonsOfConstant = 4;
+// One rounding of normal numbers gives at most half of this rel_l2, in any dtype.
+constexpr double kErrorOfUnderflow = 0.125;
 
 using Kind = Criterion::Kind;
 
@@ -45,6 +49,7 @@ void add_warnings(const tally::Tally& tally, const Criterion& criterion, TensorR
   };
   if (tally.elements == 0) return;
   if (tally.actual_nan == tally.elements && tally.expected_nan == tally.elements) warn("all_nan", "every value is NaN");
+  if (tally.actual_inf == tally.elements) warn("all_infinite", "every value is infinite");
   if (tally.expected_nan + tally.expected_inf > 0) return;
   if (tally.max_expected == 0 && tally.max_gap.value == 0) {
     warn("all_zero", "both sides are all zero");
@@ -60,8 +65,9 @@ bool would_zeros_pass(const tally::Tally& tally, const Rule& rule, const Compare
     return !options.min_top1_percent && tally.expected_inf == 0 && tally.max_expected <= 1 &&
            tally.expected_squares / tally.elements / 2 <= *options.max_kl;
   }
-  // Being expected, rightly rounded, proves as much as anything can.
-  if (!rule.criterion.is_by_element() || tally.max_steps == 0) return false;
+  // Being expected, rightly rounded, proves as much as anything can. And a residual is meant to be zero.
+  if (!rule.criterion.is_by_element() || tally.max_steps == 0 || (rule.is_default && tally.max_expected == 0))
+    return false;
   return allowed_mismatches(options, tally.elements) >= tally.elements ||
          is_within_tolerance_of_zero(tally, rule.criterion);
 }
@@ -69,7 +75,65 @@ bool would_zeros_pass(const tally::Tally& tally, const Rule& rule, const Compare
 // Of a passing tensor, so that actual is much the same.
 bool holds_nothing(const TensorReport& tensor) {
   const bool is_identical = !tensor.figures.max_abs || to_double(tensor.figures.max_abs->value) == 0;
-  return is_identical && tensor.figures.expected_rms.value_or(0) == 0 && tensor.expected->inf == 0;
+  // Infinities among zeros are a mask.
+  return is_identical &&
+         (!tensor.figures.expected_rms || (tensor.figures.expected_rms == 0 && tensor.expected->inf == 0));
+}
+
+bool has_underflowed(const TensorReport& report) {
+  const std::optional<DType> coarser = coarser_float(report.actual->dtype, report.expected->dtype);
+  const double size = report.figures.expected_rms.value_or(0);
+  return coarser && size > 0 && size < std::ldexp(1.0, float_format(*coarser).min_exponent) &&
+         report.figures.rel_l2 > kErrorOfUnderflow;
+}
+
+// The variation that does not show, as a share of the values.
+double resolution_of(const Rule& rule) {
+  const DType precision = rule.budget ? rule.budget->traits().precision : *rule.precision;
+  return std::max(epsilon_of(precision) / 2, rule.criterion.has_usual_tolerance() ? rule.criterion.atol : 0);
+}
+
+// The largest of normal values is within eight standard deviations.
+bool may_be_constant(const tally::Tally& tally, const Rule& rule) {
+  const int64_t finite = tally.elements - tally.nonfinite;
+  if (!rule.precision || tally.max_gap.value <= 0 || tally.max_expected == 0 || finite < 2) return false;
+  return tally.max_expected <= std::sqrt(tally.expected_squares / finite) * (1 + 8 * resolution_of(rule));
+}
+
+void add_caveat_of_constant(const PairReaders& readers, const Rule& rule, TensorReport& report) {
+  const DType stored = report.expected->dtype;
+  if (is_complex(stored) || is_integral(stored) || readers.mask != nullptr) return;
+  const std::vector<double> values = Sample(readers.actual, readers.expected, {}).pairs().finite().expected;
+  if (values.empty()) return;
+  double sum = 0, squares = 0;
+  for (const double value : values) {
+    sum += value / values[0] - 1;
+    squares += std::pow(value / values[0] - 1, 2);
+  }
+  const auto count = static_cast<double>(values.size());
+  const double variation = std::sqrt(squares / count - std::pow(sum / count, 2));
+  const double least = is_low_precision(stored) ? 0 : kEpsilonsOfConstant * epsilon_of(stored);
+  if (!(variation > least && variation <= resolution_of(rule))) return;
+  add(report, "erased",
+      fmt::format("the values vary by only {:.2g} of their size, which rounding hides: a constant would pass too",
+                  variation));
+}
+
+bool may_be_biased(const tally::Tally& tally, const Rule& rule) {
+  const bool is_by_tolerance = rule.criterion.is_by_element() || rule.criterion.kind == Kind::kRelL2;
+  if (!is_by_tolerance || !rule.precision || !is_low_precision(*rule.precision)) return false;
+  const long double outward = tally.products - tally.expected_squares;
+  return tally.max_steps > 0 && tally.max_expected > 0 &&
+         std::fabs(outward) > kLeastCorrelation * std::sqrt(tally.gap_squares * tally.expected_squares);
+}
+
+void add_caveat_of_bias(const PairReaders& readers, DType precision, TensorReport& report) {
+  const RoundingBudget budget(precision);
+  const tally::Scores scores = *score_pair(readers, {budget}).scores;
+  if (bias_gate(scores, budget, 1).ok) return;
+  add(report, "biased",
+      scores.bias < 0 ? "the errors are biased towards zero, as after a truncating cast"
+                      : "the errors are biased away from zero");
 }
 
 void add_caveats_of_outliers(const std::vector<TensorReport*>& tensors, DType coarser) {
@@ -106,8 +170,17 @@ void add_caveats_of_figures(const tally::Tally& tally, const Rule& rule, const C
     add(report, "excused_outlier",
         fmt::format("{} excused an error of {:.3g}, in data of size {:.3g}", advice::name("--max-mismatch"), gap,
                     size));
-  } else if (error > kLargeError && rule.criterion.kind != Kind::kLogits) {
+  } else if (error > kLargeError && rule.criterion.kind != Kind::kLogits && !(rule.is_default && largest == 0)) {
     add(report, "large_error", fmt::format("it passes with a rel L2 of {:.3g}", error));
+  } else if (has_underflowed(report)) {
+    add(report, "erased",
+        fmt::format("the values are too small for {}, so an error of {:.0f}% does not show",
+                    *coarser_float(report.actual->dtype, report.expected->dtype), 100 * error));
+  }
+  if (report.logits && options.max_kl && report.logits->max_kl > kFarAbove * *options.max_kl) {
+    add(report, "outlier_row",
+        fmt::format("{} limits only the mean, and one row has a KL divergence of {:.3g}", advice::name("--max-kl"),
+                    report.logits->max_kl));
   }
 }
 
@@ -122,17 +195,6 @@ void add_caveats_of_scores(const tally::Tally& tally, const Rule& rule, TensorRe
             scores.ignored_reference, report.elements));
   }
   if (!report.ok) return;
-  if (scores.overflows > 0) {
-    add(report, "overflow",
-        fmt::format("actual is infinite at {} of the positions, where expected is too large for {}", scores.overflows,
-                    traits.precision));
-  }
-  if (scores.overflows_of_reference > 0) {
-    add(report, "baseline",
-        fmt::format("actual is infinite at {} of the positions where expected is not, which passes only because the "
-                    "baseline is too",
-                    scores.overflows_of_reference));
-  }
   const double own_error = report.noise ? report.noise->baseline_rel_l2.value_or(0) : 0;
   const double rounded_away = report.noise ? 2 * static_cast<double>(std::sqrt(scores.rounding / scores.truth)) : 0;
   if (own_error > std::max(BaselineBudget::most_rounding_error(traits.precision), rounded_away) &&
@@ -141,28 +203,18 @@ void add_caveats_of_scores(const tally::Tally& tally, const Rule& rule, TensorRe
         fmt::format("the baseline has a rel L2 of {:.3g}, more than rounding in {} explains, and excuses as much",
                     own_error, traits.precision));
   }
-  if (traits.bias == ErrorBudget::Bias::kIsCaveat && !bias_gate(scores, *rule.budget, 1).ok) {
-    add(report, "biased",
-        fmt::format("actual is about {:.4g} times expected, which {} hides",
-                    static_cast<double>(tally.products / tally.expected_squares), traits.name));
+}
+
+bool needs_values(const tally::Tally& tally, const Rule& rule) {
+  return may_be_biased(tally, rule) || may_be_constant(tally, rule);
+}
+
+void add_caveats_of_values(const tally::Tally& tally, const Rule& rule, const PairReaders& readers,
+                           TensorReport& report) {
+  if (may_be_constant(tally, rule)) add_caveat_of_constant(readers, rule, report);
+  if (may_be_biased(tally, rule) && std::ranges::all_of(report.caveats, &Caveat::is_warning)) {
+    add_caveat_of_bias(readers, *rule.precision, report);
   }
-}
-
-bool may_be_biased(const tally::Tally& tally, const Rule& rule) {
-  const bool is_by_tolerance = rule.criterion.is_by_element() || rule.criterion.kind == Kind::kRelL2;
-  if (!is_by_tolerance || !rule.precision || !is_low_precision(*rule.precision)) return false;
-  const long double outward = tally.products - tally.expected_squares;
-  return tally.max_steps > 0 &&
-         std::fabs(outward) > kLeastCorrelation * std::sqrt(tally.gap_squares * tally.expected_squares);
-}
-
-void add_caveat_of_bias(const PairReaders& readers, DType precision, TensorReport& report) {
-  const RoundingBudget budget(precision);
-  const tally::Scores scores = *score_pair(readers, {budget}).scores;
-  if (bias_gate(scores, budget, 1).ok) return;
-  add(report, "biased",
-      scores.bias < 0 ? "the errors are biased towards zero, as after a truncating cast"
-                      : "the errors are biased away from zero");
 }
 
 std::vector<Caveat> add_caveats_of_run(std::span<TensorReport> tensors, std::optional<DType> computed_in) {
@@ -180,7 +232,7 @@ std::vector<Caveat> add_caveats_of_run(std::span<TensorReport> tensors, std::opt
   }
   for (const auto& [dtype, alike] : by_dtype) add_caveats_of_outliers(alike, dtype);
   if (has_substance) return {};
-  return {{"nothing_compared", "everything that was compared is zero, NaN or empty"}};
+  return {{"nothing_compared", "everything that was compared is zero, NaN, infinite or empty"}};
 }
 
 }  // namespace tolera

@@ -13,10 +13,10 @@ namespace tolera {
 void add_caveats_of_figures(const tally::Tally& tally, const Rule& rule, const CompareOptions& options,
                             TensorReport& report);
 void add_caveats_of_scores(const tally::Tally& tally, const Rule& rule, TensorReport& report);
-// It reads the tensors again, and need be asked only if the tally may_be_biased.
-void add_caveat_of_bias(const PairReaders& readers, DType precision, TensorReport& report);
-
-bool may_be_biased(const tally::Tally& tally, const Rule& rule);
+// These read the tensors again, which is of use only if the tally `needs_values`.
+void add_caveats_of_values(const tally::Tally& tally, const Rule& rule, const PairReaders& readers,
+                           TensorReport& report);
+bool needs_values(const tally::Tally& tally, const Rule& rule);
 
 // Those that show only beside the other tensors. Appends to the tensors' caveats, and returns those on the whole run.
 std::vector<Caveat> add_caveats_of_run(std::span<TensorReport> tensors, std::optional<DType> computed_in);

@@ -14,23 +14,8 @@
 namespace tolera {
 namespace {
 
-// As {rtol, atol}.
-std::pair<double, double> default_tolerances(std::optional<DType> coarser) {
-  if (!coarser || coarser == DType::kF8E8M0) return {0, 0};
-  switch (*coarser) {
-    case DType::kF64:
-      return {1e-7, 1e-7};
-    case DType::kF32:
-      return {1.3e-6, 1e-5};
-    case DType::kF16:
-      return {1e-3, 1e-5};
-    case DType::kBF16:
-      return {1.6e-2, 1e-5};
-    default:
-      const FloatFormat format = float_format(*coarser);
-      return {std::ldexp(1.0, -format.mantissa_bits), std::ldexp(1.0, format.min_exponent - format.mantissa_bits)};
-  }
-}
+// Integers have no rounding, and a power of two has none that could pass.
+bool is_exact(DType dtype) { return is_integral(dtype) || dtype == DType::kF8E8M0; }
 
 void require_not_negative(std::string_view option, std::optional<double> value) {
   // The sign bit, because a thread that flushes subnormals takes a tiny negative number for 0.
@@ -80,7 +65,8 @@ void check_combinations(const CompareOptions& options) {
   const Given noise{options.baseline ? "--baseline" : "--noise", options.noise || options.baseline};
   const Given max_rel_l2{"--max-rel-l2", options.max_rel_l2.has_value()};
   const Given tolerances{options.rtol ? "--rtol" : "--atol", options.rtol || options.atol};
-  const Given criteria[] = {tolerances, {"--exact", options.exact}, max_ulp, rounded, noise, max_rel_l2};
+  const Given exact{"--exact", options.exact};
+  const Given criteria[] = {tolerances, exact, max_ulp, rounded, noise, max_rel_l2};
   for (size_t i = 0; i < std::size(criteria); ++i) {
     for (size_t j = 0; j < i; ++j) refuse_both(criteria[j], criteria[i], "are different criteria: choose one");
   }
@@ -97,9 +83,8 @@ void check_combinations(const CompareOptions& options) {
                 "do not go together: steps are counted in the stored dtypes");
   }
 
-  if (options.slack && !noise.is_given) {
-    fail(ErrorKind::kValue, "{} needs {} or {}", advice::given("--slack"), advice::given("--noise"),
-         advice::given("--baseline"));
+  for (const Given other : {tolerances, exact, max_ulp, rounded, max_rel_l2, max_mismatch}) {
+    refuse_both({"--slack", options.slack.has_value()}, other, "do not go together: only the noise takes a slack");
   }
   if ((options.max_kl || options.min_top1_percent) && options.logits.empty()) {
     fail(ErrorKind::kValue, "{} needs {}, to say which tensors are logits",
@@ -120,7 +105,45 @@ std::optional<double> tolerance_for(const std::vector<GlobTolerance>& tolerances
   return chosen;
 }
 
+void use_default(const CompareOptions& options, DType actual, DType expected, Rule& rule) {
+  const std::optional<DType> coarser = coarser_float(rule.precision.value_or(actual), expected);
+  rule.is_default = true;
+  rule.criterion = usual_tolerance(coarser, options.equal_nan);
+  if (is_exact(actual) || is_exact(expected) || options.max_mismatch || options.max_mismatch_percent) return;
+  rule.criterion.kind = Criterion::Kind::kNoise;
+  if (options.slack.value_or(1) < 1) rule.criterion.rtol = rule.criterion.atol = 0;
+  rule.budget = std::make_shared<DefaultBudget>(*coarser, epsilon_of(expected) == epsilon_of(*rule.precision));
+}
+
 }  // namespace
+
+double smallest_step_of(DType precision) {
+  const FloatFormat format = float_format(precision);
+  return std::ldexp(1.0, format.min_exponent - format.mantissa_bits);
+}
+
+Criterion usual_tolerance(std::optional<DType> coarser, bool equal_nan) {
+  const auto of = [&](double rtol, double atol) {
+    return Criterion{.rtol = rtol, .atol = atol, .equal_nan = equal_nan};
+  };
+  if (!coarser || is_exact(*coarser)) return of(0, 0);
+  switch (*coarser) {
+    case DType::kF64:
+      return of(1e-7, 1e-7);
+    case DType::kF32:
+      return of(1.3e-6, 1e-5);
+    case DType::kF16:
+      return of(1e-3, 1e-5);
+    case DType::kBF16:
+      return of(1.6e-2, 1e-5);
+    default:
+      return of(epsilon_of(*coarser), smallest_step_of(*coarser));
+  }
+}
+
+Scoring scoring_of(const Rule& rule, const CompareOptions& options) {
+  return {*rule.budget, options.slack.value_or(1), rule.criterion};
+}
 
 void check_options(const CompareOptions& options) {
   check_ranges(options);
@@ -148,14 +171,11 @@ Rule rule_for(const CompareOptions& options, DType actual, DType expected, std::
   } else if (options.max_rel_l2) {
     rule.criterion.kind = Criterion::Kind::kRelL2;
   } else if (options.noise || options.baseline) {
-    // Integers have no rounding, and so stay with zero tolerance.
-    if (is_integral(actual) || is_integral(expected)) return rule;
+    if (is_exact(actual) || is_exact(expected)) return rule;
     rule.criterion.kind = Criterion::Kind::kNoise;
     rule.budget = std::make_shared<RoundingBudget>(*rule.precision);
   } else {
-    rule.is_default = true;
-    std::tie(rule.criterion.rtol, rule.criterion.atol) =
-        default_tolerances(coarser_float(rule.precision.value_or(actual), expected));
+    use_default(options, actual, expected, rule);
   }
   return rule;
 }

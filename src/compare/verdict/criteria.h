@@ -4,8 +4,8 @@
 #include <memory>
 #include <span>
 
-#include "compare/budget/error_budget.h"
 #include "compare/pairing/names.h"
+#include "compare/verdict/tile_scorer.h"
 #include "tolera/options.h"
 #include "tolera/report.h"
 
@@ -35,6 +35,13 @@ Rule rule_for(const CompareOptions& options, const TensorSource& actual, const T
 
 // Gives a rule of noise the budget of a baseline of this dtype, or else returns why that cannot be.
 std::string use_baseline(const CompareOptions& options, DType baseline, DType expected, Rule& rule);
+
+// Of a rule that has a budget.
+Scoring scoring_of(const Rule& rule, const CompareOptions& options);
+
+// The usual tolerance of the coarser floating dtype of a pair; exact if there is none.
+Criterion usual_tolerance(std::optional<DType> coarser, bool equal_nan);
+double smallest_step_of(DType precision);
 
 // How many finite mismatches a tensor of this size may have.
 int64_t allowed_mismatches(const CompareOptions& options, int64_t elements);

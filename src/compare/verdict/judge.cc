@@ -6,14 +6,15 @@
 #include <cmath>
 
 #include "compare/verdict/limits.h"
+#include "compare/verdict/usual_tolerance.h"
 #include "core/layout.h"
 #include "core/text.h"
 
 namespace tolera {
 namespace {
 
-// Partial sums in 16 bits overflow now and then. More often than this, the baseline is of no use.
-constexpr double kMostInfiniteShare = 0.125;
+// A baseline with such a rel_l2 shows that the truth is zero but for rounding, and so that no result can be near it.
+constexpr double kErrorOfResidue = 2;
 
 std::string text_of_block(const tally::WorstPart& part, const ErrorBudget::Traits& traits, const Dims& shape) {
   const Dims start = unravel(part.position, shape);
@@ -81,6 +82,69 @@ NoiseFigures noise_figures(const tally::Scores& scores, const ErrorBudget::Trait
   return figures;
 }
 
+NoiseFigures unscored_figures(const Rule& rule, const TensorReport& report) {
+  const ErrorBudget::Traits& traits = rule.budget->traits();
+  const double error = std::max(traits.typical_error, report.figures.rel_l2.value_or(0));
+  return {.is_scored = false,
+          .floor = std::max(traits.margins.whole * error, rule.criterion.atol),
+          .precision = traits.precision};
+}
+
+// The tolerance takes the place of the gates on the size of the error. It excuses no bias, scaled line or lost value.
+void allow_usual_tolerance(const tally::Tally& tally, const Rule& rule, TensorReport& report) {
+  report.noise->floor = std::max(report.noise->floor, rule.criterion.atol);
+  const auto is_on_size = [](const Gate& gate) { return gate.name != "bias"; };
+  const auto fails = [&](bool on_size) {
+    return std::ranges::any_of(report.gates, [&](const Gate& gate) { return !gate.ok && is_on_size(gate) == on_size; });
+  };
+  if (fails(false) || tally.nonfinite_mismatches > 0) return;
+  if (const tally::WorstPart& line = tally.scores->scaled_line; line.score > 0) {
+    if (fails(true)) return;
+    report.gates[1] =
+        at_most("block", line.score, line.limit,
+                fmt::format("{}, the error follows the values, and is {:.3g} times the noise",
+                            text_of_block(line, rule.budget->traits(), report.expected->shape), line.score));
+    return;
+  }
+  if (const tally::WorstPart& lost = tally.scores->lost_value; lost.score > allowance_of_lost_value(tally, rule)) {
+    if (fails(true)) return;
+    report.gates.push_back(at_most("small_value", lost.score, allowance_of_lost_value(tally, rule),
+                                   fmt::format("at {}, a small value has an error of {:.3g}",
+                                               unravel(lost.position, report.expected->shape), lost.score)));
+    return;
+  }
+  if (!fails(true)) return;
+  const double excess = report.figures.passing_atol.value_or(0);
+  const Gate tolerance = at_most("passing_atol", excess, usual_allowance(tally, rule),
+                                 fmt::format("beyond an rtol of {}, the error is {:.3g}", rule.criterion.rtol, excess));
+  if (!tolerance.ok) return;
+  std::erase_if(report.gates, is_on_size);
+  report.gates.insert(report.gates.begin(), tolerance);
+  report.noise = unscored_figures(rule, report);
+}
+
+// Rounding that leaves nothing of the values is a failure too. None if they are kept.
+std::optional<Gate> gate_of_lost_values(const tally::Tally& tally, const Rule& rule, const TensorReport& report) {
+  if (tally.max_gap.value <= 0) return {};
+  const auto gap = static_cast<double>(tally.max_gap.value);
+  if (!rule.budget && gap >= 0.5 && (is_integral(report.actual->dtype) || is_integral(report.expected->dtype))) {
+    return Gate{"max_abs", gap, 0.5, false,
+                fmt::format("at {}, the float does not round to the integer", report.figures.max_abs->at.index)};
+  }
+  if (tally.max_expected == 0 || (report.noise && report.noise->baseline_rel_l2 > kErrorOfResidue)) return {};
+  const double error = *report.figures.rel_l2;
+  double limit = kLargeError;
+  if (rule.budget) limit = std::max(limit, rule.budget->traits().margins.whole * rule.budget->traits().typical_error);
+  if (tally.actual_squares == 0) {
+    return Gate{
+        "rel_l2", error, kLargeError, false,
+        fmt::format("actual is all zero, but expected reaches {:.3g}", static_cast<double>(tally.max_expected))};
+  }
+  if (error <= limit) return {};
+  return at_most("rel_l2", error, limit,
+                 fmt::format("rounding has left little of the values: rel L2 is {:.3g}", error));
+}
+
 std::vector<Gate> logit_gates(const LogitFigures& figures, const CompareOptions& options) {
   std::vector<Gate> gates;
   // A row that is no distribution fails whichever figure was asked for.
@@ -114,18 +178,15 @@ Gate bias_gate(const tally::Scores& scores, const ErrorBudget& budget, double sl
                              scores.bias < 0 ? "towards" : "away from", bias));
 }
 
-void judge(const Rule& rule, const CompareOptions& options, const std::optional<tally::Scores>& scores,
-           TensorReport& report) {
+void judge(const Rule& rule, const CompareOptions& options, const tally::Tally& tally, TensorReport& report) {
   using Kind = Criterion::Kind;
   const Kind kind = rule.criterion.kind;
-  if (scores) {
-    report.gates = score_gates(*scores, *rule.budget, options.slack.value_or(1), report.expected->shape);
-    if (kind == Kind::kNoise) report.noise = noise_figures(*scores, rule.budget->traits(), report);
-    const int64_t shared = scores->overflows_of_reference;
-    if (shared > 1 && static_cast<double>(shared) > kMostInfiniteShare * static_cast<double>(report.elements)) {
-      report.nonfinite_mismatches += shared;
-      report.mismatches += shared;
-    }
+  if (is_clear_pass(tally, rule)) {
+    report.noise = unscored_figures(rule, report);
+  } else if (tally.scores) {
+    report.gates = score_gates(*tally.scores, *rule.budget, options.slack.value_or(1), report.expected->shape);
+    if (kind == Kind::kNoise) report.noise = noise_figures(*tally.scores, rule.budget->traits(), report);
+    if (rule.criterion.has_usual_tolerance()) allow_usual_tolerance(tally, rule, report);
   } else if (kind == Kind::kRelL2) {
     const double error = report.figures.rel_l2.value_or(0);
     report.gates = {at_most("rel_l2", error, *options.max_rel_l2, fmt::format("rel L2 is {:.3g}", error))};
@@ -136,6 +197,13 @@ void judge(const Rule& rule, const CompareOptions& options, const std::optional<
   report.ok = (report.nonfinite_mismatches == 0 || (kind == Kind::kLogits && report.logits)) &&
               (!rule.criterion.is_by_element() || report.mismatches <= allowed_mismatches(options, report.elements)) &&
               std::ranges::all_of(report.gates, &Gate::ok);
+  const bool has_excused = rule.criterion.is_by_element() && report.mismatches > 0;
+  if (report.ok && (rule.budget || rule.is_default) && !has_excused) {
+    if (const std::optional<Gate> gate = gate_of_lost_values(tally, rule, report)) {
+      report.gates.push_back(*gate);
+      report.ok = false;
+    }
+  }
   report.status = report.ok ? TensorReport::Status::kClose : TensorReport::Status::kDifferent;
 }
 

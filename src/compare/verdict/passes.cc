@@ -1,5 +1,6 @@
 #include "compare/verdict/passes.h"
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <thread>
@@ -99,19 +100,22 @@ void note_first_mismatches(const Scan::Cursor& cursor, const Box& tile, const Di
 }  // namespace
 
 tally::Tally tally_pair(const TensorReader& actual, const TensorReader& expected, const Criterion& criterion,
-                        const Progress& progress, tally::Detail detail, const std::optional<Placement>& part) {
+                        const Progress& progress, tally::Detail detail, const std::optional<Placement>& part,
+                        const GoesOn& goes_on) {
   const Placement at = placement_of(actual, part);
   const Scan scan(actual, expected);
   std::vector<tally::Tally> chunks(scan.chunk_count());
   PerThread<cpu::Tallier> talliers;
+  std::atomic<bool> has_stopped = false;
   scan.share(
       [&](Scan::Cursor& cursor) {
         cpu::Tallier& tallier =
             talliers.own(actual.layout().dtype, expected.layout().dtype, at.shape, criterion, detail);
-        while (cursor.next_chunk()) {
+        while (!has_stopped && cursor.next_chunk()) {
           while (cursor.next_box())
             tallier.add(cursor.actual(), cursor.expected(), moved_by(cursor.box().origin, at.origin));
           chunks[cursor.chunk()] = tallier.take();
+          if (goes_on && !goes_on(chunks[cursor.chunk()])) has_stopped = true;
         }
       },
       progress);
@@ -125,7 +129,7 @@ tally::Tally score_pair(const PairReaders& readers, const Scoring& scoring, cons
   std::vector<tally::Tally> chunks(scan.chunk_count());
   PerThread<cpu::Tallier> talliers;
   PerThread<BoxScorer> scorers;
-  const Criterion all_agree{.atol = INFINITY, .equal_nan = true};
+  const Criterion all_agree{.rtol = scoring.criterion.rtol, .atol = INFINITY, .equal_nan = true};
   scan.share(
       [&](Scan::Cursor& cursor) {
         cpu::Tallier& tallier =

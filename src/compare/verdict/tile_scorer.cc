@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compare/verdict/limits.h"
+#include "compare/verdict/small_values.h"
 #include "core/layout.h"
 
 namespace tolera {
@@ -31,7 +32,7 @@ TileScorer::TileScorer(const Scoring& scoring, const Dims& shape)
       shape_(shape),
       strides_(dense_strides(shape)),
       plan_(scoring.budget.plan(shape)),
-      loader_(scoring.budget, plan_, scoring.equal_nan),
+      loader_(scoring.budget, plan_, scoring.criterion.equal_nan),
       elements_(static_cast<double>(element_count(shape))) {
   // Right quantisers clip a value now and then, and what is wrong under a scale is a whole block.
   const double limit = limit_of(traits_.margins, 1, elements_);
@@ -49,6 +50,9 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
   const cpu::TileKernels& kernels = cpu::tile_kernels();
   const int64_t size = tile.shape.size();
   float* const squares = tile.error;
+  const bool has_tolerance = scoring_.criterion.has_usual_tolerance();
+  lost_value_.reset();
+  if (has_tolerance) errors_.assign(tile.error, tile.error + size);
   const bool has_bias = traits_.bias != ErrorBudget::Bias::kIsExpected && tile.has_signs;
   tile.clear(squares_);
   if (has_bias) tile.clear(reference_bias_);
@@ -76,17 +80,20 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
     score_lines(scores);
     score_blocks(scores);
     if (has_bias) add_bias(sums, scores);
+    if (has_tolerance) apply_usual_tolerance(sums.largest_square > mismatch_bound_, scores);
   }
 
   const auto mark = [&](int64_t offset, int64_t count) { std::fill_n(squares + offset, count, INFINITY); };
   for (const int64_t offset : loader_.nonfinite_mismatches()) mark(offset, 1);
+  if (lost_value_) mark(*lost_value_, 1);
   for (const int64_t offset : failed_blocks_) mark(offset, traits_.block[2]);
   for (const int64_t row : tile.unrelated_rows) {
     mark(row * tile.shape.pitch, tile.shape.extent[2]);
     scores.unrelated.merge({1, 1, position_ + offset_under(strides_, row * tile.shape.pitch)});
     ++scores.unrelated_rows;
   }
-  const bool has_marks = nonfinite_mismatches() > 0 || !failed_blocks_.empty() || !tile.unrelated_rows.empty();
+  const bool has_marks =
+      nonfinite_mismatches() > 0 || lost_value_ || !failed_blocks_.empty() || !tile.unrelated_rows.empty();
   if (has_marks && tile.kept != nullptr) {
     for (int64_t i = 0; i < size; ++i) squares[i] = tile.kept[i] != 0 ? squares[i] : 0;
     for (const int64_t offset : loader_.nonfinite_mismatches()) mark(offset, 1);
@@ -146,6 +153,47 @@ void TileScorer::add_typical_line(int axis, tally::Scores& scores) {
   }
   scores.lines += lines / tiles_along(axis);
   scores.log_scores_of_lines += (logs + std::log(product)) / 2 / tiles_along(axis);
+}
+
+void TileScorer::apply_usual_tolerance(bool has_mismatches, tally::Scores& scores) {
+  const Tile& tile = *tile_;
+  const double count = std::accumulate(tile.counts[2].begin(), tile.counts[2].end(), 0.0);
+  if (tile.sums.truth == 0) return;
+  const double size = std::sqrt(tile.sums.truth / count);
+  scores.inverse_sizes += static_cast<long double>(count / size) * tile.scale;
+  const Criterion& usual = scoring_.criterion;
+  const auto rtol = static_cast<float>(usual.rtol), atol = static_cast<float>(usual.atol * size);
+  // In f32 and wider the tolerance is far above the noise, and what it allows would hide the place of a fault.
+  if (has_mismatches && !find_scaled_line(scores) && !is_low_precision(traits_.precision)) {
+#pragma omp simd
+    for (size_t i = 0; i < errors_.size(); ++i) {
+      tile.error[i] = std::fabs(errors_[i]) > atol + rtol * std::fabs(tile.truth[i]) ? tile.error[i] : 0;
+    }
+  }
+
+  // Such a value has lost half of the digits that the tolerance asks for.
+  const std::optional<int64_t> lost = find_lost_value(tile, errors_.data(), std::sqrt(rtol), elements_ >= kFewestAlike);
+  if (!lost) return;
+  const double error = std::fabs(errors_[*lost]) / tile.scale;
+  scores.lost_value.merge({error, 1, position_ + offset_under(strides_, *lost)});
+  if (error > usual.atol * std::min(size / tile.scale, 1.0)) lost_value_ = lost;
+}
+
+bool TileScorer::find_scaled_line(tally::Scores& scores) const {
+  const Tile& tile = *tile_;
+  for (int axis = tile.first_line_axis; axis < 3; ++axis) {
+    // A line with a pattern gets no margin for being a part.
+    const double limit =
+        scoring_.slack * limit_of(traits_.margins, static_cast<double>(tile.shape.extent[axis]), elements_);
+    for (int64_t line = 0; line < std::ssize(squares_[axis]); ++line) {
+      const float squares = squares_[axis][line], length = tile.counts[axis][line];
+      if (squares <= limit * limit * length || !is_scaled_line(tile, errors_.data(), axis, line, elements_)) continue;
+      scores.scaled_line.merge({std::sqrt(squares / length), limit,
+                                position_ + offset_under(strides_, tile.offset_of(axis, line, 0)), axis_of(axis)});
+      return true;
+    }
+  }
+  return false;
 }
 
 void TileScorer::score_blocks(tally::Scores& scores) {

@@ -5,13 +5,14 @@
 
 #include "compare/budget/tile_loader.h"
 #include "tally/tally.h"
+#include "tolera/criterion.h"
 
 namespace tolera {
 
 struct Scoring {
   const ErrorBudget& budget;
   double slack = 1;  // multiplies every limit
-  bool equal_nan = false;
+  Criterion criterion{};
 };
 
 // For one thread.
@@ -37,6 +38,8 @@ class TileScorer {
   void score_elements(double largest_square, tally::Scores& scores);
   void score_lines(tally::Scores& scores);
   void add_typical_line(int axis, tally::Scores& scores);
+  void apply_usual_tolerance(bool has_mismatches, tally::Scores& scores);
+  bool find_scaled_line(tally::Scores& scores) const;
   void score_blocks(tally::Scores& scores);
   void add_bias(const cpu::ScoreSums& sums, tally::Scores& scores);
   void offer(tally::WorstPart& worst, double squares, double count, int64_t offset, int64_t axis) const;
@@ -58,6 +61,8 @@ class TileScorer {
   int64_t position_ = 0;
   Lines squares_, reference_bias_;  // their sums
   std::vector<int64_t> failed_blocks_;
+  std::optional<int64_t> lost_value_;
+  std::vector<float> errors_;  // for the usual tolerance, since scoring overwrites the tile's
 };
 
 }  // namespace tolera

@@ -96,6 +96,12 @@ bool Mask::fits(const Dims& shape) const {
   return own.size() <= shape.size() && std::equal(own.begin(), own.end(), shape.begin(), fits_axis);
 }
 
+bool Mask::fits_other_axes(const Dims& shape) const {
+  const Dims& own = source_.shape;
+  const auto is_own = [&](int64_t size) { return size > 1 && !own.empty() && size == own.back(); };
+  return std::any_of(shape.begin() + own.size(), shape.end(), is_own);
+}
+
 int64_t Mask::left_out_of(const Dims& shape) const {
   const int64_t own_elements = element_count(source_.shape);
   return element_count(shape) / own_elements * (own_elements - kept_);

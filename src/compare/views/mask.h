@@ -17,6 +17,8 @@ class Mask {
   bool fits(const Dims& shape) const;
 
   // These three take a shape that it fits.
+  // Whether a later axis of a shape that it fits has the size of its own last one.
+  bool fits_other_axes(const Dims& shape) const;
   int64_t left_out_of(const Dims& shape) const;
   Dims first_kept_of(const Dims& shape) const;
   std::unique_ptr<TensorReader> open(const Dims& shape) const;

@@ -33,11 +33,10 @@ std::vector<Relayout> commonest_layouts(const std::vector<Link*>& voters) {
   return layouts;
 }
 
-// False if they have no layout in common, and need not have one.
-bool choose_layout(const Links& links, const std::vector<Link*>& family) {
+void choose_layout(const Links& links, const std::vector<Link*>& family) {
   std::vector<Link*> voters = family;  // in some layout they are alike
   std::erase_if(voters, [](const Link* link) { return !link->found; });
-  if (voters.empty()) return true;
+  if (voters.empty()) return;
   for (const Relayout& layout : commonest_layouts(voters)) {
     std::vector<Link*> against = voters;
     std::erase_if(against, [&](const Link* link) { return fits_as_well(links.sources(*link), layout, *link->found); });
@@ -51,21 +50,17 @@ bool choose_layout(const Links& links, const std::vector<Link*>& family) {
       link->departure = fmt::format("it agrees {}, but the rest of its template {}", described(link->found->layout),
                                     described(layout));
     }
-    return true;
+    return;
   }
-  const bool are_layers =
-      links.layer(*voters[0], kActual).is_in_layer() || links.layer(*voters[0], kExpected).is_in_layer();
   for (Link* link : voters) {
     link->layout = link->found->layout;
-    if (!are_layers) continue;
     link->dispute(fmt::format("it agrees {}, but its template has no layout that most share", described(link->layout)));
   }
-  return are_layers;
 }
 
 }  // namespace
 
-void choose_layouts(Links& links, std::vector<Caveat>& caveats) {
+void choose_layouts(Links& links) {
   std::map<std::pair<Templates, std::vector<int64_t>>, std::vector<Link*>> families;
   for (Link* link : links.all()) {
     // Raw data has no layout but its partner's, and what is skipped need not be readable.
@@ -88,10 +83,7 @@ void choose_layouts(Links& links, std::vector<Caveat>& caveats) {
     }
   }
   for (size_t i = 0; std::optional<FoundLayout> & found : find_layouts(pairs)) unknown[i++]->found = std::move(found);
-  for (const auto& [key, family] : families) {
-    if (choose_layout(links, family)) continue;
-    caveats.push_back({"shuffled", fmt::format("the layouts of '{}' follow no rule", key.first[kActual])});
-  }
+  for (const auto& [key, family] : families) choose_layout(links, family);
 }
 
 }  // namespace tolera::pairing

@@ -88,15 +88,16 @@ void find_offset(const Links& links, StackPair& stacks) {
 
 }  // namespace
 
-void check_numbering(Links& links, std::vector<Caveat>& caveats) {
+void check_numbering(Links& links) {
   std::vector<Link*> found = links.all();
   std::erase_if(found, [](const Link* link) { return link->paired_by != PairedBy::kValues; });
   for (const auto& [names, stacks] : stack_pairs_of(links, found)) {
     if (stacks.offset || stacks.links.size() < 2 || check_counters(links, stacks) || !stacks.has_same_numbers) continue;
-    if (!links.has_reported(stacks.links)) continue;
-    caveats.push_back(
-        {"shuffled", fmt::format("'{}*' and '{}*' have the same numbers, but pair in an order that follows no rule",
-                                 names[kActual], names[kExpected])});
+    for (Link* link : stacks.links) {
+      if (!link->departure.empty() || links.offset(*link) == 0) continue;
+      link->dispute(fmt::format("it has the values of '{}'; the sides have the same numbers, but they pair by no rule",
+                                links.name(*link, kExpected)));
+    }
   }
 }
 

@@ -12,8 +12,8 @@ namespace tolera::pairing {
 void enforce_name_rules(Links& links);
 
 // Numbers that no offset relates, as in ONNX's "onnx::MatMul_812", still have an order. Pairs that break an order which
-// the others keep depart. Numbers that are merely shuffled give a caveat.
-void check_numbering(Links& links, std::vector<Caveat>& caveats);
+// the others keep depart. So do those whose numbers are shuffled.
+void check_numbering(Links& links);
 
 // Pairs the free tensors of each tie of twins: by layer, then by shape and name, and then in order.
 void pair_twins(Links& links, const std::vector<MatchedGroup>& ties);
@@ -21,9 +21,8 @@ void pair_twins(Links& links, const std::vector<MatchedGroup>& ties);
 // Pairs only free tensors, by the rules that all pairs show.
 void extend_name_rules(Links& links);
 
-// Gives each link the layout of its template. Where it agrees only in another, it departs. Tensors that are merely
-// numbered, and have no layout in common, keep their own and give a caveat.
-void choose_layouts(Links& links, std::vector<Caveat>& caveats);
+// Gives each link the layout of its template. Where it agrees only in another, or the template has none, it departs.
+void choose_layouts(Links& links);
 
 // How the layers of one side are numbered on the other: "blk.7" is "model.layers.7".
 struct StackPair {

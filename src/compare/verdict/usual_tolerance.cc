@@ -1,0 +1,63 @@
+#include "compare/verdict/usual_tolerance.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "compare/verdict/small_values.h"
+
+namespace tolera {
+namespace {
+
+// The relative error of a tally's sums.
+constexpr double kErrorOfSums = 1e-5;
+
+DType precision_of(const Rule& rule) { return rule.budget->traits().precision; }
+
+// Errors of up to an epsilon that all point one way make `outward` at least their squares over that epsilon.
+bool rules_out_bias(const tally::Tally& tally, double epsilon) {
+  const long double outward = std::fabs(tally.products - tally.expected_squares);
+  return 2 * epsilon * (outward + kErrorOfSums * tally.expected_squares) <= tally.gap_squares;
+}
+
+}  // namespace
+
+Criterion criterion_of_clear_pass(const Rule& rule) {
+  return {
+      .rtol = rule.criterion.rtol, .atol = smallest_step_of(precision_of(rule)), .equal_nan = rule.criterion.equal_nan};
+}
+
+// Each error is small beside its own value, so no row or channel can hide a fault, however small it is.
+bool may_pass_clearly(const tally::Tally& part, const Rule& rule) {
+  if (part.nonfinite_mismatches > 0) return false;
+  if (is_low_precision(precision_of(rule))) return part.max_steps <= 1;
+  return part.max_excess <= smallest_step_of(precision_of(rule)) && (part.scores || part.mismatches == 0);
+}
+
+bool is_clear_pass(const tally::Tally& tally, const Rule& rule) {
+  if (!rule.criterion.has_usual_tolerance() || !may_pass_clearly(tally, rule)) return false;
+  const DType precision = precision_of(rule);
+  return !is_low_precision(precision) || tally.max_steps == 0 || rules_out_bias(tally, epsilon_of(precision));
+}
+
+bool is_residual(const tally::Tally& tally, const Rule& rule) {
+  return rule.criterion.has_usual_tolerance() && tally.max_expected == 0 && tally.max_gap.value > 0;
+}
+
+// Fills and massive values would excuse any error beside them, so the size is the harmonic mean over the tiles, without
+// those. But the residues beside a peak may have its rounding, for as long as that stays within `atol` itself.
+double usual_allowance(const tally::Tally& tally, const Rule& rule) {
+  const tally::Scores& scores = *tally.scores;
+  const long double of_all = std::sqrt(tally.expected_squares / std::max<int64_t>(scores.count, 1));
+  const long double of_data = scores.inverse_sizes > 0 ? scores.count / scores.inverse_sizes : 0;
+  const auto size = static_cast<double>(std::max(of_data, std::min(of_all, 1.0L)));
+  return std::max(rule.criterion.atol * size, smallest_step_of(precision_of(rule)));
+}
+
+// In a short list, a large number is no measure for the others.
+double allowance_of_lost_value(const tally::Tally& tally, const Rule& rule) {
+  const double usual = usual_allowance(tally, rule);
+  if (tally.scores->count >= kFewestAlike) return usual;
+  return std::max(std::min(usual, rule.criterion.atol), smallest_step_of(precision_of(rule)));
+}
+
+}  // namespace tolera
