@@ -66,11 +66,11 @@ demo: dist
 	$(CC) examples/aclnn/main.c -o build/aclnn_example -I build/dist/include -L build/dist/lib64 -lascendcl -lnnopbase -lopapi
 	LD_LIBRARY_PATH=build/dist/lib64 build/aclnn_example
 	@echo
-	@echo "A correct bf16 kernel against its truth in f32, with no tolerance given. It must pass:"
-	build/dist/bin/tolera diff examples/bf16_kernel/correct.safetensors examples/bf16_kernel/truth.safetensors --noise
+	@echo "A correct bf16 kernel against its truth in f32, with no option. It must pass:"
+	build/dist/bin/tolera diff examples/bf16_kernel/correct.safetensors examples/bf16_kernel/truth.safetensors
 	@echo
 	@echo "The same kernel, but it counts the padding of its last tile. It must fail, which is exit 1:"
-	build/dist/bin/tolera diff examples/bf16_kernel/buggy.safetensors examples/bf16_kernel/truth.safetensors --noise; test $$? -eq 1
+	build/dist/bin/tolera diff examples/bf16_kernel/buggy.safetensors examples/bf16_kernel/truth.safetensors; test $$? -eq 1
 	@echo
 	@echo "A tiled f32 kernel with a tail bug. It must fail too:"
 	build/dist/bin/tolera diff examples/tail_bug/kernel.npz examples/tail_bug/reference.npz --html build/demo.html; test $$? -eq 1

@@ -40,8 +40,8 @@ struct GlobTolerance {
 };
 
 // How two tensors are judged; docs/verdict.md helps to choose. Give at most one of: `rtol` and `atol`, `exact`,
-// `max_ulp`, `rounded`, `noise` or `baseline`, and `max_rel_l2`. With none of them the tolerances come from the coarser
-// floating dtype of the pair.
+// `max_ulp`, `rounded`, `noise` or `baseline`, and `max_rel_l2`. With none of them, the error must look like rounding
+// in the coarser dtype of the pair.
 struct CompareOptions {        // NOLINT(clang-analyzer-optin.performance.Padding): the fields are ordered by meaning
   std::optional<double> rtol;  // giving only one tolerance sets the other to 0
   std::optional<double> atol;
@@ -56,7 +56,7 @@ struct CompareOptions {        // NOLINT(clang-analyzer-optin.performance.Paddin
   bool noise = false;                // expected is the truth, and actual's error must look like rounding
   std::optional<Tensors> baseline;   // the same, and actual may be about as wrong as this trusted run
   std::optional<DType> computed_in;  // actual and the baseline were computed in it, and then widened
-  std::optional<double> slack;       // multiplies the limits of `noise` and `baseline`
+  std::optional<double> slack;       // multiplies the limits of the default, `noise` and `baseline`
 
   std::optional<double> max_rel_l2;
 

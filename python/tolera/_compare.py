@@ -65,16 +65,16 @@ def compare(
     """Compares two tensors, or all that two mappings, sequences or objects hold, and says where and why they differ.
 
     Either side may be the path of a file or folder, as in `diff`.
+    With no criterion given, the error must look like rounding in the coarser dtype, and integers must be exact.
     Dtypes may differ. Shapes never broadcast. Dask arrays are compared block by block on Dask's scheduler.
 
     Args:
-        rtol, atol: Values agree when |actual - expected| <= atol + rtol * |expected|. By default both suit the
-            coarser floating dtype of each pair. Giving only one sets the other to 0. A mapping from globs to
-            tolerances is for the matching tensors only.
-        noise: Instead of tolerances: `expected` is the truth, and the error must look like rounding.
+        rtol, atol: Instead: values agree when |actual - expected| <= atol + rtol * |expected|. Giving only one sets
+            the other to 0. A mapping from globs to tolerances is for the matching tensors only.
+        noise: Instead: `expected` is the truth, and `actual` may have been rounded about once.
         baseline: The same, but the error may be about that of this trusted run at the precision of `actual`.
         computed_in: The dtype that `actual` and the baseline were computed in, if they were widened afterwards.
-        slack: Multiplies the limits of `noise` and `baseline`.
+        slack: Multiplies the limits of the default, `noise` and `baseline`.
         max_rel_l2: Instead: norm(actual - expected) may be at most this share of norm(expected).
         mask: Only positions where it is not zero count, in each tensor whose leading axes it fits.
         logits: Globs of tensors whose last axis is a distribution before softmax.

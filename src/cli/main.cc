@@ -64,8 +64,8 @@ void add_tensors(CLI::App& app, Text name, Text value_name, Text help, std::opti
 }
 
 void add_noise(CLI::App& app, CompareOptions& options) {
-  app.option_defaults()->group("Rounding or bug? (EXPECTED is the truth, and no tolerance is needed)");
-  app.add_flag("--noise", options.noise, "The error must look like rounding in ACTUAL's dtype");
+  app.option_defaults()->group("Rounding or bug? (by default, the error must look like rounding in the coarser dtype)");
+  app.add_flag("--noise", options.noise, "Stricter: EXPECTED is the truth, and ACTUAL is rounded about once");
   add_tensors(app, "--baseline", "FILE", "The same, but it may be about that of this trusted run", options.baseline);
   add_value(app, "--computed-in", "T", "ACTUAL and the baseline were computed in T, and then widened",
             [&](Text text) { options.computed_in = parse_dtype(text); });
@@ -73,7 +73,7 @@ void add_noise(CLI::App& app, CompareOptions& options) {
 }
 
 void add_criteria(CLI::App& app, CompareOptions& options) {
-  app.option_defaults()->group("Other criteria (by default, a tolerance that suits the coarser dtype)");
+  app.option_defaults()->group("Other criteria");
   add_tolerance(app, "--rtol", "R", "|actual - expected| <= atol + rtol * |expected|", options.rtol, options.rtol_for);
   add_tolerance(app, "--atol", "A", "One of the two sets the other to 0; GLOB=A is for matching tensors", options.atol,
                 options.atol_for);

@@ -207,7 +207,7 @@ cpu::TileFormat TileLoader::fit_to_floats(const cpu::TileRange& range) {
       const double stored_error = double{side[i]} - truth[i];
       double error = std::min(std::fabs(stored_error) * factor, cpu::kLargestTileError);
       if (is_tiny && size >= smallest_normal)
-        error = std::max(error, std::min(std::ldexp(std::fabs(stored_error), lift), 2 * floor));
+        error = std::max(error, std::min(std::ldexp(std::fabs(stored_error), lift), 2 * std::fabs(scaled)));
       side[i] = static_cast<T>(scaled + std::copysign(error, stored_error));
     }
     truth[i] = static_cast<T>(scaled);

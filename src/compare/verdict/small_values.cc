@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "compare/verdict/limits.h"
 
@@ -12,7 +13,27 @@ namespace {
 constexpr double kLeastFactor = 1e-4;
 // Of the relative errors' mean square, the share that the factor may leave.
 constexpr double kMostLeft = 0.2;
+// So little is no chance, however few the values are.
+constexpr double kSurelyLeft = 1e-3;
 constexpr double kFewestErrors = 4;
+constexpr int64_t kPiece = 32;
+
+bool is_scaled(const float* truth, const float* errors, int64_t length, int64_t stride, double least, double tries) {
+  double count = 0, sum = 0, squares = 0;
+  for (int64_t i = 0; i < length * stride; i += stride) {
+    // Fills and padding are exact, and say nothing of the values beside them.
+    if (errors[i] == 0 || truth[i] == 0) continue;
+    const double relative = double{errors[i]} / truth[i];
+    count += 1;
+    sum += relative;
+    squares += relative * relative;
+    // Nearly every line is told from its first few values.
+    if (count == kFewestErrors && 2 * std::fabs(sum) < least * count) return false;
+  }
+  if (count < kFewestErrors || std::fabs(sum) < least * count) return false;
+  const double left = std::max(1 - sum * sum / (count * squares), 0.0);
+  return left <= kSurelyLeft || (left <= kMostLeft && tries * std::pow(left, (count - 1) / 2) < kChanceOfFalseAlarm);
+}
 
 // Zeros have been clipped or masked, and so do not count.
 bool is_half_below(float bound, const float* truth, int64_t count, int64_t stride) {
@@ -62,22 +83,15 @@ std::optional<int64_t> find_lost_value(const Tile& tile, const float* errors, fl
 
 bool is_scaled_line(const Tile& tile, const float* errors, int axis, int64_t line, double tries) {
   const double least = std::max(kLeastFactor, tile.format.epsilon);
-  const int64_t start = tile.offset_of(axis, line, 0), stride = tile.offset_of(axis, 0, 1);
-  double count = 0, sum = 0, squares = 0;
-  for (int64_t i = 0; i < tile.shape.extent[axis]; ++i) {
-    const double error = errors[start + i * stride], truth = tile.truth[start + i * stride];
-    // Fills and padding are exact, and say nothing of the values beside them.
-    if (error == 0 || truth == 0) continue;
-    const double relative = error / truth;
-    count += 1;
-    sum += relative;
-    squares += relative * relative;
-    // Nearly every line is told from its first few values.
-    if (count == kFewestErrors && 2 * std::fabs(sum) < least * count) return false;
+  const int64_t start = tile.offset_of(axis, line, 0), length = tile.shape.extent[axis];
+  if (is_scaled(tile.truth + start, errors + start, length, tile.offset_of(axis, 0, 1), least, tries)) return true;
+  // Where there are no lines across, pieces stand in for them. A function on a grid may rightly lose its smooth tail.
+  for (int64_t at = start; tile.first_line_axis == 2 && at + kPiece <= start + length; at += kPiece) {
+    const std::span<const float> piece(tile.truth + at, kPiece);
+    if (!is_scaled(piece.data(), errors + at, kPiece, 1, least, tries)) continue;
+    if (!std::ranges::is_sorted(piece) && !std::ranges::is_sorted(piece, std::greater())) return true;
   }
-  if (count < kFewestErrors || std::fabs(sum) < least * count) return false;
-  const double left = std::max(1 - sum * sum / (count * squares), 0.0);
-  return left <= kMostLeft && tries * std::pow(left, (count - 1) / 2) < kChanceOfFalseAlarm;
+  return false;
 }
 
 }  // namespace tolera
