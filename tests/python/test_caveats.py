@@ -14,15 +14,15 @@ X = np.random.default_rng(0).standard_normal((40, 70))
 ZEROS = np.zeros_like(X)
 MANY = {f"w{i}": X for i in range(12)}
 WEAK = {
-    "actual_all_zero": (ZEROS, 1e-9 * X, {}),
-    "zeros_would_pass": (1e-9 * X[::-1], 1e-9 * X, {}),
+    "actual_all_zero": (ZEROS, 1e-9 * X, {"atol": 1e-7}),
+    "zeros_would_pass": (1e-9 * X[::-1], 1e-9 * X, {"atol": 1e-7}),
     "nothing_compared": (
         {"a": ZEROS, "b": [np.nan], "c": []},
         {"a": ZEROS, "b": [np.nan], "c": []},
         {"equal_nan": True},
     ),
     "large_error": (0.4 * X, X, {"rtol": 0.7}),
-    "biased": (truncated(X, BF16), X, {}),
+    "biased": (truncated(X, BF16), X, {"rtol": 0.016}),
     "outlier_tensor": ({**dict.fromkeys(MANY, 1.0001 * X), "w5": 1.02 * X}, MANY, {"rtol": 0.05}),
     "excused_outlier": (np.where(X[3, 3] == X, 20, X), X, {"max_mismatch": 1}),
 }

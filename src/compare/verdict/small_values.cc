@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 
 #include "compare/verdict/limits.h"
@@ -16,7 +17,7 @@ constexpr double kMostLeft = 0.2;
 // So little is no chance, however few the values are.
 constexpr double kSurelyLeft = 1e-3;
 constexpr double kFewestErrors = 4;
-constexpr int64_t kPiece = 32;
+constexpr int64_t kPiece = cpu::kTileGranule;
 
 bool is_scaled(const float* truth, const float* errors, int64_t length, int64_t stride, double least, double tries) {
   double count = 0, sum = 0, squares = 0;
@@ -81,17 +82,29 @@ std::optional<int64_t> find_lost_value(const Tile& tile, const float* errors, fl
   return found;
 }
 
-bool is_scaled_line(const Tile& tile, const float* errors, int axis, int64_t line, double tries) {
+std::optional<tally::WorstPart> find_scaled_line(const Tile& tile, const float* errors, const Lines& squares,
+                                                 const std::function<double(double)>& limit_for, double tries) {
   const double least = std::max(kLeastFactor, tile.format.epsilon);
-  const int64_t start = tile.offset_of(axis, line, 0), length = tile.shape.extent[axis];
-  if (is_scaled(tile.truth + start, errors + start, length, tile.offset_of(axis, 0, 1), least, tries)) return true;
-  // Where there are no lines across, pieces stand in for them. A function on a grid may rightly lose its smooth tail.
-  for (int64_t at = start; tile.first_line_axis == 2 && at + kPiece <= start + length; at += kPiece) {
-    const std::span<const float> piece(tile.truth + at, kPiece);
-    if (!is_scaled(piece.data(), errors + at, kPiece, 1, least, tries)) continue;
-    if (!std::ranges::is_sorted(piece) && !std::ranges::is_sorted(piece, std::greater())) return true;
+  for (int axis = tile.first_line_axis; axis < 3; ++axis) {
+    const int64_t length = tile.shape.extent[axis], stride = tile.offset_of(axis, 0, 1);
+    const double limit = limit_for(static_cast<double>(length));
+    for (int64_t line = 0; line < std::ssize(squares[axis]); ++line) {
+      if (squares[axis][line] <= limit * limit * tile.counts[axis][line]) continue;
+      const int64_t start = tile.offset_of(axis, line, 0);
+      if (!is_scaled(tile.truth + start, errors + start, length, stride, least, tries)) continue;
+      return tally::WorstPart{std::sqrt(squares[axis][line] / tile.counts[axis][line]), limit, start, axis};
+    }
   }
-  return false;
+  // Where there are no lines across, pieces stand in for them. A function on a grid may rightly lose its smooth tail.
+  const double limit = limit_for(kPiece);
+  for (int64_t start = 0; tile.first_line_axis == 2 && start < tile.shape.size(); start += kPiece) {
+    const double score = std::sqrt(std::reduce(tile.error + start, tile.error + start + kPiece) / kPiece);
+    const std::span<const float> piece(tile.truth + start, kPiece);
+    if (score <= limit || !is_scaled(piece.data(), errors + start, kPiece, 1, least, tries)) continue;
+    if (std::ranges::is_sorted(piece) || std::ranges::is_sorted(piece, std::greater())) continue;
+    if (start % tile.shape.pitch + kPiece <= tile.shape.extent[2]) return tally::WorstPart{score, limit, start, 2};
+  }
+  return {};
 }
 
 }  // namespace tolera

@@ -163,8 +163,15 @@ void TileScorer::apply_usual_tolerance(bool has_mismatches, tally::Scores& score
   scores.inverse_sizes += static_cast<long double>(count / size) * tile.scale;
   const Criterion& usual = scoring_.criterion;
   const auto rtol = static_cast<float>(usual.rtol), atol = static_cast<float>(usual.atol * size);
-  // In f32 and wider the tolerance is far above the noise, and what it allows would hide the place of a fault.
-  if (has_mismatches && !find_scaled_line(scores) && !is_low_precision(traits_.precision)) {
+  // A line with a pattern gets no margin for being a part.
+  const auto limit_for = [&](double length) { return scoring_.slack * limit_of(traits_.margins, length, elements_); };
+  const auto line =
+      has_mismatches ? find_scaled_line(tile, errors_.data(), squares_, limit_for, elements_) : std::nullopt;
+  if (line) {
+    scores.scaled_line.merge({line->score, line->limit, position_ + offset_under(strides_, line->position),
+                              axis_of(static_cast<int>(line->axis))});
+  } else if (has_mismatches && !is_low_precision(traits_.precision)) {
+    // In f32 and wider the tolerance is far above the noise, and what it allows would hide the place of a fault.
 #pragma omp simd
     for (size_t i = 0; i < errors_.size(); ++i) {
       tile.error[i] = std::fabs(errors_[i]) > atol + rtol * std::fabs(tile.truth[i]) ? tile.error[i] : 0;
@@ -177,23 +184,6 @@ void TileScorer::apply_usual_tolerance(bool has_mismatches, tally::Scores& score
   const double error = std::fabs(errors_[*lost]) / tile.scale;
   scores.lost_value.merge({error, 1, position_ + offset_under(strides_, *lost)});
   if (error > usual.atol * std::min(size / tile.scale, 1.0)) lost_value_ = lost;
-}
-
-bool TileScorer::find_scaled_line(tally::Scores& scores) const {
-  const Tile& tile = *tile_;
-  for (int axis = tile.first_line_axis; axis < 3; ++axis) {
-    // A line with a pattern gets no margin for being a part.
-    const double limit =
-        scoring_.slack * limit_of(traits_.margins, static_cast<double>(tile.shape.extent[axis]), elements_);
-    for (int64_t line = 0; line < std::ssize(squares_[axis]); ++line) {
-      const float squares = squares_[axis][line], length = tile.counts[axis][line];
-      if (squares <= limit * limit * length || !is_scaled_line(tile, errors_.data(), axis, line, elements_)) continue;
-      scores.scaled_line.merge({std::sqrt(squares / length), limit,
-                                position_ + offset_under(strides_, tile.offset_of(axis, line, 0)), axis_of(axis)});
-      return true;
-    }
-  }
-  return false;
 }
 
 void TileScorer::score_blocks(tally::Scores& scores) {

@@ -39,7 +39,6 @@ class TileScorer {
   void score_lines(tally::Scores& scores);
   void add_typical_line(int axis, tally::Scores& scores);
   void apply_usual_tolerance(bool has_mismatches, tally::Scores& scores);
-  bool find_scaled_line(tally::Scores& scores) const;
   void score_blocks(tally::Scores& scores);
   void add_bias(const cpu::ScoreSums& sums, tally::Scores& scores);
   void offer(tally::WorstPart& worst, double squares, double count, int64_t offset, int64_t axis) const;
