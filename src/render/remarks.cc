@@ -169,10 +169,14 @@ std::vector<Remark> remarks_on(const Report& report, bool all) {
   std::vector<Remark> hints;
   hints.reserve(report.hints.size());
   for (const std::string& hint : report.hints) hints.push_back({"hint", printable(hint)});
+  std::vector<Remark> caveats = caveat_remarks(report, true);
+  // The verdict starts with this one.
+  const auto incomplete = std::ranges::find(report.caveats, "incomplete", &Caveat::kind);
+  if (incomplete != report.caveats.end()) caveats.erase(caveats.begin() + (incomplete - report.caveats.begin()));
   std::vector<Remark> remarks;
   for (const std::vector<Remark>& group :
        {shortened(setting_remarks(report), all, kShownSettings), shortened(logit_remarks(report), all),
-        baseline_remark(report), floor_remark(report), encoding_floor_remark(report), caveat_remarks(report, all),
+        baseline_remark(report), floor_remark(report), encoding_floor_remark(report), shortened(caveats, all),
         warning_remarks(report), shortened(hints, all), notes_on(report)}) {
     remarks.insert(remarks.end(), group.begin(), group.end());
   }

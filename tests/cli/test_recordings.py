@@ -51,6 +51,7 @@ def test_an_incomplete_recording_fails_though_its_tensors_agree(tolera, edit_ind
     result = tolera("diff", *sides, *options)
     verdict = result.stdout.splitlines()[0]
     assert result.returncode == 1 and verdict.startswith("FAIL") and "incomplete" in verdict
+    assert result.stdout.count("is incomplete") == sides.count("run")
 
 
 @pytest.mark.parametrize(

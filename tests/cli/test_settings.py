@@ -37,6 +37,7 @@ def states(actual, expected):
         (INF, -INF, "v"),
         (1e-5, 1e-6, "v"),
         (1e-3, 1e-30, "v"),
+        ({"eps": 1e-8}, {"eps": 0.0}, "v.eps"),
         (True, False, "v"),
         (2**53, 2**53 + 1, "v"),
         (2**70, 2**70 + 1, "v"),
@@ -90,10 +91,26 @@ def test_other_text_and_a_value_without_a_partner_are_said_to_be_unchecked(toler
     assert [(each["kind"], each["text"][:11]) for each in report["caveats"]] == [("other_values", "'v' was not")]
 
 
-@pytest.mark.parametrize("option", [["--atol", "10"], ["--noise"], ["--exact"], ["--allow-missing"]])
-def test_settings_count_alike_under_every_criterion(tolera, option):
+@pytest.mark.parametrize("option", [["--atol", "0.1"], ["--noise"], ["--exact"], ["--allow-missing"]])
+def test_settings_count_under_every_criterion(tolera, option):
     sides = states({"loss": 1.0, "eps": np.float32(1e-5)}, {"loss": 2.0, "eps": 1e-5})
     assert differing(tolera, *sides, *option) == ["loss"]
+
+
+@pytest.mark.parametrize("option", [["--atol", "2"], ["--rtol", "1"], ["--atol", "l*=2"], ["--max-rel-l2", "1"]])
+def test_a_tolerance_applies_to_results_but_not_to_counts_or_chosen_numbers(tolera, option):
+    def saved(n):
+        return {"loss": 0.5 * n, "epoch": n, "lr": 1e-4 * n, "config": {"scale": 0.5 * n}}
+
+    sides = states(saved(1), saved(2))
+    assert differing(tolera, *sides, *option) == ["epoch", "lr", "config.scale"]
+    assert "matches no" not in tolera("diff", *sides, *option).stdout
+    assert differing(tolera, *configs({"scale": 0.5}, {"scale": 1.0}), *option) == ["scale"]
+
+
+def test_a_result_is_judged_more_strictly_if_asked(tolera):
+    sides = states({"loss": 0.1 + 0.2, "residual": 1e-17}, {"loss": 0.3, "residual": 0.0})
+    assert (differing(tolera, *sides), differing(tolera, *sides, "--exact")) == ([], ["loss", "residual"])
 
 
 def test_settings_go_by_names_as_tensors_do(tolera):
@@ -181,6 +198,16 @@ def configs(actual, expected):
         ({"rope_scaling": YARN}, {"rope_parameters": YARN | {"factor": 2}}, ["rope_scaling.factor"]),
         ({"rope_scaling": YARN | {"mscale": 0.7}}, {"rope_scaling": YARN}, ["rope_scaling.mscale"]),
         ({"sliding_window": 512}, {"sliding_window": None}, ["sliding_window"]),
+        ({"norm_eps": 1e-12}, {"norm_eps": 0}, ["norm_eps"]),
+        ({"use_scaled_rope": True}, {}, ["use_scaled_rope"]),
+        ({"use_rslora": True}, {"use_rslora": False}, ["use_rslora"]),
+        ({"rope_theta": 5e5, "rope_parameters": {"rope_theta": 1e4}}, {"rope_theta": 5e5}, ["rope_theta"]),
+        ({"rope_theta": 1e4}, NEWER | {"text_config": {"rope_theta": 1e6}}, ["text_config.rope_theta"]),
+        (
+            {"text_config": {"n": 1}},
+            NEWER | {"text_config": {"n": 1, "rope_parameters": YARN}},
+            [f"text_config.{name}" for name in SCALING],
+        ),
         ({"sliding_window": 512, "model_type": "mistral"}, {}, ["sliding_window"]),
     ],
 )
@@ -205,6 +232,9 @@ def test_configs_that_differ_fail_both_ways(tolera, first, second, names):
             },
         ),
         ({"rope_scaling": None, "pad_token_id": None}, {}),
+        ({"hidden_act": "swish", "use_scaled_rope": False}, {}),
+        ({"rope_theta": 1e6, "n": 2}, NEWER | {"text_config": {"rope_parameters": {"rope_theta": 1e6}, "n": 2}}),
+        ({"n": 2, "text_config": {"n": 2}}, {"text_config": {"n": 2}}),
         ({"sliding_window": 512, "use_sliding_window": False}, {"sliding_window": None, "use_sliding_window": False}),
         ({"rms_norm_eps": float(np.float32(1e-5))}, {"rms_norm_eps": 1e-5}),
         (
@@ -234,9 +264,37 @@ def test_a_lost_setting_fails_and_a_gained_one_passes(tolera, setting, writer):
     assert differing(tolera, *configs(writer | setting, {})) == []
 
 
-def test_what_only_a_later_writer_has_is_a_hint(tolera):
-    report = tolera.parse(tolera("diff", *configs({}, NEWER | {"head_dim": 64}), "--json"))
+@pytest.mark.parametrize("sides", [({}, NEWER | {"head_dim": 64}), ({"head_dim": 64}, {})])
+def test_a_lone_setting_that_passes_is_named_in_a_hint(tolera, sides):
+    report = tolera.parse(tolera("diff", *configs(*sides), "--json"))
     assert report["ok"] and "'head_dim'" in report["hints"][0]
+
+
+def test_no_earlier_writer_leaves_out_a_softcap(tolera):
+    assert differing(tolera, *configs({}, NEWER | {"final_logit_softcapping": 30})) == ["final_logit_softcapping"]
+
+
+def test_the_last_of_a_repeated_key_counts(tolera):
+    repeated = folder("a", {"config.json": '{"n": 1, "n": 2}'})
+    assert differing(tolera, repeated, folder("e", {"config.json": {"n": 2}})) == []
+    assert differing(tolera, repeated, folder("e", {"config.json": {"n": 1}})) == ["n"]
+
+
+def test_only_a_file_that_was_not_compared_is_passed_over(tolera):
+    def passed_over(*options):
+        return tolera.parse(tolera("diff", "a", "e", *options, "--json"))["passed_over"]
+
+    folder("a", {"config.json": LLAMA, "config.yaml": "n: one\n", "params.json": {"n": 1}})
+    folder("e", {"config.json": LLAMA, "config.yaml": "n: one\n"})
+    assert passed_over() == ["config.yaml", "params.json"]
+    assert passed_over("--skip", "config.json") == ["config.json", "config.yaml", "params.json"]
+
+
+def test_a_damaged_config_beside_a_sound_one_is_said_to_be_unchecked(tolera):
+    sides = folder("a", {"params.json": '{"n": 1,}'}), folder("e", {"params.json": {"n": 2}})
+    (caveat,) = tolera.parse(tolera("diff", *sides, "--json"))["caveats"]
+    assert caveat["kind"] == "unread_file" and "actual's" in caveat["text"]
+    assert differing(tolera, *sides, "--skip", "params.json") == []
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ Comparison::Comparison(const TensorSet& actual, const TensorSet& expected, const
                        const CompareOptions& options, const PairingOptions& pairing_options)
     : actual_(actual), expected_(expected), further_(further), options_(options), pairing_options_(pairing_options) {
   check_options(options);
-  settings_ = compare_settings(actual, expected, pairing_options);
+  settings_ = compare_settings(actual, expected, options, pairing_options);
   pairing_ = pair_tensors(actual, expected, pairing_options, further.map, settings_.used_globs);
   sequence_ = sequence_of(pairs(), actual, expected);
   for (size_t number = 0; number < pairs().size(); ++number) paired_ += has_both_sides(number) ? 1 : 0;
@@ -75,7 +75,7 @@ void Comparison::check_globs() {
   }
   const auto check = [&](std::string_view option, const std::vector<GlobTolerance>& tolerances) {
     for (const GlobTolerance& each : tolerances) {
-      if (matches_none(each.glob))
+      if (matches_none(each.glob) && std::ranges::count(settings_.used_globs, each.glob) == 0)
         add_hint(fmt::format("the glob '{}' of {} matches no tensor", each.glob, advice::name(option)));
     }
   };
@@ -181,6 +181,7 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
                 .order = sequence_.order,
                 .rules = pairing_.rules,
                 .settings = settings_.settings};
+  std::erase_if(report.passed_over, [&](const std::string& path) { return settings_.compared_files.contains(path); });
   report.ok = report.settings.empty();
   report.hints.insert(report.hints.end(), settings_.hints.begin(), settings_.hints.end());
   for (size_t number = 0; number < pairs().size(); ++number) {
@@ -193,7 +194,7 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
 
   if (!pairs().empty()) report.caveats = add_caveats_of_run(report.tensors, options_.computed_in);
   report.caveats.insert(report.caveats.end(), settings_.caveats.begin(), settings_.caveats.end());
-  for (Caveat& caveat : caveats_beside_tensors(actual_, expected_, pairing_options_)) {
+  for (Caveat& caveat : caveats_beside_tensors(actual_, expected_, pairing_options_, settings_.compared_files)) {
     report.caveats.push_back(std::move(caveat));
   }
   for (const TensorReport& tensor : report.tensors) {

@@ -14,14 +14,16 @@ constexpr double kUsualRopeBase = 10000;
 // What transformers once wrote into configs, and now leaves out or keeps in generation_config.json.
 constexpr std::string_view kRetiredKeys =
     "max_length min_length do_sample early_stopping num_beams num_beam_groups diversity_penalty temperature top_k "
-    "top_p "
-    "typical_p repetition_penalty length_penalty no_repeat_ngram_size encoder_no_repeat_ngram_size bad_words_ids "
+    "top_p typical_p repetition_penalty length_penalty no_repeat_ngram_size encoder_no_repeat_ngram_size bad_words_ids "
     "num_return_sequences output_scores return_dict_in_generate forced_bos_token_id forced_eos_token_id "
     "forced_decoder_ids remove_invalid_values exponential_decay_length_penalty suppress_tokens begin_suppress_tokens "
     "chunk_size_feed_forward is_encoder_decoder is_decoder add_cross_attention tie_encoder_decoder tf_legacy_loss "
     "num_hidden_layers sliding_window_pattern backbone use_timm_backbone use_pretrained_backbone";
-// No version of transformers leaves these out.
-constexpr std::string_view kLastingKeys = "hidden_act rms_norm_eps";
+// No version of transformers leaves these out of a model that has them.
+constexpr std::string_view kLastingKeys =
+    "hidden_act rms_norm_eps attn_logit_softcapping final_logit_softcapping query_pre_attn_scalar logit_scale "
+    "attention_multiplier embedding_multiplier residual_multiplier logits_scaling num_experts_per_tok";
+constexpr std::string_view kTextScope = "text_config.";
 // llama.cpp derives these if they are missing.
 constexpr std::string_view kDerivedGgufKeys =
     "vocab_size attention.key_length attention.value_length rope.dimension_count rope_theta";
@@ -75,21 +77,36 @@ bool changes_attention(const NamedSetting& setting, const ModelSettings& owner, 
   return is_gained || !context || number_in(&setting) < context;
 }
 
+// Some multimodal configs once had the language model's settings at the top, and then in both places.
+bool has_moved_inwards(const std::string& key, const SettingList& owner, const SettingList& other) {
+  const std::string inner = std::string(kTextScope) + key;
+  return other.find(inner) != nullptr && (!owner.has_scope(kTextScope) || owner.find(inner) != nullptr);
+}
+
+// For a setting that has moved inwards, or that a config gives in two spellings which contradict each other.
+const NamedSetting* distant_partner(const std::string& key, const SettingList& other) {
+  const bool is_flat_there = key.starts_with(kTextScope) && !other.has_scope(kTextScope);
+  return other.find(is_flat_there ? key.substr(kTextScope.size()) : key);
+}
+
 class ConfigPair {
  public:
   ConfigPair(const SettingsFile& actual, const SettingsFile& expected, SettingJudge& judge)
       : actual_(actual), expected_(expected), judge_(judge) {}
 
   void compare() {
-    for (const auto& pair : pair_settings(actual_.list, expected_.list)) {
+    for (Partners<NamedSetting> pair : pair_settings(actual_.list, expected_.list)) {
       const NamedSetting& own = pair.either();
-      const SettingPair values = values_of(pair, actual_.is_gguf ? own.name : own.file->prefix + own.key);
-      if (pair.has_both() || counts_alone(own, pair.actual != nullptr)) {
-        judge_.compare(values);
-      } else if (has_one_type() &&
-                 (pair.actual != nullptr ? actual_.version > expected_.version : actual_.version < expected_.version)) {
-        judge_.note_newer_setting(values);
+      const bool is_in_actual = pair.actual != nullptr;
+      if (!pair.has_both()) {
+        const SettingList& owner = (is_in_actual ? actual_ : expected_).list;
+        const SettingList& other = (is_in_actual ? expected_ : actual_).list;
+        if (has_moved_inwards(own.key, owner, other)) continue;
+        (is_in_actual ? pair.expected : pair.actual) = distant_partner(own.key, other);
       }
+      const SettingPair values = values_of(pair, actual_.is_gguf ? own.name : own.file->prefix + own.key);
+      const bool counts = pair.has_both() || counts_alone(own, is_in_actual);
+      counts ? judge_.compare(values) : judge_.note_lone_in_config(values);
     }
   }
 
@@ -97,7 +114,7 @@ class ConfigPair {
     const ModelSettings& gguf = actual_.is_gguf ? actual_ : expected_;
     const ModelSettings& config = actual_.is_gguf ? expected_ : actual_;
     if (gguf.type == R"("clip")") return;  // only the model's image encoder
-    const std::string scope = config.list.has_scope("text_config.") ? "text_config." : "";
+    const std::string scope = config.list.has_scope(kTextScope) ? std::string(kTextScope) : "";
     // GGUF keeps some kinds of scaling as tensors of factors. Dynamic scaling changes nothing within the context.
     const NamedSetting* const scaling = config.list.find(scope + "rope_scaling.rope_type");
     const std::string_view kinds_outside =
@@ -126,10 +143,10 @@ class ConfigPair {
   bool counts_alone(const NamedSetting& setting, bool is_gained) const {
     const ModelSettings& owner = is_gained ? actual_ : expected_;
     const ModelSettings& other = is_gained ? expected_ : actual_;
-    // Later versions write out defaults that earlier ones left unsaid: of an inner config, any.
+    // Later versions write out defaults that earlier ones left unsaid: of an inner config, nearly any.
     const bool may_be_default = other.version < owner.version;
-    if (may_be_default && !setting.scope().empty()) return false;
-    if (changes_attention(setting, owner, is_gained)) return true;
+    if (may_be_default && !setting.scope().empty()) return is_rope_scaling(setting);
+    if (changes_attention(setting, owner, is_gained) || setting.leaf() == "use_rslora") return true;
     const std::string_view leaf = setting.leaf();
     if (leaf == "rope_scaling.original_max_position_embeddings") {
       const auto implied = other.number_beside(setting, "original_max_position_embeddings");

@@ -39,28 +39,17 @@ std::string_view compare_files(const UnreadFile& actual, const UnreadFile& expec
 
 using Paths = std::unordered_set<std::string_view>;
 
-// Their values have been compared.
-Paths paths_of_paired_settings(const TensorSet& actual, const TensorSet& expected) {
-  Paths paths;
-  for (const auto& files :
-       pair_by_key(actual.settings_files, expected.settings_files, std::mem_fn(&SettingsFile::prefix))) {
-    if (files.has_both()) paths.insert({files.actual->path, files.expected->path});
-  }
-  return paths;
-}
-
 void add_file_caveats(const TensorSet& actual, const TensorSet& expected, const NameChoice& choice,
-                      std::vector<Caveat>& caveats) {
+                      const std::set<std::string>& compared_files, std::vector<Caveat>& caveats) {
   const Paths in_actual(actual.passed_over.begin(), actual.passed_over.end());
   const Paths in_expected(expected.passed_over.begin(), expected.passed_over.end());
   std::vector<std::string> found;
   int64_t bytes_left = kMostBytesCompared;
-  const Paths read_as_settings = paths_of_paired_settings(actual, expected);
   const auto key_of = [&](const UnreadFile& file) { return choice.renamed(name_of(file)).text(); };
   for (const Partners<UnreadFile>& files : pair_by_key(actual.unread_files, expected.unread_files, key_of)) {
     const std::string& path = files.either().path;
     const Name names[] = {name_of(files.either()), name_of(files.expected ? *files.expected : *files.actual)};
-    if (read_as_settings.contains(path) || !choice.takes(names)) continue;
+    if (compared_files.contains(path) || !choice.takes(names)) continue;
     std::string finding;
     if (files.actual && files.expected) {
       finding = compare_files(*files.actual, *files.expected, bytes_left);
@@ -75,17 +64,34 @@ void add_file_caveats(const TensorSet& actual, const TensorSet& expected, const 
   add_few_caveats("unread_file", found, "file", caveats);
 }
 
+// For the configs of `side` whose namesake on the other side gave no settings.
+void add_config_caveats(const TensorSet& side, const TensorSet& other, std::string_view other_name,
+                        const PairingOptions& options, const std::set<std::string>& compared_files,
+                        std::vector<Caveat>& caveats) {
+  for (const SettingsFile& file : side.settings_files) {
+    if (file.kind != SettingsFile::Kind::kConfig || compared_files.contains(file.path)) continue;
+    const bool is_unread = std::ranges::count(other.passed_over, file.path) > 0 &&
+                           std::ranges::count(other.settings_files, file.path, &SettingsFile::path) == 0;
+    const Name names[] = {name_of(UnreadFile{file.path})};
+    if (!is_unread || !NameChoice(options).takes(names)) continue;
+    caveats.push_back({"unread_file", fmt::format("'{}' was not compared, as {}'s cannot be read as a JSON object",
+                                                  file.path, other_name)});
+  }
+}
+
 }  // namespace
 
 std::vector<Caveat> caveats_beside_tensors(const TensorSet& actual, const TensorSet& expected,
-                                           const PairingOptions& options) {
+                                           const PairingOptions& options, const std::set<std::string>& compared_files) {
   std::vector<Caveat> caveats;
   for (const auto& [side, set] : {std::pair("actual", &actual), {"expected", &expected}}) {
     if (!set->is_incomplete) continue;
     caveats.push_back({"incomplete", fmt::format("the recording of {} is incomplete: its run did not finish", side)});
   }
+  add_config_caveats(actual, expected, "expected", options, compared_files, caveats);
+  add_config_caveats(expected, actual, "actual", options, compared_files, caveats);
   if (!actual.unread_files.empty() || !expected.unread_files.empty()) {
-    add_file_caveats(actual, expected, NameChoice(options), caveats);
+    add_file_caveats(actual, expected, NameChoice(options), compared_files, caveats);
   }
   return caveats;
 }

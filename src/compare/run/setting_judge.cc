@@ -7,38 +7,52 @@
 #include "core/dtypes.h"
 #include "core/number.h"
 #include "core/text.h"
+#include "core/words.h"
 
 namespace tolera {
 namespace {
 
 constexpr int64_t kMostOfAKind = 10;
+// Each row has the names of one function.
+constexpr std::string_view kSynonyms[] = {R"("silu" "swish")", R"("gelu_new" "gelu_pytorch_tanh" "gelu_fast")",
+                                          R"("longrope" "su")"};
 
-// As two scalar tensors do with no criterion. A whole number beside a float is a float that was written without a
-// point.
-bool scalars_agree(const Scalar& actual, const Scalar& expected) {
+bool are_synonyms(const OtherValue& actual, const OtherValue& expected) {
+  return std::ranges::any_of(kSynonyms, [&](std::string_view names) {
+    return is_among(actual.json, names) && is_among(expected.json, names);
+  });
+}
+
+// As two scalar tensors do. A whole number beside a float is a float that was written without a point.
+bool scalars_agree(const Scalar& actual, const Scalar& expected, const std::string& name,
+                   const CompareOptions& options) {
   if (actual.value == expected.value) return true;
   if (is_integral(actual.dtype) && is_integral(expected.dtype))
     return to_string(actual.value) == to_string(expected.value);
   std::array<std::complex<double>, 2> storage{};
-  const auto tensor_of = [](const Scalar& number, void* memory) {
+  const auto tensor_of = [&](const Scalar& number, void* memory) {
     const DType dtype = is_integral(number.dtype) ? DType::kF64 : number.dtype;
     store_number(number.value, dtype, memory);
-    return source_of("", View(memory, dtype, {}));
+    return source_of(name, View(memory, dtype, {}));
   };
-  return compare_tensor(tensor_of(actual, &storage[0]), tensor_of(expected, &storage[1]),
-                        {.equal_nan = true, .diagnose = false})
-      .ok;
+  return compare_tensor(tensor_of(actual, &storage[0]), tensor_of(expected, &storage[1]), options).ok;
 }
 
 std::string json_or_null(const OtherValue* value) { return value != nullptr ? value->json : "null"; }
 
-std::optional<Setting> difference_in(const SettingPair& pair) {
+std::optional<Setting> difference_in(const SettingPair& pair, const CompareOptions& for_results) {
   Setting setting{pair.names[0], json_or_null(pair.actual), json_or_null(pair.expected)};
   if (pair.actual == nullptr || pair.expected == nullptr) return setting;
-  if (pair.actual->digest == pair.expected->digest) return std::nullopt;
+  if (pair.actual->digest == pair.expected->digest || are_synonyms(*pair.actual, *pair.expected)) return std::nullopt;
   const std::vector<Scalar>& numbers = pair.actual->numbers;
   if (numbers.empty() || numbers.size() != pair.expected->numbers.size()) return setting;
-  const auto [first, second] = std::ranges::mismatch(numbers, pair.expected->numbers, scalars_agree);
+  const auto agree = [&](const Scalar& actual, const Scalar& expected) {
+    if (pair.may_be_result) return scalars_agree(actual, expected, pair.names[0], for_results);
+    // A zero that someone chose is no residue of rounding, so it has no absolute tolerance.
+    const bool has_one_zero = (to_double(actual.value) == 0) != (to_double(expected.value) == 0);
+    return !has_one_zero && scalars_agree(actual, expected, "", {.equal_nan = true, .diagnose = false});
+  };
+  const auto [first, second] = std::ranges::mismatch(numbers, pair.expected->numbers, agree);
   if (first == numbers.end()) return std::nullopt;
   if (setting.actual == setting.expected) {  // the lists are too long to be shown
     setting.actual = fmt::format(R"("{} at index {}")", to_string(first->value), first - numbers.begin());
@@ -63,6 +77,19 @@ std::vector<Name> spellings_of(const std::vector<std::string>& names) {
 
 }  // namespace
 
+SettingJudge::SettingJudge(const CompareOptions& options, const PairingOptions& pairing)
+    : for_results_{.rtol = options.rtol,
+                   .atol = options.atol,
+                   .rtol_for = options.rtol_for,
+                   .atol_for = options.atol_for,
+                   .exact = options.exact,
+                   .max_ulp = options.max_ulp,
+                   .max_rel_l2 = options.max_rel_l2,
+                   .equal_nan = true,
+                   .diagnose = false},
+      pairing_(pairing),
+      choice_(pairing) {}
+
 bool SettingJudge::takes(const std::vector<std::string>& names) const {
   return choice_.takes_all() || choice_.takes(spellings_of(names));
 }
@@ -70,10 +97,23 @@ bool SettingJudge::takes(const std::vector<std::string>& names) const {
 void SettingJudge::compare(const SettingPair& pair) {
   if (!takes(pair.names)) return;
   std::vector<std::string>& used = outcome_.used_globs;
-  for (const std::string& glob : options_.only) {
+  for (const std::string& glob : pairing_.only) {
     if (std::ranges::count(used, glob) == 0 && choice_.matches(glob, spellings_of(pair.names))) used.push_back(glob);
   }
-  if (std::optional<Setting> setting = difference_in(pair)) outcome_.settings.push_back(std::move(*setting));
+  for (const auto* const tolerances : {&for_results_.rtol_for, &for_results_.atol_for}) {
+    for (const GlobTolerance& each : *tolerances) {
+      const bool is_new = pair.may_be_result && std::ranges::count(used, each.glob) == 0;
+      if (is_new && matches_glob(each.glob, {pair.names[0]})) used.push_back(each.glob);
+    }
+  }
+  if (std::optional<Setting> setting = difference_in(pair, for_results_)) add(std::move(*setting));
+}
+
+void SettingJudge::note_files(const SettingsFile& actual, const SettingsFile& expected) {
+  for (const std::string& path : {actual.path, expected.path}) {
+    const auto skips = [&](const std::string& glob) { return choice_.matches(glob, spellings_of({path})); };
+    if (std::ranges::none_of(pairing_.skip, skips)) outcome_.compared_files.insert(path);
+  }
 }
 
 void SettingJudge::compare_ops(std::vector<std::string> names, std::string_view actual, std::string_view expected) {
@@ -98,7 +138,7 @@ void SettingJudge::note_difference(const SettingPair& pair) {
 }
 
 void SettingJudge::note_lone(const SettingPair& pair) {
-  if (options_.allow_missing || !takes(pair.names)) return;
+  if (pairing_.allow_missing || !takes(pair.names)) return;
   const bool is_in_actual = pair.actual != nullptr;
   notes_.push_back(fmt::format("'{}' was not compared, as only {} has it: {}", pair.names[0],
                                is_in_actual ? "actual" : "expected",
@@ -106,14 +146,20 @@ void SettingJudge::note_lone(const SettingPair& pair) {
 }
 
 void SettingJudge::note_lone_node(const std::string& name, bool is_in_actual) {
-  if (options_.allow_missing || !takes({name})) return;
+  if (pairing_.allow_missing || !takes({name})) return;
   if (first_lone_node_.empty()) first_lone_node_ = name;
   ++lone_nodes_[is_in_actual ? 0 : 1];
 }
 
-void SettingJudge::note_newer_setting(const SettingPair& pair) {
-  if (takes(pair.names)) newer_settings_.push_back(pair.names[0]);
-  actual_is_newer_ = pair.actual != nullptr;
+void SettingJudge::note_other_wiring(const std::string& name) {
+  if (pairing_.allow_missing || !takes({name})) return;
+  outcome_.caveats.push_back({"other_values",
+                              "the graphs have the same nodes, but in another order or with other names "
+                              "of inputs, so it was not checked that each takes the same weights"});
+}
+
+void SettingJudge::note_lone_in_config(const SettingPair& pair) {
+  if (takes(pair.names)) lone_in_configs_[pair.actual != nullptr ? 0 : 1].push_back(pair.names[0]);
 }
 
 SettingsOutcome SettingJudge::finish() && {
@@ -124,12 +170,12 @@ SettingsOutcome SettingJudge::finish() && {
                                      "compared: {} in actual and {} in expected, such as '{}'",
                                      lone_nodes_[0], lone_nodes_[1], first_lone_node_)});
   }
-  if (!newer_settings_.empty()) {
-    const size_t more = newer_settings_.size() - 1;
-    outcome_.hints.push_back(
-        fmt::format("not compared, as only {}'s config has what a later transformers writes: '{}'{}",
-                    actual_is_newer_ ? "actual" : "expected", newer_settings_[0],
-                    more > 0 ? fmt::format(" and {} more", more) : ""));
+  for (const int side : {0, 1}) {
+    const std::vector<std::string>& names = lone_in_configs_[side];
+    if (names.empty()) continue;
+    outcome_.hints.push_back(fmt::format("not compared, as only {} has the setting: '{}'{}",
+                                         side == 0 ? "actual" : "expected", names[0],
+                                         names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : ""));
   }
   if (!outcome_.settings.empty()) {
     outcome_.hints.push_back(fmt::format("if a setting is meant to differ, leave it out, as with {}",

@@ -13,7 +13,8 @@ constexpr std::string_view kStorageKeys =
     "gradient_checkpointing attn_implementation cache_implementation reference_compile torchscript use_bfloat16 "
     "quantization quantization_config compression_config task_specific_params log_history inference_mode "
     "target_modules device pin_memory cudnn_enable cudnn_enabled stash_type image_processor_type "
-    "feature_extractor_type js_config versions time_elapsed __version__ structuredtoparametername@@";
+    "feature_extractor_type js_config versions time_elapsed local_rank master_port __version__ "
+    "structuredtoparametername@@";
 // The last word of a key. The second kind is provenance only if it is no number, as batch_size_per_device is.
 constexpr std::string_view kProvenanceWords = "version versions dtype date datetime timestamp runtime elapsed pid";
 constexpr std::string_view kProvenanceWordsOfTexts =
@@ -24,6 +25,9 @@ constexpr std::string_view kKindsOfDuration = "wall train training eval total el
 constexpr double kEarliestUnixTime = 1e9;
 // A text in a checkpoint with such a word in its key says what the model computes.
 constexpr std::string_view kWordsOfTextSettings = "act activation approximate nonlinearity pooling rope";
+// A number under a key with such a word was chosen, and is often far smaller than any tolerance.
+constexpr std::string_view kWordsOfChosenNumbers =
+    "config cfg args hparams hyper groups eps epsilon lr lrs rope theta decay";
 
 // GGUF's keys follow the architecture's name.
 constexpr std::string_view kGgufStorageSections = "general split quantize imatrix";
@@ -78,6 +82,7 @@ bool says_feature_is_off(const NamedSetting& setting) {
   const std::string& json = setting.value->json;
   if (leaf.starts_with("rope_scaling.") && leaf.ends_with("type"))
     return is_among(json, R"("default" "none" "mrope" "axial")");
+  if (is_among(leaf, "use_scaled_rope use_rslora")) return json == "false";
   if (is_among(leaf, "rope_scaling.factor partial_rotary_factor")) return is_among(json, "0 1");
   return leaf == "sliding_window" && is_among(json, "0 -1");
 }
@@ -109,8 +114,14 @@ bool NamedSetting::is_setting() const {
   return value->type != OtherValue::Type::kNull;
 }
 
+bool NamedSetting::may_be_result() const {
+  const std::string lower = lower_case(key);
+  const auto says_chosen = [](std::string_view word) { return is_among(word, kWordsOfChosenNumbers); };
+  return value->extra_kind.empty() && std::ranges::none_of(split(lower, ".:_-/ "), says_chosen);
+}
+
 bool is_rope_scaling(const NamedSetting& setting) {
-  return is_among(setting.leaf(), "rope_scaling.rope_type rope_scaling.factor");
+  return is_among(setting.leaf(), "rope_scaling.rope_type rope_scaling.factor use_scaled_rope");
 }
 
 SettingList::SettingList(const SettingsFile& file) {
@@ -144,6 +155,12 @@ void SettingList::add(std::string_view spelling, const OtherValue& value, const 
       scope_size, (file != nullptr ? file->prefix : "") + value.name, &value, file};
   if (value.name.empty() && setting.name.ends_with(':')) setting.name.pop_back();
   const NamedSetting* const namesake = find(setting.key);
+  // Of a key that a JSON object has twice, readers take the last.
+  if (file != nullptr && file->kind == SettingsFile::Kind::kConfig && namesake != nullptr &&
+      namesake->name == setting.name) {
+    settings_[positions_[setting.key]].value = &value;
+    return;
+  }
   if (says_feature_is_off(setting) || (namesake != nullptr && namesake->value->digest == value.digest)) return;
   positions_.emplace(setting.key, settings_.size());
   settings_.push_back(std::move(setting));

@@ -21,6 +21,8 @@ struct NamedSetting {
   std::string_view leaf() const { return std::string_view(key).substr(scope_size); }
   // Not every text in a checkpoint is one.
   bool is_setting() const;
+  // Of a value in a checkpoint: whether a run may have computed it, as it has a loss and not a module's epsilon.
+  bool may_be_result() const;
 };
 
 // Whether it tells that positions are scaled.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "compare/run/config_settings.h"
+#include "compare/run/setting_graphs.h"
 #include "compare/run/setting_names.h"
 
 namespace tolera {
@@ -32,18 +33,21 @@ void compare_states(const StateSide& actual, const StateSide& expected, SettingJ
   for (const auto& pair : pair_settings(actual.list, expected.list)) {
     const NamedSetting& own = pair.either();
     const StateSide& other = pair.actual != nullptr ? expected : actual;
-    const SettingPair values = values_of(pair, own.name);
+    SettingPair values = values_of(pair, own.name);
+    values.may_be_result = own.may_be_result();
     if (pair.has_both()) {
       const bool counts = pair.actual->is_setting() || pair.expected->is_setting();
       counts ? judge.compare(values) : judge.note_difference(values);
     } else if (own.value->type != OtherValue::Type::kNull && other.kinds.contains(own.value->extra_kind)) {
       const bool changes_attention = is_rope_scaling(own) || own.leaf() == "sliding_window";
-      changes_attention&& other.list.has_scope(own.scope()) ? judge.compare(values) : judge.note_lone(values);
+      const bool counts = changes_attention && other.list.has_scope(own.scope());
+      counts ? judge.compare(values) : judge.note_lone(values);
     }
   }
 }
 
 void compare_files(const SettingsFile& actual, const SettingsFile& expected, SettingJudge& judge) {
+  judge.note_files(actual, expected);
   if (actual.kind != SettingsFile::Kind::kState) return compare_configs(actual, expected, judge);
   compare_states({SettingList(actual), kinds_of_values(actual.values, true)},
                  {SettingList(expected), kinds_of_values(expected.values, true)}, judge);
@@ -67,61 +71,28 @@ void compare_settings_files(const TensorSet& actual, const TensorSet& expected, 
       const SettingsFile* const first = files.actual != nullptr ? files.actual : config_of_model(actual);
       const SettingsFile* const second = files.expected != nullptr ? files.expected : config_of_model(expected);
       if (first == nullptr || second == nullptr) continue;
+      judge.note_files(*first, *second);
       compare_gguf_with_config(*first, *second, (files.actual != nullptr ? actual : expected).tensors, judge);
-    }
-  }
-}
-
-void compare_nodes(const GraphNode& actual, const GraphNode& expected, SettingJudge& judge) {
-  const auto names_of = [&](const std::string& attribute) {
-    const std::string ending = attribute.empty() ? "" : "." + attribute;
-    return std::vector{actual.name + ending, expected.name + ending};
-  };
-  if (actual.op != expected.op) return judge.compare_ops(names_of("op"), actual.op, expected.op);
-  for (const auto& pair : pair_by_key(actual.attributes, expected.attributes, std::mem_fn(&OtherValue::name))) {
-    const OtherValue& own = pair.either();
-    if (is_provenance(own.name, own) || (!pair.has_both() && own.type == OtherValue::Type::kDefault)) continue;
-    judge.compare({names_of(own.name), pair.actual, pair.expected});
-  }
-}
-
-// Graphs that are wired alike pair node by node. In others, only a node's name and role can tell its partner.
-void compare_graphs(const TensorSet& actual, const TensorSet& expected, SettingJudge& judge) {
-  if (actual.nodes.empty() || expected.nodes.empty() || actual.nodes[0].language != expected.nodes[0].language) return;
-  std::vector<const GraphNode*> rest_of_actual;
-  std::vector<const GraphNode*> rest_of_expected;
-  for (const auto& nodes : pair_by_key(actual.nodes, expected.nodes, std::mem_fn(&GraphNode::place))) {
-    if (nodes.has_both()) {
-      compare_nodes(*nodes.actual, *nodes.expected, judge);
-    } else {
-      (nodes.actual != nullptr ? rest_of_actual : rest_of_expected).push_back(&nodes.either());
-    }
-  }
-  const auto key_of = [](const GraphNode* node) { return fmt::format("{} {}", node->role, node->name); };
-  for (const auto& nodes : pair_by_key(rest_of_actual, rest_of_expected, key_of)) {
-    if (nodes.has_both()) {
-      compare_nodes(**nodes.actual, **nodes.expected, judge);
-    } else {
-      judge.note_lone_node(nodes.either()->name, nodes.actual != nullptr);
     }
   }
 }
 
 }  // namespace
 
-SettingsOutcome compare_settings(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options) {
+SettingsOutcome compare_settings(const TensorSet& actual, const TensorSet& expected, const CompareOptions& options,
+                                 const PairingOptions& pairing) {
   const auto has_none = [](const TensorSet& set) {
     return set.other_values.empty() && set.settings_files.empty() && set.nodes.empty();
   };
   if (has_none(actual) && has_none(expected)) return {};
-  SettingJudge judge(options);
+  SettingJudge judge(options, pairing);
   compare_settings_files(actual, expected, judge);
   const auto state_of = [&](const TensorSet& set) {
     return StateSide{SettingList(set.other_values, judge.choice()),
                      kinds_of_values(set.other_values, set.can_hold_other_values)};
   };
   compare_states(state_of(actual), state_of(expected), judge);
-  compare_graphs(actual, expected, judge);
+  compare_graphs(actual.nodes, expected.nodes, judge);
   return std::move(judge).finish();
 }
 

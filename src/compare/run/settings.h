@@ -6,7 +6,7 @@
 
 namespace tolera {
 
-// The same under every criterion.
-SettingsOutcome compare_settings(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options);
+SettingsOutcome compare_settings(const TensorSet& actual, const TensorSet& expected, const CompareOptions& options,
+                                 const PairingOptions& pairing);
 
 }  // namespace tolera

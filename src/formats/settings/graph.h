@@ -18,6 +18,8 @@ struct GraphTraits {
   std::string_view language;
   // Names such as "mul_3" only count an operation's nodes, so that one more of them shifts the rest.
   bool has_counted_names = false;
+  // What it says is computed elsewhere, by the nodes that call it.
+  bool is_definition = false;
 };
 
 void add_graph(std::deque<WiredNode> nodes, const GraphTraits& traits, Listing& listing);

@@ -13,6 +13,7 @@ namespace tolera::formats {
 namespace {
 
 constexpr GraphTraits kScriptTraits{.language = "TorchScript", .has_counted_names = true};
+constexpr GraphTraits kDefinitionTraits{.language = "TorchScript", .has_counted_names = true, .is_definition = true};
 
 class ScriptModules {
  public:
@@ -31,7 +32,7 @@ class ScriptModules {
       read_definitions(scope, read_member(*file_.bytes, member, member.size));
     }
     list_module(pickle_.root(), "", 0);
-    for (const auto& [name, code] : functions_) add(code, name + ".");
+    for (const auto& [name, code] : functions_) add(code, name + ".", kDefinitionTraits);
   }
 
  private:
@@ -59,7 +60,7 @@ class ScriptModules {
     if (code == classes_.end() || is_listed_[module.number] || depth > kMaxObjectNesting) return;
     is_listed_[module.number] = true;
     add_class(code->first, prefix);
-    add(code->second, prefix);
+    add(code->second, prefix, kScriptTraits);
     const PickleValue state = pickle_.node(module).state;
     if (state.kind != PickleValue::Kind::kDict) return;
     const std::vector<PickleValue>& items = pickle_.node(state).items;
@@ -76,13 +77,12 @@ class ScriptModules {
     if (!name.starts_with("__torch__.torch.nn.")) return;
     budget_.spend();
     const GraphNode node{prefix.substr(0, prefix.rfind('.')), name.substr(name.rfind('.') + 1)};
-    add_graph({{node, {digest_of_text(prefix)}}}, kScriptTraits, listing_);
+    add_graph({{node, {digest_of_text(prefix)}}}, kDefinitionTraits, listing_);
   }
 
-  void add(std::string_view code, const std::string& prefix) {
+  void add(std::string_view code, const std::string& prefix, const GraphTraits& traits) {
     spend(std::ssize(code));
-    std::deque<WiredNode> nodes = nodes_of_script(code, prefix, budget_);
-    add_graph(std::move(nodes), kScriptTraits, listing_);
+    add_graph(nodes_of_script(code, prefix, budget_), traits, listing_);
   }
 
   void spend(int64_t bytes) {

@@ -114,9 +114,67 @@ def test_other_graphs_pair_by_name_and_role(graphs):
     short = [constant("c", 2.0), node("Mul", "x c", "m"), node("Elu", "m", alpha=0.5)]
     long = [constant("c", 0.0), node("Add", "x c", "s"), constant("d", 2.0), node("Mul", "s d", "m")]
     found = report(*graphs(short, [*long, node("Elu", "m", alpha=0.5)]))
-    assert found["ok"]
+    assert found["settings"] == [{"name": "operations.add", "actual": 0, "expected": 1}]
     assert ["1 in actual and 3 in expected" in caveat["text"] for caveat in found["caveats"]] == [True]
-    assert differing(*graphs(short, [*long, node("Elu", "m", alpha=0.7)])) == ["y.alpha"]
+    assert differing(*graphs(short, [*long, node("Elu", "m", alpha=0.7)])) == ["y.alpha", "operations.add"]
+
+
+GELU = [node("Div", "x w", "d"), node("Erf", "d", "e"), node("Add", "e w", "a"), node("Mul", "a x")]
+SILU = [node("Sigmoid", output="s"), node("Mul", "x s")]
+RELU = [node("Relu")]
+
+
+@pytest.mark.parametrize(
+    "first, second, operations",
+    [
+        (GELU, RELU, "erf relu"),
+        (GELU, [node("Gelu", approximate="tanh")], "erf tanh"),
+        (SILU, [node("Sigmoid")], "mul"),
+        ([node("Relu", output="r"), node("Add", "x r")], RELU, "add"),
+        ([node("Identity", output="i"), node("Identity", "i")], RELU, "relu"),
+        (GELU, [node("Gelu")], ""),
+        (SILU, [node("Swish")], ""),
+        (GELU, [node("FastGelu", domain="com.microsoft")], ""),
+        ([node("Cast", output="c", to=10), node("Relu", "c", "r"), node("Dropout", "r")], RELU, ""),
+        (
+            [node("Shape", output="s"), node("Mul", "s s", "m"), node("Relu", output="r"), node("Expand", "r m")],
+            RELU,
+            "",
+        ),
+    ],
+)
+def test_other_graphs_must_have_the_same_operations(graphs, first, second, operations):
+    sides = graphs(first, second)
+    assert differing(*sides) == differing(*sides[::-1]) == [f"operations.{op}" for op in operations.split()]
+    assert differing(*sides, "--skip", "operations") == []
+
+
+def test_allow_missing_excuses_a_missing_node_but_not_another_activation(graphs):
+    assert differing(*graphs(SILU, [node("Sigmoid")]), "--allow-missing") == []
+    assert differing(*graphs(SILU, RELU), "--allow-missing") == ["operations.relu", "operations.sigmoid"]
+
+
+def test_the_same_nodes_must_feed_each_other_alike(graphs):
+    def nodes(op, inputs):
+        return [node("Relu", output="r"), node("Tanh", "r", "t"), node(op, inputs)]
+
+    assert report(*graphs(nodes("Add", "t r"), nodes("Add", "t x")))["settings"] == [
+        {"name": "y.inputs", "actual": ["t", "r"], "expected": ["t", "an input or a weight"]}
+    ]
+    assert differing(*graphs(nodes("Sub", "t r"), nodes("Sub", "r t"))) == ["y.inputs"]
+    assert differing(*graphs(nodes("Add", "t r"), nodes("Add", "r t"))) == []
+    assert not report(*graphs(nodes("Sub", "x w"), nodes("Sub", "w x")), "--strict")["ok"]
+
+
+def test_a_name_that_only_counts_nodes_pairs_where_the_counts_agree(graphs):
+    """With dynamic axes, PyTorch's exporter puts casts of shapes before those of values."""
+
+    def nodes(*types, alpha=0.5):
+        casts = [node("Cast", output=f"/attn/Cast_{n}_output_0", to=code) for n, code in enumerate(types)]
+        return [*casts, node("Elu", casts[-1].output[0], "/mlp/Elu_output_0", alpha=alpha)]
+
+    assert differing(*graphs(nodes(7, 1), nodes(1))) == []
+    assert differing(*graphs(nodes(7, 1), nodes(1, alpha=0.7))) == ["/mlp/Elu_output_0.alpha"]
 
 
 def test_subgraphs_count(graphs):
@@ -168,6 +226,34 @@ def test_the_constants_of_a_saved_model_count(tmp_path, writer):
         assert differing(saved(name, **{name: value}), expected), name
 
 
+class Plain(nn.Module):
+    def __init__(self):
+        super().__init__()
+        torch.manual_seed(0)
+        self.norm = nn.GroupNorm(1, 2)
+
+    def forward(self, x):
+        return self.norm(x)
+
+
+class Activated(Plain):
+    def forward(self, x):
+        return nn.functional.relu(self.norm(x))
+
+
+class Residual(Plain):
+    def forward(self, x):
+        return x + self.norm(x)
+
+
+@pytest.mark.parametrize("writer", ["script", "trace", "export"])
+@pytest.mark.parametrize("model, operation", [(Activated, "relu"), (Residual, "add")])
+def test_a_step_that_a_saved_model_has_lost_fails(tmp_path, writer, model, operation):
+    WRITERS[writer](Plain(), tmp_path / "a.pt2")
+    WRITERS[writer](model(), tmp_path / "e.pt2")
+    assert differing(tmp_path / "a.pt2", tmp_path / "e.pt2") == [f"operations.{operation}"]
+
+
 def test_one_model_agrees_with_itself_in_every_form(tmp_path):
     for name, write in WRITERS.items():
         write(Block().eval(), tmp_path / f"{name}.pt2")
@@ -184,7 +270,7 @@ def test_transformers_may_respell_a_config(tmp_path, kind):
     """The old config has the spelling of transformers 4."""
     old = {"transformers_version": "4.40.0", "torch_dtype": "float32", "max_length": 99, "max_position_embeddings": 512}
     old |= {"rotary_emb_base": 5e5, "rotary_pct": 0.5} if kind == "GPTNeoX" else {"rope_theta": 5e5}
-    old |= {"hidden_act": "gelu", "rms_norm_eps": 1e-6}
+    old |= {"hidden_act": "gelu", "rms_norm_eps": 1e-6, "query_pre_attn_scalar": 64}
     old |= {"rope_scaling": {"rope_type": "yarn", "factor": 2.0}}
     make = getattr(transformers, f"{kind}Config")
     for name, config in {"new": old, "other": old | {"rope_scaling": None}}.items():
