@@ -443,6 +443,8 @@ METADATA = {
         ({}, {"rms_norm_eps": None, "layer_norm_epsilon": 1e-3}, 1),
         ({"llama.attention.head_count": 8}, {}, 1),
         ({"llama.attention.head_count_kv": None}, {}, 1),
+        ({"llama.attention.head_count_kv": 1}, {}, 1),
+        ({"llama.attention.head_count_kv": 1, "llama.attention.key_length_mla": 192}, {}, 0),
         ({"llama.attention.head_count_kv": None}, {"num_key_value_heads": 4}, 0),
         ({"llama.rope.scaling.type": "yarn", "llama.rope.scaling.factor": 4.0}, {"rope_scaling": YARN}, 0),
         ({"llama.rope.scaling.type": "linear", "llama.rope.scaling.factor": 4.0}, {"rope_scaling": YARN}, 1),

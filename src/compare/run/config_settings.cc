@@ -125,6 +125,9 @@ class ConfigPair {
       const NamedSetting* in_gguf = gguf.list.find(key);
       if (in_gguf == nullptr && std::string_view(key) == "attention.head_count_kv")
         in_gguf = gguf.list.find("attention.head_count");
+      // llama.cpp runs latent attention with one head of keys and values, whatever the config says.
+      if (std::string_view(key) == "attention.head_count_kv" && gguf.list.find("attention.key_length_mla") != nullptr)
+        continue;
       const NamedSetting* in_config = nullptr;
       for (const char* const leaf : keys_in_config) {
         if (in_config == nullptr && leaf != nullptr) in_config = config.list.find(scope + leaf);
