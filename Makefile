@@ -98,9 +98,10 @@ bench-peers: configure
 .PHONY: bench-verdicts test-kernels test-models test-conversions bench-conversions frameworks
 
 bench-verdicts: frameworks
-	$(FRAMEWORKS_VENV)/bin/python -m pip install --quiet --no-deps liger-kernel==0.8.7
+	$(FRAMEWORKS_VENV)/bin/python -m pip install --quiet --no-deps liger-kernel==0.8.7 expecttest
 	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/rates.py
 	PYTHONPATH=build/develop/python:tests/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/patterns.py
+	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/torch_swap.py
 
 test-kernels: export PYTHONPATH := build/develop/python:tests/python
 test-kernels: frameworks

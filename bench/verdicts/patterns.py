@@ -74,7 +74,7 @@ def share(count: int, total: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--default", action="store_true", help="judge by the default tolerances, not by the baseline")
+    parser.add_argument("--default", action="store_true", help="judge with no option, not by the baseline")
     parser.add_argument("--misses", action="store_true", help="list the misses and the untrue claims")
     arguments = parser.parse_args()
 

@@ -43,10 +43,17 @@ def kernel_bench(*sides: Any) -> bool:
     return bool(np.allclose(actual, truth, rtol=tolerance, atol=tolerance))
 
 
+def usual_tolerance(*sides: Any) -> bool:
+    rtol = 1.3e-6 if sides[0].itemsize == 4 else 1.6e-2 if "bfloat16" in str(sides[0].dtype) else 1e-3
+    actual, _, truth = wide(*sides)
+    return bool(np.allclose(actual, truth, rtol=rtol, atol=1e-5))
+
+
 RULES: dict[str, Rule] = {
+    "No option": lambda a, _, t: tolera.compare(a, t, diagnose=False).ok,
     "`--baseline`": lambda a, b, t: tolera.compare(a, t, baseline=b, diagnose=False).ok,
     "`--noise`": lambda a, _, t: tolera.compare(a, t, noise=True, diagnose=False).ok,
-    "tolera's default": lambda a, _, t: tolera.compare(a, t, diagnose=False).ok,
+    "The usual tolerance": usual_tolerance,
     "FlashAttention": flash_attention,
     "llama.cpp": llama_cpp,
     "DeepGEMM": deep_gemm,
@@ -65,7 +72,7 @@ def print_corpus(seeds: range) -> None:
     for case in cases(seeds):
         for name, passes in RULES.items():
             # Without a baseline, nothing can say that a 16-bit accumulator is meant.
-            if name == "`--noise`" and "acc16" in case.name:
+            if name in ("No option", "`--noise`") and "acc16" in case.name:
                 continue
             key = name, BUGS.get(case.cause, "correct")
             total[key] += 1

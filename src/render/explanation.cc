@@ -83,7 +83,8 @@ std::string remedy_text(const TensorReport& tensor) {
   }
   if (!tensor.figures.passing_atol) return "";
   const double atol = *tensor.figures.passing_atol;
-  if (atol >= kLargestUsefulAtol * tensor.figures.expected_rms.value_or(INFINITY)) {
+  const bool may_be_residue = tensor.criterion.has_usual_tolerance() && atol <= tensor.criterion.atol;
+  if (!may_be_residue && atol >= kLargestUsefulAtol * tensor.figures.expected_rms.value_or(INFINITY)) {
     return "no tolerance is of use: it would have to be about as large as the data";
   }
   return fmt::format("needs rtol {}, atol {}", tensor.criterion.rtol, rounded_up(atol));

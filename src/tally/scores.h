@@ -50,10 +50,10 @@ struct Scores {
 
   int64_t ignored_reference = 0;  // positions at which the reference was not believed
 
-  // For the usual tolerance: each tile's count over the root mean square of its data, and a line that is scaled.
+  // For the usual tolerance: each tile's count over the root mean square of its data, and what it must not excuse.
   long double inverse_sizes = 0;
-  WorstPart scaled_line;
-  WorstPart lost_value;  // a small value with few right digits; the score is its error
+  WorstPart wrong_line;
+  WorstPart lost_value;  // the score is its error
 
   // These call `visit` once for each figure, with that member of each of `all`.
   template <class Visit, class... All>
@@ -70,7 +70,7 @@ struct Scores {
   template <class Visit, class... All>
   static void for_each_part(const Visit& visit, All&... all) {
     for (const auto member : {&Scores::block, &Scores::element, &Scores::unrelated, &Scores::beside_zeros,
-                              &Scores::finest_tile, &Scores::scaled_line, &Scores::lost_value}) {
+                              &Scores::finest_tile, &Scores::wrong_line, &Scores::lost_value}) {
       visit(all.*member...);
     }
   }

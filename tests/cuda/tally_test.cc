@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "compare/run/tensor.h"
+#include "compare/verdict/passes.h"
 #include "core/layout.h"
 #include "cuda/comparison/source.h"
 #include "cuda/device.h"

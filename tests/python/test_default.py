@@ -201,6 +201,56 @@ def test_a_large_number_excuses_no_small_one(dtype):
     assert report.tensors[0].first[0]["index"] == list(place)
 
 
+@pytest.mark.parametrize(("dtype", "large"), [("f4", 1e7), ("f8", 1e9)])
+@pytest.mark.parametrize("fault", [np.flip, lambda x: x + 1, lambda x: changed(x, 5, 20)])
+def test_a_large_column_excuses_no_other(fault, dtype, large):
+    table = (normal(200, 4) * [large, 1, 1, 1]).astype(dtype)
+    assert not passes(changed(table, np.s_[:, 2], fault(table[:, 2])), table)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, bfloat16])
+@pytest.mark.parametrize(("shape", "place"), [((64, 256), np.s_[3]), ((256, 64), np.s_[:, 3]), ((4096,), np.s_[:512])])
+def test_a_small_line_of_unrelated_values_fails(shape, place, dtype):
+    truth = changed(normal(*shape), place, 1e-6 * normal(*shape)[place])
+    assert not passes(changed(truth, place, 1e-6 * normal(*shape, seed=1)[place]).astype(dtype), truth)
+
+
+@pytest.mark.parametrize("factor", [0, -1, 2])
+def test_a_small_block_that_is_scaled_fails(factor):
+    place = np.s_[64:128, 32:96]
+    truth = changed(normal(256, 256), place, 1e-3 * normal(64, 64))
+    assert not passes(changed(truth, place, factor * truth[place]).astype(bfloat16), truth)
+
+
+def test_whole_numbers_in_floats_must_be_the_same():
+    ids = np.random.default_rng(0).integers(0, 250_000, (8, 128)).astype("f4")
+    assert not passes(ids + 1, ids)
+    assert not passes(changed(ids, (2, 3), ids[2, 3] + 1), ids)
+    assert passes(np.sqrt(ids) ** 2, ids)
+
+
+@pytest.mark.parametrize("dtype", NARROW)
+def test_a_few_values_in_16_bits_may_be_only_a_few_steps_off(dtype):
+    step = float(np.spacing(np.ones(1, dtype))[0])
+    for expected in np.array(2.0), np.array([2.3, 1.7]):
+        assert passes((expected * (1 + 0.9 * step)).astype(dtype), expected.astype(dtype))
+        assert not passes((expected * (1 + 4.2 * step)).astype(dtype), expected.astype(dtype))
+
+
+def test_zeros_of_a_structure_must_stay_zero():
+    dense = normal(64, 256)
+    for kept in np.arange(64)[:, None] < 48, normal(64, 256, seed=1) > 0:
+        assert not passes(np.where(kept, dense, 0.002 * dense).astype(bfloat16), dense * kept)
+    rough = dense + 0.001 * normal(64, 256, seed=1)
+    assert passes(np.maximum(rough, 0).astype(bfloat16), np.maximum(dense, 0))
+
+
+def test_an_allowance_for_outliers_brings_no_absolute_tolerance():
+    small = (1e-6 * normal(64, 64)).astype("f4")
+    assert not passes(1.3 * small, small, max_mismatch=3)
+    assert passes(changed(small, (1, 1), 0), small, max_mismatch=3)
+
+
 @pytest.mark.parametrize("dtype", [float8_e4m3fn, float8_e5m2])
 def test_one_wrong_value_in_8_bits_fails(dtype):
     expected = changed(normal(64, 256), (3, 4), 2).astype(dtype)

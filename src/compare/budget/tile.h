@@ -3,6 +3,8 @@
 #pragma once
 
 #include <array>
+#include <cmath>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -74,6 +76,10 @@ struct Tile : cpu::TileArrays {
   Lines levels;                         // and of `own`
   // If the truth is all zero: the largest error, unscaled, and its offset.
   std::optional<std::pair<double, int64_t>> beside_zeros;
+
+  // Of the positions that count, and the root mean square of their truth.
+  double count() const { return std::reduce(counts[2].begin(), counts[2].end(), 0.0); }
+  double size_of_data() const { return std::sqrt(sums.truth / count()); }
 
   Lines zeros() const;
   void clear(Lines& lines) const;

@@ -23,6 +23,9 @@ constexpr double kWorstRowJump = 8;
 // So many times a jump's threshold, it is no echo of an earlier one.
 constexpr double kLargeJump = 10;
 
+// The rel_l2 of a product in tf32, or of a result that has lost half of its digits.
+constexpr double kMostRoundingInF32 = 1e-3;
+
 struct Candidate {
   const TensorReport* tensor = nullptr;
   double jump = 0;  // in units of the threshold
@@ -194,7 +197,11 @@ bool may_be_rounding(const TensorReport& tensor) {
       !figures.max_abs)
     return false;
   const double size = std::max(std::abs(complex_of(figures.max_abs->at.expected)), *figures.expected_rms);
-  return figures.rel_l2 <= BaselineBudget::most_rounding_error(tensor.noise->precision) &&
+  const DType precision = tensor.noise->precision;
+  const double most =
+      std::min(BaselineBudget::most_rounding_error(precision), is_low_precision(precision) ? 1 : kMostRoundingInF32);
+  const auto is_of_one_value = [](const Gate& gate) { return gate.name == "lost_value"; };
+  return figures.rel_l2 <= most && std::ranges::none_of(tensor.gates, is_of_one_value) &&
          2 * to_double(figures.max_abs->value) <= size;
 }
 

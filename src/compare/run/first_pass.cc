@@ -52,7 +52,7 @@ tally::Tally first_pass_of(OpenPair& open, const CompareOptions& options, const 
     tally::Tally tally = tally_by(criterion_of_clear_pass(rule), open, progress ? count : Progress(),
                                   is_low_precision(rule.budget->traits().precision) ? tally::Detail::kFigures : detail,
                                   [&](const tally::Tally& part) { return may_pass_clearly(part, rule); });
-    if (is_clear_pass(tally, rule) || (is_on_gpu(open.inputs()) && is_residual(tally, rule))) return tally;
+    if (is_clear_pass(tally, rule) || (is_on_gpu(open.inputs()) && atol_for_size(tally, rule))) return tally;
   }
   const auto count_beyond = [&](int64_t elements) {
     progress(std::clamp<int64_t>(-(counted -= elements), 0, elements));

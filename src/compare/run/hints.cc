@@ -41,8 +41,9 @@ std::optional<std::string> criterion_hint(const Report& report, bool allows_for_
   if (auto hint = hint_on_precision(*first_failure)) return hint;
   if (!allows_for_chains && !report.first_jump && may_be_rounding(*first_failure)) {
     return fmt::format(
-        "the error is modest and has no pattern, as rounding gives in a chain of steps or an ill-conditioned result; "
-        "to tell, give {}, a trusted run at this precision, or call tolera.check_kernel{}",
+        "the error is modest and has no pattern: a chain of steps or an ill-conditioned result can do this, and so can "
+        "a "
+        "small bug; to tell, give {}, a trusted run at this precision, or call tolera.check_kernel{}",
         advice::name("--baseline"), report.tensors.size() > 1 ? " or, for a recording, tolera.replay" : "");
   }
   if (std::ranges::none_of(report.tensors, is_small_and_wrong)) return std::nullopt;

@@ -6,6 +6,7 @@
 #include "compare/run/other_tensor.h"
 #include "compare/run/tensor.h"
 #include "compare/verdict/caveats.h"
+#include "compare/verdict/usual_tolerance.h"
 #include "compare/views/adapted_readers.h"
 #include "core/fail.h"
 #include "core/float_mode.h"
@@ -142,7 +143,8 @@ bool ComparisonInParts::conclude_from(size_t number, const PairInputs& inputs, c
     tally = total;
   }
   reports_[number] = report_tensor(inputs, options_, tally, progress);
-  return reports_[number]->ok && !needs_values(total, inputs.rule);
+  return reports_[number]->ok && !needs_values(total, inputs.rule) &&
+         (total.max_expected == 0 || !atol_for_size(total, inputs.rule));
 }
 
 Report ComparisonInParts::report() const {

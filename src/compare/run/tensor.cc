@@ -50,22 +50,29 @@ std::optional<LogitFigures> logits_of(OpenPair& open, const CompareOptions& opti
   fail(ErrorKind::kType, "'{}' is complex, and so cannot be logits", open.inputs().actual.name);
 }
 
-TensorReport report_values(OpenPair& open, const CompareOptions& options, tally::Tally tally);
+TensorReport report_tally(OpenPair& open, const CompareOptions& options, tally::Tally tally);
 
-// Zeros have no noise, so the usual tolerance judges.
-TensorReport report_residual(OpenPair& open, const CompareOptions& options, tally::Tally tally) {
+// Judges by the tolerance that the default takes after it has seen the size of expected.
+TensorReport report_by_tolerance(OpenPair& open, const CompareOptions& options, tally::Tally tally, double atol) {
   PairInputs inputs = open.inputs();
   inputs.rule.criterion.kind = Criterion::Kind::kTolerance;
+  inputs.rule.criterion.atol = atol;
   inputs.rule.budget = nullptr;
   OpenPair by_tolerance(inputs, open.progress());
   tally.scores.reset();
-  if (tally.max_gap.value <= inputs.rule.criterion.atol && tally.nonfinite_mismatches == 0) {
+  if (tally.max_gap.value <= atol && tally.nonfinite_mismatches == 0) {
     tally.mismatches = 0;
     tally.first.clear();
   } else if (open.has_values()) {
-    tally = first_pass_of(by_tolerance, options, open.readers().progress);
+    tally = first_pass_of(by_tolerance, options, open.progress());
   }
-  return report_values(by_tolerance, options, std::move(tally));
+  return report_tally(by_tolerance, options, std::move(tally));
+}
+
+TensorReport report_values(OpenPair& open, const CompareOptions& options, tally::Tally tally) {
+  const std::optional<double> atol = atol_for_size(tally, open.inputs().rule);
+  return atol ? report_by_tolerance(open, options, std::move(tally), *atol)
+              : report_tally(open, options, std::move(tally));
 }
 
 void add_caveat_of_mask(const OpenPair& open, CompareOptions options, TensorReport& report) {
@@ -81,10 +88,9 @@ void add_caveat_of_mask(const OpenPair& open, CompareOptions options, TensorRepo
                             report.name});
 }
 
-TensorReport report_values(OpenPair& open, const CompareOptions& options, tally::Tally tally) {
+TensorReport report_tally(OpenPair& open, const CompareOptions& options, tally::Tally tally) {
   const PairInputs& inputs = open.inputs();
   const Rule& rule = inputs.rule;
-  if (is_residual(tally, rule)) return report_residual(open, options, std::move(tally));
   TensorReport report = blank_report(inputs);
   if (inputs.mask != nullptr) report.masked = inputs.mask->left_out_of(inputs.expected.shape);
   if (report.masked > 0) discount_masked(open, *report.masked, tally);

@@ -90,7 +90,7 @@ NoiseFigures unscored_figures(const Rule& rule, const TensorReport& report) {
           .precision = traits.precision};
 }
 
-// The tolerance takes the place of the gates on the size of the error. It excuses no bias, scaled line or lost value.
+// The tolerance takes the place of the gates on the size of the error. It excuses no bias, wrong line or lost value.
 void allow_usual_tolerance(const tally::Tally& tally, const Rule& rule, TensorReport& report) {
   report.noise->floor = std::max(report.noise->floor, rule.criterion.atol);
   const auto is_on_size = [](const Gate& gate) { return gate.name != "bias"; };
@@ -98,19 +98,19 @@ void allow_usual_tolerance(const tally::Tally& tally, const Rule& rule, TensorRe
     return std::ranges::any_of(report.gates, [&](const Gate& gate) { return !gate.ok && is_on_size(gate) == on_size; });
   };
   if (fails(false) || tally.nonfinite_mismatches > 0) return;
-  if (const tally::WorstPart& line = tally.scores->scaled_line; line.score > 0) {
+  if (const tally::WorstPart& line = tally.scores->wrong_line; line.score > 0) {
     if (fails(true)) return;
     report.gates[1] =
         at_most("block", line.score, line.limit,
-                fmt::format("{}, the error follows the values, and is {:.3g} times the noise",
+                fmt::format("{}, the values are scaled or lost: the error is {:.3g} times the noise",
                             text_of_block(line, rule.budget->traits(), report.expected->shape), line.score));
     return;
   }
   if (const tally::WorstPart& lost = tally.scores->lost_value; lost.score > allowance_of_lost_value(tally, rule)) {
     if (fails(true)) return;
-    report.gates.push_back(at_most("small_value", lost.score, allowance_of_lost_value(tally, rule),
-                                   fmt::format("at {}, a small value has an error of {:.3g}",
-                                               unravel(lost.position, report.expected->shape), lost.score)));
+    report.gates.push_back({"lost_value", lost.score, allowance_of_lost_value(tally, rule), false,
+                            fmt::format("at {}, an error of {:.3g} is too large for that value",
+                                        unravel(lost.position, report.expected->shape), lost.score)});
     return;
   }
   if (!fails(true)) return;

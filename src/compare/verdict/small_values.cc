@@ -12,19 +12,37 @@ namespace {
 
 // In f32, the rounding of a large logit or of a row's sum can scale a whole row by less than this.
 constexpr double kLeastFactor = 1e-4;
-// Of the relative errors' mean square, the share that the factor may leave.
+// Of the relative errors' mean square, the share that a factor may leave. The second is no chance among any count.
 constexpr double kMostLeft = 0.2;
-// So little is no chance, however few the values are.
 constexpr double kSurelyLeft = 1e-3;
 constexpr double kFewestErrors = 4;
+// A line is small from an eighth of the data's size down. If it cancels, this many epsilons of its terms remain.
+constexpr double kSmallLine = 0.125;
+constexpr double kEpsilonsOfResidue = 4;
+// A tensor with fewer values is a list of numbers, which have no noise in common and no long tail of it.
+constexpr int64_t kFewestAlike = 16;
+constexpr double kMostEpsilonsOfFew = 3;
+// So many zeros are a structure. A ReLU's are too, but hardly any of those lie near enough to its edge to be crossed.
+constexpr int kValuesPerZero = 8;
+constexpr int kZerosPerWrongZero = 4;
+
+// Some values of a tile, and their errors.
+struct Run {
+  const float* truth;
+  const float* errors;
+  int64_t length;
+  int64_t stride = 1;
+};
+
 constexpr int64_t kPiece = cpu::kTileGranule;
 
-bool is_scaled(const float* truth, const float* errors, int64_t length, int64_t stride, double least, double tries) {
+// Whether the errors are one multiple of the truth, by more than chance gives in so many `tries`.
+bool is_scaled(const Run& run, double least, double tries) {
   double count = 0, sum = 0, squares = 0;
-  for (int64_t i = 0; i < length * stride; i += stride) {
+  for (int64_t i = 0; i < run.length * run.stride; i += run.stride) {
     // Fills and padding are exact, and say nothing of the values beside them.
-    if (errors[i] == 0 || truth[i] == 0) continue;
-    const double relative = double{errors[i]} / truth[i];
+    if (run.errors[i] == 0 || run.truth[i] == 0) continue;
+    const double relative = double{run.errors[i]} / run.truth[i];
     count += 1;
     sum += relative;
     squares += relative * relative;
@@ -34,6 +52,24 @@ bool is_scaled(const float* truth, const float* errors, int64_t length, int64_t 
   if (count < kFewestErrors || std::fabs(sum) < least * count) return false;
   const double left = std::max(1 - sum * sum / (count * squares), 0.0);
   return left <= kSurelyLeft || (left <= kMostLeft && tries * std::pow(left, (count - 1) / 2) < kChanceOfFalseAlarm);
+}
+
+bool is_unrelated(const Run& run, double size_of_data, double epsilon) {
+  double truth = 0, errors = 0;
+  for (int64_t i = 0; i < run.length * run.stride; i += run.stride) {
+    truth += std::pow(run.truth[i], 2);
+    errors += std::pow(run.errors[i], 2);
+  }
+  const double data = static_cast<double>(run.length) * size_of_data * size_of_data;
+  const double residue = kEpsilonsOfResidue * std::min(epsilon, epsilon_of(DType::kF32));
+  return truth < kSmallLine * kSmallLine * data && 4 * errors > truth && errors > residue * residue * data;
+}
+
+// A function on a grid may rightly lose its smooth tail.
+bool is_rough_piece(const Tile& tile, int64_t start) {
+  const std::span<const float> piece(tile.truth + start, kPiece);
+  return start % tile.shape.pitch + kPiece <= tile.shape.extent[2] && !std::ranges::is_sorted(piece) &&
+         !std::ranges::is_sorted(piece, std::greater());
 }
 
 // Zeros have been clipped or masked, and so do not count.
@@ -58,53 +94,100 @@ bool has_small_lines(const Tile& tile, int64_t offset, float bound) {
   return true;
 }
 
-}  // namespace
-
-std::optional<int64_t> find_lost_value(const Tile& tile, const float* errors, float share, bool are_alike) {
-  const int64_t size = tile.shape.size();
-  const float* const truth = tile.truth;
-  float largest = 0;
-#pragma omp simd reduction(max : largest)
-  for (int64_t i = 0; i < size; ++i) {
-    const float error = std::fabs(errors[i]);
-    largest = at_least(largest, error > share * std::fabs(truth[i]) ? error : 0);
-  }
-  if (largest == 0 || (are_alike && !is_half_below(largest / share, truth, size, 1))) return {};
-  std::optional<int64_t> found;
-  float bar = 0;
-  for (int64_t i = 0; i < size; ++i) {
-    const float error = std::fabs(errors[i]);
-    if (error <= bar || error <= share * std::fabs(truth[i])) continue;
-    if (are_alike && !has_small_lines(tile, i, error / share)) continue;
-    found = i;
-    bar = error;
-  }
-  return found;
+// Ids and counts, unless the dtype is so coarse at this size that values are whole by chance.
+bool holds_whole_numbers(const Tile& tile, double elements) {
+  const auto is_whole = [&](float value) { return value / tile.scale == std::round(value / tile.scale); };
+  return std::pow(tile.peak / tile.scale * tile.format.epsilon, elements) < kChanceOfFalseAlarm &&
+         std::all_of(tile.truth, tile.truth + tile.shape.size(), is_whole);
 }
 
-std::optional<tally::WorstPart> find_scaled_line(const Tile& tile, const float* errors, const Lines& squares,
-                                                 const std::function<double(double)>& limit_for, double tries) {
-  const double least = std::max(kLeastFactor, tile.format.epsilon);
+// The largest error at the positions that it is offered.
+struct Largest {
+  const float* errors;
+  float size = 0;
+  std::optional<int64_t> offset{};
+
+  void offer(int64_t begin, int64_t end, const auto& counts) {
+    for (int64_t i = begin; i < end; ++i) {
+      if (std::fabs(errors[i]) <= size || !counts(i, std::fabs(errors[i]))) continue;
+      size = std::fabs(errors[i]);
+      offset = i;
+    }
+  }
+};
+
+}  // namespace
+
+std::optional<tally::WorstPart> find_wrong_line(const Tile& tile, const float* errors, const Lines& squares,
+                                                const std::function<double(double)>& limit_for, double elements) {
+  const double least = std::max(kLeastFactor, tile.format.epsilon), size = tile.size_of_data();
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
-    const int64_t length = tile.shape.extent[axis], stride = tile.offset_of(axis, 0, 1);
-    const double limit = limit_for(static_cast<double>(length));
+    const double limit = limit_for(static_cast<double>(tile.shape.extent[axis]));
     for (int64_t line = 0; line < std::ssize(squares[axis]); ++line) {
       if (squares[axis][line] <= limit * limit * tile.counts[axis][line]) continue;
       const int64_t start = tile.offset_of(axis, line, 0);
-      if (!is_scaled(tile.truth + start, errors + start, length, stride, least, tries)) continue;
+      const Run run{tile.truth + start, errors + start, tile.shape.extent[axis], tile.offset_of(axis, 0, 1)};
+      const bool is_small = tile.sizes[axis][line] < std::pow(kSmallLine * size, 2);
+      if (!is_scaled(run, least, elements) && !(is_small && is_unrelated(run, size, tile.format.epsilon))) continue;
       return tally::WorstPart{std::sqrt(squares[axis][line] / tile.counts[axis][line]), limit, start, axis};
     }
   }
-  // Where there are no lines across, pieces stand in for them. A function on a grid may rightly lose its smooth tail.
+  // Where there are no lines across, pieces stand in for them.
   const double limit = limit_for(kPiece);
   for (int64_t start = 0; tile.first_line_axis == 2 && start < tile.shape.size(); start += kPiece) {
     const double score = std::sqrt(std::reduce(tile.error + start, tile.error + start + kPiece) / kPiece);
-    const std::span<const float> piece(tile.truth + start, kPiece);
-    if (score <= limit || !is_scaled(piece.data(), errors + start, kPiece, 1, least, tries)) continue;
-    if (std::ranges::is_sorted(piece) || std::ranges::is_sorted(piece, std::greater())) continue;
-    if (start % tile.shape.pitch + kPiece <= tile.shape.extent[2]) return tally::WorstPart{score, limit, start, 2};
+    const Run run{tile.truth + start, errors + start, kPiece};
+    if (score <= limit || !(is_scaled(run, least, elements) || is_unrelated(run, size, tile.format.epsilon))) continue;
+    if (is_rough_piece(tile, start)) return tally::WorstPart{score, limit, start, 2};
   }
   return {};
+}
+
+std::optional<int64_t> find_lost_value(const Tile& tile, const float* errors, double rtol, double elements) {
+  const int64_t size = tile.shape.size();
+  const float* const truth = tile.truth;
+  // An error over this share of its value has taken half of the digits that the tolerance asks for.
+  const auto share = static_cast<float>(std::sqrt(rtol));
+  const auto is_gross = [&](int64_t i, float error) { return error > share * std::fabs(truth[i]); };
+  Largest lost{errors};
+  if (holds_whole_numbers(tile, elements)) {
+    lost.offer(0, size,
+               [&](int64_t i, float error) { return error >= std::max(tile.scale / 2, rtol * std::fabs(truth[i])); });
+  }
+  if (elements < kFewestAlike) {
+    const double most = tile.format.epsilon > epsilon_of(DType::kF32) ? kMostEpsilonsOfFew * tile.format.epsilon : 1;
+    lost.offer(0, size, [&](int64_t i, float error) { return is_gross(i, error) || error > most * tile.peak; });
+    return lost.offset;
+  }
+
+  float largest = 0;
+  int zeros = 0, wrong_zeros = 0;
+#pragma omp simd reduction(max : largest) reduction(+ : zeros, wrong_zeros)
+  for (int64_t i = 0; i < size; ++i) {
+    const float error = std::fabs(errors[i]), value = std::fabs(truth[i]);
+    largest = at_least(largest, error > share * value ? error : 0);
+    zeros += value == 0 ? 1 : 0;
+    wrong_zeros += value == 0 && error > 0 ? 1 : 0;
+  }
+  if (largest == 0) return lost.offset;
+  const auto count = static_cast<int>(tile.count());
+  zeros -= static_cast<int>(size) - count;
+  if (kValuesPerZero * zeros >= count && kZerosPerWrongZero * wrong_zeros >= zeros) {
+    lost.offer(0, size, [&](int64_t i, float /*error*/) { return truth[i] == 0; });
+  }
+  // Sums cancel only now and then, so where many values are small, they have been computed at their own size.
+  if (is_half_below(largest / share, truth, size, 1)) {
+    lost.offer(0, size,
+               [&](int64_t i, float error) { return is_gross(i, error) && has_small_lines(tile, i, error / share); });
+  }
+  for (int64_t start = 0; start < size; start += kPiece) {
+    const auto is_wrong = [&](int64_t i) { return is_gross(i, std::fabs(errors[i])); };
+    if (!is_wrong(start) || !is_wrong(start + kPiece - 1)) continue;
+    if (is_scaled({truth + start, errors + start, kPiece}, share, elements) && is_rough_piece(tile, start)) {
+      lost.offer(start, start + kPiece, is_gross);
+    }
+  }
+  return lost.offset;
 }
 
 }  // namespace tolera

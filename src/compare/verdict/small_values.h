@@ -9,16 +9,12 @@
 
 namespace tolera {
 
-// A tensor with fewer values is a list of numbers, which need have no noise in common.
-inline constexpr int64_t kFewestAlike = 16;
+// A line of a scored tile that is over the limit for its length, and either scaled or, if it is small, unrelated to its
+// truth. Its position and axis are those in the tile.
+std::optional<tally::WorstPart> find_wrong_line(const Tile& tile, const float* errors, const Lines& squares,
+                                                const std::function<double(double)>& limit_for, double elements);
 
-// A line of a scored tile that is over the limit for its length, and whose errors are one multiple of its truth, by
-// more than chance gives in one of `tries` lines. Its position and axis are those in the tile.
-std::optional<tally::WorstPart> find_scaled_line(const Tile& tile, const float* errors, const Lines& squares,
-                                                 const std::function<double(double)>& limit_for, double tries);
-
-// The offset of the largest error that exceeds `share` of its own truth, and of half of the values in each of its
-// lines. Sums cancel only now and then, so where that many are small, they have been computed at their own size.
-std::optional<int64_t> find_lost_value(const Tile& tile, const float* errors, float share, bool are_alike);
+// The offset of the largest error that the size of the other values does not excuse.
+std::optional<int64_t> find_lost_value(const Tile& tile, const float* errors, double rtol, double elements);
 
 }  // namespace tolera

@@ -67,7 +67,8 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
   const long double unit = 1 / static_cast<long double>(tile.scale);
   scores.truth += tile.sums.truth * unit * unit;
   scores.rounding += tile.sums.rounding * unit * unit;
-  scores.variance += sums.variance * unit * unit;
+  // The padding has been given noise too.
+  scores.variance += sums.variance * tile.shape.extent[2] / tile.shape.pitch * unit * unit;
   scores.reference_error += tile.sums.reference_error * unit * unit;
   if (tile.beside_zeros) {
     const auto [error, offset] = *tile.beside_zeros;
@@ -157,19 +158,18 @@ void TileScorer::add_typical_line(int axis, tally::Scores& scores) {
 
 void TileScorer::apply_usual_tolerance(bool has_mismatches, tally::Scores& scores) {
   const Tile& tile = *tile_;
-  const double count = std::accumulate(tile.counts[2].begin(), tile.counts[2].end(), 0.0);
   if (tile.sums.truth == 0) return;
-  const double size = std::sqrt(tile.sums.truth / count);
-  scores.inverse_sizes += static_cast<long double>(count / size) * tile.scale;
+  const double size = tile.size_of_data();
+  scores.inverse_sizes += static_cast<long double>(tile.count() / size) * tile.scale;
   const Criterion& usual = scoring_.criterion;
   const auto rtol = static_cast<float>(usual.rtol), atol = static_cast<float>(usual.atol * size);
   // A line with a pattern gets no margin for being a part.
   const auto limit_for = [&](double length) { return scoring_.slack * limit_of(traits_.margins, length, elements_); };
   const auto line =
-      has_mismatches ? find_scaled_line(tile, errors_.data(), squares_, limit_for, elements_) : std::nullopt;
+      has_mismatches ? find_wrong_line(tile, errors_.data(), squares_, limit_for, elements_) : std::nullopt;
   if (line) {
-    scores.scaled_line.merge({line->score, line->limit, position_ + offset_under(strides_, line->position),
-                              axis_of(static_cast<int>(line->axis))});
+    scores.wrong_line.merge({line->score, line->limit, position_ + offset_under(strides_, line->position),
+                             axis_of(static_cast<int>(line->axis))});
   } else if (has_mismatches && !is_low_precision(traits_.precision)) {
     // In f32 and wider the tolerance is far above the noise, and what it allows would hide the place of a fault.
 #pragma omp simd
@@ -178,8 +178,7 @@ void TileScorer::apply_usual_tolerance(bool has_mismatches, tally::Scores& score
     }
   }
 
-  // Such a value has lost half of the digits that the tolerance asks for.
-  const std::optional<int64_t> lost = find_lost_value(tile, errors_.data(), std::sqrt(rtol), elements_ >= kFewestAlike);
+  const std::optional<int64_t> lost = find_lost_value(tile, errors_.data(), usual.rtol, elements_);
   if (!lost) return;
   const double error = std::fabs(errors_[*lost]) / tile.scale;
   scores.lost_value.merge({error, 1, position_ + offset_under(strides_, *lost)});

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compare/verdict/small_values.h"
-
 namespace tolera {
 namespace {
 
@@ -39,8 +37,12 @@ bool is_clear_pass(const tally::Tally& tally, const Rule& rule) {
   return !is_low_precision(precision) || tally.max_steps == 0 || rules_out_bias(tally, epsilon_of(precision));
 }
 
-bool is_residual(const tally::Tally& tally, const Rule& rule) {
-  return rule.criterion.has_usual_tolerance() && tally.max_expected == 0 && tally.max_gap.value > 0;
+std::optional<double> atol_for_size(const tally::Tally& tally, const Rule& rule) {
+  if (!rule.is_default || rule.criterion.rtol == 0 || tally.max_gap.value <= 0) return {};
+  if (tally.max_expected == 0) return rule.budget ? std::optional(rule.criterion.atol) : std::nullopt;
+  const auto size = static_cast<double>(std::sqrt(tally.expected_squares / (tally.elements - tally.nonfinite)));
+  const double atol = std::max(rule.criterion.atol * size, rule.precision ? smallest_step_of(*rule.precision) : 0);
+  return !rule.budget && atol < rule.criterion.atol && tally.max_excess > atol ? std::optional(atol) : std::nullopt;
 }
 
 // Fills and massive values would excuse any error beside them, so the size is the harmonic mean over the tiles, without
@@ -53,11 +55,10 @@ double usual_allowance(const tally::Tally& tally, const Rule& rule) {
   return std::max(rule.criterion.atol * size, smallest_step_of(precision_of(rule)));
 }
 
-// In a short list, a large number is no measure for the others.
+// A value that is tiny beside the others may be their residue or a number in its own right. No size relative to them
+// can tell which, so `atol` itself is the most.
 double allowance_of_lost_value(const tally::Tally& tally, const Rule& rule) {
-  const double usual = usual_allowance(tally, rule);
-  if (tally.scores->count >= kFewestAlike) return usual;
-  return std::max(std::min(usual, rule.criterion.atol), smallest_step_of(precision_of(rule)));
+  return std::max(std::min(usual_allowance(tally, rule), rule.criterion.atol), smallest_step_of(precision_of(rule)));
 }
 
 }  // namespace tolera

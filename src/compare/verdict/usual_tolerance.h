@@ -14,8 +14,9 @@ bool is_clear_pass(const tally::Tally& tally, const Rule& rule);
 // False if this part of a tally already rules that out.
 bool may_pass_clearly(const tally::Tally& part, const Rule& rule);
 
-// Whether expected is all zero and actual is not. Only then is `atol` absolute.
-bool is_residual(const tally::Tally& tally, const Rule& rule);
+// Where the size of expected calls for another criterion, the `atol` of that tolerance. Zeros have no noise, and where
+// elements are counted, small ones must not pass by an absolute tolerance.
+std::optional<double> atol_for_size(const tally::Tally& tally, const Rule& rule);
 
 // How far an error may exceed `rtol`: `atol`, read as a share of the data's size. The tally must have scores.
 double usual_allowance(const tally::Tally& tally, const Rule& rule);
