@@ -74,7 +74,7 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
     const auto [error, offset] = *tile.beside_zeros;
     scores.beside_zeros.merge({error, 1, position_ + offset_under(strides_, offset)});
   } else {
-    const double count = std::reduce(tile.counts[2].begin(), tile.counts[2].end(), 0.0);
+    const double count = tile.count();
     scores.count += std::llround(count);
     if (count > 0) scores.finest_tile.merge({1, std::sqrt(sums.variance / count) / tile.scale});
     score_elements(sums.largest_square, scores);
