@@ -44,7 +44,7 @@ def graphs(tmp_path):
 @pytest.mark.parametrize(
     "op, attribute, actual, expected",
     [
-        ("LayerNormalization", "epsilon", 1e-5, 1e-3),
+        ("LayerNormalization", "epsilon", 1e-5, 1e-6),
         ("LayerNormalization", "epsilon", None, 1e-3),
         ("Softmax", "axis", 0, None),
         ("Gemm", "transB", None, 1),
