@@ -93,7 +93,8 @@ std::string remedy_text(const TensorReport& tensor) {
 std::string mismatch_sentence(const TensorReport& tensor) {
   const bool one = tensor.mismatches == 1;
   const char* verb = one ? "differs" : "differ";
-  if (!tensor.criterion.is_by_element() && tensor.criterion.kind != Criterion::Kind::kLogits)
+  if (!tensor.criterion.is_by_element() && !tensor.criterion.has_usual_tolerance() &&
+      tensor.criterion.kind != Criterion::Kind::kLogits)
     verb = one ? "stands out" : "stand out";
   return fmt::format("{} of {} {}", count_text(tensor.mismatches), count_text(tensor.elements, "element"), verb);
 }
@@ -114,6 +115,9 @@ std::vector<std::string> findings_of(const TensorReport& tensor) {
     if (gate.name == "whole") break;
   }
   if (findings.empty()) return {fmt::format("{} ({})", mismatch_sentence(tensor), criterion_text(tensor))};
+  if (tensor.criterion.has_usual_tolerance() && tensor.mismatches > 0 && !tensor.departure) {
+    findings.front().insert(0, mismatch_sentence(tensor) + "; ");
+  }
   return findings;
 }
 

@@ -47,9 +47,10 @@ TEST(IsCloseTo, PrintsTheCaveatsOfAMatch) {
   const std::vector<float> zeros{0, 0};
   const std::vector<float> tiny{1e-9F, 2e-9F};
   ::testing::internal::CaptureStderr();
-  EXPECT_THAT(zeros, IsCloseTo(tiny));
+  EXPECT_THAT(zeros, IsCloseTo(tiny, {.atol = 1e-5}));
   EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("caveat: actual is all zero"));
-  EXPECT_THAT(zeros, Not(IsCloseTo(tiny, {.strict = true})));
+  EXPECT_THAT(zeros, Not(IsCloseTo(tiny, {.atol = 1e-5, .strict = true})));
+  EXPECT_THAT(zeros, Not(IsCloseTo(tiny)));
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ def test_the_manual_shows_the_real_output(tolera):
 
 @pytest.mark.parametrize("kernel, code, says", [("correct", 0, "PASS"), ("buggy", 1, "actual is expected times 1.012")])
 def test_the_bf16_sample_is_judged_as_the_manual_shows(tolera, kernel, code, says):
-    arguments = f"diff {kernel}.safetensors truth.safetensors --noise"
+    arguments = f"diff {kernel}.safetensors truth.safetensors"
     result = tolera(*arguments.split(), cwd=tolera.root / "examples/bf16_kernel")
     assert result.returncode == code
     assert says in result.stdout  # sqrt(256 / 250)

@@ -124,8 +124,9 @@ TEST(Warnings, FlagAPassThatProvesLittle) {
     }
     return kinds;
   };
-  EXPECT_EQ(warnings({1e-6, -9e-6}), Warnings{"zeros_would_pass"});
-  EXPECT_EQ(warnings({1e-6, -2e-5}), Warnings{});
+  EXPECT_EQ(warnings({1e-6, -9e-6}), Warnings{});
+  EXPECT_EQ(warnings({1e-6, -9e-6}, {.atol = 1e-5}), Warnings{"zeros_would_pass"});
+  EXPECT_EQ(warnings({1e-6, -2e-5}, {.atol = 1e-5}), Warnings{});
   EXPECT_EQ(warnings({-2}, {.rtol = 0.5, .atol = 1}), Warnings{"zeros_would_pass"});
   EXPECT_EQ(warnings({1e-6, kInf}), Warnings{});
   EXPECT_EQ(warnings({0, -0.0}), Warnings{"all_zero"});

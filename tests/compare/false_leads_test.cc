@@ -62,7 +62,8 @@ TEST(FalseLeads, RoundingDoesNotExcuseOutliers) {
   Tensor actual = tensor_of(kBF16, {64, 64}, [&](int64_t i) { return at(expected, i); });
   EXPECT_EQ(patterns_of(actual, expected, {.exact = true}), Texts{"actual is expected rounded to bf16"});
   for (const int64_t i : {100, 2001, 3333}) actual.set(i, at(actual, i) + 8 * spacing(at(actual, i), kBF16));
-  for (const CompareOptions& options : {CompareOptions{}, {.rtol = 0.025}, {.rtol = 1e-3}, {.exact = true}}) {
+  for (const CompareOptions& options :
+       {CompareOptions{.rtol = 0.016}, {.rtol = 0.025}, {.rtol = 1e-3}, {.exact = true}}) {
     EXPECT_EQ(patterns_of(actual, expected, options), Texts{});
   }
 }
@@ -109,19 +110,20 @@ TEST(FalseLeads, SwappedHalvesAreCalledSo) {
 
 TEST(FalseLeads, AChannelWithLargerValuesOrSomewhatMoreNoiseIsNoPlace) {
   Random random(4);
-  const auto patterns = [&](bool (*is_chosen)(int64_t column), Real gain, Real noise) {
+  const auto patterns = [&](bool (*is_chosen)(int64_t column), Real gain, Real noise,
+                            const CompareOptions& options = {}) {
     const Tensor expected =
         tensor_of(kF32, {128, 48}, [&](int64_t i) { return random.normal() * (is_chosen(i % 48) ? gain : 1); });
     const Tensor actual = tensor_of(kF32, {128, 48}, [&](int64_t i) {
       return at(expected, i) + random.normal() * (is_chosen(i % 48) ? noise : 1e-6);
     });
-    return patterns_of(actual, expected);
+    return patterns_of(actual, expected, options);
   };
   const auto one = [](int64_t column) { return column == 7; };
   const auto every_16th = [](int64_t column) { return column % 16 == 7; };
   for (int seed = 0; seed < kSeeds; ++seed) {
-    EXPECT_EQ(patterns(one, 1000, 2e-3), Texts{});
-    EXPECT_EQ(patterns(every_16th, 1000, 2e-3), Texts{});
+    EXPECT_EQ(patterns(one, 1000, 2e-3, {.rtol = 1.3e-6, .atol = 1e-5}), Texts{});
+    EXPECT_EQ(patterns(every_16th, 1000, 2e-3, {.rtol = 1.3e-6, .atol = 1e-5}), Texts{});
     EXPECT_EQ(patterns(one, 1, 2e-4), Texts{});
     EXPECT_EQ(patterns(every_16th, 1, 3e-5), Texts{});
   }

@@ -111,7 +111,7 @@ TEST_F(InParts, PlacesMismatchesInTheWholeTensor) {
 }
 
 TEST_F(InParts, NeverPassesWhatItHasNotSeen) {
-  ComparisonInParts parts(actual, expected, {});
+  ComparisonInParts parts(actual, expected, {.atol = 1e-5});
   const Tally top = parts.tally(0, {{0, 0}, {2, 6}});
   EXPECT_THAT([&] { parts.conclude(0, top, false); }, refuses("cover 12 of its 24"));
   EXPECT_THAT([&] { parts.report(); }, refuses("'x' has not been compared"));

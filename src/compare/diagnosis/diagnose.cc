@@ -132,7 +132,7 @@ std::optional<Pattern> find_partial_cause(const std::vector<Box>& boxes, const S
 Diagnosis look_at_places(const SampledFailure& failure, bool seeks_cause, Scope scope) {
   const bool has_one_value = failure.summary.one_wrong_value;
   const bool is_constant = is_constant_by_itself(failure);
-  Places places = find_places(failure, is_constant, scope == Scope::kPlaces || failure.scored != nullptr);
+  Places places = find_places(failure, is_constant, scope == Scope::kPlaces || failure.mismatches_stand_out());
   if (seeks_cause && places.cover && !has_one_value) {
     const std::optional<Pattern> cause = find_partial_cause(places.cover->boxes, failure);
     if (cause) return {{*cause, pattern_of(*places.cover, failure)}};

@@ -20,6 +20,7 @@ struct Failure {
   bool is_a_part = false;  // of a tensor whose other elements agree, and so have no noise beyond the criterion
 
   const Dims& shape() const { return expected.layout().shape; }
+  bool mismatches_stand_out() const { return scored != nullptr && scored->stand_out(); }
   bool is_real() const { return !is_complex(actual.layout().dtype) && !is_complex(expected.layout().dtype); }
 };
 

@@ -161,7 +161,8 @@ bool is_no_accident(double part, double mismatches, double log_choices, double e
 }
 
 bool stands_out(const SampledFailure& failure, const std::function<bool(const Dims& index)>& includes) {
-  if (failure.scored != nullptr || 2 * failure.report.nonfinite_mismatches >= failure.report.mismatches) return true;
+  if (failure.mismatches_stand_out() || 2 * failure.report.nonfinite_mismatches >= failure.report.mismatches)
+    return true;
   const Box box = failure.bounding_box();
   const Pairs pairs = telling_pairs(sample_of(failure, box), [&](Dims index) {
     std::transform(index.begin(), index.end(), box.origin.begin(), index.begin(), std::plus());

@@ -64,7 +64,7 @@ Diagnosis diagnose_under(const Criterion& criterion, const PairInputs& inputs, c
 void add_places_beyond_noise(const PairInputs& inputs, const diagnosis::Failure& failure, Diagnosis& found) {
   const std::optional<Criterion> wider = diagnosis::criterion_beyond_noise(failure, found.worst);
   if (!wider) return;
-  const int64_t most = failure.scored != nullptr ? failure.report.elements : failure.report.mismatches - 1;
+  const int64_t most = failure.mismatches_stand_out() ? failure.report.elements : failure.report.mismatches - 1;
   Diagnosis places = diagnose_under(*wider, inputs, failure, diagnosis::Scope::kPlaces, most);
   std::erase_if(places.patterns, [](const Pattern& own) { return own.kind == "nonfinite"; });
   if (places.patterns.empty() || (!diagnosis::has_place(places) && !found.patterns.empty())) return;

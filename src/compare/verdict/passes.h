@@ -29,6 +29,8 @@ class ScoredMismatches {
   ScoredMismatches(const PairReaders& readers, const Scoring& scoring) : readers_(readers), scoring_(scoring) {}
 
   const ErrorBudget& budget() const { return scoring_.budget; }
+  // With no criterion given the true noise may be larger than the budget's, which then cuts through it.
+  bool stand_out() const { return !scoring_.criterion.has_usual_tolerance(); }
   // Boxes to mark must be made of these.
   Dims tile() const { return scoring_.budget.plan(readers_.shape()).extent; }
   // For each element of the box in row-major order, 0 if it is a mismatch and else 1.

@@ -170,8 +170,8 @@ void TileScorer::apply_usual_tolerance(bool has_mismatches, tally::Scores& score
   if (line) {
     scores.wrong_line.merge({line->score, line->limit, position_ + offset_under(strides_, line->position),
                              axis_of(static_cast<int>(line->axis))});
-  } else if (has_mismatches && !is_low_precision(traits_.precision)) {
-    // In f32 and wider the tolerance is far above the noise, and what it allows would hide the place of a fault.
+  } else if (has_mismatches) {
+    // What the tolerance allows would hide the place of a fault.
 #pragma omp simd
     for (size_t i = 0; i < errors_.size(); ++i) {
       tile.error[i] = std::fabs(errors_[i]) > atol + rtol * std::fabs(tile.truth[i]) ? tile.error[i] : 0;
