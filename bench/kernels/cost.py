@@ -1,5 +1,6 @@
 """The time and memory of a check, beside the kernel's own time. Each case runs in a process of its own."""
 
+import os
 import subprocess
 import sys
 import time
@@ -16,7 +17,9 @@ import torch.nn.functional as F
 import tolera
 
 MOST_RUNS, LEAST_SECONDS = 100, 2
-MOST_MEMORY, LEAST_MEMORY = 20, 128 * 2**20
+MOST_MEMORY, LEAST_MEMORY = 20, 32 * 2**20
+# With this, glibc gives freed tensors back at once, so that the resident memory is what is in use.
+THRESHOLD = "MALLOC_MMAP_THRESHOLD_"
 bf16 = torch.bfloat16
 
 
@@ -89,6 +92,14 @@ def one_run(reference: Any, args: list[Any]) -> tuple[float, int]:
     return time.process_time() - start, sum(each.numel() for each in (*args, output, *gradients)) * args[0].itemsize
 
 
+def intermediate_bytes(reference: Any, args: list[Any]) -> int:
+    """Of the largest tensor that the reference keeps for its gradients, if no input is as large: attention's scores."""
+    sizes = [0]
+    with torch.autograd.graph.saved_tensors_hooks(lambda tensor: sizes.append(tensor.numel()), lambda _: None):
+        reference(*args)
+    return int(max(sizes) * args[0].itemsize) if max(sizes) > max(each.numel() for each in args) else 0
+
+
 def measure(name: str) -> bool:
     warnings.simplefilter("ignore")
     torch.manual_seed(0)
@@ -103,10 +114,17 @@ def measure(name: str) -> bool:
         outcome = vars(error)["report"].outcome
     seconds, memory = time.process_time() - start - timed.seconds, resident("VmHWM") - before
     run, size = sorted(one_run(reference, args) for _ in range(3))[1]
-    is_within = seconds <= max(MOST_RUNS * run, LEAST_SECONDS) and memory <= max(MOST_MEMORY * size, LEAST_MEMORY)
+    is_quick = seconds <= max(MOST_RUNS * run, LEAST_SECONDS)
+    fits = memory <= max(MOST_MEMORY * (size + intermediate_bytes(reference, args)), LEAST_MEMORY)
     figures = f"{seconds:5.2f} s {seconds / run:6.0f} runs {memory / 2**20:5.0f} MiB {memory / size:7.1f} times"
-    print(f"{name:32}{outcome:10}{figures}{'' if is_within else '  OVER'}")
-    return is_within
+    if THRESHOLD in os.environ:
+        print(f"  of which in use: {memory / 2**20:.0f} MiB, {memory / size:.1f} times{'' if fits else '  OVER'}")
+        return fits
+    print(f"{name:32}{outcome:10}{figures}{'' if is_quick else '  OVER'}", flush=True)
+    if not fits:
+        again = subprocess.run([sys.executable, __file__, name], env=os.environ | {THRESHOLD: "65536"}, check=False)
+        fits = again.returncode == 0
+    return is_quick and fits
 
 
 if __name__ == "__main__":

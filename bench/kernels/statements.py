@@ -97,6 +97,9 @@ def _holds(clause: str, args: dict[str, Any]) -> bool:
         size = args[match[1]].numel() if match[1] else args[match[2]].shape[int(match[3])]
         found = ((rule, re.fullmatch(pattern, match[4])) for pattern, rule in RULES.items())
         return next(rule(size, *map(int, numbers.groups())) for rule, numbers in found if numbers)
+    if match := re.fullmatch(r"(.* \* .*) is over (\d+)", clause):
+        axes = re.findall(r"(\w+)\.shape\[(\d)\]", match[1])
+        return math.prod(args[name].shape[int(axis)] for name, axis in axes) > int(match[2])
     if clause == "there are equal values in a row":
         return bool((next(iter(args.values())).sort(-1).values.diff() == 0).any())
     # These inputs are ordinary in all other ways.

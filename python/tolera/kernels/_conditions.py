@@ -6,14 +6,13 @@ from dataclasses import replace
 
 from tolera.kernels._runs import GRADIENT
 from tolera.kernels._size_rules import Rule, rule_for
-from tolera.kernels._sizes import elements_at, fitted, free_sizes
+from tolera.kernels._sizes import MOST_ELEMENTS, MOST_ELEMENTS_WHEN_LONG, elements_at, fitted, free_sizes
 from tolera.kernels._trees import short_name
 from tolera.kernels._trials import REPEATED, Result, Trials
 from tolera.kernels._values import LARGE, OTHER, ZERO_ROW, other_kinds
 from tolera.kernels._variations import ALL, UPSTREAM, Variation
 
 _MOST_PROBES = 80
-_MOST_ELEMENTS = 2**19
 # Where the given inputs fail, each size is searched, and so the others are kept small.
 _ELEMENTS_OF_SEARCH = 2**14
 _SMALL_SIZES = (2, 5, 17, 65, 257, 1025, 4097, 16385)
@@ -33,6 +32,8 @@ class Search:
         self._wrong = [result.variation for result in trials.results if result.outcome == "wrong"]
         self._probes = 0
         self._seeks_ties = any(result.verdict.has_jumps for result in trials.results)
+        # For each product of sizes that is to blame, the largest value at which it passed.
+        self._products: dict[str, int] = {}
         self._failing_sizes: dict[int, set[int]] = {}
         # The sizes that were tried, in words.
         self.evidence: list[str] = []
@@ -44,6 +45,8 @@ class Search:
         if first.kind == "given" or (first.kind == "dtype" and not first.changed_sizes):
             return self._condition_of_given(first)
         parts = [*self._layouts(), *self._sizes(), *self._values()]
+        # Each size of a product has found its own limit, and the last is the highest.
+        parts = list({part.partition(" is over ")[0] if " * " in part else part: part for part in parts}.values())
         # Other inputs may fail too where no rule was found, or where short axes may only make a rare row likely.
         is_open = any(_NO_RULE in part or " is under " in part for part in parts)
         text = ("when " if is_open else "only when ") + ", or when ".join(dict.fromkeys(parts))
@@ -92,7 +95,7 @@ class Search:
         self._probes += 1
         if (
             self._probes > _MOST_PROBES
-            or elements_at(self._inputs, variation.sizes, variation.only_last) > _MOST_ELEMENTS
+            or elements_at(self._inputs, variation.sizes, variation.only_last) > MOST_ELEMENTS_WHEN_LONG
         ):
             return None
         result = self._trials.probe(variation, self._seeks_ties)
@@ -187,7 +190,14 @@ class Search:
 
     def _rule_of(self, start: Variation, size: int, known: dict[int, bool], is_given: bool = False) -> str | None:
         longest = max(known) if max(known) > 4 * size else 4 * max(size, 64)
-        rule, seen = rule_for(known, lambda length: self._fails(start.at({size: length})), max(longest, 4 * size))
+
+        def fails_at(length: int) -> bool | None:
+            variation = start.at({size: length})
+            if elements_at(self._inputs, variation.sizes) > MOST_ELEMENTS_WHEN_LONG:
+                variation = start.at(fitted(self._inputs, {size: length}, MOST_ELEMENTS, free_sizes(self._inputs)))
+            return self._fails(variation)
+
+        rule, seen = rule_for(known, fails_at, longest)
         self._failing_sizes[size] = {length for length, fails in seen.items() if fails}
         # A fault of the formula may well vanish on the shortest axes, and fade on long ones.
         if is_given and (rule is None or rule.text.startswith("is under") or rule.text.split()[1:3] == ["over", "4"]):
@@ -197,7 +207,21 @@ class Search:
         self.evidence.append(f"{self._axis_of(size)}: wrong at {failed}" + f"; right at {passed}" * bool(passed))
         if rule is None:
             return None
-        return self._rule_of_elements(start, size, rule) or f"{self._axis_of(size)} {rule.text}"
+        of_several = self._rule_of_product(start, size, rule) or self._rule_of_elements(start, size, rule)
+        return of_several or f"{self._axis_of(size)} {rule.text}"
+
+    def _rule_of_product(self, start: Variation, size: int, rule: Rule) -> str | None:
+        """A limit on the count of rows or of elements is also reached by a shorter axis, if another is longer."""
+        if not rule.over:
+            return None
+        limit = start.at({size: rule.over})
+        lengths = {each: limit.sizes.get(each, each) for each in free_sizes(self._inputs)}
+        sizes = [each for each in lengths if each == size or self._fails(limit.at({each: 2 * lengths[each]}))]
+        if len(sizes) == 1:
+            return None
+        product = " * ".join(sorted(map(self._axis_of, sizes)))
+        self._products[product] = max(self._products.get(product, 0), math.prod(lengths[each] for each in sizes))
+        return f"{product} is over {self._products[product]}"
 
     def _rule_of_elements(self, start: Variation, size: int, rule: Rule) -> str | None:
         """A flat kernel does not mind a size that is half a block, if another size is twice as large."""

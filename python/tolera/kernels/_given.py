@@ -12,6 +12,7 @@ from tolera.kernels._randomness import RandomState
 from tolera.kernels._reference import Expected, Reference
 from tolera.kernels._runs import Run, Runner
 from tolera.kernels._trees import have_same_bits, is_real
+from tolera.kernels._values import OTHER, other_kinds, with_values
 
 # Another order of a sum leaves two runs far closer than this rel_l2.
 _BEYOND_ANY_ORDER = 0.1
@@ -34,7 +35,7 @@ def first_runs(kernel: Runner, reference: Reference, inputs: Inputs) -> FirstRun
     if not _are_alike(baseline, again):
         raise ValueError(_random_text("reference"))
     del again
-    inputs = _with_outs(inputs, baseline, reference)
+    inputs = _with_unread(_with_outs(inputs, baseline, reference), baseline, reference)
     if not any(each.shared is not None and each.name in baseline.written for each in inputs.tensors):
         inputs = inputs.with_each(lambda each: replace(each, shared=None))
 
@@ -64,10 +65,10 @@ def _twice(call: Callable[[], Run], role: str, inputs: Inputs) -> tuple[Run, Run
     return first, second
 
 
-def _random_text(role: str) -> str:
+def _random_text(role: str, sign: str = "two calls give different results") -> str:
     return (
-        f"the {role} draws random numbers: two calls give different results. Pass the random values to both functions"
-        " as an argument, or turn them off, as a module's eval() does for dropout"
+        f"the {role} draws random numbers: {sign}. Pass the random values to both functions as an argument,"
+        " or turn them off, as a module's eval() does for dropout"
     )
 
 
@@ -107,6 +108,22 @@ def _with_outs(inputs: Inputs, baseline: Run, reference: Reference) -> Inputs:
     return inputs.with_each(as_out)
 
 
+def _with_unread(inputs: Inputs, baseline: Run, reference: Reference) -> Inputs:
+    constants = other_kinds(inputs, only_constants=True)
+
+    def marked(argument: Argument) -> Argument:
+        kind = f"{OTHER} in {argument.name}"
+        if kind not in constants or argument.requires_grad or argument.owner or argument.values.any():
+            return argument
+        try:
+            changed = reference.baseline(with_values(inputs, kind)).differences(baseline)
+        except Exception:
+            return argument
+        return replace(argument, is_unread=not changed)
+
+    return inputs.with_each(marked)
+
+
 def _require_same_outputs(run: Run, baseline: Run) -> None:
     if set(run.returned) == set(baseline.returned):
         return
@@ -139,6 +156,12 @@ def _expected(reference: Reference, inputs: Inputs, baseline: Run) -> Expected:
         ) from error
     if not expected.has_finite_values:
         raise ValueError("the reference gives nothing finite on the given inputs, so there is nothing to check")
+    # With a seed of its own, it draws the same numbers in each run, but other ones in f64.
+    if reference.first and reference.first.draws:
+        usual = {name: each for name, each in baseline.results.items() if is_real(each)}
+        truth = {name: expected.truth[name] for name in usual}
+        if usual and not compare(usual, truth, baseline=usual, equal_nan=True, diagnose=False):
+            raise ValueError(_random_text("reference", "it gives other results in f64"))
     return expected
 
 

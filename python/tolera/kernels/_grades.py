@@ -10,7 +10,7 @@ import torch
 from tolera._compare import compare
 from tolera._report import TensorReport
 from tolera.kernels._trees import is_low_precision, is_real
-from tolera.kernels._values import typical_size
+from tolera.kernels._values import standing_apart, typical_size
 
 # In f32 this allows about 1e-4, where faults of logic are mostly over 1e-3. In 16 bits it allows a few percent.
 _SLACK_OF_LOGIC = 16
@@ -23,6 +23,7 @@ _SHARE_OF_ANY_ROUNDING = 2**-6
 _SLACK_OF_OWN_NOISE = 1.5
 # Values under this share of the typical one are what cancellation or saturation has left.
 _VANISHED = 2**-10
+_SHARE_OF_STEPS = 1 / 16
 # With so large a rel_l2, a result has nothing to do with the truth.
 _UNRELATED = 0.7
 _PATTERNS_OF_ROUNDING = {"rounded", "biased"}
@@ -98,6 +99,10 @@ def without_undefined(sides: Sides, is_truth_defined: bool) -> Sides:
     """Leaves out where the dtype overflows for the reference too and, unless it is defined, where the truth is not."""
     if not is_real(sides.actual) or not is_real(sides.truth):
         return sides
+    # A reference that fills with `finfo(x.dtype).min` means the limit of the given dtype, not that of f64.
+    limit = torch.finfo(sides.baseline.dtype).max
+    if (is_limit := sides.baseline.isfinite() & (sides.baseline.abs() > limit / 2)).any():
+        sides = replace(sides, truth=torch.where(is_limit & (sides.truth.abs() > limit), sides.baseline, sides.truth))
     is_finite = sides.truth.isfinite()
     overflows = is_finite & ~sides.baseline.isfinite() & ~sides.actual.isfinite()
     if is_truth_defined:
@@ -114,15 +119,22 @@ def without_vanished(sides: Sides, usual_size: float) -> Sides:
     return sides.excusing((sides.truth.abs() < least) & (sides.actual.abs() < least))
 
 
-def is_as_good_as_a_poor_baseline(sides: Sides, slack: float) -> bool:
+def without_lost(sides: Sides, slack: float) -> Sides:
     """`compare` sets aside a baseline that has lost its digits. But a kernel need not beat its own reference."""
     if not is_real(sides.actual) or not is_real(sides.truth):
-        return False
+        return sides
     finite = torch.where(sides.baseline.isfinite(), sides.baseline, sides.truth.to(sides.baseline.dtype))
     own = compare(finite, sides.truth, baseline=finite, slack=slack, equal_nan=True, diagnose=False).tensors[0]
     if own.ok or own.max_abs is None:
-        return False
-    return sides.is_within(2 * slack * own.max_abs.value)
+        return sides
+    # A result that cancels altogether, as the gradient of a bias before a batch norm, has no precision to judge.
+    is_noise = own.rel_l2 is None or own.rel_l2 > 1
+    allowed = 2 * max(slack, sides.slack_of_logic * is_noise) * own.max_abs.value
+    # Where it is only on the other side of a step here and there, that says nothing of the other elements.
+    is_step = standing_apart((finite - sides.truth).abs().nan_to_num_(0, 0, 0))
+    if 0 < is_step.count_nonzero() <= _SHARE_OF_STEPS * is_step.numel():
+        return sides.excusing(is_step & ((sides.actual - sides.truth).abs() <= allowed))
+    return Sides(sides.actual, sides.actual, sides.actual) if sides.is_within(allowed) else sides
 
 
 def grade_of(sides: Sides, standard: Standard, usual_size: float, nearby_errors: Callable[[], Iterable[Any]]) -> Grade:

@@ -1,19 +1,23 @@
 """The arguments of a call, taken apart so that a trial can put them together with other tensors and sizes."""
 
+import copy
 import inspect
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, combinations
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
 import torch
 
 from tolera.kernels._memory import span_of
 from tolera.kernels._trees import is_real, map_leaves, widened
 
 Side: TypeAlias = Literal["kernel", "reference"]
+SIDES = ("kernel", "reference")
 # Integers with these names may equal a size by chance.
 _NO_SIZE = re.compile(r"(dims?|axis|axes|.*(block|tile|warps|stages|seed).*)(\[\d+\])?", re.IGNORECASE)
 
@@ -27,8 +31,10 @@ class Argument:
     requires_grad: bool
     is_scratch: bool = False
     is_out: bool = False
-    # A module's parameters and buffers belong to one side, under this key.
-    owner: Side | None = None
+    # Zeros that the reference ignores, which the kernel may need to be zero.
+    is_unread: bool = False
+    # A module's parameters and buffers belong to one side, under this key, or to a module that both are passed.
+    owner: Side | Literal["both"] | None = None
     key: str = ""
     # Arguments with the same number overlap in memory.
     shared: int | None = None
@@ -65,6 +71,8 @@ class Inputs:
         def fill(_: str, leaf: Any) -> Any:
             if isinstance(leaf, torch.dtype) and self.precision is not None:
                 return widened(leaf, self.precision)
+            if isinstance(leaf, np.ndarray | np.random.Generator | torch.Generator):
+                return copy.deepcopy(leaf)
             return leaf(tensors, self.numbers) if isinstance(leaf, _Slot) else leaf
 
         args, kwargs = map_leaves(self.template, fill, "")
@@ -91,8 +99,8 @@ def inputs_of(kernel: Any, reference: Any, args: Sequence[Any], kwargs: Mapping[
     slots: dict[int, _Slot] = {}
 
     def take_apart(value: Any, top: str) -> Any:
-        def slot_for(name: str, leaf: Any) -> Any:
-            if type(leaf) is int and leaf > 1 and not _NO_SIZE.fullmatch(name):
+        def slot_for(name: str, leaf: Any, owner: Literal["both"] | None = None) -> Any:
+            if type(leaf) is int and leaf > 0 and not _NO_SIZE.fullmatch(name):
                 numbers.append(leaf)
                 return _Slot(len(numbers) - 1, leaf)
             if not isinstance(leaf, torch.Tensor):
@@ -101,15 +109,17 @@ def inputs_of(kernel: Any, reference: Any, args: Sequence[Any], kwargs: Mapping[
                 raise TypeError(f"{name} is no dense tensor; pass its parts, and put them together in a wrapper")
             if id(leaf) not in slots:
                 slots[id(leaf)] = _Slot(len(tensors), leaf)
-                tensors.append(Argument(name, leaf.detach().resolve_conj().resolve_neg(), leaf.requires_grad))
+                is_buffer = owner is not None and not isinstance(leaf, torch.nn.Parameter)
+                values = leaf.detach().resolve_conj().resolve_neg()
+                tensors.append(Argument(name, values, leaf.requires_grad, is_scratch=is_buffer, owner=owner))
             if top in scratch_names:
                 tensors[slots[id(leaf)].index] = replace(tensors[slots[id(leaf)].index], is_scratch=True)
             return slots[id(leaf)]
 
-        return map_leaves(value, slot_for, top)
+        return map_leaves(value, slot_for, top, partial(slot_for, owner="both"))
 
     template = list(map(take_apart, args, names)), {key: take_apart(value, key) for key, value in kwargs.items()}
-    if not tensors:
+    if all(each.owner for each in tensors):
         raise TypeError(
             "no argument is a PyTorch tensor; for a kernel of NumPy or JAX, pass tensors and convert them in a wrapper"
         )

@@ -47,6 +47,7 @@ class Operations(TorchDispatchMode):  # type: ignore[misc]
         self._choices = choices
         self.has_widened = False
         self.selects = False
+        self.draws = False
         self.selections: list[Selection] = []
         self.work = 0
         self.largest = 0
@@ -72,6 +73,7 @@ class Operations(TorchDispatchMode):  # type: ignore[misc]
             self.work += sum(sizes)
             self.largest = max([self.largest, *sizes])
         name = operation.overloadpacket.__name__
+        self.draws |= torch.Tag.nondeterministic_seeded in operation.tags and "attention" not in name
         if name in _SELECTIONS and (isinstance(result, tuple) or name.startswith("arg")) and args[0].numel() > 1:
             self.selects = True
             if self._choices is not None:

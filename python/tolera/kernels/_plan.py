@@ -8,18 +8,17 @@ from tolera.kernels._inputs import Inputs
 from tolera.kernels._layouts import LEAST_AXES
 from tolera.kernels._operations import Operations
 from tolera.kernels._runs import GRADIENT
-from tolera.kernels._sizes import MOST_ELEMENTS, TILE, Sizes, elements_at, fitted, free_sizes
+from tolera.kernels._sizes import MOST_ELEMENTS, MOST_ELEMENTS_WHEN_LONG, TILE, Sizes, elements_at, fitted, free_sizes
 from tolera.kernels._trials import Trials
 from tolera.kernels._values import ORDINARY, SPECIAL, large_kinds, other_kinds
 from tolera.kernels._variations import ALL, UPSTREAM, Variation
 
-_MOST_ELEMENTS_WHEN_LONG = 280_000
-# Each just beyond a usual block, and odd.
+# Each is odd, and just beyond a usual block. The second is also more than a GPU has multiprocessors.
 _LONG_ROW = 2**16 + 77
-_LONG_AXIS = 2**7 + 3
+_LONG_AXIS = 2**8 + 3
 # What the reference may spend on a long axis however cheap it is otherwise: in all, and in its largest tensor.
 _LEAST_WORK = 3 * 10**7
-_LEAST_LARGEST = 2**19
+_LEAST_LARGEST = 2**18
 # Beyond these, a layout is tried on all arguments at once, and further sizes stay as they are.
 _MOST_SINGLE_ARGUMENTS = 6
 _MOST_SIZES = 6
@@ -59,7 +58,7 @@ class Plan:
         first = [size for size in self._inputs.main.values.shape[:1] if size in self._sizes]
         for movable in (self._sizes, [size for size in self._sizes if size not in last], first, []):
             self._movable = movable
-            sizes = self._fitted({}, MOST_ELEMENTS)
+            sizes = self._fitted({})
             reduced = replace(self.base, kind="size", sizes=sizes, size=next(iter(sizes), None))
             if not sizes:
                 return
@@ -109,12 +108,12 @@ class Plan:
 
     def _run_sizes(self, size: int) -> None:
         start = size
-        if elements_at(self._inputs, self._fitted({size: size}, MOST_ELEMENTS)) > 2 * MOST_ELEMENTS:
+        if elements_at(self._inputs, self._fitted({size: size})) > 2 * MOST_ELEMENTS:
             start = self.base.sizes.get(size, size)
         # A kernel that refuses an odd size may still have a tail.
-        one_less = self._run_first(size, [start - 1, start - math.gcd(start, 16)], MOST_ELEMENTS)
-        self._run_first(size, [start // 2 + 1], MOST_ELEMENTS)
-        self._run_first(size, [1], MOST_ELEMENTS)
+        one_less = self._run_first(size, [start - 1, start - math.gcd(start, 16)])
+        self._run_first(size, [start // 2 + 1])
+        self._run_first(size, [1])
         long = self._run_long(size, _LONG_ROW if size == self._row else max(_LONG_AXIS, 2 * size + 3))
         for variation in (one_less, long) if size == self._row else ():
             if variation:
@@ -127,16 +126,14 @@ class Plan:
             affordable = self._affordable(size, length, only_last)
             shorter = affordable // 8 | 1
             lengths = [each for each in (affordable, shorter, shorter // TILE * TILE + TILE) if each > size]
-            if found := self._run_first(
-                size, lengths if affordable > size else [], _MOST_ELEMENTS_WHEN_LONG, only_last
-            ):
+            if found := self._run_first(size, lengths if affordable > size else [], only_last):
                 return found
         return None
 
-    def _run_first(self, size: int, lengths: list[int], limit: int, only_last: int | None = None) -> Variation | None:
+    def _run_first(self, size: int, lengths: list[int], only_last: int | None = None) -> Variation | None:
         """Tries one length after the other, until both functions take one."""
         for length in (each for each in lengths if each > 0 and each != size):
-            variation = self._resized(size, length, limit, only_last)
+            variation = self._resized(size, length, only_last)
             # An integer argument may equal a size by chance.
             if self._inputs.numbers and self._trials.probe(variation, seeks_ties=True).outcome == "skipped":
                 other = replace(variation, keeps_numbers=True)
@@ -145,29 +142,27 @@ class Plan:
                 return variation
         return None
 
-    def _resized(self, size: int, length: int, limit: int, only_last: int | None) -> Variation:
-        sizes = self._fitted({size: length}, limit, only_last)
+    def _resized(self, size: int, length: int, only_last: int | None) -> Variation:
+        sizes = self._fitted({size: length}, only_last)
         return replace(self.base, kind="size", size=size, sizes=sizes, only_last=only_last)
 
-    def _fitted(self, fixed: Sizes, limit: int, only_last: int | None = None) -> dict[int, int]:
-        return fitted(self._inputs, fixed, limit, self._movable, only_last)
+    def _fitted(self, fixed: Sizes, only_last: int | None = None) -> dict[int, int]:
+        return fitted(self._inputs, fixed, MOST_ELEMENTS, self._movable, only_last)
 
     def _affordable(self, size: int, length: int, only_last: int | None) -> int:
         """At most `length`. The reference's work may grow with the square or the cube, so it is measured on the way."""
 
         def elements(length: int) -> int:
-            return elements_at(
-                self._inputs, self._fitted({size: length}, _MOST_ELEMENTS_WHEN_LONG, only_last), only_last
-            )
+            return elements_at(self._inputs, self._fitted({size: length}, only_last), only_last)
 
-        while length > size and elements(length) > _MOST_ELEMENTS_WHEN_LONG:
+        while length > size and elements(length) > MOST_ELEMENTS_WHEN_LONG:
             length = length // 2 | 1
         if length <= size:
             return size
         first = self._trials.reference.first
         assert first
         limits = max(_LEAST_WORK, 2 * first.work), max(_LEAST_LARGEST, first.largest)
-        variation = self._resized(size, length, _MOST_ELEMENTS_WHEN_LONG, only_last)
+        variation = self._resized(size, length, only_last)
         reached, costs, power = size, (first.work, first.largest), 2.0
         while True:
             room = min((limit / max(cost, 1)) ** (1 / power) for limit, cost in zip(limits, costs, strict=True))

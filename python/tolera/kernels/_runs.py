@@ -70,7 +70,7 @@ class Runner:
         memory = _Memory(inputs, self.side, blank)
         allocations = GuardedAllocations(blank == "unwritten") if self.side == "kernel" else None
         mode = allocations or mode or nullcontext()
-        arguments = {i: each for i, each in enumerate(inputs.tensors) if each.owner in (None, self.side)}
+        arguments = {i: each for i, each in enumerate(inputs.tensors) if each.owner in (None, "both", self.side)}
         tensors, leaves = memory.place(arguments), {}
         for i, argument in arguments.items():
             if argument.requires_grad:
@@ -109,13 +109,13 @@ class Runner:
 
     def _call(self, inputs: Inputs, arguments: Mapping[int, Argument], tensors: dict[int, Any], mode: Any) -> Any:
         args, kwargs = inputs.call_with(tensors)
-        state = {argument.key: tensors[i] for i, argument in arguments.items() if argument.owner}
+        state = {argument.key: tensors[i] for i, argument in arguments.items() if argument.key}
         with mode:
             if not state:
                 return self.function(*args, **kwargs)
             returned = torch.func.functional_call(self.function, state, tuple(args), kwargs)
         # A module may replace a buffer instead of writing to it.
-        tensors.update({i: state[argument.key] for i, argument in arguments.items() if argument.owner})
+        tensors.update({i: state[argument.key] for i, argument in arguments.items() if argument.key})
         return returned
 
 

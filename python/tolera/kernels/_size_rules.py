@@ -13,6 +13,8 @@ class Rule(NamedTuple):
     fails: Callable[[int], bool | None]
     tests: tuple[int, ...]
     multiple: int = 0
+    # The largest size that passes, if all that fail are larger.
+    over: int = 0
 
 
 def rule_for(
@@ -29,8 +31,20 @@ def rule_for(
             if size <= longest and size not in seen and fits(rule) and (fails := fails_at(size)) is not None:
                 seen[size] = fails
         if fits(rule) and {seen[size] for size in rule.tests if size in seen} == {True, False}:
-            return rule, seen
+            return _with_long_sizes(rule, seen, fails_at, longest), seen
     return None, seen
+
+
+def _with_long_sizes(rule: Rule, seen: dict[int, bool], fails_at: Callable[[int], bool | None], longest: int) -> Rule:
+    """A long odd size fails for its tail anyway, which may hide a second fault. A long power of two has no tail."""
+    size, failing = 2 ** (longest.bit_length() - 1), 0
+    while rule.fails(size) is False and size > _TRIVIAL and (fails := fails_at(size)) is not None:
+        seen[size] = fails
+        if not fails:
+            break
+        size, failing = size // 2, size
+    passing = max((size for size, fails in seen.items() if size < failing and not fails), default=0)
+    return Rule(f"{rule.text} or is over {passing}", rule.fails, rule.tests) if passing else rule
 
 
 def _rules(longest: int, failing: int) -> Iterator[Rule]:
@@ -53,7 +67,7 @@ def _no_multiple(n: int) -> Rule:
 
 
 def _over(n: int) -> Rule:
-    return Rule(f"is over {n}", lambda size: None if n < size < 2 * n else size > n, (2 * n, n, n - 1, n + 1))
+    return Rule(f"is over {n}", lambda size: None if n < size < 2 * n else size > n, (2 * n, n, n - 1, n + 1), over=n)
 
 
 def _over_and_no_multiple(n: int) -> Rule:

@@ -14,6 +14,8 @@ from tolera.kernels._values import is_constant, is_mask
 Sizes: TypeAlias = Mapping[int, int]
 # In all arguments of a variation.
 MOST_ELEMENTS = 2**17
+# The same where an axis is long, and the others cannot be made smaller: two long rows, with a weight and a bias.
+MOST_ELEMENTS_WHEN_LONG = 280_000
 # A kernel that asks for whole tiles takes multiples of this.
 TILE = 128
 
@@ -23,10 +25,19 @@ class ImpossibleInputs(ValueError):
 
 
 def free_sizes(inputs: Inputs) -> list[int]:
-    """Those that can change, the row's first. An axis of 1 is there to broadcast, and a module's sizes are fixed."""
-    fixed = {0, 1, *(size for each in inputs.tensors if each.owner for size in each.values.shape)}
+    """Those that can change, the row's first. A module's sizes are fixed."""
+    fixed = {0, *(size for each in inputs.tensors if each.owner for size in each.values.shape)} - {1}
+    fixed |= set() if _is_batch_of_one(inputs) else {1}
     sizes = [*inputs.main.values.shape[-1:], *(size for each in inputs.passed for size in each.values.shape)]
     return [size for size in dict.fromkeys(sizes) if size not in fixed]
+
+
+def _is_batch_of_one(inputs: Inputs) -> bool:
+    """Elsewhere an axis of 1 may be there to broadcast, and an integer 1 may or may not be the batch."""
+    main = inputs.main.values.shape
+    shapes = [each.values.shape for each in inputs.passed if 1 in each.values.shape]
+    is_batch = all(len(shape) == len(main) > 1 and 1 not in shape[1:] for shape in shapes)
+    return is_batch and main[:1] == (1,) and 1 not in inputs.numbers
 
 
 def shape_at(argument: Argument, sizes: Sizes, only_last: int | None = None) -> list[int]:

@@ -10,22 +10,29 @@ from tolera.inputs._kinds import Kind, kind_of
 from tolera.inputs._objects import holds_tensors, members_of
 
 
-def map_leaves(value: Any, change: Callable[[str, Any], Any], name: str) -> Any:
-    """A copy of the containers, in which each leaf is `change(its name, leaf)`."""
+def map_leaves(value: Any, change: Callable[[str, Any], Any], name: str, in_module: Any = None) -> Any:
+    """A copy of the containers, in which each leaf is `change(its name, leaf)`, or in a module `in_module`'s."""
     if isinstance(value, tuple | list):
-        items = [map_leaves(item, change, f"{name}[{i}]") for i, item in enumerate(value)]
+        items = [map_leaves(item, change, f"{name}[{i}]", in_module) for i, item in enumerate(value)]
         if isinstance(value, torch.Size):  # which can hold nothing but integers
             return tuple(items)
         return getattr(type(value), "_make", type(value))(items)
     if isinstance(value, Mapping):
         entries = copy.copy(value) if isinstance(value, dict) else {}
         for key, item in value.items():
-            entries[key] = map_leaves(item, change, f"{name}[{key!r}]")
+            entries[key] = map_leaves(item, change, f"{name}[{key!r}]", in_module)
         return entries
+    if isinstance(value, torch.nn.Module) and not isinstance(value, torch.jit.ScriptModule):
+        module = object.__new__(type(value))
+        vars(module).update(vars(value))
+        for group in ("_parameters", "_buffers", "_modules"):
+            members = vars(value)[group].items()
+            vars(module)[group] = {key: map_leaves(each, in_module or change, f"{name}.{key}") for key, each in members}
+        return module
     if kind_of(value) is Kind.OBJECT and not callable(value) and holds_tensors(value):
         other = copy.copy(value)
         for key, member in members_of(value, None).items():
-            object.__setattr__(other, key, map_leaves(member, change, f"{name}.{key}"))
+            object.__setattr__(other, key, map_leaves(member, change, f"{name}.{key}", in_module))
         return other
     return change(name, value)
 

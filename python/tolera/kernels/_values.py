@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from tolera.kernels._inputs import Argument, Inputs
+from tolera.kernels._inputs import SIDES, Argument, Inputs
 from tolera.kernels._trees import is_real
 
 # Beyond where exp overflows in f32, and a square in f16.
@@ -28,11 +28,22 @@ def is_mask(values: Any) -> bool:
 
 
 def typical_size(values: Any) -> float:
-    """The median of the magnitudes, zeros aside, in a sample."""
+    """The median of the magnitudes in a sample, without zeros and without what fills a mask."""
     flat = values.reshape(-1)
-    sizes = flat[:: len(flat) // 4099 | 1].to(torch.complex128 if flat.is_complex() else torch.float64).abs()
-    sizes = sizes[sizes.isfinite() & (sizes > 0)]
-    return float(sizes.median()) if len(sizes) else 0.0
+    sample = flat[:: len(flat) // 4099 | 1].to(torch.complex128 if flat.is_complex() else torch.float64)
+    sample = sample[sample.isfinite() & (sample != 0)]
+    if len(sample) == 0:
+        return 0.0
+    sizes = sample.abs()
+    is_apart = standing_apart(sizes)
+    return float((sizes[~is_apart] if (sample.real[is_apart] < 0).all() else sizes).median())
+
+
+def standing_apart(sizes: Any) -> Any:
+    """The largest of these magnitudes, if a wide gap lies between them and all others."""
+    top = sizes.max()
+    is_large = sizes > top / 4
+    return is_large & ~is_large.all() & ((sizes > top / 32) == is_large).all()
 
 
 def _scaled(values: Any, largest: float, choose: Callable[[float, float], float]) -> Any:
@@ -103,19 +114,21 @@ def large_kinds(inputs: Inputs) -> dict[str, Argument]:
 
 
 def other_kinds(inputs: Inputs, only_constants: bool) -> dict[str, str]:
-    """A weight of ones, or a bias of zeros, hides whether and where it is read. Other zeros may have to be zero."""
+    """A weight of ones, a state of zeros, a scale of 1 or an empty mask hides whether and where it is read."""
 
     def is_chosen(argument: Argument) -> bool:
         values = argument.values
-        if argument.is_out or argument.is_scratch or not is_real(values) or values.numel() == 0:
+        if argument.is_out or argument.is_unread or argument.is_scratch or values.numel() == 0:
             return False
+        if values.numel() == 1:
+            return is_real(values) and bool(values == 1)
         if is_constant(values):
-            return values.numel() > 1 and (argument.requires_grad or bool(values.any()))
-        return not only_constants
+            return is_real(values) or values.dtype is torch.bool
+        return is_real(values) and not only_constants
 
     # A parameter must change in both modules.
     owners = Counter((each.name, each.values.shape) for each in inputs.tensors)
-    chosen = [each for each in inputs.tensors if not each.owner or owners[each.name, each.values.shape] == 2]
+    chosen = [each for each in inputs.tensors if each.owner not in SIDES or owners[each.name, each.values.shape] == 2]
     return {f"{OTHER} in {each.name}": each.name for each in chosen if is_chosen(each)}
 
 
@@ -126,6 +139,12 @@ def is_constant(values: Any) -> bool:
 
 
 def _with_other_values(values: Any) -> Any:
+    # As padding on the right, which is the form that any kernel takes.
+    if values.dtype is torch.bool:
+        return values ^ (torch.arange(values.shape[-1], device=values.device) > (values.shape[-1] - 1) * 2 // 3)
+    # It may count steps, and so stays whole.
+    if values.numel() == 1 and values.any():
+        return 2 * values
     factors = 0.5 + torch.rand(values.shape, generator=torch.Generator().manual_seed(0)).to(values.device) / 2
     return torch.empty_like(values).copy_(values * factors if values.any() else factors)
 

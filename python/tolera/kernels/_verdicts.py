@@ -16,7 +16,7 @@ from tolera.kernels._grades import (
     Sides,
     Standard,
     grade_of,
-    is_as_good_as_a_poor_baseline,
+    without_lost,
     without_undefined,
     without_vanished,
 )
@@ -76,9 +76,9 @@ class Judge:
                 self._sides[name] = sides = without_vanished(sides, standard.usual_sizes.get(name, 0))
             if self._passes(sides):
                 continue
-            if is_as_good_as_a_poor_baseline(sides, self._slack(sides)):
+            self._sides[name] = rest = without_lost(sides, self._slack(sides))
+            if rest is not sides and self._passes(rest):
                 verdict.excused[name] = "reference"
-                self._sides[name] = Sides(sides.actual, sides.actual, sides.actual)
             elif name in standard.known_wrong:
                 settled.append(name)
             else:
@@ -158,10 +158,13 @@ class Judge:
                 if not failing:
                     return
             values = {each.name + GRADIENT: each.values for each in self._inputs.passed if not each.values.is_complex()}
-            if not forward and failing.keys() <= values.keys():
-                near = truth_near(1, 2**-20, breaks_ties=True)
+            # One of two opposite moves breaks a tie against the reference's own choice.
+            for share in (2**-20, -(2**-20)):
+                if forward or not failing or not failing.keys() <= values.keys():
+                    return
+                near = truth_near(1, share, breaks_ties=True)
                 for name in list(failing):
-                    if not compare(near[name], whole_truth[name], max_rel_l2=1e-3, equal_nan=True, diagnose=False):
+                    if not compare(near[name], whole_truth[name], max_rel_l2=1e-5, equal_nan=True, diagnose=False):
                         self._verdict.has_jumps = True
                         for each in (actual, rest):
                             settle(name, pooled(each[name], truth[name], values[name]))
@@ -208,7 +211,8 @@ def error_figures(verdict: Verdict) -> list[Record]:
     figures = []
     for tensor in () if verdict.report is None else verdict.report.tensors:
         assert tensor.actual and tensor.expected
-        error, noise = None if tensor.nonfinite_mismatches else tensor.rel_l2, tensor.noise
+        is_measured = not tensor.nonfinite_mismatches and verdict.excused.get(tensor.name) != "reference"
+        error, noise = tensor.rel_l2 if is_measured else None, tensor.noise
         rounding = _EPSILONS_OF_ONE_ROUNDING * _core.epsilon_of(tensor.actual.dtype) if noise else None
         usual = noise.baseline_rel_l2 if noise else None
         record = Record(name=tensor.name, dtype=tensor.actual.dtype, axes=len(tensor.actual.shape), rel_l2=error)

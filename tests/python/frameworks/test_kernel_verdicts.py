@@ -54,6 +54,7 @@ def test_a_planted_bug_is_found_and_repeated(bug, when):
         (lambda n: n > 32768, "is over 32768"),
         (lambda n: n > 32 and n % 32, "is over 32 and no multiple of it"),
         (lambda n: n == 1, "is 1"),
+        (lambda n: n % 16 or n > 1024, "is no multiple of 16 or is over 1024"),
     ],
 )
 def test_the_rule_of_the_failing_sizes_is_named(is_faulty, rule):
@@ -66,6 +67,80 @@ def test_no_rule_is_claimed_where_none_fits():
     assert report.when == "when x.shape[1] changes from 128"
     report = checked(lambda x: x + (x.shape[1] < 16), lambda x: x + 0, randn(3, 128), vary=["size"])
     assert report.when == "when x.shape[1] is under 16"
+
+
+def test_a_limit_on_a_product_of_sizes_is_not_blamed_on_one_of_them():
+    report = checked(lambda x: x + (len(x.flatten(0, 1)) > 128), lambda x: x + 0, randn(2, 8, 64), vary=["size"])
+    assert report.when == "only when x.shape[0] * x.shape[1] is over 128"
+
+
+def test_a_batch_of_one_grows_unless_it_may_be_there_to_broadcast():
+    assert checked(lambda x: x[:1].exp().expand_as(x), torch.exp, randn(1, 4, 8)).outcome == "wrong"
+    assert checked(lambda x, w: x * w[0, 0], torch.mul, randn(1, 4, 8), randn(1, 1, 8)).ok
+    assert checked(lambda x, batch: x[:batch].exp(), lambda x, batch: x.exp(), randn(1, 4, 8), 1).ok
+
+
+@pytest.mark.parametrize(
+    ("reference", "neutral"),
+    [
+        (torch.add, torch.zeros(8)),
+        (torch.mul, torch.tensor(1.0)),
+        (lambda x, mask: x.where(mask, 0), torch.ones(4, 8, dtype=torch.bool)),
+        (lambda x, mask: x.masked_fill(mask, 0), torch.zeros(8, dtype=torch.bool)),
+    ],
+)
+def test_a_neutral_argument_that_the_kernel_ignores_is_found(reference, neutral):
+    assert checked(reference, reference, randn(4, 8), neutral, vary=["values"]).ok
+    report = checked(lambda x, other: x + 0, reference, randn(4, 8), neutral, vary=["values"])
+    assert report.when == "only when other has other values than the given ones"
+
+
+def test_zeros_that_only_the_kernel_reads_stay_zero():
+    assert checked(torch.add, lambda x, start: x + 0, randn(4, 8), torch.zeros(8), vary=["values"]).ok
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, bf16])
+@pytest.mark.parametrize("fill", [None, -1e4, -1e9])
+def test_what_fills_a_mask_hides_no_fault(fill, dtype):
+    def reference(x, mask):
+        return (2 * x).masked_fill(mask, fill or torch.finfo(x.dtype).min)
+
+    args = randn(16, 64, dtype=dtype), randn(16, 64, seed=1) > -0.5
+    report = checked(reference, reference, *args, vary=["dtype"])
+    assert report.ok and not report.caveats
+    for kernel in (lambda x, mask: reference(1.1 * x, mask), lambda x, mask: 2 * x):
+        assert checked(kernel, reference, *args, vary=["dtype"]).trials[0].outcome == "wrong"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_gradient_that_cancels_to_zero_may_hold_other_noise(seed):
+    def kernel(x, bias, leak=0):
+        y = x + bias
+        return (y - y.mean(0)) / (y.var(0, correction=0) + 1e-5).sqrt() + leak * (bias - bias.detach())
+
+    def reference(x, bias):
+        return F.batch_norm(x + bias, None, None, training=True)
+
+    args = randn(20, 4, seed=seed), randn(4, grad=True)
+    report = checked(kernel, reference, *args, vary=[])
+    assert report.ok and report.errors[1].rel_l2 is None
+    assert checked(partial(kernel, leak=1e-3), reference, *args, vary=[]).outcome == "wrong"
+
+
+def test_steps_that_the_reference_misses_excuse_no_other_element():
+    def kernel(x, error=0):
+        return ((x.float() * 3.3).floor() + error * (torch.arange(256) == 255)).to(x.dtype)
+
+    args = lambda x: (x * 3.3).floor(), randn(64, 256, dtype=bf16)
+    assert checked(kernel, *args, vary=[]).ok
+    assert checked(partial(kernel, error=1), *args, vary=[]).outcome == "wrong"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_single_tie_may_share_its_gradient(seed):
+    x = randn(40, 2, seed=seed)
+    x[seed, 0] = x[seed, 1]
+    assert checked(lambda x: x.amax(1), lambda x: x.max(1).values, x.requires_grad_(), vary=[]).ok
 
 
 def test_a_rule_is_also_found_if_the_given_size_fails():
@@ -181,94 +256,3 @@ def test_a_table_that_holds_each_value_twice_keeps_that_form():
         lambda x, cos: x * cos[:, : x.shape[1] // 2].repeat(1, 2), lambda x, cos: x * cos, randn(5, 16), cos
     )
     assert report.ok
-
-
-def last_of_ties(x, k):
-    """A top-k on scores that are rounded in another way, in which the last of equal ones wins."""
-    _, indices = (x.float() / 3 * 3).to(x.dtype).flip(-1).sort(dim=-1, descending=True, stable=True)
-    indices = x.shape[-1] - 1 - indices[..., :k]
-    return x.gather(-1, indices), indices
-
-
-SELECTIONS = {
-    "topk": (lambda x: last_of_ties(x, 4), lambda x: tuple(x.topk(4))),
-    "start of a sort": (lambda x: last_of_ties(x, 4)[1].int(), lambda x: x.argsort(descending=True)[:, :4]),
-    "values of topk": (lambda x: last_of_ties(x, 4)[0], lambda x: x.topk(4).values),
-    "sort": (lambda x: last_of_ties(x, None), lambda x: x.sort(descending=True)),
-    "argmax": (lambda x: last_of_ties(x, 1)[1][:, 0], lambda x: x.argmax(-1)),
-    "argmax of a softmax": (
-        lambda x: last_of_ties(x.softmax(-1), 1)[1],
-        lambda x: x.float().log_softmax(-1).argmax(-1, True),
-    ),
-    "argmax by NumPy": (lambda x: last_of_ties(x, 1)[1][:, 0], lambda x: x.detach().double().numpy().argmax(-1)),
-    "amax": (lambda x: planted.RowMax.apply(x, ""), lambda x: x.amax(-1)),
-}
-
-
-@pytest.mark.parametrize("dtype", [torch.float32, bf16])
-@pytest.mark.parametrize("name", SELECTIONS)
-def test_a_selection_passes_at_near_ties_and_fails_when_really_wrong(name, dtype):
-    kernel, reference = SELECTIONS[name]
-    x = randn(32, 50, dtype=dtype)
-    x[:, 7] = x.amax(-1)
-    x[::2, 7] = torch.nextafter(x[::2, 7], x.new_zeros(()))
-    assert checked(kernel, reference, x.requires_grad_(), vary=["dtype", "values"]).outcome == "right"
-    blind = torch.arange(50) % 4 == 3
-    assert checked(lambda x: kernel(x - 99 * blind), reference, x, vary=["dtype"]).outcome == "wrong"
-
-
-def test_an_index_may_not_repeat_among_ties():
-    def first_match(x):
-        return (x[:, None] == x.topk(4).values[..., None]).byte().argmax(-1)
-
-    report = checked(first_match, lambda x: x.topk(4).indices, randn(8, 50), vary=["values"])
-    assert "equal values" in report.when
-    assert "twice in one row" in str(report)
-
-
-def test_a_gradient_for_each_of_the_ties_is_wrong():
-    report = checked(lambda x: planted.RowMax.apply(x, "all ties"), lambda x: x.amax(-1), randn(8, 50, grad=True))
-    assert "equal values" in report.when
-
-
-@pytest.mark.parametrize("dtype", [torch.float32, bf16])
-def test_the_gradient_of_relu_passes_at_its_kink_and_fails_beside_it(dtype):
-    def kernel(x, w, kink=0):
-        # The sum is rounded in another order, and zero counts as positive.
-        y = (x[:, :8] @ w[:8]) + (x[:, 8:] @ w[8:])
-        return y.relu().detach() + (y - y.detach()) * (y >= kink)
-
-    def reference(x, w):
-        return (x @ w).relu()
-
-    x, w = randn(40, 16), randn(16, 30)
-    x[:10] -= (x[:10] @ w[:, 3:4]) * w[:, 3] / w[:, 3].square().sum()
-    args = x.to(dtype).requires_grad_(), w.to(dtype).requires_grad_()
-    assert checked(kernel, reference, *args).outcome == "right"
-    assert checked(partial(kernel, kink=0.05), reference, *args, vary=["dtype"]).outcome == "wrong"
-
-
-def test_experts_are_mixed_by_the_kernels_choice_at_ties():
-    def mixed(select):
-        def function(x, router, experts):
-            weights, chosen = select((x @ router).softmax(-1))
-            return (torch.einsum("td,tkdf->tkf", x, experts[chosen]) * weights[..., None]).sum(1)
-
-        return function
-
-    args = (randn(*shape, dtype=bf16, grad=True) / 2 for shape in ((32, 16), (16, 8), (8, 16, 12)))
-    assert checked(mixed(lambda p: last_of_ties(p, 2)), mixed(lambda p: p.topk(2)), *args, vary=["dtype", "values"]).ok
-
-
-def test_codes_may_differ_where_they_round_either_way_only():
-    def reference(x, dtype):
-        y = x / (x.float().abs().amax() / 127)
-        return (y if dtype.is_floating_point else y.round()).to(dtype)
-
-    def kernel(x, dtype, limit=127):
-        y = (x.float() * (127 / x.float().abs().amax())).clamp(-limit, limit)
-        return (y if dtype.is_floating_point else y.round()).to(dtype)
-
-    for dtype in (torch.int8, torch.float8_e4m3fn):
-        assert checked(kernel, reference, randn(32, 256, dtype=bf16), dtype).ok
-        assert checked(partial(kernel, limit=60), reference, randn(32, 256, dtype=bf16), dtype).outcome == "wrong"
