@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/elements.h"
 
@@ -74,6 +75,20 @@ bool is_unrelated(const cpu::TileGroups& groups, int64_t first, int64_t count, d
          truth + products <= kLeastCosine * std::sqrt(decoded * truth);
 }
 
+// Errors cancel only if the values are spread over the steps. Where a group's largest value stands alone, or most are
+// about as large, they may all be rounded one way, by up to sqrt(3) times the noise.
+double bias_of_rounding(const cpu::TileGroups& groups) {
+  const auto most = static_cast<float>(groups.size) / 2;
+  int all = 0, uneven = 0;
+#pragma omp simd reduction(+ : all, uneven)
+  for (int64_t i = 0; i < groups.count; ++i) {
+    const float peak = at_least(groups.highest[i], -groups.lowest[i]), squares = groups.truth[i];
+    all += peak > 0 ? 1 : 0;
+    uneven += squares < 2 * peak * peak || squares > most * peak * peak ? 1 : 0;
+  }
+  return std::numbers::sqrt3 * uneven / std::max(all, 1);
+}
+
 }  // namespace
 
 std::unique_ptr<EncodingBudget> EncodingBudget::of(const CompareOptions& options, const TensorSource& actual,
@@ -121,7 +136,7 @@ Estimate EncodingBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
     }
   }
   for (float& noise : std::span(groups.noise, groups.count)) noise = std::sqrt(noise / static_cast<float>(size));
-  return {};
+  return {.bias = bias_of_rounding(groups)};
 }
 
 // With no scale to choose, each value must be the nearest that the encoding has.

@@ -17,6 +17,7 @@ struct Estimate {
   Lines caps;
   double share = 0;
   double allowance = 1;
+  double bias = 0;  // that rounding itself may have, in units of the noise
 };
 
 class ErrorBudget {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "compare/budget/rounding_budgets.h"
 #include "compare/derive/raw_data.h"
 #include "compare/run/departures.h"
 #include "compare/run/first_jump.h"
@@ -141,7 +140,7 @@ std::optional<std::string> Comparison::baseline_of(size_t number) const {
 }
 
 void Comparison::add_reference(size_t number, PairInputs& inputs) const {
-  if (further_.has_modules) inputs.rule.budget = std::make_shared<ReplayBudget>(*inputs.rule.precision);
+  if (further_.has_modules) use_replay(options_, inputs.rule);
   if (references_.empty()) return;
   const std::optional<TensorSource>& stored = references_[number];
   const Dims& shape = inputs.expected.shape;

@@ -205,6 +205,14 @@ std::string use_baseline(const CompareOptions& options, DType baseline, DType ex
   return "";
 }
 
+void use_replay(const CompareOptions& options, Rule& rule) {
+  rule.budget = std::make_shared<ReplayBudget>(*rule.precision);
+  // Engines spell a function differently, and 1 + erf(x) keeps only absolute digits where x is far below 0.
+  if (is_low_precision(*rule.precision) || options.slack.value_or(1) < 1) return;
+  rule.criterion = usual_tolerance(real_dtype(*rule.precision), options.equal_nan);
+  rule.criterion.kind = Criterion::Kind::kNoise;
+}
+
 int64_t allowed_mismatches(const CompareOptions& options, int64_t elements) {
   if (!options.max_mismatch_percent) return options.max_mismatch.value_or(0);
   // 0.3% of 1000 is 3, although the double nearest to 0.3 lies just below it.

@@ -36,6 +36,9 @@ Rule rule_for(const CompareOptions& options, const TensorSource& actual, const T
 // Gives a rule of noise the budget of a baseline of this dtype, or else returns why that cannot be.
 std::string use_baseline(const CompareOptions& options, DType baseline, DType expected, Rule& rule);
 
+// Gives a rule of noise the budget of a module in a replay.
+void use_replay(const CompareOptions& options, Rule& rule);
+
 // Of a rule that has a budget.
 Scoring scoring_of(const Rule& rule, const CompareOptions& options);
 

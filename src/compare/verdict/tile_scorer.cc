@@ -81,6 +81,7 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
     score_lines(scores);
     score_blocks(scores);
     if (has_bias) add_bias(sums, scores);
+    scores.reference_bias += estimate.bias * sums.full_bias;
     if (has_tolerance) apply_usual_tolerance(sums.largest_square > mismatch_bound_, scores);
   }
 
