@@ -174,7 +174,7 @@ class ConfigPair {
     const NamedSetting& own = pair.either();
     const bool is_gained = pair.actual != nullptr;
     // GGUF may have a number for each layer, which a config gives in other ways.
-    const bool counts = pair.has_both()
+    const bool counts = is_gained && pair.expected != nullptr
                             ? pair.actual->value->numbers.size() == pair.expected->value->numbers.size()
                             : changes_attention(own, is_gained ? actual_ : expected_, is_gained && actual_.is_gguf);
     if (counts) judge_.compare(values_of(pair, own.name));

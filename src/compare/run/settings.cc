@@ -35,7 +35,7 @@ void compare_states(const StateSide& actual, const StateSide& expected, SettingJ
     const StateSide& other = pair.actual != nullptr ? expected : actual;
     SettingPair values = values_of(pair, own.name);
     values.may_be_result = own.may_be_result();
-    if (pair.has_both()) {
+    if (pair.actual != nullptr && pair.expected != nullptr) {
       const bool counts = pair.actual->is_setting() || pair.expected->is_setting();
       counts ? judge.compare(values) : judge.note_difference(values);
     } else if (own.value->type != OtherValue::Type::kNull && other.kinds.contains(own.value->extra_kind)) {
