@@ -116,8 +116,8 @@ HWY_INLINE auto with_any_axes(const cpu::ByLine<T>& arrays, const Visit& visit) 
 
 template <class Axes, class T>
 HWY_INLINE cpu::ByLine<T> through(const cpu::ByLine<T>& arrays, const Row& row) {
-  return {Axes::kHas[0] ? arrays[0] + row.lines[0] : nullptr,
-          Axes::kHas[1] || arrays[1] != nullptr ? arrays[1] + row.lines[1] : nullptr,
+  return {Axes::kHas[0] && arrays[0] != nullptr ? arrays[0] + row.lines[0] : nullptr,
+          arrays[1] != nullptr ? arrays[1] + row.lines[1] : nullptr,
           arrays[2] != nullptr ? arrays[2] + row.lines[2] : nullptr};
 }
 
