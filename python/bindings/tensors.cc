@@ -211,7 +211,7 @@ Tensor import_from_any_device(nb::handle object, std::string_view name, Use use)
 TensorSource source_of(std::string name, const Tensor& tensor) {
   if (tensor.queue) return cuda::source_of(std::move(name), {tensor.view, tensor.queue->gpu, tensor.queue->stream});
   TensorSource source = tolera::source_of(std::move(name), tensor.view);
-  source.encoding = tensor.encoding;
+  if (tensor.encoding != nullptr) source.encoding = lasting(*tensor.encoding);
   if (tensor.conjugated) {
     source.open = [view = tensor.view](const Dims&) { return std::make_unique<ConjugateReader>(view); };
   }

@@ -9,23 +9,13 @@
 #include <string_view>
 #include <vector>
 
+#include "core/scratch.h"
 #include "core/tiling.h"
 #include "tolera/view.h"
 
 namespace tolera {
 
 struct Encoding;
-
-// Reusable memory, aligned for any vector load and never cleared.
-class Scratch {
- public:
-  // Earlier contents are lost when it has to grow.
-  std::byte* reserve(int64_t bytes);
-
- private:
-  std::unique_ptr<std::byte[]> memory_;
-  int64_t capacity_ = 0;
-};
 
 // An open tensor, read box by box in any order and from any thread.
 class TensorReader {
@@ -74,8 +64,8 @@ struct TensorSource {
   std::function<std::unique_ptr<TensorReader>(const Dims& shape)> open;
   // Two such tensors are compared where they are, without being opened.
   std::optional<GpuView> on_gpu;
-  // Of quantised or sub-byte data, which is read decoded, as `dtype`. Its blocks run along the last axis.
-  const Encoding* encoding = nullptr;
+  // Of quantised or sub-byte data, which is read decoded, as `dtype`.
+  std::shared_ptr<const Encoding> encoding{};
   // For a tensor that is no part of its model's state, what such tensors are: "the constants of an ONNX graph".
   std::string_view extra_kind{};
 };

@@ -30,7 +30,7 @@ ListedTensor& Listing::add(std::string name, const std::function<StoredTensor()>
     StoredTensor tensor = locate();
     listed.source.dtype = tensor.layout.dtype;
     listed.source.shape = tensor.layout.shape;
-    if (tensor.codec != nullptr) listed.source.encoding = &tensor.codec->encoding;
+    if (tensor.codec != nullptr) listed.source.encoding = lasting(tensor.codec->encoding);
     ViewBatches::Fetch fetch = batches_.add(tensor);
     listed.source.open = [file = file_, name = std::move(name), tensor = std::move(tensor),
                           fetch = std::move(fetch)](const Dims&) {

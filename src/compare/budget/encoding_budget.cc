@@ -36,7 +36,7 @@ double half_step_at(double size, const FloatFormat& format) {
 bool is_fitted(const Encoding* encoding) { return encoding != nullptr && encoding->fit == Encoding::Fit::kFitted; }
 
 const Encoding* lossy_encoding_of(const TensorSource& tensor) {
-  const Encoding* const encoding = tensor.encoding;
+  const Encoding* const encoding = tensor.encoding.get();
   if (encoding == nullptr || encoding->grid == Encoding::Grid::kIntegers) return nullptr;
   const bool has_its_blocks =
       tensor.shape.empty() ? !encoding->has_scales() : tensor.shape.back() % encoding->block == 0;
@@ -99,7 +99,8 @@ std::unique_ptr<EncodingBudget> EncodingBudget::of(const CompareOptions& options
   if (of_actual == nullptr && (of_expected == nullptr || options.noise)) return nullptr;
   if (is_complex(actual.dtype) || is_complex(expected.dtype)) return nullptr;
   // One quantiser gives the same codes every time, so that any other code is a difference.
-  if (of_actual == of_expected && !options.noise) return nullptr;
+  if (of_expected != nullptr && of_actual != nullptr && are_alike(*of_actual, *of_expected) && !options.noise)
+    return nullptr;
 
   const bool is_of_actual =
       of_expected == nullptr || (of_actual != nullptr && of_actual->typical_error >= of_expected->typical_error);

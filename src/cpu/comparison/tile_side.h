@@ -2,8 +2,10 @@
 #pragma once
 
 #include "core/elements.h"
-#include "core/tensor_source.h"
+#include "core/scratch.h"
+#include "core/tiling.h"
 #include "cpu/comparison/tile_kernels.h"
+#include "tolera/view.h"
 
 namespace tolera::cpu {
 
