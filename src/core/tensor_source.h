@@ -16,6 +16,7 @@
 namespace tolera {
 
 struct Encoding;
+struct QuantisationRecipe;
 
 // An open tensor, read box by box in any order and from any thread.
 class TensorReader {
@@ -68,6 +69,10 @@ struct TensorSource {
   std::shared_ptr<const Encoding> encoding{};
   // For a tensor that is no part of its model's state, what such tensors are: "the constants of an ONNX graph".
   std::string_view extra_kind{};
+  // Its format keeps no leading axes of size 1, so that it may have had some.
+  bool may_lack_leading_ones = false;
+  // Of codes whose file says which tensors scale them, and how.
+  std::shared_ptr<const QuantisationRecipe> recipe{};
 };
 
 TensorSource source_of(std::string name, const View& view);
