@@ -60,6 +60,8 @@ struct Pattern {
   std::optional<Ranges> ranges;
   std::vector<Ranges> boxes;
   std::optional<std::string> name;
+  std::optional<Dims> group;  // for each of `axes`, how many neighbouring indices share a number
+  std::optional<int64_t> rank;
 };
 
 // Where the mismatches lie. Columns divide the last axis, and rows all the other axes taken as one.

@@ -60,6 +60,8 @@ Json pattern_json(const Pattern& pattern) {
   if (pattern.ranges) json["ranges"] = *pattern.ranges;
   if (!pattern.boxes.empty()) json["boxes"] = pattern.boxes;
   if (pattern.name) json["name"] = *pattern.name;
+  if (pattern.group) json["group"] = json_of(*pattern.group);
+  if (pattern.rank) json["rank"] = *pattern.rank;
   json["text"] = pattern.text;
   return json;
 }
