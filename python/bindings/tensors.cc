@@ -7,6 +7,7 @@
 #include "core/layout.h"
 #include "cpu/strided_copy.h"
 #include "cuda/comparison/source.h"
+#include "cuda/self_check.h"
 #include "formats/encodings/sub_byte.h"
 #include "gpu.h"
 #include "values.h"

@@ -2,6 +2,7 @@
 tolera_layer(cuda
   SOURCES
     gpu.cc
+    self_check.cc
     comparison/source.cc
     comparison/tally.cc
     operators/backend.cc

@@ -61,18 +61,6 @@ std::string failure_text(Status status, std::string_view action) {
   return fmt::format("CUDA could not {}: {}", action, describe(status));
 }
 
-void require_usable(int gpu) {
-  if (gpu < 0 || gpu >= gpu_count()) {
-    fail(ErrorKind::kValue, "there is no GPU {}; the ids run from 0 to {}", gpu, gpu_count() - 1);
-  }
-  if (forked_after_loading) unavailable("this process was forked from one that had used it, which CUDA does not allow");
-  const int capability = loaded().capabilities[gpu];
-  if (capability < driver().oldest_capability()) {
-    unavailable(fmt::format("GPU {} ({}) is an sm_{}, and {} needs sm_{} or later", gpu, gpu_name(gpu), capability,
-                            kLibrary, driver().oldest_capability()));
-  }
-}
-
 // Never destroyed: CUDA may be gone by then.
 struct SpareScratch {
   std::mutex mutex;
@@ -96,12 +84,15 @@ std::string gpu_name(int gpu) {
   return name;
 }
 
-std::optional<std::string> why_unavailable(int gpu) {
-  try {
-    require_usable(gpu);
-    return std::nullopt;
-  } catch (const Failure& failure) {
-    return failure.what();
+void require_usable(int gpu) {
+  if (gpu < 0 || gpu >= gpu_count()) {
+    fail(ErrorKind::kValue, "there is no GPU {}; the ids run from 0 to {}", gpu, gpu_count() - 1);
+  }
+  if (forked_after_loading) unavailable("this process was forked from one that had used it, which CUDA does not allow");
+  const int capability = loaded().capabilities[gpu];
+  if (capability < driver().oldest_capability()) {
+    unavailable(fmt::format("GPU {} ({}) is an sm_{}, and {} needs sm_{} or later", gpu, gpu_name(gpu), capability,
+                            kLibrary, driver().oldest_capability()));
   }
 }
 

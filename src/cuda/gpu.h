@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "core/fail.h"
@@ -25,8 +24,8 @@ class Failure : public Error {
 const Driver& driver();
 int gpu_count();
 std::string gpu_name(int gpu);
-// Why no work can be done on a GPU that may well exist: CUDA is missing, or the GPU is too old.
-std::optional<std::string> why_unavailable(int gpu);
+// Throws a Failure if no work can be done on a GPU that may well exist: CUDA is missing, or the GPU is too old.
+void require_usable(int gpu);
 
 // With its number, and whether the process can go on using CUDA.
 std::string describe(Status status);

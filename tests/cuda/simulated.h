@@ -8,6 +8,7 @@
 namespace tolera::cuda {
 
 Kernels simulated_kernels();
-Status queue_simulated_kernel(StreamHandle stream, std::function<void()> kernel);
+// `run_block` is called with the number of each block.
+Status queue_simulated_kernel(StreamHandle stream, int blocks, std::function<void(int)> run_block);
 
 }  // namespace tolera::cuda

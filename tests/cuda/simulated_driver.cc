@@ -262,8 +262,19 @@ class SimulatedDriver final : public Driver {
 
 }  // namespace
 
-Status queue_simulated_kernel(StreamHandle stream, std::function<void()> kernel) {
-  return enqueue(stream, std::move(kernel));
+// Backwards, since a GPU promises no order.
+Status queue_simulated_kernel(StreamHandle stream, int blocks, std::function<void(int)> run_block) {
+  const bool may_be_faulty = current_gpu() == 1;
+  if (const Status status = setting("SIMULATED_LAUNCH_STATUS_OF_GPU_1", kSuccess);
+      may_be_faulty && status != kSuccess) {
+    return status;
+  }
+  const int lost = may_be_faulty ? setting("SIMULATED_LOST_BLOCK_OF_GPU_1", -1) : -1;
+  return enqueue(stream, [blocks, lost, run_block = std::move(run_block)] {
+    for (int block = blocks - 1; block >= 0; --block) {
+      if (block != lost) run_block(block);
+    }
+  });
 }
 
 }  // namespace tolera::cuda

@@ -18,12 +18,9 @@ struct SimulatedGrid {
     }
   }
 
-  // Backwards, since a GPU promises no order.
   template <class K>
   static Status launch(const typename K::Args& args, int blocks, StreamHandle stream) {
-    return queue_simulated_kernel(stream, [args, blocks] {
-      for (int block = blocks - 1; block >= 0; --block) run_block<K>(args, block, blocks);
-    });
+    return queue_simulated_kernel(stream, blocks, [args, blocks](int block) { run_block<K>(args, block, blocks); });
   }
 };
 

@@ -98,6 +98,19 @@ def test_too_old_a_gpu_is_named_and_the_others_are_used():
     assert "GPU 1 (simulated) is an sm_70, and libtolera_cuda.so needs sm_75 or later" in warning
 
 
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ({"SIMULATED_LAUNCH_STATUS_OF_GPU_1": "209"}, "CUDA could not launch a kernel: refused (error 209)"),
+        ({"SIMULATED_LOST_BLOCK_OF_GPU_1": "0"}, "a wrong answer in f32"),
+        ({"SIMULATED_LOST_BLOCK_OF_GPU_1": "2"}, "a wrong answer in f32"),
+    ],
+)
+def test_a_gpu_on_which_the_kernels_go_wrong_is_not_used(fault, cause):
+    warning = run(FALLBACK + "    assert values_of(tolera.sqrt(on_gpu([4.0]))) == [2]", **fault)
+    assert f"tolera's kernels failed their self-check on GPU 1 (simulated): {cause}" in warning
+
+
 def test_work_on_gpu_1_makes_no_context_on_gpu_0():
     contexts = run("""
         x = on_gpu(np.arange(600_000.0), gpu=1)
@@ -143,6 +156,7 @@ def test_out_takes_an_array_of_cupy():
 @pytest.mark.parametrize(("status", "is_sticky"), [(700, True), (719, True), (1, False)])
 def test_a_sticky_fault_says_so(status, is_sticky):
     message = run(f"""
+        tolera.sqrt(on_gpu([4.0]))
         DRIVER.simulated_fault({status})
         with pytest.raises(RuntimeError) as caught:
             tolera.sqrt(on_gpu([4.0]))
