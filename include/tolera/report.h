@@ -172,6 +172,8 @@ struct TensorReport {
   std::optional<std::string> partner;    // its name in expected, if content or a map paired it with another name
   std::optional<std::string> layout;     // the steps that give expected the layout of actual, as "transpose(1,0)"
   std::optional<std::string> departure;  // how its pair or layout breaks its template's rule, which fails it
+  // What is wrong with the stored parts of a quantised weight, such as a scale that is missing. It fails the tensor.
+  std::optional<std::string> fault;
 };
 
 // What the pairs of one template have in common, where that is more than a name. A star stands for a number.

@@ -17,6 +17,21 @@ struct UnreadFile {
   std::function<std::string(int64_t offset, int64_t count)> read;
 };
 
+inline constexpr std::string_view kModelConfigFile = "config.json";
+
+struct ConfigFile {
+  std::string name;
+  std::string json;
+};
+
+// Where to learn how the weights of a checkpoint are quantised.
+struct ConfigSource {
+  std::string prefix;  // of the names of its tensors: empty, or ending in a separator
+  // Called only if some tensors look like codes. Earlier files take precedence.
+  std::function<std::vector<ConfigFile>()> read;
+  bool is_loaded = false;  // the checkpoint is the one that a loader opens for this config.json
+};
+
 // All the tensors of one side, in the order in which reports list them.
 struct TensorSet {
   std::vector<TensorSource> tensors;
@@ -30,6 +45,15 @@ struct TensorSet {
   // Throws if a file is no longer the one that was listed. To be called after the last read.
   std::function<void()> check_unchanged = [] {};
   bool is_incomplete = false;  // it is a recording whose run did not finish
+  std::vector<ConfigSource> configs{};
 };
+
+// For a set that is derived from another.
+inline TensorSet without_tensors(const TensorSet& set) {
+  // The bindings stop compiling when a member is added.
+  const auto& [tensors, passed_over, keeps_order, can_hold, values, settings, nodes, unread, check, is_incomplete,
+               configs] = set;
+  return {{}, passed_over, keeps_order, can_hold, values, settings, nodes, unread, check, is_incomplete, configs};
+}
 
 }  // namespace tolera

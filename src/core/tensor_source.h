@@ -52,6 +52,15 @@ struct GpuView {
   void* stream = nullptr;
 };
 
+// What only the tensors of a quantised checkpoint have.
+struct WeightNotes {
+  std::string description{};  // of codes: the JSON that the file's metadata has on their weight
+  std::string part_of{};      // of a part that is compared as it is stored: the plain name of its weight
+  std::string fault{};        // why its parts make no weight, which fails it whatever its values
+  // Of a decoded weight: looks for a fault in the values of its parts, such as a scale that is NaN. Empty if none.
+  std::function<std::string()> find_fault{};
+};
+
 // A tensor that holds no file open until it is opened.
 struct TensorSource {
   std::string name;  // as reported; empty for a nameless tensor
@@ -73,6 +82,9 @@ struct TensorSource {
   bool may_lack_leading_ones = false;
   // Of codes whose file says which tensors scale them, and how.
   std::shared_ptr<const QuantisationRecipe> recipe{};
+  std::shared_ptr<const WeightNotes> notes{};
+
+  bool is_faulty() const { return notes && !notes->fault.empty(); }
 };
 
 TensorSource source_of(std::string name, const View& view);
