@@ -78,7 +78,8 @@ struct CompareOptions {        // NOLINT(clang-analyzer-optin.performance.Paddin
   bool strict = false;   // any caveat is a failure
 };
 
-enum class PairBy { kName, kContent };
+// kFormat is kContent where a GGUF or ONNX file is compared with another format, and otherwise kName.
+enum class PairBy { kName, kContent, kFormat };
 
 // Which tensors of two collections meet; see docs/pairing.md.
 struct PairingOptions {
@@ -89,7 +90,7 @@ struct PairingOptions {
   std::vector<std::string> skip;
   bool allow_missing = false;  // a name on one side only is listed, but is no failure
 
-  PairBy pair = PairBy::kName;     // with kContent, tensors that find no partner by name pair by their values
+  PairBy pair = PairBy::kFormat;   // with kContent, tensors that find no partner by name pair by their values
   bool any_layout = false;         // a transposition, a reshaping and an order along an axis are undone first
   std::filesystem::path save_map;  // the pairs and layouts are written here, as a table
   std::filesystem::path map;       // just those of this table are used

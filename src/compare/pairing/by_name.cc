@@ -104,7 +104,7 @@ Links link_by_name(const TensorSet& actual, const TensorSet& expected, const Pai
     if (!is_used[i]) hints.push_back(unused_glob_hint(options.only[i]));
   }
   const auto is_alone = [](const Member& member) { return !member.partner && !member.is_left_out; };
-  if (options.pair == PairBy::kName && options.map.empty() && std::ranges::any_of(links.side(kActual), is_alone)) {
+  if (options.pair != PairBy::kContent && options.map.empty() && std::ranges::any_of(links.side(kActual), is_alone)) {
     if (auto hint = rename_hint(reported_names(links, kActual), reported_names(links, kExpected)))
       hints.push_back(*hint);
   }
