@@ -53,12 +53,17 @@ void bind_partners(nb::module_& module) {
       });
   nb::class_<ReplayPartners>(module, "ReplayPartners")
       .def("__init__",
-           [](ReplayPartners* self, const nb::list& recorded, const nb::list& plain_run, double epsilon) {
-             new (self) ReplayPartners(fingerprints_from(recorded), fingerprints_from(plain_run), epsilon);
+           [](ReplayPartners* self, const nb::list& recorded, const nb::list& plain_run, const nb::list& named,
+              double epsilon) {
+             std::vector<int64_t> turns;
+             for (const nb::handle turn : named) turns.push_back(nb::cast<int64_t>(turn));
+             new (self) ReplayPartners(fingerprints_from(recorded), fingerprints_from(plain_run), turns, epsilon);
            })
-      .def("partner_of", [](ReplayPartners& self, size_t number, const ReplayPartners::Tensor& output) {
-        const std::optional<size_t> partner = self.partner_of(number, output);
-        return partner ? nb::cast(*partner) : nb::none();
+      .def("expects_fault", &ReplayPartners::expects_fault)
+      .def("restart", &ReplayPartners::restart)
+      .def("match", [](ReplayPartners& self, size_t number, const ReplayPartners::Tensor& output, size_t guess) {
+        const std::optional<ReplayPartners::Match> found = self.match(number, output, guess);
+        return found ? nb::object(nb::make_tuple(found->turn, found->is_near)) : nb::none();
       });
 }
 

@@ -18,6 +18,9 @@ PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 class Recording(RecordedRun, Mapping[str, Any]):
     """Tensors by name, in the order of execution. `compare` and `replay` take it."""
 
+    graph_outputs: list[str] | None = None
+    """If it is the recording of a graph, the tensors that the graph declares as its results."""
+
     def __init__(self) -> None:
         self.is_complete = False
         self._has_failed = False
@@ -86,7 +89,7 @@ class _RecordingInFolder(Recording):
 
     def _close(self) -> None:
         self._is_closed = True
-        self._writer.close(self.is_complete)
+        self._writer.close(self.is_complete, self.graph_outputs)
         if self.is_complete and not self._writer.has_started:
             warnings.warn(f"nothing was recorded, so {self._folder} still holds the earlier recording", stacklevel=6)
 

@@ -3,12 +3,14 @@
 import os
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from tolera import _core
 from tolera._recording import Recording
 from tolera.inputs._trees import Leaves
 from tolera.models._held_tensors import is_tensor
+from tolera.models._recording_folder import graph_outputs_in
 
 
 class Recorded:
@@ -22,10 +24,12 @@ class Recorded:
             self._file = _core.File(os.fsencode(source), {})
             self.names = self._file.names()
             self.is_incomplete = self._file.is_incomplete
+            self.graph_outputs = graph_outputs_in(Path(os.fsdecode(source)))
         elif isinstance(source, Mapping):
             self._tensors = {str(name): tensor for name, tensor in source.items()}
             self.names = list(self._tensors)
             self.is_incomplete = isinstance(source, Recording) and not source.is_complete
+            self.graph_outputs = source.graph_outputs if isinstance(source, Recording) else None
         else:
             raise TypeError(f"recording must be a mapping of tensors or a path, not {type(source).__name__}")
         if not self.names:

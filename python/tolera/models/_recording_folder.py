@@ -21,6 +21,7 @@ INDEX_NAME = "tolera-recording.json"
 _LAST_COMPLETE = "last-complete-recording"
 _FORMAT = "tolera recording"
 _VERSION = 1
+_GRAPH_OUTPUTS = "graph_outputs"
 _SHARD_NAME = re.compile(r"shard-\d{5,}\.safetensors")
 _UNFINISHED_NAME = re.compile(r"\.[0-9a-f]{16}\.partial")  # a killed process can leave it, as on NFS
 
@@ -52,13 +53,13 @@ class FolderWriter:
             self._write_shard()
             self._write_index("incomplete")
 
-    def close(self, is_complete: bool) -> None:
+    def close(self, is_complete: bool, graph_outputs: list[str] | None) -> None:
         if not self.has_started:
             return
         self.require_own_folder()
         if self._waiting:
             self._write_shard()
-        self._write_index("complete" if is_complete else "incomplete")
+        self._write_index("complete" if is_complete else "incomplete", graph_outputs)
         if is_complete and self._shards:
             _remove_recording(self._folder / _LAST_COMPLETE)
 
@@ -89,9 +90,20 @@ class FolderWriter:
         self._written += len(tensors)
         self._last_write = time.monotonic()
 
-    def _write_index(self, state: str) -> None:
+    def _write_index(self, state: str, graph_outputs: list[str] | None = None) -> None:
         index = {"format": _FORMAT, "version": _VERSION, "state": state, "id": self._id, "shards": self._shards}
+        if graph_outputs is not None:
+            index[_GRAPH_OUTPUTS] = graph_outputs
         _core.replace_file(self._folder / INDEX_NAME, [json.dumps(index).encode() + b"\n"])
+
+
+def graph_outputs_in(path: Path) -> list[str] | None:
+    """`path` is a recording's folder or index, or anything else that holds tensors."""
+    folder = path.parent if path.name == INDEX_NAME else path
+    names = (_index_in(folder) or {}).get(_GRAPH_OUTPUTS) if folder.is_dir() else None
+    if names is not None and not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
+        raise ValueError(f"{folder / INDEX_NAME}: {_GRAPH_OUTPUTS} must be a list of names")
+    return names
 
 
 def _check_folder(folder: Path) -> None:

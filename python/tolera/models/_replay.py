@@ -10,7 +10,7 @@ from tolera._report import Report
 from tolera.inputs._trees import Leaves
 from tolera.models._model_runs import Inputs, inputs_for, inputs_from, outputs_of, run, training_hints
 from tolera.models._module_calls import outputs_of_model, require_model
-from tolera.models._partners_by_content import PartnersByContent
+from tolera.models._partners_by_content import PartnerOf, PartnersByContent, is_by_content
 from tolera.models._recorded import Recorded, kept_positions
 from tolera.models._replay_limits import may_be_rounding, precision_of, probe
 from tolera.models._saved_state import restoring_random_state
@@ -96,14 +96,15 @@ def _replay(
     needs_partners = "allow_missing" not in keywords
     keywords.setdefault("allow_missing", True)
     search = None
-    if keywords.pop("pair", None) == "content":
-        search = PartnersByContent(recorded, outputs_of(reference, inputs), kept, keywords.get("computed_in"))
+    if is_by_content(recorded, keywords):
 
-    def partner_of(name: str, output: Any) -> str | None:
-        partner = recorded.named_like(name)
-        return search.partner_of(name, output) if search and partner is None else partner
+        def run_with(partner_of: PartnerOf) -> None:
+            run(reference, inputs, Substitution(recorded, partner_of, kept))
 
-    replayed = Substitution(recorded, partner_of, kept)
+        search = PartnersByContent(recorded, reference, run_with, kept, keywords.get("computed_in"))
+    keywords.pop("pair", None)
+
+    replayed = Substitution(recorded, search.partner_of if search else lambda name, _: recorded.named_like(name), kept)
     run(reference, inputs, replayed)
     if not replayed.outputs:
         raise ValueError("no module of the reference has returned a tensor")
@@ -115,11 +116,10 @@ def _replay(
         precision = precision_of(replayed.dtypes, replayed.outputs.values(), keywords.get("computed_in"))
         keywords |= {"noise": True, "computed_in": precision}
     returned = outputs_of_model(replayed.outputs, reference)
-    returned_by_port = outputs_of_model(recorded.names, reference)
+    returned_by_port = recorded.graph_outputs or outputs_of_model(recorded.names, reference)
     actual = recorded.side()
     if search:
-        # A graph's nodes have other names, but nothing follows its last.
-        returned_by_port = _without_partner(returned_by_port or recorded.names[-1:], recorded, replayed)
+        returned_by_port = search.returned_by_port()
         actual = _under_names_of_modules(recorded, replayed) + [
             (name, recorded.read(name)) for name in returned_by_port
         ]
@@ -134,21 +134,6 @@ def _replay(
     if is_default and any(map(may_be_rounding, report.tensors)):
         return judged(probe(reference, inputs, replayed, keywords["computed_in"]))
     return report
-
-
-def _without_partner(names: list[str], recorded: Recorded, replayed: Substitution) -> list[str]:
-    partners = set(replayed.partners.values())
-
-    def is_copy_of_partner(tensor: Any) -> bool:
-        """A graph may end with a node that only copies its result, or casts it to another float."""
-        alike = (partner for name, partner in replayed.partners.items() if replayed.outputs[name].shape == tensor.shape)
-        return any(
-            _core.all_close(tensor, other.to(tensor.dtype) if tensor.is_floating_point() else other, 0, 0, True)
-            for other in map(recorded.read, alike)
-            if other.shape == tensor.shape and other.is_floating_point() == tensor.is_floating_point()
-        )
-
-    return [name for name in names if name not in partners and not is_copy_of_partner(recorded.read(name))]
 
 
 def _under_names_of_modules(recorded: Recorded, replayed: Substitution) -> Leaves:

@@ -39,7 +39,10 @@ def restoring(*roots: object) -> Iterator[None]:
     tensors = []
     seen: dict[int, object] = {}
     waiting = list(roots)
+    # Most are empty tables of hooks. A callback for each would keep the garbage collector busy on a large model.
+    empty: list[Any] = []
     with ExitStack() as undo:
+        undo.callback(_clear_all, empty)
         while waiting:
             value = waiting.pop()
             cls = type(value)
@@ -56,6 +59,9 @@ def restoring(*roots: object) -> Iterator[None]:
                 waiting += _save_attributes(value, undo)
                 if restore := _saved_contents(value):
                     undo.callback(restore)
+            elif cls is not tuple and not value:
+                empty.append(value)
+                continue
             waiting += _save_items(value, undo)
         with restoring_tensors(tensors):
             yield
@@ -75,6 +81,11 @@ def restoring_random_state(*models: Any) -> Iterator[None]:
             if hasattr(backend, "get_rng_state"):
                 undo.callback(backend.set_rng_state, backend.get_rng_state(device), device)
         yield
+
+
+def _clear_all(containers: list[Any]) -> None:
+    for container in containers:
+        container.clear()
 
 
 def _is_outside(cls: type) -> bool:

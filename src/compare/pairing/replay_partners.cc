@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <deque>
+#include <unordered_set>
 
 #include "compare/match/sampling.h"
 #include "compare/views/sample.h"
@@ -52,12 +53,17 @@ ReplayPartners::Tensor::Tensor(const TensorSource& source)
     : form({source.shape.begin(), source.shape.end()}, !is_integral(source.dtype)),
       fingerprint(sampled_values(*source.open(source.shape), kValuesOfOutput), 0) {}
 
-ReplayPartners::ReplayPartners(std::vector<Tensor> recorded, std::vector<Tensor> plain_run, double epsilon)
+ReplayPartners::ReplayPartners(std::vector<Tensor> recorded, std::vector<Tensor> plain_run, std::vector<int64_t> named,
+                               double epsilon)
     : recorded_(std::move(recorded)),
       plain_run_(std::move(plain_run)),
+      named_(std::move(named)),
       nearest_in_plain_run_(recorded_.size(), INFINITY),
       limits_(plain_run_.size()) {
-  for (size_t turn = 0; turn < recorded_.size(); ++turn) turns_[recorded_[turn].form].push_back(turn);
+  const std::unordered_set<int64_t> reserved(named_.begin(), named_.end());
+  for (size_t turn = 0; turn < recorded_.size(); ++turn) {
+    if (!reserved.contains(static_cast<int64_t>(turn))) turns_[recorded_[turn].form].push_back(turn);
+  }
   for (const auto& entry : turns_) {
     const auto values_at = [&](size_t i) { return std::span(recorded_[entry.second[i]].fingerprint.values); };
     indexes_.try_emplace(entry.first, entry.second.size(), values_at, plain_run_.size());
@@ -67,7 +73,10 @@ ReplayPartners::ReplayPartners(std::vector<Tensor> recorded, std::vector<Tensor>
       nearest_in_plain_run_[turn] = std::min(nearest_in_plain_run_[turn], relative_distance(output, recorded_[turn]));
     }
   }
+  set_limits(epsilon);
+}
 
+void ReplayPartners::set_limits(double epsilon) {
   std::vector<std::optional<double>> distances(plain_run_.size());
   for (size_t number = 0; number < distances.size(); ++number) {
     const auto nearest = nearest_free(number, plain_run_[number]);
@@ -76,14 +85,19 @@ ReplayPartners::ReplayPartners(std::vector<Tensor> recorded, std::vector<Tensor>
   const std::vector<double> up_to = running_medians(distances);
   const std::vector<double> from_end = running_medians({distances.rbegin(), distances.rend()});
   const double drift = epsilon * (epsilon > FLT_EPSILON ? kDriftOfNarrow : kDriftOfWide);
+  near_ = std::max(kNearToDrift * drift, kLeastNear);
   for (size_t number = 0; number < limits_.size(); ++number) {
     if (!plain_run_[number].form.second) continue;
     // A distant tensor is a faulty partner only if the plain run is off from there on.
     const double before = std::max(number > 0 ? up_to[number - 1] : 0, epsilon / 2);
     const double after = from_end[limits_.size() - 1 - number];
     const bool is_off = after > std::min(drift, kLeastJump * before);
-    limits_[number] = std::max({kNearToDrift * drift, kLeastNear, is_off ? kMostDilution * after : 0});
+    limits_[number] = std::max(near_, is_off ? kMostDilution * after : 0);
   }
+}
+
+bool ReplayPartners::expects_fault() const {
+  return std::ranges::any_of(limits_, [&](double limit) { return limit > near_; });
 }
 
 std::vector<size_t> ReplayPartners::candidates_for(const Tensor& output) const {
@@ -99,6 +113,9 @@ bool ReplayPartners::is_taken(size_t turn, size_t number) const {
 }
 
 std::optional<std::pair<double, size_t>> ReplayPartners::nearest_free(size_t number, const Tensor& output) const {
+  if (const int64_t turn = named_.at(number); turn >= 0) {
+    return std::pair(relative_distance(output, recorded_.at(turn)), static_cast<size_t>(turn));
+  }
   std::optional<std::pair<double, size_t>> nearest;
   for (const size_t turn : candidates_for(output)) {
     // Of equals the last, since a change in a few places may have escaped the sample.
@@ -108,18 +125,30 @@ std::optional<std::pair<double, size_t>> ReplayPartners::nearest_free(size_t num
   return nearest;
 }
 
-std::optional<size_t> ReplayPartners::partner_of(size_t number, const Tensor& output) {
-  const auto nearest = output.form == plain_run_.at(number).form ? nearest_free(number, output) : std::nullopt;
-  if (!nearest || nearest->first > limits_[number]) return std::nullopt;
-  size_t partner = nearest->second;
-  if (nearest->first > kUnrelated) {
-    const std::vector<size_t>& turns = turns_.at(output.form);
-    const auto is_free = [&](size_t turn) { return !is_taken(turn, number); };
-    const auto next = std::find_if(std::ranges::lower_bound(turns, next_turn_), turns.end(), is_free);
-    if (next != turns.end()) partner = *next;
+std::optional<size_t> ReplayPartners::free_in_order(size_t number, size_t passed_over) const {
+  const std::vector<size_t>& turns = turns_.at(plain_run_[number].form);
+  for (auto turn = std::ranges::lower_bound(turns, next_turn_); turn != turns.end(); ++turn) {
+    if (!is_taken(*turn, number) && passed_over-- == 0) return *turn;
   }
-  next_turn_ = std::max(next_turn_, partner + 1);
-  return partner;
+  return std::nullopt;
+}
+
+std::optional<ReplayPartners::Match> ReplayPartners::match(size_t number, const Tensor& output, size_t guess) {
+  const auto nearest = output.form == plain_run_.at(number).form ? nearest_free(number, output) : std::nullopt;
+  if (!nearest) return std::nullopt;
+  Match found{nearest->second, nearest->first <= near_};
+  if (named_[number] < 0) {
+    if (nearest->first > limits_[number]) return std::nullopt;
+    if (!found.is_near && guess > 0) {
+      const std::optional<size_t> turn = free_in_order(number, guess - 1);
+      if (!turn) return std::nullopt;
+      found.turn = *turn;
+    } else if (nearest->first > kUnrelated) {
+      found.turn = free_in_order(number, 0).value_or(found.turn);
+    }
+  }
+  next_turn_ = std::max(next_turn_, found.turn + 1);
+  return found;
 }
 
 }  // namespace tolera
