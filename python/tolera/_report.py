@@ -57,6 +57,7 @@ class TensorReport(Record):
     partner: str | None
     layout: str | None
     departure: str | None
+    fault: str | None
 
     def __bool__(self) -> bool:
         return self.ok

@@ -55,6 +55,7 @@ tolera_layer(formats
     raw/raw.cc
     recording/recording.cc
     safetensors/safetensors.cc
+    settings/config_files.cc
     settings/graph.cc
     settings/json_settings.cc
     settings/values.cc

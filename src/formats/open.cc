@@ -3,6 +3,7 @@
 #include "formats/folder/folder.h"
 #include "formats/format_table.h"
 #include "formats/refuse.h"
+#include "formats/settings/config_files.h"
 #include "formats/unreadable.h"
 
 namespace tolera::formats {
@@ -22,6 +23,7 @@ TensorSet open_single_file(const std::filesystem::path& path, const OpenOptions&
                 .nodes = std::move(contents.nodes),
                 .check_unchanged = check_of(std::move(contents.versions)),
                 .is_incomplete = contents.is_incomplete};
+  if (!contents.tensors.front().source.name.empty()) set.configs.push_back(config_beside(path));
   set.tensors.reserve(contents.tensors.size());
   for (ListedTensor& tensor : contents.tensors) {
     if (is_in_skipped_object(tensor, options)) continue;

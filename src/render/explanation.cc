@@ -127,6 +127,7 @@ Explanation explain(const TensorReport& tensor) {
   const TensorReport::Side& actual = *tensor.actual;
   const TensorReport::Side& expected = *tensor.expected;
   Explanation result;
+  if (tensor.fault) return {.headline = printable(*tensor.fault)};
   result.causes = pattern_texts(tensor);
   if (!was_compared(tensor)) {
     result.headline = fmt::format("the shape is {}, but {} was expected", actual.shape, expected.shape);

@@ -172,6 +172,7 @@ Json tensor_json(const TensorReport& tensor) {
   json["partner"] = text_json(tensor.partner);
   json["layout"] = text_json(tensor.layout);
   json["departure"] = text_json(tensor.departure);
+  json["fault"] = text_json(tensor.fault);
   return json;
 }
 

@@ -84,6 +84,7 @@ std::string shape_text(const TensorReport& tensor) {
 }
 
 std::string mismatch_text(const TensorReport& tensor) {
+  if (tensor.fault) return "faulty parts";
   if (tensor.status == Status::kShape) return "shapes differ";
   if (tensor.status == Status::kOnlyActual) return "only in actual";
   if (tensor.status == Status::kOnlyExpected) return "only in expected";

@@ -329,13 +329,6 @@ def test_a_baseline_has_the_names_and_layouts_of_either_side():
     )
 
 
-def test_codes_with_separate_scales_are_named():
-    plain = {"norm": np.ones(4), "up.weight": np.ones((8, 8))}
-    codes = {"norm": np.ones(4), "up.qweight": np.ones((1, 8), np.int32), "up.scales": np.ones((1, 8))}
-    assert "actual is named like GPTQ or AWQ codes with separate scales" in str(tolera.compare(codes, plain))
-    assert "GPTQ" not in str(tolera.compare(codes, codes | {"other": np.ones(1)}))
-
-
 @pytest.mark.parametrize(
     ("options", "error", "text"),
     [

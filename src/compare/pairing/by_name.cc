@@ -16,8 +16,10 @@ std::vector<Member> members_of(const TensorSet& set, const Renamer& renamer, con
   for (const TensorSource& tensor : set.tensors) {
     const Name original = name_of(tensor);
     const Name renamed = tensor.name.empty() ? original : renamer(original);
+    const Name weight{tensor.notes ? tensor.notes->part_of : ""};
     const auto matches = [&](const std::string& glob) {
-      return matches_glob(glob, original) || matches_glob(glob, renamed);
+      return matches_glob(glob, original) || matches_glob(glob, renamed) ||
+             (!weight.key.empty() && (matches_glob(glob, weight) || matches_glob(glob, renamer(weight))));
     };
     bool is_wanted = options.only.empty();
     for (size_t i = 0; i < options.only.size(); ++i) {

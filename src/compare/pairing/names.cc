@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "compare/pairing/regex.h"
+#include "compare/derive/regex.h"
 #include "core/advice.h"
 #include "core/fail.h"
 

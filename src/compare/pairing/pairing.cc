@@ -63,9 +63,6 @@ Pairing pair_tensors(const TensorSet& actual, const TensorSet& expected, const P
   for (const std::string& glob : globs_of_settings) std::erase(found.hints, pairing::unused_glob_hint(glob));
   if (goes_beyond_names(options)) pairing::link_beyond_names(links, options, map, found);
   pairing::add_outcome(links, found);
-  if (!std::ranges::all_of(found.pairs, &Pair::has_both_sides)) {
-    if (auto hint = pairing::codes_hint(actual, expected)) found.hints.push_back(std::move(*hint));
-  }
   if (found.pairs.empty() && !globs_of_settings.empty()) return found;
   if (std::ranges::none_of(found.pairs, &Pair::has_both_sides)) pairing::refuse_no_pair(links, found, options, true);
   if (map.save) map.save(pairing::map_rows_of(found));

@@ -36,9 +36,6 @@ void leave_out_extras(const TensorSet& actual, const TensorSet& expected, Pairin
 std::optional<std::string> rename_hint(const std::vector<std::string_view>& actual,
                                        const std::vector<std::string_view>& expected);
 
-// GPTQ and its kin store codes and scales as separate tensors, which have no counterpart in a plain model.
-std::optional<std::string> codes_hint(const TensorSet& actual, const TensorSet& expected);
-
 std::string unused_glob_hint(const std::string& glob);
 
 }  // namespace tolera::pairing

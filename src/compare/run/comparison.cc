@@ -7,6 +7,7 @@
 #include "compare/run/first_jump.h"
 #include "compare/run/hints.h"
 #include "compare/run/other_contents.h"
+#include "compare/run/weights.h"
 #include "compare/verdict/caveats.h"
 #include "core/advice.h"
 #include "core/encoding.h"
@@ -50,14 +51,20 @@ void record_pairing(const Pair& pair, TensorReport& tensor) {
 
 Comparison::Comparison(const TensorSet& actual, const TensorSet& expected, const FurtherSets& further,
                        const CompareOptions& options, const PairingOptions& pairing_options)
-    : actual_(actual), expected_(expected), further_(further), options_(options), pairing_options_(pairing_options) {
+    : decoded_(decode_sides(actual, expected, further.baseline, pairing_options)),
+      actual_(decoded_.actual ? *decoded_.actual : actual),
+      expected_(decoded_.expected ? *decoded_.expected : expected),
+      further_(further),
+      options_(options),
+      pairing_options_(pairing_options) {
   check_options(options);
   settings_ = compare_settings(actual, expected, options, pairing_options);
-  pairing_ = pair_tensors(actual, expected, pairing_options, further.map, settings_.used_globs);
-  sequence_ = sequence_of(pairs(), actual, expected);
+  pairing_ = pair_tensors(actual_, expected_, pairing_options, further.map, settings_.used_globs);
+  sequence_ = sequence_of(pairs(), actual_, expected_);
   for (size_t number = 0; number < pairs().size(); ++number) paired_ += has_both_sides(number) ? 1 : 0;
   check_globs();
-  if (further.baseline || further.probe) pair_references(further.baseline ? *further.baseline : *further.probe);
+  const std::optional<TensorSet>& references = further.baseline ? further.baseline : further.probe;
+  if (references) pair_references(decoded_.baseline ? *decoded_.baseline : *references);
   if (further.mask) load_mask();
 }
 
@@ -147,6 +154,8 @@ void Comparison::add_reference(size_t number, PairInputs& inputs) const {
   std::string fault;
   if (!stored) {
     fault = "it lacks this tensor";
+  } else if (stored->is_faulty()) {
+    fault = stored->notes->fault;
   } else if (stored->shapeless ? element_count(stored->shape) != element_count(shape) : stored->shape != shape) {
     fault = fmt::format("its shape is {}", stored->shape);
   } else if (further_.baseline) {
@@ -186,6 +195,7 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
   for (size_t number = 0; number < pairs().size(); ++number) {
     if (!has_both_sides(number)) report.tensors[number] = unpaired_report(pairs()[number]);
     record_pairing(pairs()[number], report.tensors[number]);
+    record_fault(pairs()[number], report.tensors[number]);
   }
   fail_departures(report.tensors, sequence_.flat(), options_.slack.value_or(1));
   report.first_jump = find_first_jump(report.tensors, sequence_);

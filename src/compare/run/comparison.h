@@ -2,6 +2,7 @@
 // of the results, wherever these were computed.
 #pragma once
 
+#include "compare/derive/quantised/decode_sets.h"
 #include "compare/pairing/pairing.h"
 #include "compare/run/order.h"
 #include "compare/run/pair_inputs.h"
@@ -26,6 +27,12 @@ class Comparison {
   Comparison(const TensorSet& actual, const TensorSet& expected, const FurtherSets& further,
              const CompareOptions& options, const PairingOptions& pairing_options);
 
+  Comparison(const Comparison&) = delete;
+
+  // The sets into which the pairs point. They are the given ones, unless weights were decoded.
+  const TensorSet& actual() const { return actual_; }
+  const TensorSet& expected() const { return expected_; }
+
   const std::vector<Pair>& pairs() const { return pairing_.pairs; }
   bool has_both_sides(size_t number) const;
   bool is_replay() const { return further_.is_replay; }
@@ -49,6 +56,7 @@ class Comparison {
   void add_reference(size_t number, PairInputs& inputs) const;
   TensorReport unpaired_report(const Pair& pair) const;
 
+  DecodedSets decoded_;
   const TensorSet& actual_;
   const TensorSet& expected_;
   const FurtherSets& further_;

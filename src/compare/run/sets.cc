@@ -9,6 +9,7 @@
 
 #include "compare/run/other_tensor.h"
 #include "compare/run/tensor.h"
+#include "compare/run/weights.h"
 #include "core/layout.h"
 #include "cpu/schedule.h"
 
@@ -84,7 +85,7 @@ Report compare_sets(const TensorSet& actual, const TensorSet& expected, const Co
   std::vector<TensorReport> compared(pairs.size());
   KeptMaps maps;
   cpu::for_each_tensor(elements, [&](size_t i) {
-    if (!comparison.has_both_sides(i)) return;
+    if (!comparison.has_both_sides(i) || has_faulty_side(pairs[i])) return;
     compared[i] = compare_tensor(comparison.inputs(i), options, add_progress);
     maps.add(compared[i]);
   });

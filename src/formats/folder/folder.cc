@@ -15,6 +15,7 @@
 #include "formats/folder/unread_files.h"
 #include "formats/format_table.h"
 #include "formats/refuse.h"
+#include "formats/settings/config_files.h"
 #include "formats/settings/values.h"
 
 namespace tolera::formats {
@@ -67,6 +68,8 @@ class Folder {
     set_.keeps_order = files_.size() == 1 && files_[0].keeps_order;
     const bool bare_names = uses_bare_names();
     for (FolderFile& file : files_) {
+      if (file.has_named_tensors())
+        set_.configs.push_back(config_beside(root_ / file.path, bare_names ? "" : file.stem + ":"));
       add_tensors(file, bare_names);
       add_other_contents(file, bare_names);
     }
@@ -138,13 +141,13 @@ class Folder {
   void add_settings_files() {
     const auto checkpoint = std::ranges::find_if(files_, &FolderFile::has_named_tensors);
     std::string home = uses_bare_names() ? checkpoint->path.substr(0, checkpoint->path.rfind('/') + 1) : "";
-    if (std::ranges::count(files_, home + std::string(kModelConfig), &FolderFile::path) == 0) home.clear();
+    if (std::ranges::count(files_, home + std::string(kModelConfigFile), &FolderFile::path) == 0) home.clear();
     for (FolderFile& file : files_) {
       if (file.has_tensors()) continue;
       for (SettingsFile& settings : file.contents.settings_files) {
         const fs::path path = file.path.starts_with(home) ? file.path.substr(home.size()) : "/" + file.path;
         settings.path = file.path;
-        settings.prefix = path == kModelConfig ? "" : fs::path(path).replace_extension().native() + ":";
+        settings.prefix = path == kModelConfigFile ? "" : fs::path(path).replace_extension().native() + ":";
         set_.settings_files.push_back(std::move(settings));
       }
     }

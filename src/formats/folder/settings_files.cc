@@ -54,7 +54,7 @@ void read_settings_file(const InputFile& file, OtherFile kind, FileContents& con
     }
   } catch (const Error& error) {
     // Any other file may be of a program with a dialect of its own.
-    if (name == kModelConfig) refuse("{}: {}", file.path.native(), error.what());
+    if (name == kModelConfigFile) refuse("{}: {}", file.path.native(), error.what());
   }
 }
 

@@ -5,8 +5,6 @@
 
 namespace tolera::formats {
 
-inline constexpr std::string_view kModelConfig = "config.json";
-
 // Moves the settings of such a file into `contents`, which is what listing it gave, if it was listed. A model's config
 // that cannot be read is an error.
 void read_settings_file(const InputFile& file, OtherFile kind, FileContents& contents);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 
 #include "formats/encodings/sub_byte.h"
 #include "formats/json_values.h"
@@ -63,11 +64,22 @@ class HeaderParser {
     return std::move(records_);
   }
 
+  // What the metadata says of how a tensor is quantised.
+  std::string description_of(const HeaderRecord& record) const {
+    // torchao describes "M.weight", whose codes are "M._weight_qdata".
+    constexpr std::string_view kCodes = "_weight_qdata";
+    if (record.name.ends_with(kCodes)) {
+      const auto found = descriptions_.find(record.name.substr(0, record.name.size() - kCodes.size()) + "weight");
+      if (found != descriptions_.end()) return found->second;
+    }
+    return is_of_comfy_ && record.dtype == "U8" ? R"({"_type": "ComfyUI"})" : "";
+  }
+
  private:
   void take(const JsonValue& value) {
     if (value.depth == 0 && value.kind != JsonKind::kObject) refuse("the safetensors header is not a JSON object");
     if (value.depth == 1) open_record(value);
-    if (record_ == nullptr) return;
+    if (record_ == nullptr) return take_metadata(value);
     if (value.depth == 2) take_field(value);
     if (value.depth > 2 && numbers_ != nullptr) {
       if (value.kind != JsonKind::kCount) damaged("a size or an offset is not a whole number from 0 to 2^63 - 1");
@@ -76,6 +88,12 @@ class HeaderParser {
       }
       numbers_->push_back(value.count);
     }
+  }
+
+  void take_metadata(const JsonValue& value) {
+    if (value.depth != 2 || value.kind != JsonKind::kString) return;
+    is_of_comfy_ |= value.key == "_quantization_metadata";
+    if (value.key.ends_with("weight") && value.text.starts_with('{')) descriptions_.emplace(value.key, value.text);
   }
 
   void open_record(const JsonValue& value) {
@@ -119,6 +137,8 @@ class HeaderParser {
   HeaderRecord* record_ = nullptr;
   std::vector<int64_t>* numbers_ = nullptr;
   bool has_metadata_ = false;
+  bool is_of_comfy_ = false;
+  std::map<std::string, std::string> descriptions_;
 };
 
 void check_coverage(std::vector<const HeaderRecord*> records, int64_t data_bytes) {
@@ -181,7 +201,8 @@ void list_safetensors(const InputFile& input, Listing& listing) {
   const Bytes& file = *input.bytes;
   const std::string header = read_header(file);
   const int64_t data_at = kLengthBytes + std::ssize(header);
-  const std::deque<HeaderRecord> records = HeaderParser().parse(header);
+  HeaderParser parser;
+  const std::deque<HeaderRecord> records = parser.parse(header);
 
   std::vector<const HeaderRecord*> order;
   order.reserve(records.size());
@@ -197,7 +218,12 @@ void list_safetensors(const InputFile& input, Listing& listing) {
   const Reopen reopen = file.reopener();
   listing.reserve(order.size());
   for (const HeaderRecord* record : order) {
-    listing.add(record->name, [&] { return locate(*record, {reopen, data_at + record->begin()}); });
+    ListedTensor& listed = listing.add(record->name, [&] {
+      return locate(*record, {reopen, data_at + record->begin()});
+    });
+    if (std::string description = parser.description_of(*record); !description.empty()) {
+      listed.source.notes = std::make_shared<const WeightNotes>(WeightNotes{.description = std::move(description)});
+    }
   }
 }
 

@@ -8,24 +8,7 @@
 namespace tolera::formats {
 namespace {
 
-// Python writes these three numbers as bare words, which JSON does not allow.
-std::string with_quoted_infinities(std::string_view json) {
-  std::string quoted;
-  bool is_in_string = false;
-  while (!json.empty()) {
-    size_t length = is_in_string && json[0] == '\\' ? 2 : 1;
-    if (json[0] == '"') is_in_string = !is_in_string;
-    std::string_view mark;
-    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
-      if (!is_in_string && json.starts_with(word)) length = word.size(), mark = "\"";
-    }
-    quoted.append(mark).append(json.substr(0, length)).append(mark);
-    json.remove_prefix(std::min(length, json.size()));
-  }
-  return quoted;
-}
-
-// How transformers writes those numbers now: {"__float__": "Infinity"}.
+// How transformers writes NaN and the infinities now: {"__float__": "Infinity"}.
 constexpr std::string_view kFloatKey = "__float__";
 
 class JsonFlattener {
@@ -117,6 +100,22 @@ class JsonFlattener {
 };
 
 }  // namespace
+
+std::string with_quoted_infinities(std::string_view json) {
+  std::string quoted;
+  bool is_in_string = false;
+  while (!json.empty()) {
+    size_t length = is_in_string && json[0] == '\\' ? 2 : 1;
+    if (json[0] == '"') is_in_string = !is_in_string;
+    std::string_view mark;
+    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+      if (!is_in_string && json.starts_with(word)) length = word.size(), mark = "\"";
+    }
+    quoted.append(mark).append(json.substr(0, length)).append(mark);
+    json.remove_prefix(std::min(length, json.size()));
+  }
+  return quoted;
+}
 
 SettingsFile read_json_settings(std::string_view json, SettingsFile::Kind kind) {
   JsonFlattener flattener(kind);

@@ -1,4 +1,4 @@
-#include "compare/pairing/regex.h"
+#include "compare/derive/regex.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>

@@ -1,0 +1,241 @@
+#include "compare/derive/quantised/find_weights.h"
+
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "compare/derive/quantised/layouts.h"
+#include "compare/derive/quantised/limits.h"
+#include "core/interruption.h"
+#include "core/layout.h"
+#include "core/words.h"
+
+namespace tolera::quantised {
+namespace {
+
+constexpr std::string_view kNameSeparators = ".:/";
+
+std::string_view last_part_of(std::string_view name) { return name.substr(name.find_last_of(kNameSeparators) + 1); }
+
+bool is_named_like_weight(std::string_view name) {
+  const std::string_view last = last_part_of(name);
+  return last.ends_with("weight") || last.ends_with("_proj") || is_among(last, "w1 w2 w3 w13");
+}
+
+bool is_known_method(std::string_view method) {
+  return std::ranges::any_of(stored_layouts(), [&](const StoredLayout& row) { return is_among(method, row.methods); });
+}
+
+// The name without the ending of a layout's codes, if it has that ending.
+std::optional<std::string_view> stem_of(const TensorSource& tensor, const StoredLayout& row) {
+  const std::string_view name = key_of(tensor);
+  if (!row.dtypes.contains(tensor.dtype) || !name.ends_with(row.codes)) return std::nullopt;
+  const std::string_view stem = name.substr(0, name.size() - row.codes.size());
+  // A stem is the name of a module, with its dot, unless it is that of the weight.
+  const bool is_module = stem.empty() || kNameSeparators.find(stem.back()) != kNameSeparators.npos;
+  return is_module != row.plain.empty() ? std::optional(stem) : std::nullopt;
+}
+
+// What the config calls the owner of a weight. Stacked experts are parameters of their own.
+std::string module_of(std::string_view name) {
+  return std::string(name.ends_with(".weight") ? name.substr(0, name.rfind('.')) : name);
+}
+
+struct Candidate {
+  const StoredLayout* row = nullptr;
+  Parts parts;
+  std::string name;
+  Configs::Match config;
+  std::vector<Scheme> schemes;
+  std::string fault{};  // of the config
+};
+
+void check_config(const Candidate& found) {
+  const Config& config = found.config.entry->config;
+  if (found.row->describe == nullptr) unknown_layout("{}", found.row->name);
+  if (found.row->methods.empty()) return;
+  if (!found.fault.empty()) broken("{}", found.fault);
+  if (config.is_of_plain_model() && found.config.is_loaded && found.row->needs_config) {
+    broken("it is stored as {} codes, but config.json has no quantization_config, so a loader would not decode it",
+           found.row->name);
+  }
+  if (config.method().empty()) return;
+  if (!is_known_method(config.method())) unknown_layout("that of the quant_method '{}'", config.method());
+  if (!is_among(config.method(), found.row->methods)) {
+    broken("it is stored as {} codes, but the config's quant_method is '{}'", found.row->name, config.method());
+  }
+}
+
+// Of several schemes, the one that the parts fit.
+Weight describe_candidate(const Candidate& found) {
+  check_config(found);
+  Parts parts = found.parts;
+  std::optional<Weight> fitting;
+  std::exception_ptr first_fault;
+  for (const Scheme& scheme : found.schemes) {
+    if (scheme.is_excluded) broken("it is stored as codes, but the config says that its module is not quantised");
+    parts.scheme = &scheme;
+    std::optional<Weight> weight;
+    try {
+      weight = found.row->describe(parts);
+    } catch (const Fault&) {
+      if (!first_fault) first_fault = std::current_exception();
+      continue;
+    }
+    if (!fitting) fitting = weight;
+    const bool is_same = weight->decoding.codes.shape == fitting->decoding.codes.shape &&
+                         weight->decoding.block == fitting->decoding.block;
+    if (!is_same) broken("its tensors fit several of the config's groups, which give them different meanings");
+  }
+  if (!fitting) std::rethrow_exception(first_fault);
+  return std::move(*fitting);
+}
+
+class WeightFinder {
+ public:
+  WeightFinder(const TensorSet& set, Configs& configs) : set_(set), configs_(configs) {
+    for (const TensorSource& tensor : set.tensors) by_key_.emplace(key_of(tensor), &tensor);
+  }
+
+  std::vector<FoundWeight> find() && {
+    // Codes that have lost all their other parts are known by the company that they keep, so they come second.
+    for (const bool is_bare : {false, true}) {
+      for (const TensorSource& tensor : set_.tensors) {
+        allow_interruption();
+        if (may_be_codes(tensor) && !(is_bare && kFloats.contains(tensor.dtype))) try_rows(tensor, is_bare);
+      }
+    }
+    for (const TensorSource& tensor : set_.tensors) try_unknown_method(tensor);
+    return std::move(found_);
+  }
+
+ private:
+  bool may_be_codes(const TensorSource& tensor) const {
+    const int64_t count = element_count(tensor.shape);
+    return !tensor.shapeless && !tensor.encoding && !tensor.recipe && !tensor.shape.empty() && count > 0 &&
+           count <= kMaxElements && !taken_.contains(&tensor);
+  }
+
+  Parts parts_of(const TensorSource& codes, std::string_view stem, const StoredLayout& row) const {
+    Parts parts{.stored_codes = &codes, .prefix = std::string(last_part_of(stem))};
+    for (std::string_view endings = row.parts; !endings.empty();) {
+      const std::string_view ending = endings.substr(0, endings.find(' '));
+      endings.remove_prefix(std::min(ending.size() + 1, endings.size()));
+      const auto part = by_key_.find(std::string(stem).append(ending));
+      if (part != by_key_.end() && !part->second->shapeless && !taken_.contains(part->second)) {
+        parts.others.emplace_back(ending, part->second);
+      }
+    }
+    return parts;
+  }
+
+  // The file of a folder, with the layout and the dtype.
+  using Company = std::tuple<std::string_view, const StoredLayout*, DType>;
+  static Company company_of(const TensorSource& codes, const StoredLayout& row) {
+    return {std::string_view(key_of(codes)).substr(0, key_of(codes).rfind(':') + 1), &row, codes.dtype};
+  }
+
+  bool has_evidence(const Candidate& found, bool is_bare) const {
+    const StoredLayout& row = *found.row;
+    const bool is_stated = is_among(found.config.entry->config.method(), row.methods);
+    if (is_bare) {
+      return row.describe != nullptr && found.parts.codes().shape.size() >= 2 && is_named_like_weight(found.name) &&
+             !found.schemes.front().is_excluded &&
+             (is_stated || companies_.contains(company_of(found.parts.codes(), row)));
+    }
+    return row.evidence != StoredLayout::Evidence::kAnyPartOfWeight || is_stated || is_named_like_weight(found.name);
+  }
+
+  void add_schemes(Candidate& found) {
+    found.config = configs_.of(found.name);
+    found.fault = found.config.entry->fault;
+    found.schemes = {Scheme()};
+    if (found.row->methods.empty()) return;
+    try {
+      found.schemes = found.config.entry->config.schemes_for(module_of(found.name.substr(found.config.prefix_size)));
+    } catch (const Fault& fault) {
+      found.fault = fault.what();
+    }
+  }
+
+  void try_rows(const TensorSource& codes, bool is_bare) {
+    for (const StoredLayout& row : stored_layouts()) {
+      const std::optional<std::string_view> stem = stem_of(codes, row);
+      if (!stem) continue;
+      Candidate found{&row, parts_of(codes, *stem, row), std::string(*stem).append(row.plain)};
+      const bool is_alone = found.parts.others.empty() && row.evidence != StoredLayout::Evidence::kCodesAlone;
+      const auto namesake = by_key_.find(found.name);
+      const bool is_name_free = namesake == by_key_.end() ? !names_.contains(found.name) : namesake->second == &codes;
+      if (is_alone != is_bare || !is_name_free) continue;
+      add_schemes(found);
+      found.parts.scheme = &found.schemes.front();
+      if (has_evidence(found, is_bare) && (row.applies == nullptr || row.applies(found.parts))) {
+        return add(std::move(found));
+      }
+    }
+  }
+
+  void add(Candidate found) {
+    companies_.insert(company_of(found.parts.codes(), *found.row));
+    FoundWeight& weight = found_.emplace_back(FoundWeight{.name = found.name, .parts = {&found.parts.codes()}});
+    for (const auto& [ending, part] : found.parts.others) weight.parts.push_back(part);
+    weight.has_config = !found.config.entry->config.method().empty();
+    taken_.insert(weight.parts.begin(), weight.parts.end());
+    if (found.name != key_of(found.parts.codes())) names_.insert(found.name);
+    weight.describe = [own = std::make_shared<const Candidate>(std::move(found))] { return describe_candidate(*own); };
+  }
+
+  // Under a method that no row knows, any matrix of integers may be codes.
+  void try_unknown_method(const TensorSource& tensor) {
+    if (!may_be_codes(tensor) || tensor.shape.size() < 2 || (kFloats | kComplex | kBool).contains(tensor.dtype)) return;
+    const std::string method = configs_.of(key_of(tensor)).entry->config.method();
+    if (method.empty() || is_known_method(method) || tensor.dtype == DType::kI64) return;
+    const auto refuse = [method]() -> Weight { unknown_layout("that of the quant_method '{}'", method); };
+    found_.push_back({key_of(tensor), {&tensor}, refuse, true});
+  }
+
+  const TensorSet& set_;
+  Configs& configs_;
+  std::unordered_map<std::string_view, const TensorSource*> by_key_;
+  std::unordered_set<const TensorSource*> taken_;
+  std::unordered_set<std::string> names_;
+  std::set<Company> companies_;
+  std::vector<FoundWeight> found_;
+};
+
+}  // namespace
+
+Configs::Configs(const TensorSet& set) {
+  for (const ConfigSource& source : set.configs) by_prefix_.try_emplace(source.prefix, &source, nullptr);
+}
+
+Configs::Match Configs::of(std::string_view name) {
+  static const auto kNone = std::make_shared<const Entry>();
+  auto found = by_prefix_.end();
+  for (size_t size = name.size(); found == by_prefix_.end() && size > 0;) {
+    size = size < 2 ? 0 : name.find_last_of(kNameSeparators, size - 2) + 1;
+    found = by_prefix_.find(name.substr(0, size));
+  }
+  if (found == by_prefix_.end()) return {kNone};
+  auto& [source, entry] = found->second;
+  try {
+    if (!entry) {
+      const std::vector<ConfigFile> files = source->read();
+      std::string text;
+      for (const ConfigFile& file : files) text += file.name + file.json;
+      std::shared_ptr<const Entry>& shared = by_text_[text];
+      if (!shared) shared = std::make_shared<const Entry>(Entry{Config(files)});
+      entry = shared;
+    }
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kFile) throw;
+    entry = std::make_shared<const Entry>(Entry{.fault = error.what()});
+  }
+  return {entry, source->prefix.size(), source->is_loaded};
+}
+
+std::vector<FoundWeight> find_weights(const TensorSet& set, Configs& configs) {
+  return WeightFinder(set, configs).find();
+}
+
+}  // namespace tolera::quantised
