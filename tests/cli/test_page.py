@@ -23,6 +23,9 @@ const seen = {
   bars: all("#chart rect").length, heatMaps: all(".heat-map").length, histograms: all(".histogram").length,
   causes: all(".causes li").map(item => item.textContent), images: all("img").length,
   cells: all("#grid .cell").length, suspects: all(".suspect-label").map(label => label.textContent),
+  labels: all("#grid text, #chart text").map(label => label.textContent),
+  cards: all("details").map(card => [card.querySelector("b").textContent, card.offsetTop]),
+  breaks: all("#rows td.name").map(cell => cell.querySelectorAll("wbr").length),
   brokenShapes: all("svg *").filter(shape => [...shape.attributes].some(a => /NaN|Infinity/.test(a.value))).length,
 };
 Object.assign(all("#filter")[0], {value: "TAIL"}).dispatchEvent(new Event("input"));
@@ -66,3 +69,21 @@ def test_the_page_draws_sorts_and_keeps_names_as_text(tolera, noise):
     assert (seen["bars"], seen["heatMaps"], seen["histograms"]) == (6, 3, 3)
     assert any("[:, 64:70]" in cause for cause in seen["causes"])
     assert (seen["images"], seen["brokenShapes"]) == (0, 0)
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+def test_the_page_of_a_model_starts_with_the_suspect_and_folds_copies_of_a_cache(tolera, noise):
+    long = "model.language_model.decoder.layers.{}.cross_attention.output_projection"
+    templates = [long, "model.cache.layers.{}.keys", "output.cache.layers.{}.keys"]
+    expected = {template.format(layer): noise for template in templates for layer in range(6)}
+    faults = {long.format(3): 2 * noise, "output.cache.layers.5.keys": -noise}
+    assert tolera.diff(expected | faults, expected, "--html", "report.html").returncode == 1
+
+    seen = browse("report.html")
+    (suspect, top), (other, _) = seen["cards"]
+    assert (suspect, other) == tuple(faults) and top < 300
+    assert long.format("*") in seen["labels"]
+    assert "model.cache.layers.0.keys and 1 copy" in seen["rows"]
+    # A copy that differs keeps its row.
+    assert [name for name in seen["rows"] if name.startswith("output")] == [other]
+    assert set(seen["breaks"]) == {4, 6}
