@@ -3,16 +3,24 @@
 import os
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from tolera import _core
 from tolera.inputs._objects import RecordedRun
-from tolera.models._module_calls import require_model, snapshot, watching
+from tolera.models._compiled import is_compiled, named_modules, uncompiled
+from tolera.models._model_inputs import Inputs
+from tolera.models._model_runs import isolated
+from tolera.models._module_calls import ModelCalls, require_model, snapshot, watching
 from tolera.models._recording_folder import FolderWriter
+from tolera.models._run_notes import RunNotes
 
 PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+_NOT_AS_COMPILED = (
+    "the port was recorded uncompiled, so its compiled code was not checked; compare_models checks that too"
+)
 
 
 class Recording(RecordedRun, Mapping[str, Any]):
@@ -24,6 +32,7 @@ class Recording(RecordedRun, Mapping[str, Any]):
     def __init__(self) -> None:
         self.is_complete = False
         self._has_failed = False
+        self._notes: RunNotes | None = None  # if it is of a model of PyTorch
         self._tensors: dict[str, Any] = {}
 
     def __getitem__(self, name: str) -> Any:
@@ -89,7 +98,7 @@ class _RecordingInFolder(Recording):
 
     def _close(self) -> None:
         self._is_closed = True
-        self._writer.close(self.is_complete, self.graph_outputs)
+        self._writer.close(self.is_complete, self.graph_outputs, self._notes)
         if self.is_complete and not self._writer.has_started:
             warnings.warn(f"nothing was recorded, so {self._folder} still holds the earlier recording", stacklevel=6)
 
@@ -110,20 +119,49 @@ def record(model: Any, path: PathLike | None = None) -> Iterator[Recording]:
     """Records a copy of what each module of a PyTorch model returns within the `with` block.
 
     A module's first tensor has the module's name, and others add `.1` or `.key`. A second call adds `#2`. The model
-    itself is named `output`.
+    itself is named `output`; its results may be of any type, and an argument that it writes to is `input:NAME`.
+    A compiled model runs uncompiled within the block.
 
     Args:
         path: A folder to stream the tensors to. It must be new, empty or an earlier recording. That gives way
             to the first tensor, and stays in the subfolder `last-complete-recording` until this one is complete.
     """
     require_model(model, "model")
-    with new_recording(path) as recording:
-
-        def keep(name: str, tensor: Any) -> Any:
-            recording._add(name, snapshot(tensor))
-            return tensor
-
-        with watching(model, keep) as calls:
+    was_compiled = is_compiled(model)
+    with new_recording(path) as recording, uncompiled() if was_compiled else nullcontext():
+        with _recording_into(recording, model) as notes:
             yield recording
-        # The block may have caught the model's exception.
-        recording._has_failed = calls.unfinished > 0
+        if was_compiled:
+            notes.caveats.append(("compiled", _NOT_AS_COMPILED))
+
+
+def recording_of(port: Any, inputs: Inputs) -> Recording:
+    """Of one call that leaves all as it was."""
+    with (
+        new_recording(None) as recording,
+        uncompiled(),
+        isolated(port, inputs, _recording_into(recording, port)) as own,
+    ):
+        port(*own.args, **own.kwargs)
+    return recording
+
+
+@contextmanager
+def _recording_into(recording: Recording, model: Any) -> Iterator[RunNotes]:
+    from tolera.models._operations import keeping_choices
+
+    calls, modules = ModelCalls(), named_modules(model)
+    notes = recording._notes = RunNotes()
+
+    def keep(name: str, tensor: Any) -> Any:
+        recording._add(name, snapshot(tensor))
+        notes.see(name, modules.get(calls.modules[name], model), tensor)
+        return tensor
+
+    try:
+        with watching(model, keep, calls), keeping_choices(notes.choices, calls):
+            yield notes
+    finally:
+        notes.conclude(model, "port", calls)
+    # The block may have caught the model's exception.
+    recording._has_failed = calls.unfinished > 0

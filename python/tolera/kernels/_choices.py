@@ -7,8 +7,9 @@ from typing import Any
 import torch
 
 from tolera._compare import compare
+from tolera._selections import Selection
 from tolera.kernels._inputs import Inputs
-from tolera.kernels._operations import Operations, Selection
+from tolera.kernels._operations import Operations
 from tolera.kernels._reference import Expected, Reference
 from tolera.kernels._trees import is_real
 
@@ -36,8 +37,8 @@ def choices_of(actual: Mapping[str, Any], inputs: Inputs, expected: Expected, re
             rows = selection.as_rows(indices.long())
             if fault := _fault_of(rows, selection, rounded.scores):
                 choices.faults[name] = f"{name} {fault}"
-            elif (whole := _completed(rows, selection)) is not None:
-                choices.accepted[number] = whole
+            else:
+                choices.accepted[number] = selection.completed(rows)
             break
     return choices
 
@@ -75,11 +76,3 @@ def _fault_of(rows: Any, selection: Selection, rounded_scores: Any) -> str | Non
         f"{each.flatten()[at]} (worth {worth.flatten()[at]:.7g})" for each, worth in ((rows, chosen), (own, best))
     )
     return f"selects {found} where the reference selects {wanted}, which is no near tie"
-
-
-def _completed(rows: Any, selection: Selection) -> Any:
-    """Followed by the reference's other indices, in its order."""
-    own = selection.indices
-    is_taken = torch.zeros_like(selection.scores, dtype=torch.uint8).scatter_(-1, rows, 1).gather(-1, own)
-    others = own.gather(-1, is_taken.argsort(dim=-1, stable=True))
-    return torch.cat([rows, others[..., : own.shape[-1] - rows.shape[-1]]], -1)

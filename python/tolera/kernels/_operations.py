@@ -1,38 +1,16 @@
 """Watches the operations of a reference: to keep them in f64, to count their work, and to see what they select."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from tolera._selections import Selection, selection_of
 from tolera.kernels._trees import widened
 
-# The operations that return indices, each with the position of its `dim`.
-_SELECTIONS = {"topk": 2, "sort": 1, "argmax": 1, "argmin": 1, "max": 1, "min": 1, "kthvalue": 2, "median": 1}
 # Calling an operation takes about as long as reading so many elements.
 _WORK_OF_CALL = 4096
-
-
-class Selection(NamedTuple):
-    """The indices have the axes of the scores, and the axis along which they choose is the last."""
-
-    scores: Any
-    indices: Any
-    returned: Any
-    axis: int | None
-    is_ordered: bool
-
-    def as_rows(self, indices: Any) -> Any:
-        """Indices in the order of those that were returned, arranged like `self.indices`."""
-        if self.axis is None:
-            return indices.reshape(1)
-        shape = [*self.scores.shape[:-1]]
-        shape.insert(self.axis, -1)
-        return indices.reshape(shape).movedim(self.axis, -1)
-
-    def from_rows(self, rows: Any) -> Any:
-        return (rows if self.axis is None else rows.movedim(-1, self.axis)).reshape(self.returned.shape).contiguous()
 
 
 class Operations(TorchDispatchMode):  # type: ignore[misc]
@@ -74,10 +52,12 @@ class Operations(TorchDispatchMode):  # type: ignore[misc]
             self.largest = max([self.largest, *sizes])
         name = operation.overloadpacket.__name__
         self.draws |= torch.Tag.nondeterministic_seeded in operation.tags and "attention" not in name
-        if name in _SELECTIONS and (isinstance(result, tuple) or name.startswith("arg")) and args[0].numel() > 1:
+        if selection := selection_of(operation, args, kwargs, result):
             self.selects = True
             if self._choices is not None:
-                return self._selected(name, args, kwargs, result, self._choices.get(len(self.selections)))
+                choice = self._choices.get(len(self.selections))
+                self.selections.append(selection.on_cpu())
+                return result if choice is None else selection.result_with(choice, result)
         return result
 
     def _wide(self, value: Any) -> Any:
@@ -88,18 +68,3 @@ class Operations(TorchDispatchMode):  # type: ignore[misc]
             return value
         self.has_widened = True
         return wide if value is dtype else value.to(wide)
-
-    def _selected(self, name: str, args: Any, kwargs: Any, result: Any, choice: Any) -> Any:
-        position = _SELECTIONS[name]
-        axis = args[position] if len(args) > position else kwargs.get("dim", None if name.startswith("arg") else -1)
-        axis = None if axis is None else axis % args[0].ndim
-        scores = args[0].detach().reshape(-1) if axis is None else args[0].detach().movedim(axis, -1)
-        returned = result[1] if isinstance(result, tuple) else result
-        is_ordered = name != "topk" or len(args) < 5 or args[4]
-        selection = Selection(scores.to("cpu", copy=True), None, returned.to("cpu", copy=True), axis, is_ordered)
-        self.selections.append(selection._replace(indices=selection.as_rows(selection.returned)))
-        if choice is None:
-            return result
-        choice = choice.to(scores.device)
-        indices = selection.from_rows(choice)
-        return (selection.from_rows(scores.gather(-1, choice)), indices) if isinstance(result, tuple) else indices

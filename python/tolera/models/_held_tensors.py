@@ -1,9 +1,11 @@
 """The tensors of PyTorch within a model's arguments or a module's result, and copies of those with other tensors."""
 
 import copy
+import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
+from tolera import _core
 from tolera.inputs._kinds import Kind, is_instance, kind_of
 from tolera.inputs._objects import members_of
 
@@ -12,6 +14,22 @@ _Keys: TypeAlias = tuple[str, ...]
 
 def is_tensor(value: object) -> bool:
     return is_instance(value, "torch", "Tensor")
+
+
+def dense(tensor: Any) -> Any:
+    """Its values as a plain tensor, which may share its memory."""
+    tensor = tensor.detach()
+    if tensor.is_nested:
+        return tensor.to_padded_tensor(0)
+    return tensor.dequantize() if tensor.is_quantized else tensor.to_dense()
+
+
+def as_torch(tensor: object, label: str) -> Any:
+    return tensor if is_tensor(tensor) else _core.copy_like(tensor, label, like_torch())
+
+
+def like_torch() -> Any:
+    return sys.modules["torch"].empty(0)
 
 
 def is_object(value: object) -> bool:
@@ -39,7 +57,7 @@ def with_tensors(value: Any, by_id: Mapping[int, Any], passed_over: Collection[o
 def _leaves_of(
     value: Any, keys: _Keys, passed_over: Collection[object], entered: set[int]
 ) -> Iterator[tuple[_Keys, Any]]:
-    children = None if any(value is other for other in passed_over) else _children_of(value)
+    children = None if any(value is other for other in passed_over) else children_of(value)
     if children is None:
         yield keys, value
     elif id(value) not in entered:
@@ -48,7 +66,7 @@ def _leaves_of(
             yield from _leaves_of(child, (*keys, str(key)), passed_over, entered)
 
 
-def _children_of(value: Any) -> Mapping[Any, Any] | None:
+def children_of(value: Any) -> Mapping[Any, Any] | None:
     if is_tensor(value) or is_instance(value, "torch.nn", "Module"):
         return None
     if is_object(value):

@@ -1,65 +1,71 @@
-"""One run of a model that changes neither the model nor the caller's inputs."""
+"""Runs of a model that change neither the model, nor the caller's inputs, nor the random generators."""
 
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from itertools import chain
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any
 
-from tolera.models._held_tensors import is_tensor, others_in, tensors_in, with_tensors
-from tolera.models._module_calls import OutputHandler, snapshot, watching
-from tolera.models._saved_state import restoring
+from tolera.models._compiled import uncompiled
+from tolera.models._held_tensors import others_in
+from tolera.models._model_inputs import Inputs, inputs_for, with_needed_casts
+from tolera.models._module_calls import ModelCalls, OutputHandler, Watcher, snapshot, watching
+from tolera.models._saved_state import restoring, restoring_random_state
 
-
-class Inputs(NamedTuple):
-    args: tuple[Any, ...]
-    kwargs: dict[str, Any]
+Mode = AbstractContextManager[Any]
 
 
-def inputs_from(args: object, kwargs: object) -> Inputs:
-    if is_tensor(args):
-        args = (args,)
-    if not isinstance(args, Sequence) or isinstance(args, str | bytes):
-        raise TypeError(f"args must be a tuple of arguments, not {type(args).__name__}; give a mapping as kwargs=")
-    if not isinstance(kwargs, Mapping | None):
-        raise TypeError(f"kwargs must be a mapping, not {type(kwargs).__name__}")
-    return Inputs(tuple(args), dict(kwargs or {}))
+@contextmanager
+def isolated(model: Any, inputs: Inputs, *modes: Mode) -> Iterator[Inputs]:
+    """Gives the inputs for one call within the block, after which all is as it was."""
+    copies = inputs_for(model, inputs)
+    with ExitStack() as stack:
+        stack.enter_context(restoring_random_state(model))
+        stack.enter_context(restoring(model, *others_in(inputs)))
+        stack.enter_context(sys.modules["torch"].no_grad())
+        for mode in modes:
+            stack.enter_context(mode)
+        yield copies
 
 
-def inputs_for(model: Any, inputs: Inputs) -> Inputs:
-    """A copy on the device of the model's first weight and, where floating, in its dtype."""
-    weights = [weight for weight in chain(model.parameters(), model.buffers()) if not weight.is_meta]
-    device = weights[0].device if weights else None
-    # Activations are never as narrow as a quantised weight.
-    dtypes = [weight.dtype for weight in model.parameters() if weight.is_floating_point() and weight.itemsize > 1]
-    dtype = dtypes[0] if dtypes else None
-    copies = {
-        id(tensor): tensor.detach().to(device, dtype if tensor.is_floating_point() else None, copy=True)
-        for _, tensor in tensors_in(inputs)
-    }
-    copied: Inputs = with_tensors(inputs, copies)
-    return copied
-
-
-def run(model: Any, inputs: Inputs, handle: OutputHandler, mode: AbstractContextManager[None] | None = None) -> None:
-    args, kwargs = inputs_for(model, inputs)
-    undone = restoring(model, *others_in(inputs))
-    with undone, sys.modules["torch"].no_grad(), watching(model, handle), mode or nullcontext():
+def run(model: Any, inputs: Inputs, handle: OutputHandler, *modes: Mode, calls: ModelCalls | None = None) -> None:
+    """With hooks, and not compiled. Of dispatch modes, the last is the first to see an operation."""
+    with uncompiled(), isolated(model, inputs, watching(model, handle, calls), *modes) as (args, kwargs):
         model(*args, **kwargs)
 
 
-def outputs_of(model: Any, inputs: Inputs) -> dict[str, Any]:
-    outputs = {}
+def results_of(model: Any, inputs: Inputs, *modes: Mode, calls: ModelCalls | None = None) -> dict[str, Any]:
+    """What the model itself gives back in such a run."""
+    calls = calls or ModelCalls()
+    results = {}
 
     def keep(name: str, tensor: Any) -> Any:
-        outputs[name] = snapshot(tensor)
+        if name in calls.given_back:
+            results[name] = snapshot(tensor)
         return tensor
 
-    run(model, inputs, keep)
-    return outputs
+    run(model, inputs, keep, *modes, calls=calls)
+    return results
 
 
-def training_hints(model: Any, role: str) -> list[str]:
-    dropout = sys.modules["torch"].nn.modules.dropout._DropoutNd
-    is_random = any(isinstance(module, dropout) and module.training and module.p > 0 for module in model.modules())
-    return [f"the {role} is in training mode, where dropout is random: call its eval()"] if is_random else []
+def deployed_results_of(model: Any, inputs: Inputs, *modes: Mode) -> dict[str, Any]:
+    """The same of a run as the user would make it: with no hooks, and compiled if it is."""
+    results: dict[str, Any] = {}
+    watcher = Watcher(model, lambda name, tensor: results.update({name: snapshot(tensor)}) or tensor, ModelCalls())
+    with isolated(model, inputs, *modes) as (args, kwargs):
+        watcher.before_model(args, kwargs)
+        watcher.after_model(args, kwargs, model(*args, **kwargs))
+    return results
+
+
+def fitted_to(model: Any, inputs: Inputs) -> Inputs:
+    """With the casts that the model needs."""
+
+    def takes(tried: Inputs) -> bool:
+        try:
+            with uncompiled(), isolated(model, tried) as (args, kwargs):
+                model(*args, **kwargs)
+        except Exception:  # if the dtypes are not the cause, the run that counts raises it again
+            return False
+        return True
+
+    return with_needed_casts(model, inputs, takes)

@@ -16,12 +16,15 @@ from typing import Any
 
 from tolera import _core
 from tolera._safetensors import safetensors_pieces
+from tolera.models._held_tensors import like_torch
+from tolera.models._run_notes import RunNotes
 
 INDEX_NAME = "tolera-recording.json"
 _LAST_COMPLETE = "last-complete-recording"
 _FORMAT = "tolera recording"
 _VERSION = 1
 _GRAPH_OUTPUTS = "graph_outputs"
+_NOTES = "notes"
 _SHARD_NAME = re.compile(r"shard-\d{5,}\.safetensors")
 _UNFINISHED_NAME = re.compile(r"\.[0-9a-f]{16}\.partial")  # a killed process can leave it, as on NFS
 
@@ -53,13 +56,14 @@ class FolderWriter:
             self._write_shard()
             self._write_index("incomplete")
 
-    def close(self, is_complete: bool, graph_outputs: list[str] | None) -> None:
+    def close(self, is_complete: bool, graph_outputs: list[str] | None, notes: RunNotes | None) -> None:
         if not self.has_started:
             return
         self.require_own_folder()
         if self._waiting:
             self._write_shard()
-        self._write_index("complete" if is_complete else "incomplete", graph_outputs)
+        further = {_GRAPH_OUTPUTS: graph_outputs, _NOTES: notes and self._stored_notes(notes)}
+        self._write_index("complete" if is_complete else "incomplete", further)
         if is_complete and self._shards:
             _remove_recording(self._folder / _LAST_COMPLETE)
 
@@ -79,7 +83,7 @@ class FolderWriter:
         _remove_shards(self._folder)
 
     def _write_shard(self) -> None:
-        file_name = f"shard-{len(self._shards):05}.safetensors"
+        file_name = self._next_shard_name()
         tensors, self._waiting, self._waiting_bytes = self._waiting, {}, 0
         pieces = safetensors_pieces(tensors, {})
         if not self.has_started:
@@ -90,20 +94,50 @@ class FolderWriter:
         self._written += len(tensors)
         self._last_write = time.monotonic()
 
-    def _write_index(self, state: str, graph_outputs: list[str] | None = None) -> None:
+    def _stored_notes(self, notes: RunNotes) -> dict[str, Any]:
+        """The choices are no outputs, so they go into a shard that the index does not list as one."""
+        file_name = self._next_shard_name() if notes.choices else None
+        if file_name:
+            choices = {str(number): indices for number, indices in enumerate(notes.choices)}
+            _core.replace_file(self._folder / file_name, safetensors_pieces(choices, {}))
+        return vars(notes) | {"choices": file_name}
+
+    def _next_shard_name(self) -> str:
+        return f"shard-{len(self._shards):05}.safetensors"
+
+    def _write_index(self, state: str, further: dict[str, Any] | None = None) -> None:
         index = {"format": _FORMAT, "version": _VERSION, "state": state, "id": self._id, "shards": self._shards}
-        if graph_outputs is not None:
-            index[_GRAPH_OUTPUTS] = graph_outputs
+        index |= {key: value for key, value in (further or {}).items() if value is not None}
         _core.replace_file(self._folder / INDEX_NAME, [json.dumps(index).encode() + b"\n"])
 
 
 def graph_outputs_in(path: Path) -> list[str] | None:
     """`path` is a recording's folder or index, or anything else that holds tensors."""
-    folder = path.parent if path.name == INDEX_NAME else path
-    names = (_index_in(folder) or {}).get(_GRAPH_OUTPUTS) if folder.is_dir() else None
+    folder, names = _entry_of_index(path, _GRAPH_OUTPUTS)
     if names is not None and not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
         raise ValueError(f"{folder / INDEX_NAME}: {_GRAPH_OUTPUTS} must be a list of names")
     return names
+
+
+def notes_in(path: Path) -> RunNotes | None:
+    folder, stored = _entry_of_index(path, _NOTES)
+    if stored is None:
+        return None
+    try:
+        notes, file_name = RunNotes.from_json(stored), stored["choices"]
+        if file_name is not None and not _SHARD_NAME.fullmatch(file_name):
+            raise ValueError(f"{file_name!r} is no shard")
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ValueError(f"{folder / INDEX_NAME}: its {_NOTES} are damaged: {error}") from None
+    if file_name is not None:
+        file = _core.File(os.fsencode(folder / file_name), {})
+        notes.choices = [file.read(str(number), like_torch()) for number in range(len(file.names()))]
+    return notes
+
+
+def _entry_of_index(path: Path, key: str) -> tuple[Path, Any]:
+    folder = path.parent if path.name == INDEX_NAME else path
+    return folder, (_index_in(folder) or {}).get(key) if folder.is_dir() else None
 
 
 def _check_folder(folder: Path) -> None:

@@ -1,71 +1,103 @@
-"""How much error rounding explains in a module. `ReplayBudget` in src/compare/budget suits most modules by itself.
+"""The precision in which each module of a port has computed. `ReplayBudget` of the engine makes limits of it."""
 
-Attention with large scores and a difference of large terms show far more. If a module is a little over its limits, a
-probe measures how much: the reference runs again on the same inputs, with every operand rounded.
-"""
-
+import re
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
 
 from tolera import _core
-from tolera._report import TensorReport
-from tolera.inputs._trees import Leaves
-from tolera.models._model_runs import Inputs, run
-from tolera.models._substitution import Substitution
 
 # A dtype counts as the model's if this share of its floating outputs have it, as half of them do under autocast.
 _LEAST_SHARE = 0.25
-# A module that is further over its limit as a whole is wrong whatever a probe finds, which spares that run.
-_MOST_MAGNIFICATION = 16
-# The probe must be this much coarser than the reference, to stand out from the reference's own rounding.
-_PROBE_TO_REFERENCE = 4
-# From f32 on, the order of a sum gives an operation the error of about so many roundings.
-_ROUNDINGS_OF_WIDE_SUM = 8
+_INT8 = re.compile(r"\b(i8|q?int8)\b")
+
+
+class Precision(NamedTuple):
+    dtype: Any  # a floating one, in any spelling
+    is_quantised: bool = False  # to 8 bits, in its products
+    step: float | None = 0  # to which its output is rounded too; None if that spans the output's range
+
+    @property
+    def epsilon(self) -> float:
+        return _core.epsilon_of(self.dtype)
+
+
+class Precisions:
+    """The coarser dtype of the two models, unless more is known of a module.
+
+    An output that is widened at the end, as logits are, is no finer for that.
+    """
+
+    def __init__(self, port_dtypes: Iterable[Any], dtype_of_reference: Any, computed_in: Any) -> None:
+        self._of_port = _common_dtype(Counter(port_dtypes))
+        self._of_weights = dtype_of_reference
+        self._of_outputs: Counter[Any] = Counter()
+        self._by_glob = checked_globs(computed_in)
+        self._unused = set(self._by_glob) if isinstance(computed_in, Mapping) else set()
+
+    def see(self, dtype: Any) -> None:
+        """Of an output of the reference. Under autocast, its weights do not tell."""
+        if _is_floating(dtype):
+            self._of_outputs[dtype] += 1
+
+    def of_reference(self) -> Precision:
+        return Precision(_coarsest([self._of_weights, _common_dtype(self._of_outputs)]))
+
+    def of(self, name: str, recognised: str | None = None, step: float = 0) -> Precision:
+        """`name` is that of an output or a module, and the other two are what its recording says."""
+        given = self.given_for(name)
+        floats = [dtype for dtype in (given, recognised) if not is_int8(dtype)]
+        dtype = _coarsest([self._of_port, self.of_reference().dtype, *floats])
+        if is_int8(recognised):
+            return Precision(dtype, True, step)
+        return Precision(dtype, True, None) if is_int8(given) else Precision(dtype)
+
+    def given_for(self, name: str) -> Any:
+        """By the most specific glob that matches the name, or that of a module around it."""
+        ends = [len(name), *reversed([found.start() for found in re.finditer("[.:#]", name)])]
+        matches = [glob for end in ends for glob in self._by_glob if fnmatchcase(name[:end], glob)]
+        self._unused.difference_update(matches)
+        return self._by_glob[max(matches, key=lambda glob: len(re.sub("[*?]", "", glob)))] if matches else None
+
+    def unused_globs(self) -> list[str]:
+        return sorted(self._unused)
+
+
+def checked_globs(computed_in: Any) -> dict[str, Any]:
+    """The option as dtypes by glob."""
+    by_glob = dict(computed_in) if isinstance(computed_in, Mapping) else {"*": computed_in}
+    for glob, dtype in by_glob.items():
+        if not isinstance(glob, str):
+            raise TypeError(f"each key of computed_in must be a glob, not {type(glob).__name__}")
+        if dtype is not None and not is_int8(dtype):
+            try:
+                _core.epsilon_of(dtype)
+            except ValueError as error:
+                raise ValueError(f"computed_in takes a floating dtype or 'i8': {error}") from None
+    return by_glob
+
+
+def is_int8(dtype: Any) -> bool:
+    return _INT8.search(str(dtype)) is not None
 
 
 def precision_of(recorded_dtypes: Iterable[Any], outputs: Iterable[Any], computed_in: Any) -> Any:
-    """The coarser dtype of the two models. An output that is widened at the end, as logits are, is no finer."""
-    dtypes = [_dtype_of_model(recorded_dtypes), _dtype_of_model(output.dtype for output in outputs), computed_in]
-    return max((dtype for dtype in dtypes if dtype is not None), key=_core.epsilon_of)
+    """The coarsest floating dtype of a whole run."""
+    sides = recorded_dtypes, (output.dtype for output in outputs)
+    dtypes = [_common_dtype(Counter(filter(_is_floating, side))) for side in sides]
+    # Eight bits have about the digits of bf16.
+    dtypes += ["bf16" if is_int8(dtype) else dtype for dtype in checked_globs(computed_in).values()]
+    return _coarsest(dtypes)
 
 
-def _dtype_of_model(dtypes: Iterable[Any]) -> Any:
-    counts = Counter(dtype for dtype in dtypes if dtype.is_floating_point or dtype.is_complex)
-    common = [dtype for dtype, count in counts.items() if count >= _LEAST_SHARE * counts.total()]
-    return max(common, key=_core.epsilon_of, default="f64")
+def _coarsest(dtypes: Iterable[Any]) -> Any:
+    return max((dtype for dtype in dtypes if dtype is not None), key=_core.epsilon_of, default="f64")
 
 
-def may_be_rounding(tensor: TensorReport) -> bool:
-    if tensor.ok or tensor.noise is None or tensor.nonfinite_mismatches:
-        return False
-    return all(gate.value <= _MOST_MAGNIFICATION * gate.limit for gate in tensor.gates if gate.figure == "whole")
+def _is_floating(dtype: Any) -> bool:
+    return bool(dtype.is_floating_point or dtype.is_complex)
 
 
-def probe(reference: Any, inputs: Inputs, replayed: Substitution, precision: Any) -> Leaves:
-    """The outputs of the reference, with the errors that operands of this precision give them."""
-    import torch
-
-    from tolera.models._rounding_probe import RoundedOperands
-
-    epsilon = _core.epsilon_of(precision)
-    own_epsilon = _core.epsilon_of(_dtype_of_model(output.dtype for output in replayed.outputs.values()))
-    probe_epsilon = max(epsilon, _PROBE_TO_REFERENCE * own_epsilon)
-    # Only f16 underflows at the sizes that weights have.
-    smallest_step = torch.finfo(torch.float16).tiny * probe_epsilon if epsilon == _core.epsilon_of("f16") else 0
-    rounding, probed = RoundedOperands(probe_epsilon, smallest_step), replayed.again()
-
-    def substitute(name: str, output: Any) -> Any:
-        with rounding.paused():
-            return probed(name, output)
-
-    run(reference, inputs, substitute, rounding.active())
-    scale = epsilon / probe_epsilon * (_ROUNDINGS_OF_WIDE_SUM if epsilon <= _core.epsilon_of("f32") else 1)
-    as_port = {}
-    for name in replayed.partners:
-        truth, rough = replayed.outputs[name], probed.outputs.pop(name, None)
-        as_port[name] = truth
-        if rough is not None and rough.shape == truth.shape and truth.is_floating_point():
-            wide = torch.float64 if truth.dtype is torch.float64 else torch.float32
-            as_port[name] = truth.to(wide).lerp(rough.to(wide), scale)
-    return list(as_port.items())
+def _common_dtype(counts: Counter[Any]) -> Any:
+    return _coarsest(dtype for dtype, count in counts.items() if count >= _LEAST_SHARE * counts.total())

@@ -1,13 +1,13 @@
 """Puts tensors of PyTorch back as they were: their bytes, their shapes and dtypes, and what autograd knows of them."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
+
+from tolera.models._operations import QuietMode
 
 # A copy of every weight would double the memory, so a larger one is copied only if an operator is about to write it.
 _MOST_BYTES_COPIED_AHEAD = 4 << 20
@@ -26,8 +26,7 @@ def restoring_tensors(tensors: Iterable[Any]) -> Iterator[None]:
                 else:
                     saved.copy_values()
         if watched:
-            mode = _CopyBeforeWriteUncompiled if "torch._dynamo" in sys.modules else _CopyBeforeWrite
-            undo.enter_context(mode(watched))
+            undo.enter_context(_CopyBeforeWrite(watched))
         yield
 
 
@@ -101,10 +100,8 @@ def _form_of(tensor: Any) -> tuple[Any, ...]:
     return tensor.untyped_storage()._cdata, tensor.storage_offset(), tensor.shape, tensor.stride(), tensor.dtype
 
 
-class _CopyBeforeWrite(TorchDispatchMode):  # type: ignore[misc]
+class _CopyBeforeWrite(QuietMode):
     """It also sees writes through `.data`, which leave no trace in a tensor's version."""
-
-    supports_higher_order_operators = True
 
     def __init__(self, watched: Iterable[_SavedTensor]) -> None:
         super().__init__()
@@ -112,18 +109,7 @@ class _CopyBeforeWrite(TorchDispatchMode):  # type: ignore[misc]
         for saved in watched:
             self._by_storage[saved.storage._cdata].append(saved)
 
-    @classmethod
-    def ignore_compile_internals(cls) -> bool:
-        """A compiled port must still run compiled."""
-        return True
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        """That would import the compiler, which takes seconds."""
-        return False
-
-    def __torch_dispatch__(self, operation: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs = kwargs or {}
+    def dispatch(self, operation: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         schema = getattr(operation, "_schema", None)
         if schema is not None and schema.is_mutable:
             for place, parameter in enumerate(schema.arguments):
@@ -136,9 +122,3 @@ class _CopyBeforeWrite(TorchDispatchMode):  # type: ignore[misc]
             if isinstance(tensor, torch.Tensor) and (storage := _storage_of(tensor)) is not None:
                 for saved in self._by_storage.pop(storage._cdata, ()):
                     saved.copy_values()
-
-
-class _CopyBeforeWriteUncompiled(_CopyBeforeWrite):
-    """Keeps a compiler that is already loaded from tracing the method."""
-
-    __torch_dispatch__ = torch._disable_dynamo(_CopyBeforeWrite.__torch_dispatch__)

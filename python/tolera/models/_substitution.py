@@ -1,40 +1,42 @@
-"""One run of the reference, in which each module's output is kept and then replaced by the recorded one."""
+"""One run of the reference, in which each module's output is replaced by the recorded one."""
 
 import sys
 from collections.abc import Callable
 from typing import Any
 
-from tolera.models._module_calls import snapshot
+from tolera.models._held_tensors import dense
 from tolera.models._recorded import Recorded, fitted
 
 
 class Substitution:
-    def __init__(self, recorded: Recorded, partner_of: Callable[[str, Any], str | None], kept: Any) -> None:
-        self.outputs: dict[str, Any] = {}
-        self.partners: dict[str, str] = {}
-        self.dtypes: list[Any] = []  # of the partners
+    """`see` gets each name, the output on the CPU and its partner's name. It must copy what it keeps."""
+
+    def __init__(
+        self,
+        recorded: Recorded,
+        partner_of: Callable[[str, Any], str | None],
+        kept: Any,
+        see: Callable[[str, Any, str | None], None] = lambda *_: None,
+    ) -> None:
         self._recorded = recorded
         self._partner_of = partner_of
         self._kept = kept
-
-    def again(self) -> "Substitution":
-        """For another run, with the same partners."""
-        return Substitution(self._recorded, lambda name, _output: self.partners.get(name), self._kept)
+        self._see = see
 
     def __call__(self, name: str, output: Any) -> Any:
-        own = self.outputs[name] = snapshot(output)
+        own = dense(output).cpu()
         partner = self._partner_of(name, own)
+        self._see(name, own, partner)
         if partner is None:
             return output
-        self.partners[name] = partner
-        theirs = self._recorded.read(partner).detach().cpu()
-        self.dtypes.append(theirs.dtype)
+        theirs = self._recorded.read(partner, own.shape)
         if theirs.shape != own.shape or theirs.is_complex() != own.is_complex():
             return output
         theirs = theirs.to(own.dtype)
-        # What a port leaves in its padding, NaN included, must not reach the other positions.
-        if (kept := fitted(self._kept, own)) is not None:
-            theirs = theirs.where(kept, own)
+        # The port's padding goes on too, into tensors that the mask does not fit, such as a cache. But times a weight
+        # of zero, a NaN there would reach the other positions.
+        if (kept := fitted(self._kept, own)) is not None and own.itemsize > 1:
+            theirs = theirs.where(kept | theirs.isfinite(), own)
         return output if theirs.equal(own) else _in_form_of(output, theirs)
 
 

@@ -28,8 +28,6 @@ constexpr ErrorBudget::Margins kMarginsOfCast{.whole = 1.75, .block = 1.25, .dep
 constexpr double kRoundingsOfWideSum = 32;
 // A module rounds its weights and a few steps.
 constexpr double kRoundingsOfModule = 2;
-// Beyond so many times a module's usual noise, an error is a fault of the port even if rounding causes it.
-constexpr double kMostMagnification = 16;
 // Thirty layers of a model pile up to ten epsilons.
 constexpr double kMostEpsilons = 12;
 // Evenly spread over the binades, one rounding has this rel_l2.
@@ -102,13 +100,15 @@ Estimate BaselineBudget::estimate(Tile& tile, tally::Scores& scores) const {
   return share_noise(tile, std::clamp(2 * allowance * allowance / roundings, 1.0, allowance), check.cancels);
 }
 
-ReplayBudget::ReplayBudget(DType precision) : ErrorBudget(traits_of(precision, Source::kReplay)) {}
+ReplayBudget::ReplayBudget(DType precision, Probe probe)
+    : ErrorBudget(traits_of(precision, Source::kReplay)), probe_(probe) {}
 
 Estimate ReplayBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
   const double roundings = roundings_of_module(traits().precision);
   const double probed = std::sqrt(tile.sums.reference_error / tile.sums.rounding) / roundings;
   // The allowance is not meant for the probe.
-  const auto share = static_cast<float>(std::min(kMostMagnification / probed, 1.0) / roundings);
+  const double counted = probe_ == Probe::kQuantised ? 1 : std::min(kMostMagnification / probed, 1.0);
+  const auto share = static_cast<float>(counted / roundings);
   for (int64_t i = 0; i < tile.shape.size(); ++i) {
     tile.own[i] = std::max(share * std::fabs(tile.reference_error[i]), tile.format.rounding_at(tile.truth[i]));
   }

@@ -42,8 +42,16 @@ class BaselineBudget final : public ErrorBudget {
 // A module in a replay. The tile's reference, if it has one, is a probe: the truth computed from rounded operands.
 class ReplayBudget final : public ErrorBudget {
  public:
-  explicit ReplayBudget(DType precision);
+  // What the probe has done to the operands. The error of quantising them has no bound that the dtype could give.
+  enum class Probe { kRounded, kQuantised };
+  // Beyond so many times a module's usual noise, an error is a fault of the port even if rounding causes it.
+  static constexpr double kMostMagnification = 16;
+
+  explicit ReplayBudget(DType precision, Probe probe = Probe::kRounded);
   Estimate estimate(Tile& tile, tally::Scores& scores) const override;
+
+ private:
+  Probe probe_;
 };
 
 // The same noise everywhere, as a limit on the norm of the error allows.

@@ -12,7 +12,6 @@
 #include "core/advice.h"
 #include "core/encoding.h"
 #include "core/fail.h"
-#include "core/layout.h"
 
 namespace tolera {
 namespace {
@@ -63,8 +62,7 @@ Comparison::Comparison(const TensorSet& actual, const TensorSet& expected, const
   sequence_ = sequence_of(pairs(), actual_, expected_);
   for (size_t number = 0; number < pairs().size(); ++number) paired_ += has_both_sides(number) ? 1 : 0;
   check_globs();
-  const std::optional<TensorSet>& references = further.baseline ? further.baseline : further.probe;
-  if (references) pair_references(decoded_.baseline ? *decoded_.baseline : *references);
+  if (further.baseline) pair_references(decoded_.baseline ? *decoded_.baseline : *further.baseline);
   if (further.mask) load_mask();
 }
 
@@ -127,42 +125,14 @@ PairInputs Comparison::inputs(size_t number) const {
                     .is_one_of_many = paired_ > 1,
                     .actual_took_shape = pair.actual->shapeless && !pair.expected->shapeless,
                     .expected_took_shape = pair.expected->shapeless && !pair.actual->shapeless};
-  const Dims& shape = inputs.expected.shape;
-  if (inputs.rule.is_logits && (shape.empty() || shape.back() == 1)) {
-    fail(ErrorKind::kValue, "'{}' has the shape {}, whose last axis is no distribution; narrow the glob of {}",
-         pair.name, shape, advice::name("--logits"));
-  }
-  if (mask_ && mask_->fits(shape)) {
-    inputs.mask = &*mask_;
-    // Beside tensors that have an axis of features after the mask's, the last axis of this one may be of features too.
-    inputs.mask_may_fit_by_chance = mask_->fits_other_axes(shape) ||
-                                    (shape.size() == mask_->shape().size() && shape.size() < most_axes_under_mask_);
-  }
-  if (inputs.rule.criterion.kind == Criterion::Kind::kNoise) add_reference(number, inputs);
+  check_logits(inputs);
+  if (mask_) add_mask(*mask_, most_axes_under_mask_, inputs);
+  if (further_.baseline) add_baseline(references_[number], options_, inputs);
   return inputs;
 }
 
 std::optional<std::string> Comparison::baseline_of(size_t number) const {
   return inputs(number).reference ? std::optional(references_[number]->name) : std::nullopt;
-}
-
-void Comparison::add_reference(size_t number, PairInputs& inputs) const {
-  if (further_.has_modules) use_replay(options_, inputs.rule);
-  if (references_.empty()) return;
-  const std::optional<TensorSource>& stored = references_[number];
-  const Dims& shape = inputs.expected.shape;
-  std::string fault;
-  if (!stored) {
-    fault = "it lacks this tensor";
-  } else if (stored->is_faulty()) {
-    fault = stored->notes->fault;
-  } else if (stored->shapeless ? element_count(stored->shape) != element_count(shape) : stored->shape != shape) {
-    fault = fmt::format("its shape is {}", stored->shape);
-  } else if (further_.baseline) {
-    fault = use_baseline(options_, stored->dtype, inputs.expected.dtype, inputs.rule);
-  }
-  if (fault.empty()) inputs.reference = shaped_like(*stored, inputs.expected);
-  if (further_.baseline) inputs.baseline_fault = fault;
 }
 
 TensorReport Comparison::unpaired_report(const Pair& pair) const {
@@ -199,7 +169,7 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
   }
   fail_departures(report.tensors, sequence_.flat(), options_.slack.value_or(1));
   report.first_jump = find_first_jump(report.tensors, sequence_);
-  add_hints_on_options(options_, pairing_options_, further_.has_modules, report);
+  add_hints_on_options(options_, pairing_options_, further_.is_replay, report);
 
   if (!pairs().empty()) report.caveats = add_caveats_of_run(report.tensors, options_.computed_in);
   report.caveats.insert(report.caveats.end(), settings_.caveats.begin(), settings_.caveats.end());

@@ -15,9 +15,6 @@ struct FurtherSets {
   std::optional<TensorSet> baseline;
   std::optional<TensorSet> mask;
   PairMap map{};
-  // In a replay with no criterion given, the tensors are modules' outputs, and may have been probed.
-  bool has_modules = false;
-  std::optional<TensorSet> probe{};
   bool is_replay = false;  // expected is then in the order of execution, and each output took up actual's before it
 };
 
@@ -53,7 +50,6 @@ class Comparison {
   void pair_references(const TensorSet& references);
   void load_mask();
   void check_globs();
-  void add_reference(size_t number, PairInputs& inputs) const;
   TensorReport unpaired_report(const Pair& pair) const;
 
   DecodedSets decoded_;

@@ -22,6 +22,13 @@ struct PairInputs {
   bool expected_took_shape = false;
 };
 
+// Refuses logits whose last axis is no distribution.
+void check_logits(const PairInputs& inputs);
+// If it fits. `most_axes` is the largest rank of the run's tensors that it fits.
+void add_mask(const Mask& mask, int most_axes, PairInputs& inputs);
+// If the rule is one of noise. `stored` is the baseline's tensor of that name.
+void add_baseline(const std::optional<TensorSource>& stored, const CompareOptions& options, PairInputs& inputs);
+
 TensorReport::Side side_of(const TensorSource& tensor);
 
 // Opens the tensors of a pair when they are first needed, and only once.

@@ -26,6 +26,7 @@ struct RecordedShard {
 struct RecordingIndex {
   std::string state;
   std::vector<RecordedShard> shards;
+  std::string choices;  // a file of indices that only a replay reads
 };
 
 // Before all else, since another version may mean something else by any key.
@@ -45,11 +46,15 @@ RecordingIndex parse_recording_index(std::string_view text) {
   RecordingIndex index;
   bool in_shards = false;
   bool in_tensors = false;
+  bool in_notes = false;
   size_t tensors = 0;
   for_each_json_value(text, kRecordingIndexLabel, [&](const JsonValue& value) {
     if (value.depth == 1) {
       in_shards = value.key == "shards";
+      in_notes = value.key == "notes";
       if (value.key == "state") index.state = value.text;
+    } else if (in_notes && value.depth == 2) {
+      if (value.key == "choices" && value.text.starts_with(kRecordingShardPrefix)) index.choices = value.text;
     } else if (in_shards && value.depth == 2) {
       if (index.shards.size() == kMaxShards) refuse("the index names more shards than the limit of {}", kMaxShards);
       index.shards.emplace_back();
@@ -109,6 +114,7 @@ void list_recording(const InputFile& index, Listing& listing) {
   const fs::path folder = index.path.parent_path();
   for (const RecordedShard& shard : parsed.shards) listing.add_part(folder / shard.file);
   listing.add_part(folder / kLastCompleteFolder);
+  if (!parsed.choices.empty()) listing.add_part(folder / parsed.choices);
   if (parsed.state == "incomplete") {
     claim_leftovers(folder, listing);
     if (parsed.shards.empty()) refuse("the recording is incomplete: it ended before its first tensor");

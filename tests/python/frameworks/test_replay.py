@@ -5,6 +5,7 @@ import copy
 import numpy as np
 import pytest
 import torch
+from replays import failures, port_of, recording_of
 from torch import nn
 
 import tolera
@@ -46,20 +47,6 @@ def reference():
 @pytest.fixture
 def x():
     return torch.randn(2, 24, 64, generator=torch.Generator().manual_seed(1))
-
-
-def port_of(model, dtype=torch.float32):
-    return copy.deepcopy(model).to(dtype)
-
-
-def recording_of(model, x, path=None):
-    with tolera.record(model, path) as recording:
-        model(x)
-    return recording
-
-
-def failures(report):
-    return [tensor.name for tensor in report.tensors if not tensor.ok]
 
 
 def spoil(module, where, factor):
@@ -124,7 +111,8 @@ def test_activations_in_place_and_a_module_that_is_called_twice():
     reference, image = nn.Sequential(nn.ReLU(inplace=True), Residual(), Residual()), torch.randn(2, 4, 8, 8)
     port = port_of(reference, torch.bfloat16)
     before = copy.deepcopy((reference.state_dict(), port.state_dict(), image))
-    assert tolera.compare_models(port, reference, (image,), strict=True)
+    report = tolera.compare_models(port, reference, (image,))
+    assert report.ok and {caveat.kind for caveat in report.caveats} == {"training"}
     torch.testing.assert_close((reference.state_dict(), port.state_dict(), image), before, rtol=0, atol=0)
     assert reference.training and not any(module._forward_hooks for module in reference.modules())
 

@@ -1,0 +1,203 @@
+"""The replay of a forward pass: the runs of the reference, and what is to be said of them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from tolera._compare import compare
+from tolera.models._model_inputs import Inputs, dtype_of_weights
+from tolera.models._model_runs import results_of, run
+from tolera.models._module_calls import ModelCalls, is_argument, outputs_of_model
+from tolera.models._near_ties import NearTies
+from tolera.models._partners_by_content import PartnersByContent, is_by_content
+from tolera.models._recorded import Recorded, kept_positions
+from tolera.models._replay_limits import Precision, Precisions, is_int8
+from tolera.models._rounding_probe import QuantisedOperands, RoundedOperands, epsilon_of_step
+from tolera.models._run_notes import RunNotes
+from tolera.models._substitution import Substitution
+from tolera.models._verdicts import Verdicts
+
+# Another order of a sum, handed on through a whole model, stays within so many times the error of one operation.
+_STEPS_OF_MODEL = 16
+# With smaller scores, a softmax magnifies their rounding no more than a probe allows for.
+_LARGE_SCORE = 16
+
+
+class ForwardReplay:
+    """It runs when it is made. `inputs` have the dtypes that the reference needs."""
+
+    def __init__(self, reference: Any, inputs: Inputs, recorded: Recorded, keywords: dict[str, Any]) -> None:
+        self.reference, self.inputs, self.recorded = reference, inputs, recorded
+        self.kept = kept_positions(keywords)
+        self._keywords = keywords
+        self._notes = recorded.notes or RunNotes()
+        self.verdicts = Verdicts(recorded, keywords)
+        recorded.prepare(self.verdicts.map_rows(), self.verdicts.leaves_out)
+        self.precisions = Precisions(recorded.float_dtypes(), dtype_of_weights(reference), keywords.get("computed_in"))
+        self._search = None
+        if is_by_content(recorded, keywords):
+            self._search = PartnersByContent(
+                recorded, reference, self._run_with, self.kept, keywords.get("computed_in")
+            )
+        choices = ([], []) if keywords.get("exact") else (self._notes.choices, recorded.indices())
+        self.ties = NearTies(*choices, lambda module: epsilon_of_step(self.precision_of(module)))
+
+        self._judge()
+        if self.ties.take_back_doubted() | self._forbid_other_order():
+            self.verdicts = Verdicts(recorded, keywords)
+            self._judge()
+        self._add_unpaired()
+        self._add_remarks()
+
+    def precision_of(self, name: str, partner: str | None = None) -> Precision:
+        partner = partner or self.recorded.named_like(name) or ""
+        return self.precisions.of(name, self._notes.precisions.get(partner), self._notes.steps.get(partner, 0))
+
+    def precision_to_judge(self, name: str, partner: str | None = None) -> Precision | None:
+        """Under a criterion of the user's, only what the user has said of it."""
+        if self.verdicts.by_modules:
+            return self.precision_of(name, partner)
+        given = self.precisions.given_for(name)
+        return None if given is None or is_int8(given) else Precision(given)
+
+    def _run_with(self, partner_of: Callable[[str, Any], str | None]) -> None:
+        run(self.reference, self.inputs, Substitution(self.recorded, partner_of, self.kept))
+
+    def _judge(self) -> None:
+        self.partners: dict[str, str] = {}
+        self._calls = ModelCalls()
+        self._other_shapes: list[str] = []
+        self._follows_unchecked = False
+        partner_of = self._search.partner_of if self._search else lambda name, _: self.recorded.named_like(name)
+        handle = Substitution(self.recorded, partner_of, self.kept, self._see)
+        run(self.reference, self.inputs, handle, self.ties.following(self._calls), calls=self._calls)
+        if not self._calls.modules:
+            raise ValueError("no module of the reference has returned a tensor")
+        if not self.partners and self._search:
+            raise ValueError("nothing to compare: no recorded tensor is like an output of the reference")
+        self._probe_suspects()
+
+    def _see(self, name: str, output: Any, partner: str | None) -> None:
+        self.precisions.see(output.dtype)
+        if self._follows_unchecked:
+            self._calls.after_code.add(name)
+        self._follows_unchecked = partner is None
+        if partner is None:
+            self.verdicts.only_expected(name, output)
+            return
+        self.partners[name] = partner
+        recorded = self.recorded.source(partner, output.shape)
+        if recorded.shape != output.shape:
+            self._other_shapes.append(name)
+        is_namesake = self.recorded.renamed(partner) == self.recorded.renamed(name)
+        self.verdicts.judge(name, recorded, output, self.precision_to_judge(name, partner), partner * is_namesake)
+
+    def _probe_suspects(self) -> None:
+        """One more run for each precision in which a module is a little over its limits, or a tie is in doubt."""
+        suspects = self.verdicts.suspects()
+        doubted = {module: self.precision_of(module) for module in self.ties.doubted_modules()}
+
+        def kind_of(precision: Precision) -> float | None:
+            return None if precision.is_quantised else precision.epsilon
+
+        for kind, precision in {kind_of(each): each for each in (*suspects.values(), *doubted.values())}.items():
+            chosen = {name: each for name, each in suspects.items() if kind_of(each) == kind}
+            self._probe(precision, chosen, {module for module, each in doubted.items() if kind_of(each) == kind})
+        for name in self.verdicts.suspects():  # the probe has not reached them
+            self.verdicts.judge_again(name, None)
+
+    def _probe(self, precision: Precision, suspects: dict[str, Precision], doubted: set[str]) -> None:
+        calls = ModelCalls()
+        probe: QuantisedOperands | RoundedOperands
+        if precision.is_quantised:
+            probe = QuantisedOperands(self.reference, {self._calls.modules[name] for name in suspects} | doubted, calls)
+        else:
+            probe = RoundedOperands(precision, self.precisions.of_reference(), calls)
+
+        def see(name: str, probed: Any, _partner: str | None) -> None:
+            if name not in suspects or (truth := self.verdicts.truth_of(name)).shape != probed.shape:
+                return
+            verdict = self.verdicts.judge_again(name, probe.as_port(truth, probed, suspects[name]))
+            if verdict.magnification:
+                scores = probe.largest_scores.get(len(calls.modules) - 1, 0)
+                self.verdicts.facts.hint_if_first(name, _magnified(name, verdict.magnification, scores))
+
+        handle = Substitution(self.recorded, lambda name, _output: self.partners.get(name), self.kept, see)
+        run(self.reference, self.inputs, handle, probe.active(), self.ties.measuring(probe.scale, doubted), calls=calls)
+
+    def _forbid_other_order(self) -> bool:
+        """Whether the port gives the indices of a top-k in another order, and the reference's result depends on it."""
+        if not self.ties.reordered_modules():
+            return False
+        as_port, own = (results_of(self.reference, self.inputs, self.ties.repeated(each)) for each in (False, True))
+        most = _STEPS_OF_MODEL * epsilon_of_step(self.precisions.of_reference())
+        self.ties.may_reorder = as_port.keys() == own.keys() and all(
+            compare(as_port[name], result, max_rel_l2=most * result.is_floating_point(), equal_nan=True, diagnose=False)
+            for name, result in own.items()
+        )
+        return not self.ties.may_reorder
+
+    def _add_unpaired(self) -> None:
+        recorded, calls = self.recorded, self._calls
+        unchecked = self._search.returned_by_port() if self._search else recorded.others(self.partners)
+        # A module that the port calls once for all experts, and the reference once for each, has no outputs in common.
+        unpaired = [*unchecked, *(name for name in calls.modules if name not in self.partners)]
+        called_again = {recorded.renamed(name).partition("#")[0] for name in unpaired if "#" in name}
+        for name in self._other_shapes:
+            if recorded.renamed(calls.modules[name]) in called_again and name not in calls.given_back:
+                self.verdicts.only_expected(name)
+                unchecked.append(self.partners.pop(name))
+
+        returned = set(unchecked if self._search else recorded.graph_outputs or ())
+        returned.update(outputs_of_model(recorded.names, self.reference))
+        own_names = set(map(recorded.renamed, calls.modules))
+        required = {}
+        for name in unchecked:
+            shown = f"{name} (recorded)" if recorded.renamed(name) in own_names else name
+            self.verdicts.only_actual(shown, recorded.source(name))
+            if (name in returned or is_argument(name)) and name not in self._notes.optional:
+                required[shown] = "writes to" if is_argument(name) else "returns"
+        for name in set(calls.given_back) - calls.optional:
+            # Only `record` is known to look at the arguments.
+            if not is_argument(name) or recorded.notes is not None:
+                required[name] = "writes to" if is_argument(name) else "returns"
+        # Unless the caller decides, an inner module may lack a partner, and what a model gives back may not.
+        if "allow_missing" not in self._keywords:
+            self.verdicts.facts.required |= required
+
+    def _add_remarks(self) -> None:
+        facts, notes = self.verdicts.facts, RunNotes()
+        notes.conclude(self.reference, "reference", self._calls)
+        facts.caveats += self._notes.caveats + notes.caveats
+        for hint in self._notes.hints + notes.hints:
+            facts.hint(hint)
+        for glob in self.precisions.unused_globs():
+            facts.hint(f"the glob {glob!r} of computed_in matches no module")
+        for name in self.recorded.mapped_outputs():
+            if name not in self._calls.modules and not self.verdicts.leaves_out(name):
+                raise ValueError(f"the map names {name!r}, but the reference has no such output")
+        facts.hints_on_failure += self.ties.refusals()[:1]
+        if tied := self.ties.tied_modules():
+            more = f" and {len(tied) - 1} more" if tied[1:] else ""
+            facts.hints_on_pass.append(f"at near ties in {tied[0]}{more}, the reference went on with the port's choice")
+
+        after_code = self._calls.after_code
+        after_port_code = set(self._notes.after_code if self.recorded.notes else self.recorded.names)
+        for name, partner in self.partners.items():
+            shown = self.recorded.renamed(name)
+            if name in after_code or partner in after_port_code:
+                facts.hint_if_first(
+                    name,
+                    f"the error arises in or just before {shown}: code between modules, such as attention or a "
+                    "residual sum, counts towards the next module that returns",
+                )
+            if partner != shown:
+                facts.hint_if_first(name, f"in the recording, {shown} is '{partner}'")
+
+
+def _magnified(name: str, times: float, largest_score: float) -> str:
+    cause = f", as the scores of its softmax reach {largest_score:,.0f}" if largest_score > _LARGE_SCORE else ""
+    return (
+        f"{name} magnifies rounding about {times:,.0f} times{cause}. With its operands rounded like the port's, the "
+        "reference is about as far off, so this looks like a loss of precision and not a fault of logic: compute this "
+        "step in a wider dtype"
+    )

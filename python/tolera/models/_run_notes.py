@@ -1,0 +1,56 @@
+"""What `record` learns of a run beside its tensors, for a replay to use."""
+
+import sys
+from dataclasses import dataclass, field
+from typing import Any
+
+from tolera.models._module_calls import ModelCalls
+
+_QUANTISED_PACKAGES = ("torch.ao.nn.quantized.", "torch.ao.nn.intrinsic.quantized.")
+
+
+@dataclass
+class RunNotes:
+    """All but `choices` is stored as JSON. The names are those of outputs."""
+
+    after_code: list[str] = field(default_factory=list)
+    optional: list[str] = field(default_factory=list)
+    precisions: dict[str, str] = field(default_factory=dict)  # of the quantised modules
+    steps: dict[str, float] = field(default_factory=dict)  # of the outputs that are themselves quantised
+    caveats: list[tuple[str, str]] = field(default_factory=list)  # each a kind and a text
+    hints: list[str] = field(default_factory=list)
+    choices: list[Any] = field(default_factory=list)  # the indices that each top-k, sort or argmax has given
+
+    @staticmethod
+    def from_json(stored: dict[str, Any]) -> "RunNotes":
+        return RunNotes(
+            after_code=list(map(str, stored["after_code"])),
+            optional=list(map(str, stored["optional"])),
+            precisions={name: str(dtype) for name, dtype in stored["precisions"].items()},
+            steps={name: float(step) for name, step in stored["steps"].items()},
+            caveats=[(str(kind), str(text)) for kind, text in stored["caveats"]],
+            hints=list(map(str, stored["hints"])),
+        )
+
+    def see(self, name: str, module: Any, tensor: Any) -> None:
+        if tensor.is_quantized:
+            is_per_tensor = tensor.qscheme() is sys.modules["torch"].per_tensor_affine
+            self.steps[name] = tensor.q_scale() if is_per_tensor else float(tensor.q_per_channel_scales().max())
+            self.precisions[name] = "i8"
+        elif f"{type(module).__module__}.".startswith(_QUANTISED_PACKAGES):
+            packed = getattr(module, "_packed_params", module)
+            self.precisions[name] = "f16" if getattr(packed, "dtype", None) is sys.modules["torch"].float16 else "i8"
+
+    def conclude(self, model: Any, role: str, calls: ModelCalls) -> None:
+        self.after_code, self.optional = sorted(calls.after_code), sorted(calls.optional)
+        for name, kind in calls.unread.items():
+            self.caveats.append(("unread_result", f"the {role} returns a {kind} as {name!r}, which cannot be compared"))
+        training = {name: module for name, module in model.named_modules() if module.training}
+        dropout = sys.modules["torch"].nn.modules.dropout._DropoutNd
+        if any(isinstance(module, dropout) and module.p > 0 for module in training.values()):
+            self.hints.append(f"the {role} is in training mode, where dropout is random: call its eval()")
+        norms = [name for name, module in training.items() if module._buffers.get("running_mean") is not None]
+        if norms:
+            which = repr(norms[0] or type(model).__name__) + (f" and {len(norms) - 1} more" if norms[1:] else "")
+            text = f"the {role} is in training mode, so the running statistics of {which} are ignored"
+            self.caveats.append(("training", f"{text} and were not checked: call its eval()"))

@@ -1,0 +1,157 @@
+"""All that a port gives back is judged, also as it is deployed."""
+
+import copy
+import enum
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+from replays import Finishing, failures, orthogonal_layers, port_of, randn, recording_of
+from torch import nn
+
+import tolera
+
+X = randn(32, 64)
+Sign = enum.Enum("Sign", "NEGATIVE POSITIVE")
+
+
+@dataclass
+class Labelled:
+    label: int
+    score: float
+
+
+RESULTS = {
+    "array": lambda h: h.float().numpy(),
+    "list of indices": lambda h: h.argmax(-1).tolist(),
+    "nested list": lambda h: h.tolist(),
+    "ragged list": lambda h: [h[0, :3].tolist(), h[1].tolist()],
+    "float": lambda h: h.abs().max().item() * h[0].max().item() * h[0, 0].sign().item(),
+    "int": lambda h: int(h[0].argmax()),
+    "bool": lambda h: bool(h[0, 0] > 0),
+    "text": lambda h: f"class {int(h[0].argmax())}",
+    "set": lambda h: set(h[0].topk(3).indices.tolist()),
+    "enum": lambda h: Sign(1 + int(h[0, 0] > 0)),
+    "dataclass": lambda h: Labelled(int(h[0].argmax()), h[0].max().item()),
+    "object": lambda h: SimpleNamespace(layers=[{"keys": h.float().numpy()}]),
+    "beside a tensor": lambda h: (h.abs(), {"first": h[0].tolist()}),
+}
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("kind", RESULTS)
+def test_a_result_of_any_type_is_judged(kind, dtype):
+    reference = Finishing(RESULTS[kind])
+    assert tolera.compare_models(port_of(reference, dtype), reference, (X,)).ok
+    report = tolera.compare_models(Finishing(RESULTS[kind], -1.0).to(dtype), reference, (X,))
+    assert not report.ok and report.first_jump.startswith("output")
+
+
+def test_a_result_that_cannot_be_read_is_a_caveat():
+    model = Finishing(lambda h: (row for row in h))
+    assert "returns a generator" in str(tolera.compare_models(model, model, (X,)).caveats)
+
+
+WRITES = {
+    "buffer": (lambda: torch.zeros(32, 64), lambda h, out: out.copy_(h)),
+    "array": (lambda: np.zeros((32, 64), "f4"), lambda h, out: np.copyto(out, h.numpy())),
+    "behind PyTorch's back": (lambda: torch.zeros(32, 64), lambda h, out: np.copyto(out.numpy(), h.numpy())),
+    "list": (list, lambda h, out: out.append(h)),
+    "dict": (dict, lambda h, out: out.update(keys=h)),
+    "cache": (lambda: SimpleNamespace(keys=torch.zeros(0, 64)), lambda h, out: setattr(out, "keys", h)),
+}
+
+
+@pytest.mark.parametrize("kind", WRITES)
+def test_an_argument_that_is_written_is_judged_and_stays_as_it_was(kind):
+    make, write = WRITES[kind]
+    out, reference = make(), Finishing(lambda h, out: (write(h, out), None)[1])
+    assert tolera.compare_models(port_of(reference), reference, (X,), {"out": out}, strict=True).ok
+    for port in (Finishing(reference.finish, 1.1), Finishing(lambda h, out: None)):
+        (name,) = failures(tolera.compare_models(port, reference, (X,), {"out": out}))
+        assert name.startswith("input:out")
+    assert repr(out) == repr(make())
+
+
+def test_an_input_that_only_the_port_overwrites_fails():
+    port, reference = nn.ReLU(inplace=True), nn.ReLU()
+    assert "only the port writes to 'input:0'" in str(report := tolera.compare_models(port, reference, (X,)))
+    assert not report.ok and tolera.compare_models(port, reference, (X,), skip="input:0").ok
+
+
+@pytest.mark.parametrize(
+    ("dtype", "factor"), [(torch.bfloat16, 1.007), (torch.bfloat16, 0.993), (torch.float16, 1.0009)]
+)
+def test_a_small_bias_in_every_layer_fails_though_it_passes_in_one(dtype, factor):
+    reference = orthogonal_layers(48)
+    port = port_of(reference)
+    port[5].weight.data *= factor
+    assert tolera.compare_models(port_of(port, dtype), reference, (X,)).ok
+    for layer in port[6:]:
+        layer.weight.data *= factor
+    report = tolera.compare_models(port_of(port, dtype), reference, (X,))
+    assert not report.ok and report.first_jump == "5" and "their factors multiply to" in str(report)
+
+
+def test_a_fused_path_that_hooks_switch_off_is_judged():
+    class Port(nn.TransformerEncoderLayer):
+        def _ff_block(self, x):
+            return 0.9 * super()._ff_block(x)
+
+    class Reference(Port):
+        def forward(self, x):
+            x = self.norm1(x + self._sa_block(x, None, None))
+            return self.norm2(x + self._ff_block(x))
+
+    port, reference = (kind(64, 4, 128, batch_first=True).eval() for kind in (Port, Reference))
+    reference.load_state_dict(port.state_dict())
+    report = tolera.compare_models(port, reference, (X.view(2, 16, 64),))
+    assert failures(report) == ["output (as deployed)"] and "with no hooks" in str(report)
+
+
+def compiled(model, how, factor):
+    """By a compiler that multiplies each result by `factor`."""
+
+    def backend(graph, _inputs):
+        return lambda *args: [result * factor for result in graph(*args)]
+
+    torch._dynamo.reset()
+    model = copy.deepcopy(model)
+    if how == "whole":
+        model = torch.compile(model, backend=backend, fullgraph=True)
+    elif how == "child":
+        model[1] = torch.compile(model[1], backend=backend, fullgraph=True)
+    else:
+        model[1].forward = torch.compile(model[1].forward, backend=backend, fullgraph=True)
+    with torch.no_grad():
+        model(X)
+    return model
+
+
+@pytest.mark.parametrize("how", ["whole", "child", "forward"])
+def test_a_compiled_port_is_replayed_through_its_modules_and_checked_as_compiled(how):
+    reference = orthogonal_layers(3)
+    assert tolera.compare_models(compiled(reference, how, 1), reference, (X,), strict=True).ok
+    assert failures(tolera.compare_models(compiled(reference, how, 1.01), reference, (X,))) == ["output (as deployed)"]
+    wrong = port_of(reference)
+    wrong[1].weight.data *= 1.01
+    assert failures(tolera.compare_models(compiled(wrong, how, 1), reference, (X,))) == ["1"]
+    report = tolera.replay(reference, recording_of(compiled(reference, how, 1.01), X), (X,))
+    assert [caveat.kind for caveat in report.caveats] == ["compiled"]
+
+
+def test_running_statistics_that_training_mode_ignores_are_a_caveat():
+    model = nn.Sequential(nn.BatchNorm1d(64))
+    assert "running statistics of '0' are ignored" in str(tolera.compare_models(model, model, (X,)))
+    assert not tolera.compare_models(model.eval(), model, (X,)).caveats
+
+
+def test_an_error_in_code_between_modules_is_in_or_just_before_the_next():
+    reference = nn.Sequential(Finishing(torch.tanh), nn.Linear(64, 64))
+    port = port_of(reference)
+    port[1].weight.data *= 1.1
+    assert "just before" not in str(tolera.compare_models(port, reference, (X,)))
+    port[0].factor = 1.1
+    assert "in or just before 0:" in str(tolera.compare_models(port, reference, (X,)))

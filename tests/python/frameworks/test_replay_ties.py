@@ -1,0 +1,111 @@
+"""Indices in a replay: at a near tie the reference follows the port, and any other wrong index fails."""
+
+import copy
+
+import pytest
+import torch
+import transformers
+from replays import failures, port_of, randn, recording_of
+from torch import nn
+
+import tolera
+
+X = randn(512, 64)
+ROUTERS = {
+    "top-k": lambda scores: scores.topk(2).indices,
+    "unsorted top-k": lambda scores: scores.topk(2, sorted=False).indices,
+    "sort": lambda scores: scores.argsort(descending=True)[:, :2],
+    "argmax": lambda scores: scores.argmax(-1, keepdim=True),
+}
+
+
+class Router(nn.Module):
+    def __init__(self, select):
+        super().__init__()
+        self.weight, self.select = nn.Parameter(torch.randn(16, 64) / 8), select
+
+    def forward(self, x):
+        return self.select(x @ self.weight.T)
+
+
+class Mixture(nn.Module):
+    def __init__(self, select):
+        super().__init__()
+        self.router, self.experts = Router(select), nn.ModuleList(nn.Linear(64, 64) for _ in range(16))
+
+    def forward(self, x):
+        chosen, result = self.router(x), torch.zeros_like(x)
+        for number, expert in enumerate(self.experts):
+            rows = (chosen == number).any(-1)
+            result[rows] += expert(x[rows])
+        return result
+
+
+def mixtures(router="top-k"):
+    torch.manual_seed(0)
+    return nn.Sequential(Mixture(ROUTERS[router]), Mixture(ROUTERS[router]))
+
+
+@pytest.mark.parametrize("router", ROUTERS)
+def test_near_ties_pass_and_do_not_hide_a_later_fault(router, tmp_path):
+    reference = mixtures(router)
+    port, x = port_of(reference, torch.bfloat16), X.bfloat16()
+    assert not port[0].router(x).sort().values.equal(reference[0].router(x.float()).sort().values)
+    report = tolera.compare_models(port, reference, (x,), strict=True)
+    assert report.ok and "near ties in 0.router" in str(report)
+    recording = recording_of(port, x, tmp_path)
+    for source in (tmp_path, dict(recording)):
+        assert tolera.replay(reference, source, (x,), strict=True).ok
+    assert tolera.compare(tmp_path, dict(recording), exact=True, strict=True).ok
+    port[1].experts[3].weight.data *= 1.1
+    assert failures(tolera.compare_models(port, reference, (x,))) == ["1.experts.3"]
+
+
+@pytest.mark.parametrize("router", ROUTERS)
+def test_one_index_that_is_no_near_tie_fails(router):
+    def spoiled(scores):
+        indices = ROUTERS[router](scores).clone()
+        indices[7, -1] = scores[7].argsort()[8]
+        return indices
+
+    reference = mixtures(router)
+    port = port_of(reference, torch.bfloat16)
+    port[1].router.select = spoiled
+    assert failures(tolera.compare_models(port, reference, (X,))) == ["1.router"]
+
+
+def test_a_router_with_other_scores_fails_and_the_report_names_a_row():
+    reference = mixtures()
+    port = port_of(reference, torch.bfloat16)
+    port[0].router.weight.data[3] *= 1.2
+    report = tolera.compare_models(port, reference, (X,))
+    assert failures(report) == ["0.router"] and "which is no near tie" in str(report)
+
+
+def test_a_tie_of_bf16_is_none_in_f32():
+    reference = mixtures()
+    port = port_of(reference)
+    port[0].router.select = lambda scores: scores.bfloat16().topk(2).indices
+    assert tolera.compare_models(port, reference, (X,)).first_jump == "0.router"
+
+
+def test_another_order_of_a_top_k_passes_only_where_it_has_no_effect():
+    reference = mixtures()
+    port = port_of(reference)
+    port[0].router.select = lambda scores: scores.topk(2).indices.flip(-1)
+    assert tolera.compare_models(port, reference, (X,)).ok
+    assert not tolera.compare_models(port[0].router, reference[0].router, (X,)).ok
+
+
+def test_mixtral_with_left_padding_and_a_cache():
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_attention_heads": 4, "num_key_value_heads": 2}
+    config = transformers.MixtralConfig(**sizes, num_hidden_layers=2, vocab_size=99, initializer_range=0.1)
+    reference = transformers.MixtralForCausalLM(config).eval()
+    port = copy.deepcopy(reference).bfloat16()
+    port.set_attn_implementation("eager")
+    mask = torch.arange(48) >= torch.tensor([[0], [20]])
+    inputs = {"input_ids": torch.randint(99, (2, 48)), "attention_mask": mask.long()}
+    assert tolera.compare_models(port, reference, kwargs=inputs, mask=mask).ok
+    port.model.layers[1].mlp.experts.down_proj.data[2] *= 1.2
+    assert failures(tolera.compare_models(port, reference, kwargs=inputs, mask=mask)) == ["model.layers.1.mlp.experts"]
