@@ -27,6 +27,10 @@ struct Scores {
   WorstPart element;
   WorstPart unrelated;  // the first row that has nothing in common with its truth
   int64_t unrelated_rows = 0;
+  // Of the values that share a scale: how far their factor is from 1, and their mean error in steps.
+  WorstPart group_scale;
+  WorstPart group_offset;
+  int64_t moved = 0;  // values that are further off than rounding to nearest leaves them
   // A tile whose truth is all zero has no noise of its own, so its errors are held against the least of another tile.
   WorstPart beside_zeros;  // the score is the error
   WorstPart finest_tile;   // the score is 1, and the limit its noise
@@ -65,12 +69,13 @@ struct Scores {
     each(&Scores::count, &Scores::squares, &Scores::unrelated_rows, &Scores::bias, &Scores::reference_bias,
          &Scores::full_bias, &Scores::bias_variance, &Scores::lines, &Scores::log_scores_of_lines, &Scores::truth,
          &Scores::rounding, &Scores::variance, &Scores::reference_error, &Scores::ignored_reference,
-         &Scores::inverse_sizes);
+         &Scores::inverse_sizes, &Scores::moved);
   }
   template <class Visit, class... All>
   static void for_each_part(const Visit& visit, All&... all) {
     for (const auto member : {&Scores::block, &Scores::element, &Scores::unrelated, &Scores::beside_zeros,
-                              &Scores::finest_tile, &Scores::wrong_line, &Scores::lost_value}) {
+                              &Scores::finest_tile, &Scores::wrong_line, &Scores::lost_value, &Scores::group_scale,
+ &Scores::group_offset}) {
       visit(all.*member...);
     }
   }

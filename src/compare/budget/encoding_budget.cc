@@ -25,9 +25,6 @@ constexpr int64_t kGroupsPerGivenUp = 32;
 // The coarsest encodings keep a cosine of 0.8. An unrelated row of one block has 0, give or take 0.06.
 constexpr double kLeastCosine = 0.2;
 
-// Of an error that is spread evenly over a step.
-constexpr double variance_of_step(double step) { return step * step / 12; }
-
 double half_step_at(double size, const FloatFormat& format) {
   const int exponent = std::max(std::ilogb(std::min(size, format.largest)), format.min_exponent);
   return power_of_two(exponent - format.mantissa_bits - 1);
@@ -91,24 +88,37 @@ double bias_of_rounding(const cpu::TileGroups& groups) {
 
 }  // namespace
 
-std::unique_ptr<EncodingBudget> EncodingBudget::of(const CompareOptions& options, const TensorSource& actual,
-                                                   const TensorSource& expected) {
+std::unique_ptr<ErrorBudget> EncodingBudget::of(const CompareOptions& options, const TensorSource& actual,
+                                                const TensorSource& expected, const Calibration& calibration) {
   const Encoding* const of_actual = lossy_encoding_of(actual);
   const Encoding* const of_expected = lossy_encoding_of(expected);
-  // Under `noise`, expected is the truth however it is stored.
-  if (of_actual == nullptr && (of_expected == nullptr || options.noise)) return nullptr;
   if (is_complex(actual.dtype) || is_complex(expected.dtype)) return nullptr;
+  const bool is_rescaled = calibration.noise_of_factors > 0;
+  // Under `noise`, expected is the truth however it is stored.
+  if (of_actual == nullptr && (of_expected == nullptr || options.noise) && !is_rescaled) return nullptr;
   // One quantiser gives the same codes every time, so that any other code is a difference.
   if (of_expected != nullptr && of_actual != nullptr && are_alike(*of_actual, *of_expected) && !options.noise)
     return nullptr;
 
   const bool is_of_actual =
       of_expected == nullptr || (of_actual != nullptr && of_actual->typical_error >= of_expected->typical_error);
-  const DType stored = is_of_actual ? expected.dtype : actual.dtype;
-  const std::optional<DType> precision = coarser_float(stored, options.computed_in.value_or(stored));
-  return std::make_unique<EncodingBudget>(is_of_actual ? *of_actual : *of_expected, is_of_actual,
-                                          is_of_actual ? of_expected : of_actual,
-                                          precision ? epsilon_of(*precision) : 0);
+  const TensorSource& truth = is_of_actual ? expected : actual;
+  const std::optional<DType> precision = coarser_float(truth.dtype, options.computed_in.value_or(truth.dtype));
+  const double epsilon = precision ? epsilon_of(*precision) : 0;
+  std::vector<const Encoding*> both{is_of_actual ? of_actual : of_expected, is_of_actual ? of_expected : of_actual};
+  const auto has_separate_scales = [](const Encoding* own) { return own != nullptr && own->scaled != nullptr; };
+  if (!is_rescaled && std::ranges::none_of(both, has_separate_scales)) {
+    return std::make_unique<EncodingBudget>(*both[0], is_of_actual, both[1], epsilon);
+  }
+
+  // The tensors are compared in the layout of the encoded side, or of actual if both are.
+  const TensorSource& laid_out = of_actual == nullptr && of_expected != nullptr ? expected : actual;
+  const Dims& shape = laid_out.shapeless ? truth.shape : laid_out.shape;
+  if (element_count(shape) == 0) return nullptr;
+  Calibration known = calibration;
+  known.has_moved_values |= std::ranges::any_of(both, is_fitted);
+  std::erase(both, nullptr);
+  return std::make_unique<ScaledBudget>(both, shape, truth, !is_of_actual, epsilon, known);
 }
 
 EncodingBudget::EncodingBudget(const Encoding& encoding, bool is_of_actual, const Encoding* of_truth,

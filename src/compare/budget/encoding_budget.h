@@ -4,8 +4,7 @@
 
 #include <memory>
 
-#include "compare/budget/error_budget.h"
-#include "core/encoding.h"
+#include "compare/budget/scaled_budget.h"
 #include "tolera/options.h"
 
 namespace tolera {
@@ -13,8 +12,9 @@ namespace tolera {
 class EncodingBudget final : public ErrorBudget {
  public:
   // For a pair under no criterion, or under `noise`. Null if it is judged as plain values are.
-  static std::unique_ptr<EncodingBudget> of(const CompareOptions& options, const TensorSource& actual,
-                                            const TensorSource& expected);
+  // It is a ScaledBudget if a side has separate scales, or has been calibrated.
+  static std::unique_ptr<ErrorBudget> of(const CompareOptions& options, const TensorSource& actual,
+                                         const TensorSource& expected, const Calibration& calibration = {});
 
   // `of_truth` is null for plain values, which may themselves be a rounding of what was encoded.
   EncodingBudget(const Encoding& encoding, bool is_of_actual, const Encoding* of_truth, double truth_epsilon);

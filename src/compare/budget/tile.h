@@ -61,6 +61,7 @@ struct Pieces {
 
 // Its values are finite, and scaled by a power of two.
 struct Tile : cpu::TileArrays {
+  Box box;  // in the whole tensors, and in their order of axes
   cpu::TileShape shape;
   int first_line_axis = 2;
   cpu::TileFormat format{};
@@ -71,6 +72,7 @@ struct Tile : cpu::TileArrays {
   cpu::TileGroups groups;               // if a block shares a scale
   const float* kept = nullptr;          // 1 where a position counts, if not all do
   std::vector<int64_t> unrelated_rows;  // those that a budget finds to have nothing in common with their truth
+  std::vector<int64_t> wrong_elements;  // the offsets of groups that a budget finds to be scaled or shifted
   Lines counts;                         // of the positions that count: those that are finite and not masked
   Lines sizes;                          // the mean square of the truth
   Lines levels;                         // and of `own`

@@ -69,6 +69,7 @@ void TileLoader::load(const cpu::TileLoads<T>& kernels, tally::Scores& scores) {
 
   nonfinite_mismatches_.clear();
   tile_.unrelated_rows.clear();
+  tile_.wrong_elements.clear();
   tile_.kept = nullptr;
   for (Lines* const lines : {&tile_.counts, &tile_.sizes, &tile_.levels}) tile_.clear(*lines);
   if (gathered_.mask || !range.is_finite) {
@@ -162,7 +163,7 @@ void TileLoader::leave_out(const Sides<T>& sides, bool is_finite, tally::Scores&
     kept[i] = counts ? 1 : 0;
     if (counts) continue;
     // A value that is left out has still set its group's scale.
-    if (!budget_.traits().block_shares_a_scale || !std::isfinite(truth)) truth = 0;
+    if (!budget_.traits().has_scales() || !std::isfinite(truth)) truth = 0;
     sides.actual[i] = truth;
     if (sides.reference != nullptr) sides.reference[i] = truth;
   }

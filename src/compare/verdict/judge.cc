@@ -16,6 +16,9 @@ namespace {
 // A baseline with such a rel_l2 shows that the truth is zero but for rounding, and so that no result can be near it.
 constexpr double kErrorOfResidue = 2;
 
+// The share of values that are not at their nearest level, in a weight that was only rounded.
+constexpr double kMostMoved = 0.01;
+
 std::string text_of_block(const tally::WorstPart& part, const ErrorBudget::Traits& traits, const Dims& shape) {
   const Dims start = unravel(part.position, shape);
   if (part.axis == tally::WorstPart::kBlock && traits.block_shares_a_scale) {
@@ -36,6 +39,24 @@ tally::WorstPart worst_element(const tally::Scores& scores, double elements) {
   return worst;
 }
 
+void add_gates_of_groups(const tally::Scores& scores, const ErrorBudget::Traits& traits, double slack, const Dims& shape,
+                         std::vector<Gate>& gates) {
+  const auto add = [&](const char* name, const tally::WorstPart& group, std::string_view what) {
+    gates.push_back(at_most(name, group.score, slack * group.limit,
+                            fmt::format("the group of values at {} {}", unravel(group.position, shape), what)));
+  };
+  add("group_scale", scores.group_scale,
+      fmt::format("is lost or has a wrong scale: its factor differs from 1 by {:.3g}", scores.group_scale.score));
+  add("group_offset", scores.group_offset, fmt::format("is shifted by {:.3g} steps", scores.group_offset.score));
+  if (!traits.holds_to_nearest) return;
+  const double moved = static_cast<double>(scores.moved) / static_cast<double>(std::max<int64_t>(scores.count, 1));
+  // A slack allows errors of more than half a step, however many.
+  const double limit = slack > 1 ? 1 : kMostMoved;
+  gates.push_back({"moved", moved, limit, moved <= limit,
+                   fmt::format("{:.3g}% of the values are not at their nearest level (limit {:.3g}%)", 100 * moved,
+                               100 * limit)});
+}
+
 std::vector<Gate> score_gates(const tally::Scores& scores, const ErrorBudget& budget, double slack, const Dims& shape) {
   const ErrorBudget::Traits& traits = budget.traits();
   const auto gate = [&](const char* name, const std::string& where, double value, double limit) {
@@ -53,6 +74,7 @@ std::vector<Gate> score_gates(const tally::Scores& scores, const ErrorBudget& bu
       gate("element", fmt::format("at {}, ", unravel(element.position, shape)), element.score,
            slack * limit_of(traits.margins, 1, elements))};
   if (traits.bias == ErrorBudget::Bias::kFails) gates.push_back(bias_gate(scores, budget, slack));
+  if (traits.judges_groups) add_gates_of_groups(scores, traits, slack, shape, gates);
   if (traits.block_shares_a_scale) {
     const int64_t rows = scores.unrelated_rows;
     gates.push_back(

@@ -36,13 +36,15 @@ TileScorer::TileScorer(const Scoring& scoring, const Dims& shape)
       elements_(static_cast<double>(element_count(shape))) {
   // Right quantisers clip a value now and then, and what is wrong under a scale is a whole block.
   const double limit = limit_of(traits_.margins, 1, elements_);
-  const double bound = scoring.slack * (traits_.block_shares_a_scale ? limit : std::min(kScoreOfMismatch, limit));
+  const bool has_long_tails = traits_.block_shares_a_scale || (traits_.judges_groups && traits_.margins.dependence > 1);
+  const double bound = scoring.slack * (has_long_tails ? limit : std::min(kScoreOfMismatch, limit));
   mismatch_bound_ = static_cast<float>(bound * bound);
 }
 
 int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
   Tile& tile = loader_.load(scores);
   tile_ = &tile;
+  tile.box = box;
   extent_ = permute(box.extent, plan_.order);
   position_ = offset_of(box.origin, strides_);
   Estimate estimate = scoring_.budget.estimate(tile, scores);
@@ -89,13 +91,14 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
   for (const int64_t offset : loader_.nonfinite_mismatches()) mark(offset, 1);
   if (lost_value_) mark(*lost_value_, 1);
   for (const int64_t offset : failed_blocks_) mark(offset, traits_.block[2]);
+  for (const int64_t offset : tile.wrong_elements) mark(offset, 1);
   for (const int64_t row : tile.unrelated_rows) {
     mark(row * tile.shape.pitch, tile.shape.extent[2]);
     scores.unrelated.merge({1, 1, position_ + offset_under(strides_, row * tile.shape.pitch)});
     ++scores.unrelated_rows;
   }
   const bool has_marks =
-      nonfinite_mismatches() > 0 || lost_value_ || !failed_blocks_.empty() || !tile.unrelated_rows.empty();
+      nonfinite_mismatches() > 0 || lost_value_ || !failed_blocks_.empty() || !tile.unrelated_rows.empty() || !tile.wrong_elements.empty();
   if (has_marks && tile.kept != nullptr) {
     for (int64_t i = 0; i < size; ++i) squares[i] = tile.kept[i] != 0 ? squares[i] : 0;
     for (const int64_t offset : loader_.nonfinite_mismatches()) mark(offset, 1);

@@ -1,0 +1,84 @@
+// Finds the values of a tile that share a scale, whichever way the groups lie in the tensor.
+#pragma once
+
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "compare/budget/tile.h"
+#include "core/encoding.h"
+
+namespace tolera {
+
+// Of some values and 0.
+struct ValueRange {
+  float lowest = 0;
+  float highest = 0;
+
+  float peak() const { return at_least(highest, -lowest); }
+};
+
+// The groups of one tile, numbered from 0.
+struct GroupsInTile {
+  // The part of a group that lies in one row.
+  struct Run {
+    int64_t group;
+    int64_t row;  // its offset in the tile
+    int64_t first;
+    int64_t length;
+  };
+
+  int64_t count = 0;
+  std::vector<Run> runs;
+  std::span<const int64_t> columns;  // if there are any, a run counts in these, and not in the row itself
+
+  // Calls `visit(group, length, offset_at)`. Each kind of `offset_at` is a type, so that plain runs are vector loops.
+  void for_each_run(const auto& visit) const {
+    for (const Run& run : runs) {
+      if (columns.empty()) {
+        visit(run.group, run.length, [start = run.row + run.first](int64_t i) { return start + i; });
+      } else {
+        visit(run.group, run.length, [row = run.row, own = &columns[run.first]](int64_t i) { return row + own[i]; });
+      }
+    }
+  }
+};
+
+// The groups of one encoded tensor. Its const functions may be called from any thread.
+class ScaleGroups {
+ public:
+  // `truth` is read only if a group, or a second scale, covers more than a tile.
+  ScaleGroups(Groups groups, const Dims& shape, TensorSource truth);
+
+  // Tiles that hold whole groups of each, as far as they can.
+  static TilePlan plan_for(std::span<ScaleGroups* const> all, const Dims& shape);
+
+  GroupsInTile in(const Tile& tile) const;
+  // Of the truth in each whole group, in the tile's units.
+  std::vector<ValueRange> ranges_in(const Tile& tile, const GroupsInTile& groups) const;
+
+  struct Survey {
+    std::vector<ValueRange> ranges;  // of the groups that no tile holds, or else one of the tensor
+    double peak = 0;
+    double rms = 0;
+  };
+  const Survey& survey() const;
+
+ private:
+  Dims least_box() const;
+  void follow(const TilePlan& plan);
+  void sort_columns() const;
+  Box grid_of(const Tile& tile) const;
+
+  Groups groups_;  // with an extent for every axis
+  Dims shape_;
+  TensorSource truth_;
+  Dims order_;
+  bool fits_tiles_ = true;
+
+  mutable std::once_flag is_sorted_, is_surveyed_;
+  mutable std::vector<int64_t> columns_, group_ends_;
+  mutable Survey survey_;
+};
+
+}  // namespace tolera

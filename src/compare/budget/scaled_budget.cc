@@ -1,0 +1,251 @@
+#include "compare/budget/scaled_budget.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/layout.h"
+
+namespace tolera {
+namespace {
+
+constexpr double kNoisesPerStep = 2 * std::numbers::sqrt3;
+
+// Rounding to nearest is at worst sqrt(3) times its usual noise, whatever the values.
+constexpr ErrorBudget::Margins kMarginsOfNearest{.whole = 1.8, .block = 1, .dependence = 1, .bias = 0.2};
+// GPTQ piles the errors of a row onto its least important columns, and clipping shrinks the values.
+constexpr ErrorBudget::Margins kMarginsOfMoved{.whole = 3.2, .block = 2.5, .dependence = 10, .bias = 0.4};
+// The error of a factor is that of a whole line.
+constexpr ErrorBudget::Margins kMarginsOfFactors{.whole = 2, .block = 3, .dependence = 1, .bias = 0};
+
+// In steps. Writers differ in the scale that they choose, so the nearest level may be more than half a step away, and
+// they cut off up to a whole step of a group's largest values.
+constexpr double kMostRounding = 0.75;
+constexpr double kMostClipping = 1.15;
+
+// Calibration may leave a group so much smaller or larger. A lost group has -1, and one with a doubled scale +1.
+constexpr double kMostShrinkage = 0.75;
+constexpr double kMostGrowth = 0.4;
+// Beyond that, the errors of a calibrated group may add up by so many standard errors.
+constexpr double kStandardErrorsOfGroup = 6;
+
+// A writer's least scale is an absolute size, so it counts only for values that are this small beside their tile's.
+constexpr double kShareOfDeadValues = 0x1p-10;
+
+ErrorBudget::Traits scaled_traits(std::span<const Encoding* const> encodings, bool truth_is_actual,
+                                  const Calibration& calibration) {
+  ErrorBudget::Traits traits{.name = "the noise of the factors",
+                             .precision = DType::kF32,
+                             .margins = kMarginsOfFactors,
+                             .bias = ErrorBudget::Bias::kIsExpected,
+                             .typical_error = calibration.noise_of_factors,
+                             .is_by_stored_values = true,
+                             .truth_is_actual = truth_is_actual};
+  if (encodings.empty()) return traits;
+  traits.name = "the noise of " + std::string(encodings.front()->name);
+  traits.margins = calibration.has_moved_values ? kMarginsOfMoved : kMarginsOfNearest;
+  traits.bias = ErrorBudget::Bias::kFails;
+  for (const Encoding* encoding : encodings) {
+    traits.typical_error = std::hypot(traits.typical_error, encoding->typical_error);
+  }
+  // Scales of least squares shrink the values by the square of their error, and so does noise in the truth.
+  traits.margins.bias += traits.typical_error;
+  traits.judges_groups = true;
+  traits.holds_to_nearest = !calibration.has_moved_values && std::ranges::any_of(encodings, may_be_calibrated);
+  return traits;
+}
+
+}  // namespace
+
+bool may_be_calibrated(const Encoding* encoding) {
+  return encoding != nullptr && encoding->scaled != nullptr && encoding->scaled->may_be_calibrated;
+}
+
+struct ScaledBudget::GroupSums {
+  float count = 0;
+  float errors = 0;
+  float error_squares = 0;
+  float noises = 0;
+  float moved = 0;
+  // Over the values of a step or more, which rounding cannot lose: the truth times itself, the error and the noise.
+  float truth = 0;
+  float products = 0;
+  float reach = 0;
+  // Over the others: the truth times the error that rounding to 0 or to a step gives, towards zero.
+  float lost = 0;
+  float sizes = 0;  // of all, as the bias counts them: each truth over its noise
+};
+
+ScaledBudget::ScaledBudget(std::span<const Encoding* const> encodings, const Dims& shape, const TensorSource& truth,
+                           bool truth_is_actual, double truth_epsilon, const Calibration& calibration)
+    : ErrorBudget(scaled_traits(encodings, truth_is_actual, calibration)),
+      shape_(shape),
+      has_moved_values_(calibration.has_moved_values),
+      relative_variance_(variance_of_step(truth_epsilon) + std::pow(calibration.noise_of_factors, 2)),
+      // A rescaled tensor may have underflowed in f16.
+      least_step_(encodings.empty() && truth_epsilon == epsilon_of(DType::kF16) ? 0x1p-24 : 0) {
+  std::vector<ScaleGroups*> groups;
+  for (const Encoding* encoding : encodings) {
+    Side& side = sides_.emplace_back(*encoding, shape, truth);
+    relative_variance_ += std::pow(side.steps.relative_noise, 2);
+    groups.push_back(&side.groups);
+  }
+  plan_ = ScaleGroups::plan_for(groups, shape);
+}
+
+Estimate ScaledBudget::estimate(Tile& tile, tally::Scores& scores) const {
+  const int64_t size = tile.shape.size();
+  float* const own = tile.own;
+  const float* const truth = tile.truth;
+  const auto relative = static_cast<float>(relative_variance_);
+  const double least_noise = std::clamp(least_step_ * tile.scale, cpu::kLeastTileNoise, cpu::kLargestTileError);
+  const auto least = static_cast<float>(least_noise * least_noise);
+#pragma omp simd
+  for (int64_t i = 0; i < size; ++i) own[i] = relative * truth[i] * truth[i] + least;
+
+  GroupsInTile groups;
+  std::vector<GroupNoise> noise;
+  // The coarser side comes last, and its groups are judged.
+  for (auto side = sides_.rbegin(); side != sides_.rend(); ++side) {
+    groups = side->groups.in(tile);
+    noise = add_variances(*side, groups, tile);
+  }
+#pragma omp simd
+  for (int64_t i = 0; i < size; ++i) own[i] = std::sqrt(own[i]);
+  return sides_.empty() ? Estimate() : judge_groups(groups, noise, tile, scores);
+}
+
+std::vector<ScaledBudget::GroupNoise> ScaledBudget::add_variances(const Side& side, const GroupsInTile& groups,
+                                                                  Tile& tile) const {
+  const Steps& steps = side.steps;
+  const auto in_tile = [&](double size) { return std::min(size * tile.scale, cpu::kLargestTileError); };
+  const double least =
+      std::max(in_tile(steps.least), std::min(in_tile(steps.least_by_writer), kShareOfDeadValues * tile.peak));
+  double of_global = 0, usual_peak = 0;
+  if (steps.of_peak_per_global > 0) {
+    of_global = in_tile(steps.of_peak_per_global * side.groups.survey().peak);
+    usual_peak = in_tile(3 * side.groups.survey().rms);
+  }
+
+  std::vector<GroupNoise> noise;
+  noise.reserve(groups.count);
+  for (const ValueRange& range : side.groups.ranges_in(tile, groups)) {
+    const double peak = range.peak(), most = steps.most_share_of_peak * std::max(peak, usual_peak);
+    const double of_peak = in_tile(steps.of_peak) + (most > 0 ? std::min(of_global, most) : of_global);
+    const double span = (steps.has_offset ? double{range.highest} - range.lowest : 2 * peak) + of_peak;
+    // Where the scale is coarser than the values, all of them may be as far off as the largest.
+    const bool is_lost = of_peak >= peak;
+    const double step = std::max({steps.per_span * span, least, is_lost ? of_peak : 0});
+    noise.push_back({static_cast<float>(peak), static_cast<float>(step),
+                     is_lost ? 0 : static_cast<float>(variance_of_step(of_peak / peak))});
+  }
+  const auto per_value = static_cast<float>(steps.per_value);
+  groups.for_each_run([&, own = tile.own, truth = tile.truth](int64_t group, int64_t length, auto offset_at) {
+    const float least_step = noise[group].step, of_scale = noise[group].per_value;
+#pragma omp simd
+    for (int64_t i = 0; i < length; ++i) {
+      const float value = truth[offset_at(i)], step = at_least(per_value * std::fabs(value), least_step);
+      own[offset_at(i)] += step * step * (1.0F / 12) + of_scale * value * value;
+    }
+  });
+  return noise;
+}
+
+std::vector<ScaledBudget::GroupSums> ScaledBudget::sum_groups(const GroupsInTile& groups,
+                                                              std::span<const GroupNoise> noise, const Tile& tile) {
+  std::vector<GroupSums> all(groups.count);
+  const float* const truths = tile.truth;
+  const float* const errors_of_tile = tile.error;
+  const float* const owns = tile.own;
+  groups.for_each_run([&](int64_t group, int64_t length, auto offset_at) {
+    const float step = noise[group].step, inner = noise[group].peak / 2;
+    constexpr auto kInner = static_cast<float>(kMostRounding * kNoisesPerStep);
+    constexpr auto kOuter = static_cast<float>(kMostClipping * kNoisesPerStep);
+    float errors = 0, error_squares = 0, noises = 0, moved = 0, truth = 0, products = 0, reach = 0, lost = 0, sizes = 0;
+#pragma omp simd reduction(+ : errors, error_squares, noises, moved, truth, products, reach, lost, sizes)
+    for (int64_t i = 0; i < length; ++i) {
+      const float value = truths[offset_at(i)], error = errors_of_tile[offset_at(i)], own = owns[offset_at(i)];
+      const float size = std::fabs(value), large = size >= step ? value : 0, small = size >= step ? 0 : size;
+      errors += error;
+      error_squares += error * error;
+      noises += own;
+      moved += std::fabs(error) > (size < inner ? kInner : kOuter) * own ? 1.0F : 0.0F;
+      truth += large * large;
+      products += large * error;
+      reach += std::fabs(large) * own;
+      lost += small * (small - (2 * small > step ? step : 0));
+      sizes += size / own;
+    }
+    GroupSums& sums = all[group];
+    sums = {sums.count + static_cast<float>(length), sums.errors + errors, sums.error_squares + error_squares,
+            sums.noises + noises, sums.moved + moved, sums.truth + truth, sums.products + products, sums.reach + reach,
+            sums.lost + lost, sums.sizes + sizes};
+  });
+  return all;
+}
+
+// The score is how far the factor between a group and its truth is from 1.
+tally::WorstPart ScaledBudget::scale_of(const GroupSums& sums) const {
+  if (sums.truth == 0) return {};
+  const double change = double{sums.products} / sums.truth;
+  double limit = kMostRounding * kNoisesPerStep * sums.reach / sums.truth;
+  if (change < 0) limit += sides_.front().steps.clipping;
+  if (has_moved_values_) {
+    const double others = std::max(sums.error_squares - change * sums.products, 0.0) / sums.count;
+    const double by_chance = kStandardErrorsOfGroup * std::sqrt(others / sums.truth);
+    limit = std::max(limit, change < 0 ? kMostShrinkage : std::clamp(by_chance, kMostGrowth, kMostShrinkage));
+  }
+  return {std::fabs(change), limit};
+}
+
+// The score is the group's mean error, in steps.
+tally::WorstPart ScaledBudget::offset_of_group(const GroupSums& sums) const {
+  const double step = kNoisesPerStep * sums.noises / sums.count, mean = double{sums.errors} / sums.count;
+  // Equal values may all be rounded by half a step, and one may be clipped.
+  double limit = 0.5 * std::sqrt(sides_.size()) + kMostClipping / std::sqrt(sums.count);
+  if (has_moved_values_) {
+    const double variance = std::max(sums.error_squares / sums.count - mean * mean, 0.0);
+    limit = std::max(limit, kStandardErrorsOfGroup * std::sqrt(variance / sums.count) / step);
+  }
+  return {std::fabs(mean) / step, limit};
+}
+
+Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const GroupNoise> noise, Tile& tile,
+                                    tally::Scores& scores) const {
+  const std::vector<GroupSums> all = sum_groups(groups, noise, tile);
+  const auto offer = [&](tally::WorstPart& worst, tally::WorstPart part, int64_t offset) {
+    if (part.score > 0 && part.score * worst.limit >= worst.score * part.limit) {
+      const int64_t width = tile.shape.extent[2], unpadded = offset / tile.shape.pitch * width + offset % tile.shape.pitch;
+      const Dims strides = dense_strides(shape_), index = unravel(unpadded, permute(tile.box.extent, plan_.order));
+      part.position = offset_of(tile.box.origin, strides) + offset_of(index, permute(strides, plan_.order));
+      worst.merge(part);
+    }
+    return part.score > part.limit;
+  };
+
+  enum class State : uint8_t { kUnseen, kRight, kWrong };
+  std::vector<State> states(groups.count);
+  double bias = 0, full_bias = 0;
+  groups.for_each_run([&](int64_t group, int64_t length, auto offset_at) {
+    if (states[group] == State::kUnseen) {
+      const GroupSums& sums = all[group];
+      const bool is_scaled = offer(scores.group_scale, scale_of(sums), offset_at(0));
+      const bool is_offset = offer(scores.group_offset, offset_of_group(sums), offset_at(0));
+      states[group] = is_scaled || is_offset ? State::kWrong : State::kRight;
+      scores.moved += std::llround(sums.moved);
+
+      // Errors cancel only where the values are spread over the steps. They do not for the largest value, for those
+      // that are rounded to zero, and where most are about as large.
+      const double peak = noise[group].peak, usual = sums.noises / sums.count;
+      const double at_peak = std::max(usual, sides_.front().steps.per_value * peak / kNoisesPerStep);
+      const bool are_alike = 2 * sums.truth > sums.count * peak * peak;
+      bias += are_alike ? std::numbers::sqrt3 * sums.sizes
+                        : std::max(sums.lost, 0.0F) / (usual * usual) + std::min<double>(peak / at_peak, sums.sizes);
+      full_bias += sums.sizes;
+    }
+    for (int64_t i = 0; states[group] == State::kWrong && i < length; ++i) tile.wrong_elements.push_back(offset_at(i));
+  });
+  return {.bias = full_bias > 0 ? bias / full_bias : 0};
+}
+
+}  // namespace tolera
