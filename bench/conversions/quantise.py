@@ -60,6 +60,8 @@ def main() -> None:
     parser.add_argument("kinds", nargs="+", choices=QUANTISERS)
     arguments = parser.parse_args()
     torch.manual_seed(0)
+    # AWQ pins its activations for a copy to a GPU, which raises where there is none.
+    torch.Tensor.pin_memory = lambda tensor, *_: tensor
     for kind in arguments.kinds:
         unfinished = arguments.original.with_name("unfinished")
         shutil.rmtree(unfinished, ignore_errors=True)

@@ -12,6 +12,7 @@
 #include "core/number.h"
 #include "core/text.h"
 #include "render/pair_rules.h"
+#include "render/remarks.h"
 #include "render/shared_patterns.h"
 #include "render/terminal.h"
 
@@ -151,7 +152,7 @@ Explanation explain(const TensorReport& tensor) {
   for (size_t i = 1; i < findings.size(); ++i) remark(i == 1 ? "also" : "", findings[i]);
   if (tensor.partner || tensor.layout) remark("partner", partner_text(tensor));
   for (const Caveat& caveat : tensor.caveats) {
-    if (!caveat.is_warning) remark("note", printable(caveat.text));
+    if (!caveat.is_warning || is_on_calibration(caveat)) remark("note", printable(caveat.text));
   }
   remark("error", figures_text(tensor.figures));
   if (actual.nan > 0 || actual.inf > 0 || expected.nan > 0 || expected.inf > 0) {

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "core/dtypes.h"
+#include "core/words.h"
 #include "render/templates.h"
 #include "render/terminal.h"
 
@@ -107,11 +108,28 @@ std::vector<Remark> baseline_remark(const Report& report) {
   return {{"baseline", text}};
 }
 
+// What the verdict has allowed for in a calibrated model.
+constexpr std::pair<std::string_view, std::string_view> kAllowances[] = {
+    {"rescaled", "factors for each channel that a neighbouring norm or layer undoes, as after AWQ or SmoothQuant"},
+    {"moved", "values off their nearest levels, as after GPTQ or clipping, which widens the limits"}};
+
+std::vector<Remark> calibration_remarks(const Report& report) {
+  std::vector<Remark> remarks;
+  for (const auto& allowance : kAllowances) {
+    const int64_t count = std::ranges::count_if(report.tensors, [&](const TensorReport& tensor) {
+      return std::ranges::count(tensor.caveats, allowance.first, &Caveat::kind) > 0;
+    });
+    if (count == 0) continue;
+    remarks.push_back({"calibrated", fmt::format("in {}, the verdict allows for {}", count_text(count, "tensor"), allowance.second)});
+  }
+  return remarks;
+}
+
 std::vector<Remark> warning_remarks(const Report& report) {
   std::map<std::string, std::vector<std::string>> names_by_text;
   for (const TensorReport& tensor : report.tensors) {
     // Any other caveat says the same, and more.
-    if (tensor.caveats.size() == 1 && tensor.caveats[0].is_warning) {
+    if (tensor.caveats.size() == 1 && tensor.caveats[0].is_warning && !is_on_calibration(tensor.caveats[0])) {
       names_by_text[tensor.caveats[0].text].push_back(tensor.name);
     }
   }
@@ -142,6 +160,8 @@ std::vector<Remark> notes_on(const Report& report) {
 }
 
 }  // namespace
+
+bool is_on_calibration(const Caveat& caveat) { return is_among(caveat.kind, "rescaled moved not_undone"); }
 
 std::vector<Remark> start_remark(const Report& report) {
   if (!report.first_jump) return {};
@@ -176,7 +196,7 @@ std::vector<Remark> remarks_on(const Report& report, bool all) {
   std::vector<Remark> remarks;
   for (const std::vector<Remark>& group :
        {shortened(setting_remarks(report), all, kShownSettings), shortened(logit_remarks(report), all),
-        baseline_remark(report), floor_remark(report), encoding_floor_remark(report), shortened(caveats, all),
+        baseline_remark(report), calibration_remarks(report), floor_remark(report), encoding_floor_remark(report), shortened(caveats, all),
         warning_remarks(report), shortened(hints, all), notes_on(report)}) {
     remarks.insert(remarks.end(), group.begin(), group.end());
   }

@@ -5,6 +5,9 @@
 
 namespace tolera::render {
 
+// Such a warning tells how its tensor was judged, and so belongs to the explanation of a failure.
+bool is_on_calibration(const Caveat& caveat);
+
 // Empty if the report names no such tensor.
 std::vector<Remark> start_remark(const Report& report);
 

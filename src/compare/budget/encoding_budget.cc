@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "core/elements.h"
+#include "core/layout.h"
 
 namespace tolera {
 namespace {

@@ -82,8 +82,7 @@ ScaledBudget::ScaledBudget(std::span<const Encoding* const> encodings, const Dim
       shape_(shape),
       has_moved_values_(calibration.has_moved_values),
       relative_variance_(variance_of_step(truth_epsilon) + std::pow(calibration.noise_of_factors, 2)),
-      // A rescaled tensor may have underflowed in f16.
-      least_step_(encodings.empty() && truth_epsilon == epsilon_of(DType::kF16) ? 0x1p-24 : 0) {
+      least_step_(calibration.least_step) {
   std::vector<ScaleGroups*> groups;
   for (const Encoding* encoding : encodings) {
     Side& side = sides_.emplace_back(*encoding, shape, truth);

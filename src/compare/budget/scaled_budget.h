@@ -14,6 +14,7 @@ namespace tolera {
 struct Calibration {
   bool has_moved_values = false;  // off their nearest levels, as GPTQ and clipping do
   double noise_of_factors = 0;    // relative, of those by which the truth was multiplied
+  double least_step = 0;          // of the dtype in which the product was stored
 };
 
 bool may_be_calibrated(const Encoding* encoding);
@@ -56,7 +57,7 @@ class ScaledBudget final : public ErrorBudget {
   TilePlan plan_;
   bool has_moved_values_;
   double relative_variance_;
-  double least_step_;  // of the plain side's dtype
+  double least_step_;
 };
 
 }  // namespace tolera

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "compare/run/calibrated.h"
 #include "compare/run/first_pass.h"
 #include "compare/run/other_tensor.h"
 #include "compare/run/tensor.h"
@@ -120,12 +121,14 @@ tally::Tally ComparisonInParts::tally(size_t number, const Box& box, const Progr
 bool ComparisonInParts::conclude(size_t number, const tally::Tally& total, bool has_values, const Progress& progress) {
   PairInputs own = inputs(number);
   if (!has_values) own.actual.open = own.expected.open = nullptr;
+  has_stand_ins_ |= !has_values;
   return conclude_from(number, own, total, progress);
 }
 
 bool ComparisonInParts::conclude(size_t number, const tally::Tally& total, std::span<const TensorSource> values,
                                  const Progress& progress) {
   PairInputs own = inputs(number);
+  has_stand_ins_ = true;
   take_values(values[0], own.actual);
   take_values(values[1], own.expected);
   if (values.size() > 2 && own.reference) take_values(values[2], *own.reference);
@@ -154,6 +157,7 @@ Report ComparisonInParts::report() const {
     if (!reports_[i]) fail(ErrorKind::kValue, "'{}' has not been compared", pairs()[i].name);
     compared[i] = *reports_[i];
   }
+  if (!has_stand_ins_ && may_be_calibrated(comparison_)) judge_as_calibrated(comparison_, options_, {}, compared);
   Report report = comparison_.report(std::move(compared));
   // A stand-in is all zero, and so is nobody's twin.
   if (options_.diagnose) find_other_tensors(comparison_, options_, {}, report);

@@ -55,6 +55,7 @@ class ComparisonInParts {
   FurtherSets further_;
   Comparison comparison_;
   std::vector<std::optional<TensorReport>> reports_;
+  bool has_stand_ins_ = false;
 };
 
 }  // namespace tolera

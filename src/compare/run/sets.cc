@@ -7,6 +7,7 @@
 #include <numeric>
 #include <queue>
 
+#include "compare/run/calibrated.h"
 #include "compare/run/other_tensor.h"
 #include "compare/run/tensor.h"
 #include "compare/run/weights.h"
@@ -84,11 +85,17 @@ Report compare_sets(const TensorSet& actual, const TensorSet& expected, const Co
 
   std::vector<TensorReport> compared(pairs.size());
   KeptMaps maps;
+  const bool looks_again = may_be_calibrated(comparison);
+  CompareOptions at_first = options;
+  at_first.diagnose &= !looks_again;
   cpu::for_each_tensor(elements, [&](size_t i) {
     if (!comparison.has_both_sides(i) || has_faulty_side(pairs[i])) return;
-    compared[i] = compare_tensor(comparison.inputs(i), options, add_progress);
+    compared[i] = compare_tensor(comparison.inputs(i), at_first, add_progress);
     maps.add(compared[i]);
   });
+  if (looks_again) {
+    judge_as_calibrated(comparison, options, add_progress, compared, [&](TensorReport& own) { maps.add(own); });
+  }
   Report report = comparison.report(std::move(compared));
   if (options.diagnose) find_other_tensors(comparison, options, add_progress, report);
   return report;

@@ -1,0 +1,155 @@
+#include "compare/calibration/channel_fit.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "compare/calibration/rescaled.h"
+#include "compare/views/sample.h"
+#include "core/layout.h"
+#include "cpu/threads.h"
+
+namespace tolera::calibration {
+namespace {
+
+// A column's factor is then known to an eighth of the encoding's relative error.
+constexpr int64_t kSampleBands = 4;
+constexpr int64_t kRowsOfBand = 16;
+constexpr int64_t kElementsPerBox = 1 << 17;
+// The square of five standard errors.
+constexpr double kSignificantGain = 25;
+constexpr double kMostErrorOfRow = 3;
+
+struct RowFit {
+  float factor;
+  float error;
+  double misfit;
+};
+
+RowFit fit_row(const float* weight, const float* original, const float* columns, int64_t width) {
+  double weights = 0, originals = 0, products = 0;
+#pragma omp simd reduction(+ : weights, originals, products)
+  for (int64_t i = 0; i < width; ++i) {
+    const double value = weight[i], truth = original[i] * columns[i];
+    weights += value * value;
+    originals += truth * truth;
+    products += value * truth;
+  }
+  if (!(originals > 0 && std::isfinite(weights + originals))) return {1, INFINITY, 0};
+  const double factor = products / originals, left = std::max(weights - factor * products, 0.0);
+  return {static_cast<float>(factor), static_cast<float>(std::sqrt(left / originals / static_cast<double>(width))),
+          weights > 0 ? left / weights : 1};
+}
+
+std::vector<float> or_ones(std::span<const float> factors, int64_t count) {
+  return factors.empty() ? std::vector<float>(count, 1) : std::vector(factors.begin(), factors.end());
+}
+
+}  // namespace
+
+Fitted fit_rows(const TensorSource& weight, const TensorSource& original, std::span<const float> columns,
+                const Progress& progress) {
+  const Dims& shape = weight.shape;
+  const int64_t width = shape.back();
+  Dims extent = Dims::filled(shape.size(), 1);
+  extent.back() = width;
+  extent.end()[-2] = std::clamp<int64_t>(kElementsPerBox / width, 1, shape.end()[-2]);
+  const Tiling boxes(shape, extent);
+  const std::vector<float> factors = or_ones(columns, width);
+  const std::unique_ptr<TensorReader> weights = weight.open(shape), originals = original.open(shape);
+  const std::vector<float> zeros(element_count(shape) / width);
+  Fitted rows{zeros, zeros};
+  cpu::parallel_for(boxes.count(), [&](int64_t begin, int64_t end) {
+    std::vector<float> values(element_count(extent)), truths(values.size());
+    Scratch scratch;
+    for (int64_t number = begin; number < end; ++number) {
+      if (progress) progress(0);
+      const Box box = boxes.at(number);
+      read_floats(*weights, box, scratch, values.data());
+      read_floats(*originals, box, scratch, truths.data());
+      int64_t row = offset_of(box.origin, dense_strides(shape)) / width;
+      for (int64_t first = 0; first < element_count(box.extent); first += width, ++row) {
+        const RowFit fit = fit_row(&values[first], &truths[first], factors.data(), width);
+        rows.factors[row] = fit.factor;
+        rows.errors[row] = fit.error;
+      }
+    }
+  });
+  return rows;
+}
+
+RowSample::RowSample(const TensorSource& weight, const TensorSource& original) : width_(weight.shape.back()) {
+  const Dims& shape = weight.shape;
+  const int64_t height = shape.end()[-2], bands = std::min(kSampleBands, ceil_div(height, kRowsOfBand));
+  const std::unique_ptr<TensorReader> weights = weight.open(shape), originals = original.open(shape);
+  Box box{Dims::filled(shape.size(), 0), Dims::filled(shape.size(), 1)};
+  box.extent.back() = width_;
+  Scratch scratch;
+  for (int64_t band = 0; band < bands; ++band) {
+    box.origin.end()[-2] = band * height / bands;
+    box.extent.end()[-2] = std::min(kRowsOfBand, (band + 1) * height / bands - band * height / bands);
+    const size_t done = weight_.size();
+    weight_.resize(done + element_count(box.extent));
+    original_.resize(weight_.size());
+    read_floats(*weights, box, scratch, &weight_[done]);
+    read_floats(*originals, box, scratch, &original_[done]);
+  }
+}
+
+RowSample::Trial RowSample::trial_of(std::span<const float> columns) const {
+  const std::vector<float> factors = or_ones(columns, width_);
+  Trial trial;
+  for (size_t first = 0; first < weight_.size(); first += width_) {
+    const RowFit fit = fit_row(&weight_[first], &original_[first], factors.data(), width_);
+    trial.rows.factors.push_back(fit.factor);
+    trial.rows.errors.push_back(fit.error);
+    trial.misfit += fit.misfit * static_cast<double>(width_) / static_cast<double>(weight_.size());
+  }
+  return trial;
+}
+
+Fitted RowSample::fit_columns(const Trial& trial) const {
+  const Fitted& rows = trial.rows;
+  std::vector<double> errors(rows.factors.size());
+  std::ranges::transform(rows.errors, rows.factors, errors.begin(),
+                         [](double error, double factor) { return factor != 0 ? error / std::fabs(factor) : INFINITY; });
+  const double most_error = kMostErrorOfRow * quantile_of(errors, 0.5);
+  std::vector<double> products(width_), originals(width_);
+  int64_t used = 0;
+  double left = 0;
+  // Each row counts as if its weights had a norm of 1.
+  const auto for_each_row = [&](const auto& visit) {
+    for (size_t row = 0; row < errors.size(); ++row) {
+      if (!(errors[row] <= most_error && std::isfinite(errors[row]))) continue;
+      const float* const weight = &weight_[row * width_];
+      double squares = 0;
+      for (int64_t i = 0; i < width_; ++i) squares += double{weight[i]} * weight[i];
+      const double unit = 1 / std::sqrt(squares), factor = rows.factors[row] * unit;
+      for (int64_t i = 0; i < width_; ++i) visit(i, weight[i] * unit, original_[row * width_ + i] * factor);
+    }
+  };
+  for_each_row([&](int64_t i, double value, double truth) {
+    products[i] += value * truth;
+    originals[i] += truth * truth;
+  });
+  Fitted columns;
+  for (int64_t i = 0; i < width_; ++i) {
+    columns.factors.push_back(originals[i] > 0 ? static_cast<float>(products[i] / originals[i]) : 1);
+  }
+  // A column that was rounded to zero fits perfectly, so all of them share one noise.
+  for_each_row([&](int64_t i, double value, double truth) {
+    const double error = value - columns.factors[i] * truth;
+    left += error * error;
+    ++used;
+  });
+  const double variance = left / static_cast<double>(std::max<int64_t>(used - width_, 0));
+  for (const double squares : originals) {
+    columns.errors.push_back(used > width_ && squares > 0 ? static_cast<float>(std::sqrt(variance / squares)) : INFINITY);
+  }
+  return columns;
+}
+
+bool RowSample::is_better(double misfit, double other) const {
+  return (other - misfit) * static_cast<double>(weight_.size()) > kSignificantGain * misfit;
+}
+
+}  // namespace tolera::calibration
