@@ -120,7 +120,8 @@ std::vector<Remark> calibration_remarks(const Report& report) {
       return std::ranges::count(tensor.caveats, allowance.first, &Caveat::kind) > 0;
     });
     if (count == 0) continue;
-    remarks.push_back({"calibrated", fmt::format("in {}, the verdict allows for {}", count_text(count, "tensor"), allowance.second)});
+    remarks.push_back(
+        {"calibrated", fmt::format("in {}, the verdict allows for {}", count_text(count, "tensor"), allowance.second)});
   }
   return remarks;
 }
@@ -196,8 +197,8 @@ std::vector<Remark> remarks_on(const Report& report, bool all) {
   std::vector<Remark> remarks;
   for (const std::vector<Remark>& group :
        {shortened(setting_remarks(report), all, kShownSettings), shortened(logit_remarks(report), all),
-        baseline_remark(report), calibration_remarks(report), floor_remark(report), encoding_floor_remark(report), shortened(caveats, all),
-        warning_remarks(report), shortened(hints, all), notes_on(report)}) {
+        baseline_remark(report), calibration_remarks(report), floor_remark(report), encoding_floor_remark(report),
+        shortened(caveats, all), warning_remarks(report), shortened(hints, all), notes_on(report)}) {
     remarks.insert(remarks.end(), group.begin(), group.end());
   }
   return remarks;

@@ -73,9 +73,9 @@ struct Scores {
   }
   template <class Visit, class... All>
   static void for_each_part(const Visit& visit, All&... all) {
-    for (const auto member : {&Scores::block, &Scores::element, &Scores::unrelated, &Scores::beside_zeros,
-                              &Scores::finest_tile, &Scores::wrong_line, &Scores::lost_value, &Scores::group_scale,
- &Scores::group_offset}) {
+    for (const auto member :
+         {&Scores::block, &Scores::element, &Scores::unrelated, &Scores::beside_zeros, &Scores::finest_tile,
+          &Scores::wrong_line, &Scores::lost_value, &Scores::group_scale, &Scores::group_offset}) {
       visit(all.*member...);
     }
   }

@@ -41,8 +41,8 @@ class ErrorBudget {
     double typical_error;                      // the rel_l2 of a right result, as far as it is known without the data
     std::array<int64_t, 3> block{16, 16, 16};  // a part of a tile that may be wrong by itself
     bool block_shares_a_scale = false;
-    bool judges_groups = false;     // the budget itself finds groups that are scaled or shifted
-    bool holds_to_nearest = false;  // and counts the values that rounding to nearest cannot have given
+    bool judges_groups = false;        // the budget itself finds groups that are scaled or shifted
+    bool holds_to_nearest = false;     // and counts the values that rounding to nearest cannot have given
     bool is_by_stored_values = false;  // the estimate needs the truth as it is, fills included
     bool truth_is_actual = false;
     bool has_baseline = false;

@@ -115,7 +115,8 @@ GroupsInTile ScaleGroups::in(const Tile& tile) const {
   };
   if (groups_.is_flat) {
     int64_t position = offset_of(tile.box.origin, dense_strides(shape_)) % size;
-    for (int64_t row = 0; row < tile.shape.rows(); ++row, position += width) add_row(row, position / size, position % size);
+    for (int64_t row = 0; row < tile.shape.rows(); ++row, position += width)
+      add_row(row, position / size, position % size);
     found.count = ceil_div(position, size);
     return found;
   }

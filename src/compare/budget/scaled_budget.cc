@@ -176,9 +176,16 @@ std::vector<ScaledBudget::GroupSums> ScaledBudget::sum_groups(const GroupsInTile
       sizes += size / own;
     }
     GroupSums& sums = all[group];
-    sums = {sums.count + static_cast<float>(length), sums.errors + errors, sums.error_squares + error_squares,
-            sums.noises + noises, sums.moved + moved, sums.truth + truth, sums.products + products, sums.reach + reach,
-            sums.lost + lost, sums.sizes + sizes};
+    sums = {sums.count + static_cast<float>(length),
+            sums.errors + errors,
+            sums.error_squares + error_squares,
+            sums.noises + noises,
+            sums.moved + moved,
+            sums.truth + truth,
+            sums.products + products,
+            sums.reach + reach,
+            sums.lost + lost,
+            sums.sizes + sizes};
   });
   return all;
 }
@@ -214,7 +221,8 @@ Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const 
   const std::vector<GroupSums> all = sum_groups(groups, noise, tile);
   const auto offer = [&](tally::WorstPart& worst, tally::WorstPart part, int64_t offset) {
     if (part.score > 0 && part.score * worst.limit >= worst.score * part.limit) {
-      const int64_t width = tile.shape.extent[2], unpadded = offset / tile.shape.pitch * width + offset % tile.shape.pitch;
+      const int64_t width = tile.shape.extent[2],
+                    unpadded = offset / tile.shape.pitch * width + offset % tile.shape.pitch;
       const Dims strides = dense_strides(shape_), index = unravel(unpadded, permute(tile.box.extent, plan_.order));
       part.position = offset_of(tile.box.origin, strides) + offset_of(index, permute(strides, plan_.order));
       worst.merge(part);

@@ -110,8 +110,9 @@ RowSample::Trial RowSample::trial_of(std::span<const float> columns) const {
 Fitted RowSample::fit_columns(const Trial& trial) const {
   const Fitted& rows = trial.rows;
   std::vector<double> errors(rows.factors.size());
-  std::ranges::transform(rows.errors, rows.factors, errors.begin(),
-                         [](double error, double factor) { return factor != 0 ? error / std::fabs(factor) : INFINITY; });
+  std::ranges::transform(rows.errors, rows.factors, errors.begin(), [](double error, double factor) {
+    return factor != 0 ? error / std::fabs(factor) : INFINITY;
+  });
   const double most_error = kMostErrorOfRow * quantile_of(errors, 0.5);
   std::vector<double> products(width_), originals(width_);
   int64_t used = 0;
@@ -143,7 +144,8 @@ Fitted RowSample::fit_columns(const Trial& trial) const {
   });
   const double variance = left / static_cast<double>(std::max<int64_t>(used - width_, 0));
   for (const double squares : originals) {
-    columns.errors.push_back(used > width_ && squares > 0 ? static_cast<float>(std::sqrt(variance / squares)) : INFINITY);
+    columns.errors.push_back(used > width_ && squares > 0 ? static_cast<float>(std::sqrt(variance / squares))
+                                                          : INFINITY);
   }
   return columns;
 }

@@ -39,7 +39,9 @@ constexpr int64_t kLeastHead = 8;
 
 double median_of(std::span<const float> values) { return quantile_of({values.begin(), values.end()}, 0.5); }
 
-bool is_usable(double factor) { return factor != 0 && std::isfinite(static_cast<float>(factor)) && std::isfinite(static_cast<float>(1 / factor)); }
+bool is_usable(double factor) {
+  return factor != 0 && std::isfinite(static_cast<float>(factor)) && std::isfinite(static_cast<float>(1 / factor));
+}
 
 bool contradicts(double factor, double fitted, double error) {
   const double room = kStandardErrorsOfFactor * error;
@@ -52,7 +54,8 @@ bool has_factors(const Fitted& fitted, std::span<const float> given = {}) {
   std::vector<double> excesses(fitted.factors.size());
   for (size_t i = 0; i < excesses.size(); ++i) {
     const double own = given.empty() ? 1 : given[i];
-    const double excess = std::fabs(fitted.factors[i] - own) / std::max(kLeastFactor * std::fabs(own), 2.0 * fitted.errors[i]);
+    const double excess =
+        std::fabs(fitted.factors[i] - own) / std::max(kLeastFactor * std::fabs(own), 2.0 * fitted.errors[i]);
     excesses[i] = std::isnan(excess) ? 0 : excess;
   }
   return quantile_of(std::move(excesses), 0.5) > 1;
@@ -64,8 +67,11 @@ std::span<const float> span_of(const Factors& factors) { return factors ? *facto
 
 TensorSource source_of_values(const TensorSource& like, std::vector<double> values) {
   const auto kept = std::make_shared<const std::vector<double>>(std::move(values));
-  const auto open = [kept](const Dims& shape) { return std::make_unique<ViewReader>(View(kept->data(), DType::kF64, shape)); };
-  return {.name = like.name, .pairing_name = like.pairing_name, .dtype = DType::kF64, .shape = like.shape, .open = open};
+  const auto open = [kept](const Dims& shape) {
+    return std::make_unique<ViewReader>(View(kept->data(), DType::kF64, shape));
+  };
+  return {
+      .name = like.name, .pairing_name = like.pairing_name, .dtype = DType::kF64, .shape = like.shape, .open = open};
 }
 
 // A vector that has changed, read as a norm that multiplies by `offset` plus its values. Gemma's offset is 1.
@@ -255,8 +261,8 @@ class Search {
       finding.readers.push_back(weight.member);
     }
     finding.truth = source_of_values(members_[norm.member].original, std::move(truth));
-    finding.text = fmt::format("{} undoes the factors of the columns of {}", norm.offset == 0 ? "it" : "as 1 + weight, it",
-                               name_of(readers.front()->member));
+    finding.text = fmt::format("{} undoes the factors of the columns of {}",
+                               norm.offset == 0 ? "it" : "as 1 + weight, it", name_of(readers.front()->member));
     std::vector<float> inverses = *columns;
     for (float& factor : inverses) factor = 1 / factor;
     rescale_bias(norm.member, shared(std::move(inverses)), noise);
@@ -307,7 +313,8 @@ class Search {
     // Beside a broken partner a weight keeps its own factors, so that only the partner fails.
     const bool is_source_at_fault = best->source->is_broken && has_factors(sink.free_columns) && !sink.is_broken;
     const bool is_sink_at_fault = sink.is_broken && has_factors(best->rows) && !best->source->is_broken;
-    if (!is_source_at_fault && !is_sink_at_fault && !explains(*sample, best->trial, sample->trial_of({}).misfit)) return;
+    if (!is_source_at_fault && !is_sink_at_fault && !explains(*sample, best->trial, sample->trial_of({}).misfit))
+      return;
     link(*best->source, sink, best->feed, best->rows, is_source_at_fault);
   }
 
@@ -332,8 +339,9 @@ class Search {
     }
     if (is_source_at_fault) {
       errors.resize(feed.columns);
-      std::ranges::transform(columns.errors, columns.factors, errors.begin(),
-                             [](float error, float factor) { return factor != 0 ? std::fabs(error / factor) : INFINITY; });
+      std::ranges::transform(columns.errors, columns.factors, errors.begin(), [](float error, float factor) {
+        return factor != 0 ? std::fabs(error / factor) : INFINITY;
+      });
     }
     const double rounding = std::max(epsilon_of(members_[sink.member].original.dtype), epsilon_of(DType::kF16)) / 2;
     sink.noise = std::hypot(std::min(median_of(errors), kLeastFactor), rounding);
@@ -354,8 +362,8 @@ class Search {
       std::vector<std::string_view> partners;
       if (weight.columns) partners.push_back(name_of(weight.source ? *weight.source : weight.norm->member));
       if (weight.sink) partners.push_back(name_of(*weight.sink));
-      finding.text = fmt::format("it was judged with the factors for each channel that {} {}", fmt::join(partners, " and "),
-                                 partners.size() > 1 ? "undo" : "undoes");
+      finding.text = fmt::format("it was judged with the factors for each channel that {} {}",
+                                 fmt::join(partners, " and "), partners.size() > 1 ? "undo" : "undoes");
     } else if (member.has_passed) {
       return;
     }

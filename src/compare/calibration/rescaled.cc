@@ -25,7 +25,8 @@ class RescaledReader final : public TensorReader {
     const Layout& own = layout();
     const int64_t length = own.shape.back(), height = own.shape.size() > 1 ? own.shape.end()[-2] : 1;
     for (int64_t done = 0; done < count; done += width) {
-      const int64_t row = (offset_of(box.origin, own.strides) + offset_of(unravel(done, box.extent), own.strides)) / length;
+      const int64_t row =
+          (offset_of(box.origin, own.strides) + offset_of(unravel(done, box.extent), own.strides)) / length;
       float* const values = out + done;
       if (columns_) {
         const float* const factors = &(*columns_)[row / height * length % std::ssize(*columns_) + box.origin.back()];

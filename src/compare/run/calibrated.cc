@@ -43,8 +43,11 @@ std::vector<std::vector<size_t>> blocks_of(const std::vector<Pair>& pairs) {
     const LayerName& name = names[number];
     if (!has_values_to_compare(pairs[number])) continue;
     // A number may also count the parts of a module, as in "fc1" and "fc2".
-    const bool is_placed = name.is_in_layer() && (name.stack.empty() || name.stack.back() == '.' || name.stack.back() == '_');
-    by_layer[is_placed ? std::pair<std::string_view, int64_t>(name.stack, *name.number) : std::pair<std::string_view, int64_t>("", -1)].push_back(number);
+    const bool is_placed =
+        name.is_in_layer() && (name.stack.empty() || name.stack.back() == '.' || name.stack.back() == '_');
+    by_layer[is_placed ? std::pair<std::string_view, int64_t>(name.stack, *name.number)
+                       : std::pair<std::string_view, int64_t>("", -1)]
+        .push_back(number);
   }
   std::vector<std::vector<size_t>> blocks;
   blocks.reserve(by_layer.size());
@@ -87,7 +90,8 @@ class SecondLook {
     // A norm may be anything that its readers make up for, so it must have one that does.
     for (const Case& own : cases_) {
       const auto passes = [&](size_t reader) { return compared_[reader].ok; };
-      if (!own.finding.readers.empty() && std::ranges::none_of(own.finding.readers, passes)) judge({own.number}, options_);
+      if (!own.finding.readers.empty() && std::ranges::none_of(own.finding.readers, passes))
+        judge({own.number}, options_);
     }
     cases_.clear();
   }
@@ -147,7 +151,8 @@ class SecondLook {
     if (finding.truth) original = *finding.truth;
     if (finding.noise > 0 || own.has_moved_values) {
       const Calibration known{own.has_moved_values, finding.noise, smallest_step_of(calibrated)};
-      if (std::shared_ptr<const ErrorBudget> budget = EncodingBudget::of(options, inputs.actual, inputs.expected, known)) {
+      if (std::shared_ptr<const ErrorBudget> budget =
+              EncodingBudget::of(options, inputs.actual, inputs.expected, known)) {
         inputs.rule.criterion = {.kind = Criterion::Kind::kEncoding, .equal_nan = options.equal_nan};
         inputs.rule.budget = std::move(budget);
       }
@@ -160,8 +165,9 @@ class SecondLook {
       report.caveats.push_back({finding.truth ? "rescaled" : "not_undone", finding.text, report.name, true});
     }
     if (own.has_moved_values) {
-      report.caveats.push_back(
-          {"moved", "its limits allow for values that calibration has moved off their nearest levels", report.name, true});
+      report.caveats.push_back({"moved",
+                                "its limits allow for values that calibration has moved off their nearest levels",
+                                report.name, true});
     }
     if (finish_) finish_(report);
   }

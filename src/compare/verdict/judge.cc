@@ -39,8 +39,8 @@ tally::WorstPart worst_element(const tally::Scores& scores, double elements) {
   return worst;
 }
 
-void add_gates_of_groups(const tally::Scores& scores, const ErrorBudget::Traits& traits, double slack, const Dims& shape,
-                         std::vector<Gate>& gates) {
+void add_gates_of_groups(const tally::Scores& scores, const ErrorBudget::Traits& traits, double slack,
+                         const Dims& shape, std::vector<Gate>& gates) {
   const auto add = [&](const char* name, const tally::WorstPart& group, std::string_view what) {
     gates.push_back(at_most(name, group.score, slack * group.limit,
                             fmt::format("the group of values at {} {}", unravel(group.position, shape), what)));
@@ -52,9 +52,9 @@ void add_gates_of_groups(const tally::Scores& scores, const ErrorBudget::Traits&
   const double moved = static_cast<double>(scores.moved) / static_cast<double>(std::max<int64_t>(scores.count, 1));
   // A slack allows errors of more than half a step, however many.
   const double limit = slack > 1 ? 1 : kMostMoved;
-  gates.push_back({"moved", moved, limit, moved <= limit,
-                   fmt::format("{:.3g}% of the values are not at their nearest level (limit {:.3g}%)", 100 * moved,
-                               100 * limit)});
+  gates.push_back(
+      {"moved", moved, limit, moved <= limit,
+       fmt::format("{:.3g}% of the values are not at their nearest level (limit {:.3g}%)", 100 * moved, 100 * limit)});
 }
 
 std::vector<Gate> score_gates(const tally::Scores& scores, const ErrorBudget& budget, double slack, const Dims& shape) {

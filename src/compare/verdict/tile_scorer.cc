@@ -97,8 +97,8 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
     scores.unrelated.merge({1, 1, position_ + offset_under(strides_, row * tile.shape.pitch)});
     ++scores.unrelated_rows;
   }
-  const bool has_marks =
-      nonfinite_mismatches() > 0 || lost_value_ || !failed_blocks_.empty() || !tile.unrelated_rows.empty() || !tile.wrong_elements.empty();
+  const bool has_marks = nonfinite_mismatches() > 0 || lost_value_ || !failed_blocks_.empty() ||
+                         !tile.unrelated_rows.empty() || !tile.wrong_elements.empty();
   if (has_marks && tile.kept != nullptr) {
     for (int64_t i = 0; i < size; ++i) squares[i] = tile.kept[i] != 0 ? squares[i] : 0;
     for (const int64_t offset : loader_.nonfinite_mismatches()) mark(offset, 1);
