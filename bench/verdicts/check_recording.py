@@ -56,7 +56,7 @@ def check_kill(model: Any, folder: Path) -> bool:
     report = tolera.replay(model, folder, (TOKENS,))
     compared = sum(tensor.status == "close" for tensor in report.tensors)
     print(f"after a kill, {compared} tensors replay, and the first caveat is: {report.caveats[0].text}")
-    return process.exitcode == -signal.SIGKILL and report.ok and report.caveats[0].kind == "incomplete"
+    return process.exitcode == -signal.SIGKILL and not report.ok and report.caveats[0].kind == "incomplete"
 
 
 def main() -> int:

@@ -11,7 +11,7 @@ from tolera import _core
 from tolera.inputs._objects import RecordedRun
 from tolera.models._compiled import is_compiled, named_modules, uncompiled
 from tolera.models._model_inputs import Inputs
-from tolera.models._model_runs import isolated
+from tolera.models._model_runs import Mode, isolated
 from tolera.models._module_calls import ModelCalls, require_model, snapshot, watching
 from tolera.models._recording_folder import FolderWriter
 from tolera.models._run_notes import RunNotes
@@ -135,12 +135,12 @@ def record(model: Any, path: PathLike | None = None) -> Iterator[Recording]:
             notes.caveats.append(("compiled", _NOT_AS_COMPILED))
 
 
-def recording_of(port: Any, inputs: Inputs) -> Recording:
+def recording_of(port: Any, inputs: Inputs, *modes: Mode) -> Recording:
     """Of one call that leaves all as it was."""
     with (
         new_recording(None) as recording,
         uncompiled(),
-        isolated(port, inputs, _recording_into(recording, port)) as own,
+        isolated(port, inputs, *modes, _recording_into(recording, port)) as own,
     ):
         port(*own.args, **own.kwargs)
     return recording

@@ -1,11 +1,13 @@
 """Holds the port as it is deployed to the run that was recorded, in which hooks have switched off its fused paths."""
 
+from collections.abc import Callable
 from typing import Any
 
 from tolera import _core
+from tolera.models._buffers import buffers_of, keeping_written
 from tolera.models._forward import ForwardReplay
 from tolera.models._model_inputs import Inputs
-from tolera.models._model_runs import deployed_results_of, results_of
+from tolera.models._model_runs import Mode, deployed_results_of, results_of
 from tolera.models._module_calls import ModelCalls, is_argument, outputs_of_model
 from tolera.models._near_ties import NearTies
 from tolera.models._operations import keeping_choices
@@ -20,12 +22,19 @@ _HINT = (
 )
 
 
-def check_deployed(port: Any, inputs: Inputs, replay: ForwardReplay) -> None:
-    """Only results that are not identical get a verdict."""
+def check_deployed(port: Any, inputs: Inputs, written: dict[str, Any], replay: ForwardReplay) -> None:
+    """Only results that are not identical get a verdict. `written` are the buffers that the recorded run changed."""
     recorded, verdicts = replay.recorded, replay.verdicts
     names = [*outputs_of_model(recorded.names, port), *filter(is_argument, recorded.names)]
-    watched = {name: recorded.read(name) for name in names}
-    deployed = deployed_results_of(port, inputs)
+    watched = {name: recorded.read(name) for name in names} | written
+
+    def given_back(run: Callable[..., dict[str, Any]], *modes: Mode, **options: Any) -> dict[str, Any]:
+        buffers: dict[str, Any] = {}
+        results = run(port, inputs, keeping_written(port, buffers), *modes, **options)
+        before = buffers_of(port)
+        return results | {name: buffers.get(name, before.get(name, own)).cpu() for name, own in written.items()}
+
+    deployed = given_back(deployed_results_of)
     optional = recorded.notes.optional if recorded.notes else []
     differing = [
         name
@@ -41,16 +50,16 @@ def check_deployed(port: Any, inputs: Inputs, replay: ForwardReplay) -> None:
     probe = RoundedOperands(precision, precision)
     choices: list[Any] = []
     if recorded.notes and recorded.notes.choices:
-        deployed = deployed_results_of(port, inputs, keeping_choices(choices))
+        deployed = given_back(deployed_results_of, keeping_choices(choices))
     ties = NearTies(choices, list(filter(may_be_indices, deployed.values())), lambda _: epsilon_of_step(precision))
     ties.may_reorder = False
 
     def following() -> dict[str, Any]:
         calls = ModelCalls()
-        return results_of(port, inputs, ties.following(calls), calls=calls)
+        return given_back(results_of, ties.following(calls), calls=calls)
 
     def probed() -> dict[str, Any]:
-        return results_of(port, inputs, probe.active(), ties.measuring(probe.scale, ties.doubted_modules()))
+        return given_back(results_of, probe.active(), ties.measuring(probe.scale, ties.doubted_modules()))
 
     if recorded.notes and recorded.notes.choices:
         watched = following()

@@ -4,7 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from tolera._compare import compare
-from tolera.models._model_inputs import Inputs, dtype_of_weights
+from tolera.models._buffers import keeping_written
+from tolera.models._compiled import named_modules
+from tolera.models._held_tensors import is_tensor
+from tolera.models._model_inputs import Inputs, dtype_of_weights, holds_weights
 from tolera.models._model_runs import results_of, run
 from tolera.models._module_calls import ModelCalls, is_argument, outputs_of_model
 from tolera.models._near_ties import NearTies
@@ -29,6 +32,7 @@ class ForwardReplay:
         self.reference, self.inputs, self.recorded = reference, inputs, recorded
         self.kept = kept_positions(keywords)
         self._keywords = keywords
+        self._modules = named_modules(reference)
         self._notes = recorded.notes or RunNotes()
         self.verdicts = Verdicts(recorded, keywords)
         recorded.prepare(self.verdicts.map_rows(), self.verdicts.leaves_out)
@@ -50,7 +54,12 @@ class ForwardReplay:
 
     def precision_of(self, name: str, partner: str | None = None) -> Precision:
         partner = partner or self.recorded.named_like(name) or ""
-        return self.precisions.of(name, self._notes.precisions.get(partner), self._notes.steps.get(partner, 0))
+        recognised = self._notes.precisions.get(partner)
+        if recognised is None and (dtype := self._notes.weights.get(partner)):
+            # If the reference has no finer weights, the port has lost nothing by its narrow ones.
+            module = self._modules.get(self._calls.modules.get(name, name), self.reference)
+            recognised = None if holds_weights(dtype, module) else dtype
+        return self.precisions.of(name, recognised, self._notes.steps.get(partner, 0))
 
     def precision_to_judge(self, name: str, partner: str | None = None) -> Precision | None:
         """Under a criterion of the user's, only what the user has said of it."""
@@ -64,12 +73,14 @@ class ForwardReplay:
 
     def _judge(self) -> None:
         self.partners: dict[str, str] = {}
+        self.written: dict[str, Any] = {}  # the reference's buffers
         self._calls = ModelCalls()
         self._other_shapes: list[str] = []
         self._follows_unchecked = False
         partner_of = self._search.partner_of if self._search else lambda name, _: self.recorded.named_like(name)
         handle = Substitution(self.recorded, partner_of, self.kept, self._see)
-        run(self.reference, self.inputs, handle, self.ties.following(self._calls), calls=self._calls)
+        modes = keeping_written(self.reference, self.written), self.ties.following(self._calls)
+        run(self.reference, self.inputs, handle, *modes, calls=self._calls)
         if not self._calls.modules:
             raise ValueError("no module of the reference has returned a tensor")
         if not self.partners and self._search:
@@ -88,6 +99,11 @@ class ForwardReplay:
         recorded = self.recorded.source(partner, output.shape)
         if recorded.shape != output.shape:
             self._other_shapes.append(name)
+        elif is_argument(name) and output.is_floating_point() and output.isnan().any():
+            # A buffer that the caller has filled with NaN keeps it where neither model writes.
+            theirs = self.recorded.read(partner, output.shape)
+            is_written = ~(theirs.isnan() & output.isnan())
+            recorded, output = (each.where(is_written, each.new_zeros(())) for each in (theirs, output))
         is_namesake = self.recorded.renamed(partner) == self.recorded.renamed(name)
         self.verdicts.judge(name, recorded, output, self.precision_to_judge(name, partner), partner * is_namesake)
 
@@ -176,6 +192,9 @@ class ForwardReplay:
             if name not in self._calls.modules and not self.verdicts.leaves_out(name):
                 raise ValueError(f"the map names {name!r}, but the reference has no such output")
         facts.hints_on_failure += self.ties.refusals()[:1]
+        padding = self.inputs.kwargs.get("attention_mask")
+        if self.kept is None and is_tensor(padding) and padding.dim() == 2 and padding.any() and not padding.all():
+            facts.hints_on_failure.append("the inputs are padded; to leave the padding out, give mask=attention_mask")
         if tied := self.ties.tied_modules():
             more = f" and {len(tied) - 1} more" if tied[1:] else ""
             facts.hints_on_pass.append(f"at near ties in {tied[0]}{more}, the reference went on with the port's choice")

@@ -85,11 +85,11 @@ class Arguments:
 
     def __init__(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         self._all = {**dict(enumerate(args)), **kwargs}
-        self._before = {value.keys: _state_of(value.tensor) for value in self._readable()}
+        self._before = {value.keys: state_of(value.tensor) for value in self._readable()}
 
     def written(self) -> Iterator[Value]:
         for value in self._readable():
-            before, after = self._before.get(value.keys), _state_of(value.tensor)
+            before, after = self._before.get(value.keys), state_of(value.tensor)
             if before is None or before.contents != after.contents:
                 yield value
             elif before.version != after.version:
@@ -105,7 +105,7 @@ class _State(NamedTuple):
     version: int
 
 
-def _state_of(tensor: Any) -> _State:
+def state_of(tensor: Any) -> _State:
     """A checksum also shows the writes of a custom kernel, which leave the version alone."""
     values = dense(tensor).cpu().resolve_conj().resolve_neg().contiguous().reshape(-1)
     checksum = zlib.crc32(_core.to_numpy(values.view(sys.modules["torch"].uint8), "an argument")) if len(values) else 0

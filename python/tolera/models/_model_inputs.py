@@ -37,6 +37,16 @@ def dtype_of_weights(model: Any) -> Any:
     return next((weight.dtype for weight in model.parameters() if _is_activation(weight)), None)
 
 
+def holds_weights(dtype: str, module: Any) -> bool:
+    """Whether the module's own weights are exact in the dtype of PyTorch that has this name."""
+    narrow = getattr(sys.modules["torch"], dtype)
+    return all(own.to(narrow).to(own.dtype).equal(own) for own in own_weights(module))
+
+
+def own_weights(module: Any) -> list[Any]:
+    return [weight for weight in module.parameters(recurse=False) if _is_activation(weight) and not weight.is_meta]
+
+
 def _is_activation(tensor: Any) -> bool:
     """Whether it has a dtype that models compute in. Floats of 8 bits are only stored."""
     return bool(tensor.is_floating_point() and tensor.itemsize > 1)

@@ -46,9 +46,11 @@ def replay(
     from tolera.models._forward import ForwardReplay
 
     recorded = Recorded(recording_or_path, keywords)
-    verdicts = ForwardReplay(reference, fitted_to(reference, inputs_from(args, kwargs)), recorded, keywords).verdicts
-    verdicts.facts.hints_on_pass.append(_ONLY_FORWARD)
-    return verdicts.report()
+    forward = ForwardReplay(reference, fitted_to(reference, inputs_from(args, kwargs)), recorded, keywords)
+    for name in list(forward.written)[:1]:
+        forward.verdicts.facts.hint(f"a recording has no buffers, such as {name!r}; compare_models checks those too")
+    forward.verdicts.facts.hints_on_pass.append(_ONLY_FORWARD)
+    return forward.verdicts.report()
 
 
 def compare_models(
@@ -70,14 +72,18 @@ def compare_models(
     require_model(port, "port")
     require_model(reference, "reference")
     keywords = _checked({"rtol": rtol, "atol": atol, "equal_nan": equal_nan, **options})
+    from tolera.models._buffer_check import check_buffers
+    from tolera.models._buffers import keeping_written
     from tolera.models._deployed import check_deployed
     from tolera.models._forward import ForwardReplay
 
     # The reference gets the inputs as the port's dtype has rounded them.
     inputs = fitted_to(port, inputs_from(args, kwargs))
-    recorded = Recorded(recording_of(port, inputs), keywords)
+    written: dict[str, Any] = {}
+    recorded = Recorded(recording_of(port, inputs, keeping_written(port, written)), keywords)
     forward = ForwardReplay(reference, fitted_to(reference, inputs), recorded, keywords)
-    check_deployed(port, inputs, forward)
+    check_buffers(port, written, forward)
+    check_deployed(port, inputs, written, forward)
     forward.verdicts.facts.hints_on_pass.append(_ONLY_FORWARD)
     return forward.verdicts.report()
 

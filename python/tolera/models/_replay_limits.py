@@ -100,4 +100,6 @@ def _is_floating(dtype: Any) -> bool:
 
 
 def _common_dtype(counts: Counter[Any]) -> Any:
+    # Each float of Python is an f64, and however many a model returns, they say nothing of how it computes.
+    counts = Counter({own: n for own, n in counts.items() if _core.epsilon_of(own) > _core.epsilon_of("f64")})
     return _coarsest(dtype for dtype, count in counts.items() if count >= _LEAST_SHARE * counts.total())

@@ -60,7 +60,7 @@ class RoundedOperands(QuietMode):
 
     def as_port(self, truth: Any, probed: Any, _precision: Precision | None = None) -> Any:
         """The truth, with the errors that operands of the port's precision give it."""
-        wide = torch.float64 if truth.dtype is torch.float64 else torch.float32
+        wide = torch.promote_types(truth.dtype if truth.itemsize > 1 else torch.float32, torch.float32)
         return truth.to(wide).lerp(probed.to(wide), self.scale).where(truth.isfinite(), truth)
 
     def dispatch(self, operation: Any, args: Any, kwargs: dict[str, Any]) -> Any:

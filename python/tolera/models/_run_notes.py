@@ -4,9 +4,11 @@ import sys
 from dataclasses import dataclass, field
 from typing import Any
 
+from tolera.models._model_inputs import own_weights
 from tolera.models._module_calls import ModelCalls
 
 _QUANTISED_PACKAGES = ("torch.ao.nn.quantized.", "torch.ao.nn.intrinsic.quantized.")
+_NARROW = ("bfloat16", "float16", "float32")  # the coarsest first
 
 
 @dataclass
@@ -16,6 +18,7 @@ class RunNotes:
     after_code: list[str] = field(default_factory=list)
     optional: list[str] = field(default_factory=list)
     precisions: dict[str, str] = field(default_factory=dict)  # of the quantised modules
+    weights: dict[str, str] = field(default_factory=dict)  # the dtypes of those that are narrower than their output
     steps: dict[str, float] = field(default_factory=dict)  # of the outputs that are themselves quantised
     caveats: list[tuple[str, str]] = field(default_factory=list)  # each a kind and a text
     hints: list[str] = field(default_factory=list)
@@ -27,6 +30,7 @@ class RunNotes:
             after_code=list(map(str, stored["after_code"])),
             optional=list(map(str, stored["optional"])),
             precisions={name: str(dtype) for name, dtype in stored["precisions"].items()},
+            weights={name: _NARROW[_NARROW.index(dtype)] for name, dtype in stored["weights"].items()},
             steps={name: float(step) for name, step in stored["steps"].items()},
             caveats=[(str(kind), str(text)) for kind, text in stored["caveats"]],
             hints=list(map(str, stored["hints"])),
@@ -40,6 +44,12 @@ class RunNotes:
         elif f"{type(module).__module__}.".startswith(_QUANTISED_PACKAGES):
             packed = getattr(module, "_packed_params", module)
             self.precisions[name] = "f16" if getattr(packed, "dtype", None) is sys.modules["torch"].float16 else "i8"
+        elif any(map(_is_int8_of_torchao, module.parameters(recurse=False))):
+            self.precisions[name] = "i8"
+        elif tensor.is_floating_point():
+            dtypes = {str(own.dtype) for own in own_weights(module) if own.itemsize < tensor.itemsize}
+            if coarsest := next((dtype for dtype in _NARROW if f"torch.{dtype}" in dtypes), None):
+                self.weights[name] = coarsest
 
     def conclude(self, model: Any, role: str, calls: ModelCalls) -> None:
         self.after_code, self.optional = sorted(calls.after_code), sorted(calls.optional)
@@ -54,3 +64,12 @@ class RunNotes:
             which = repr(norms[0] or type(model).__name__) + (f" and {len(norms) - 1} more" if norms[1:] else "")
             text = f"the {role} is in training mode, so the running statistics of {which} are ignored"
             self.caveats.append(("training", f"{text} and were not checked: call its eval()"))
+
+
+def _is_int8_of_torchao(weight: Any) -> bool:
+    """Its quantised weights claim the dtype that they had, and hold their codes in an attribute."""
+    if not type(weight).__module__.startswith("torchao."):
+        return False
+    is_int8 = getattr(getattr(weight, "qdata", None), "dtype", None) is sys.modules["torch"].int8
+    # Codes of fewer bits are stored in int8 too.
+    return is_int8 and type(weight).__name__.startswith("Int8")

@@ -80,7 +80,8 @@ class Verdicts:
         verdict = pair.verdict
         # Where the first failure has no cause, the probe also tells whether rounding is magnified beyond all limits.
         is_unexplained = verdict.is_noise and not verdict.has_cause and not self._has_failed
-        is_suspect = self.by_modules and expected.is_floating_point() and (verdict.is_within_reach or is_unexplained)
+        is_inexact = expected.is_floating_point() or expected.is_complex()
+        is_suspect = self.by_modules and is_inexact and (verdict.is_within_reach or is_unexplained)
         self._has_failed |= not verdict.ok and not verdict.is_within_reach
         if is_suspect or not is_due:
             pair.truth = expected.clone()

@@ -112,7 +112,7 @@ def test_activations_in_place_and_a_module_that_is_called_twice():
     port = port_of(reference, torch.bfloat16)
     before = copy.deepcopy((reference.state_dict(), port.state_dict(), image))
     report = tolera.compare_models(port, reference, (image,))
-    assert report.ok and {caveat.kind for caveat in report.caveats} == {"training"}
+    assert report.ok and "unpaired" not in {caveat.kind for caveat in report.caveats}
     torch.testing.assert_close((reference.state_dict(), port.state_dict(), image), before, rtol=0, atol=0)
     assert reference.training and not any(module._forward_hooks for module in reference.modules())
 

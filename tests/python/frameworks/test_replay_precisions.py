@@ -113,3 +113,27 @@ def test_a_recording_of_another_engine_may_lack_axes_of_size_1_and_have_a_map(re
 
 def test_between_two_models_a_further_axis_fails():
     assert not tolera.compare_models(Finishing(lambda h: h[:, None]), Finishing(lambda h: h), (X,)).ok
+
+
+class Gain(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.weight = nn.Parameter(randn(64))
+
+    def forward(self, x):
+        return self.weight * x
+
+
+def test_narrow_weights_count_where_the_reference_has_finer_ones():
+    reference = Gain()
+    port = port_of(reference, torch.bfloat16)
+    assert port(X).dtype is torch.float32 and tolera.compare_models(port, reference, (X,)).ok
+    reference = port_of(port)
+    port.forward = lambda x: port.weight * x * 1.001
+    assert not tolera.compare_models(port, reference, (X,)).ok
+
+
+def test_a_complex_output_is_probed_too():
+    reference = Finishing(lambda h: torch.polar(torch.ones(h.shape), 12 * h.float()))
+    assert tolera.compare_models(port_of(reference, torch.bfloat16), reference, (X,)).ok
+    assert not tolera.compare_models(Finishing(reference.finish, 1.1).bfloat16(), reference, (X,)).ok

@@ -29,6 +29,7 @@ RESULTS = {
     "nested list": lambda h: h.tolist(),
     "ragged list": lambda h: [h[0, :3].tolist(), h[1].tolist()],
     "float": lambda h: h.abs().max().item() * h[0].max().item() * h[0, 0].sign().item(),
+    "many floats": lambda h: {str(number): row.max().item() for number, row in enumerate(h)},
     "int": lambda h: int(h[0].argmax()),
     "bool": lambda h: bool(h[0, 0] > 0),
     "text": lambda h: f"class {int(h[0].argmax())}",
@@ -155,3 +156,49 @@ def test_an_error_in_code_between_modules_is_in_or_just_before_the_next():
     assert "just before" not in str(tolera.compare_models(port, reference, (X,)))
     port[0].factor = 1.1
     assert "in or just before 0:" in str(tolera.compare_models(port, reference, (X,)))
+
+
+class Caching(nn.Module):
+    """It keeps its keys for a later call, in a buffer that was never set."""
+
+    def __init__(self, store, registered):
+        super().__init__()
+        torch.manual_seed(0)
+        self.linear, self.store = nn.Linear(64, 64), store
+        self.register_buffer("keys", None) if registered else None
+        self.keys = torch.from_numpy(np.random.default_rng().choice([np.nan, 1, 1e9], (64, 64))).float()
+
+    def forward(self, x):
+        self.store(self, keys := self.linear(x))
+        return keys
+
+
+def store_at(start):
+    return lambda module, keys: module.keys[start : start + len(keys)].copy_(keys)
+
+
+@pytest.mark.parametrize("registered", [True, False])
+def test_what_a_model_writes_to_its_own_buffers_is_judged(registered):
+    reference, port = Caching(store_at(0), registered), Caching(store_at(0), registered).bfloat16()
+    assert tolera.compare_models(port, reference, (X,), strict=True).ok
+    with torch.no_grad():
+        port(X.bfloat16())
+    assert tolera.compare_models(port, reference, (X,), strict=True).ok
+    for store in (store_at(1), lambda *_: None):
+        assert failures(tolera.compare_models(Caching(store, registered), reference, (X,))) == ["buffer:keys"]
+
+    def only_if_watched(module, keys):
+        store_at(0 if module._forward_hooks else 1)(module, keys)
+
+    report = tolera.compare_models(Caching(only_if_watched, registered), reference, (X,))
+    assert failures(report) == ["buffer:keys (as deployed)"]
+    (caveat,) = tolera.compare_models(Finishing(lambda h: h), reference, (X,)).caveats
+    assert (caveat.kind, caveat.tensor) == ("unpaired", "buffer:keys")
+
+
+def test_the_part_of_an_argument_that_stays_nan_is_no_fault():
+    reference = Finishing(lambda h, out: out[:32].copy_(h).sum(-1))
+    out = torch.full((40, 64), torch.nan)
+    assert tolera.compare_models(port_of(reference), reference, (X, out)).ok
+    short = Finishing(lambda h, out: (out[:31].copy_(h[:31]), h.sum(-1))[1])
+    assert failures(tolera.compare_models(short, reference, (X, out))) == ["input:1"]
