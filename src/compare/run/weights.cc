@@ -25,11 +25,12 @@ TensorReport report_of_faulty(const Pair& pair, const Criterion& criterion) {
   return report;
 }
 
-// A scale that is not finite shows in the decoded values, so the parts are read again only where there are such.
-std::string fault_of_side(const TensorSource* side, const std::optional<TensorReport::Side>& seen) {
+// A fault in the values of the parts shows in the decoded values, so the parts are read again only where it may have.
+std::string fault_of_side(const TensorSource* side, const std::optional<TensorReport::Side>& seen, bool differs) {
   if (side == nullptr || !side->notes) return "";
   if (side->is_faulty()) return side->notes->fault;
-  return side->notes->find_fault && seen && (seen->nan > 0 || seen->inf > 0) ? side->notes->find_fault() : "";
+  const bool is_suspect = differs || (seen && (seen->nan > 0 || seen->inf > 0));
+  return side->notes->find_fault && is_suspect ? side->notes->find_fault() : "";
 }
 
 }  // namespace
@@ -48,8 +49,9 @@ DecodedSets decode_sides(const TensorSet& actual, const TensorSet& expected, con
 bool has_faulty_side(const Pair& pair) { return is_faulty_weight(pair.actual) || is_faulty_weight(pair.expected); }
 
 void record_fault(const Pair& pair, TensorReport& report) {
-  const std::string of_actual = fault_of_side(pair.actual, report.actual);
-  const std::string fault = of_actual.empty() ? fault_of_side(pair.expected, report.expected) : of_actual;
+  const bool differs = report.status == TensorReport::Status::kDifferent;
+  const std::string of_actual = fault_of_side(pair.actual, report.actual, differs);
+  const std::string fault = of_actual.empty() ? fault_of_side(pair.expected, report.expected, differs) : of_actual;
   if (fault.empty()) return;
   if (has_faulty_side(pair) && pair.has_both_sides()) report = report_of_faulty(pair, report.criterion);
   if (report.status == TensorReport::Status::kClose) report.status = TensorReport::Status::kDifferent;

@@ -16,15 +16,22 @@ constexpr int64_t kBoxOfTilesElements = 1 << 18;
 constexpr int64_t kMostChunks = 1024;
 
 Tiling boxes_for(const Layout& actual, const Layout& expected, const std::optional<Dims>& tile) {
-  if (tile) {
-    const bool has_long_reads = is_dense(*tile, actual.strides) && is_dense(*tile, expected.strides);
-    return {actual.shape, box_of_tiles(actual.shape, *tile, has_long_reads ? kBoxElements : kBoxOfTilesElements)};
-  }
   const Dims strides[] = {actual.strides, expected.strides};
   Dims box = choose_tile(actual.shape, strides, kBoxElements);
   const bool in_rows = is_dense(box, dense_strides(actual.shape));
   if (!in_rows) box = choose_tile(actual.shape, strides, kSquareBoxElements);
-  return {actual.shape, box};
+  if (!tile) return {actual.shape, box};
+  if (in_rows) {
+    const bool has_long_reads = is_dense(*tile, actual.strides) && is_dense(*tile, expected.strides);
+    return {actual.shape, box_of_tiles(actual.shape, *tile, has_long_reads ? kBoxElements : kBoxOfTilesElements)};
+  }
+  // As near to the square as whole tiles come, and no larger.
+  Dims tiles = *tile;
+  for (int axis = 0; axis < tiles.size(); ++axis) {
+    const int64_t room = kSquareBoxElements / element_count(tiles);
+    tiles[axis] *= std::max<int64_t>(std::min(ceil_div(box[axis], tiles[axis]), room), 1);
+  }
+  return {actual.shape, tiles};
 }
 
 }  // namespace

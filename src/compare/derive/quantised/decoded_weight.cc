@@ -29,8 +29,17 @@ std::string find_fault_of_values(const FoundWeight& found) {
     std::string fault = find_nonfinite(*part, fmt::format("its part '{}'", part->name));
     if (!fault.empty()) return fault;
   }
+  const Weight weight = found.describe();
+  if (const std::optional<int> fixed = weight.fixed_zero_point) {
+    if (const auto other = find_value(*weight.decoding.zeros, [&](double zero) { return zero != *fixed; })) {
+      return fmt::format(
+          "its zero point is {} at {} when it is read as {}, but the config says that the codes are symmetric around "
+          "{}",
+          other->value, other->index, weight.name, *fixed);
+    }
+  }
   // An exponent of 255, or a division by a global scale of zero.
-  return find_nonfinite(found.describe().decoding.scales, "the scale of its groups, as decoded,");
+  return find_nonfinite(weight.decoding.scales, "the scale of its groups, as decoded,");
 }
 
 TensorSource values_of_weight(Weight weight) {

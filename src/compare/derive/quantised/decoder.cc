@@ -42,10 +42,12 @@ void scale_each(float* __restrict values, int64_t count, const GroupOf& group_of
 
 class DecodingReader final : public TensorReader {
  public:
-  explicit DecodingReader(std::shared_ptr<const Decoding> decoding)
-      : TensorReader({DType::kF32, decoding->codes.shape}), decoding_(std::move(decoding)), table_(decoding_->table) {
+  DecodingReader(std::shared_ptr<const Decoding> decoding, std::unique_ptr<TensorReader> codes)
+      : TensorReader(layout_like(*codes, DType::kF32, decoding->codes.shape)),
+        decoding_(std::move(decoding)),
+        table_(decoding_->table),
+        codes_(std::move(codes)) {
     const auto open = [](const TensorSource& part) { return part.open(part.shape); };
-    codes_ = open(decoding_->codes);
     scales_ = open(decoding_->scales);
     if (decoding_->zeros) zeros_ = open(*decoding_->zeros);
     if (decoding_->biases) biases_ = open(*decoding_->biases);
@@ -139,7 +141,8 @@ class DecodingReader final : public TensorReader {
 
 TensorSource decoded(Decoding decoding) {
   const auto own = std::make_shared<const Decoding>(std::move(decoding));
-  return {.shape = own->codes.shape, .open = [own](const Dims&) { return std::make_unique<DecodingReader>(own); }};
+  return {.shape = own->codes.shape,
+          .open = [own](const Dims& shape) { return std::make_unique<DecodingReader>(own, own->codes.open(shape)); }};
 }
 
 }  // namespace tolera::quantised

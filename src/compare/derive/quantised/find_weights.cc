@@ -26,6 +26,13 @@ bool is_known_method(std::string_view method) {
   return std::ranges::any_of(stored_layouts(), [&](const StoredLayout& row) { return is_among(method, row.methods); });
 }
 
+// Of these only the FP8 is known. Their other layouts have names like those of other rows.
+bool is_partly_known(std::string_view method) { return is_among(method, "quark fbgemm_fp8 mxfp8 modelopt"); }
+
+[[noreturn]] void refuse_method(std::string_view method, DType codes) {
+  unknown_layout("{} codes of the quant_method '{}'", codes, method);
+}
+
 // The name without the ending of a layout's codes, if it has that ending.
 std::optional<std::string_view> stem_of(const TensorSource& tensor, const StoredLayout& row) {
   const std::string_view name = key_of(tensor);
@@ -59,11 +66,10 @@ void check_config(const Candidate& found) {
     broken("it is stored as {} codes, but config.json has no quantization_config, so a loader would not decode it",
            found.row->name);
   }
-  if (config.method().empty()) return;
-  if (!is_known_method(config.method())) unknown_layout("that of the quant_method '{}'", config.method());
-  if (!is_among(config.method(), found.row->methods)) {
-    broken("it is stored as {} codes, but the config's quant_method is '{}'", found.row->name, config.method());
-  }
+  if (config.method().empty() || is_among(config.method(), found.row->methods)) return;
+  if (!is_known_method(config.method()) || is_partly_known(config.method()))
+    refuse_method(config.method(), found.parts.codes().dtype);
+  broken("it is stored as {} codes, but the config's quant_method is '{}'", found.row->name, config.method());
 }
 
 // Of several schemes, the one that the parts fit.
@@ -91,6 +97,9 @@ Weight describe_candidate(const Candidate& found) {
   return std::move(*fitting);
 }
 
+// What shows that a tensor is codes. Those that have lost all their other parts take the layout of their neighbours.
+enum class KnownBy { kParts, kCompany, kConfig };
+
 class WeightFinder {
  public:
   WeightFinder(const TensorSet& set, Configs& configs) : set_(set), configs_(configs) {
@@ -98,11 +107,11 @@ class WeightFinder {
   }
 
   std::vector<FoundWeight> find() && {
-    // Codes that have lost all their other parts are known by the company that they keep, so they come second.
-    for (const bool is_bare : {false, true}) {
+    for (const KnownBy sign : {KnownBy::kParts, KnownBy::kCompany, KnownBy::kConfig}) {
       for (const TensorSource& tensor : set_.tensors) {
         allow_interruption();
-        if (may_be_codes(tensor) && !(is_bare && kFloats.contains(tensor.dtype))) try_rows(tensor, is_bare);
+        if (may_be_codes(tensor) && (sign == KnownBy::kParts || !kFloats.contains(tensor.dtype)))
+          try_rows(tensor, sign);
       }
     }
     for (const TensorSource& tensor : set_.tensors) try_unknown_method(tensor);
@@ -121,6 +130,7 @@ class WeightFinder {
     for (std::string_view endings = row.parts; !endings.empty();) {
       const std::string_view ending = endings.substr(0, endings.find(' '));
       endings.remove_prefix(std::min(ending.size() + 1, endings.size()));
+      if (parts.scale_ending.empty()) parts.scale_ending = ending;
       const auto part = by_key_.find(std::string(stem).append(ending));
       if (part != by_key_.end() && !part->second->shapeless && !taken_.contains(part->second)) {
         parts.others.emplace_back(ending, part->second);
@@ -135,13 +145,13 @@ class WeightFinder {
     return {std::string_view(key_of(codes)).substr(0, key_of(codes).rfind(':') + 1), &row, codes.dtype};
   }
 
-  bool has_evidence(const Candidate& found, bool is_bare) const {
+  bool has_evidence(const Candidate& found, KnownBy sign) const {
     const StoredLayout& row = *found.row;
     const bool is_stated = is_among(found.config.entry->config.method(), row.methods);
-    if (is_bare) {
+    if (sign != KnownBy::kParts) {
       return row.describe != nullptr && found.parts.codes().shape.size() >= 2 && is_named_like_weight(found.name) &&
              !found.schemes.front().is_excluded &&
-             (is_stated || companies_.contains(company_of(found.parts.codes(), row)));
+             (sign == KnownBy::kConfig ? is_stated : companies_.contains(company_of(found.parts.codes(), row)));
     }
     return row.evidence != StoredLayout::Evidence::kAnyPartOfWeight || is_stated || is_named_like_weight(found.name);
   }
@@ -158,7 +168,7 @@ class WeightFinder {
     }
   }
 
-  void try_rows(const TensorSource& codes, bool is_bare) {
+  void try_rows(const TensorSource& codes, KnownBy sign) {
     for (const StoredLayout& row : stored_layouts()) {
       const std::optional<std::string_view> stem = stem_of(codes, row);
       if (!stem) continue;
@@ -166,10 +176,10 @@ class WeightFinder {
       const bool is_alone = found.parts.others.empty() && row.evidence != StoredLayout::Evidence::kCodesAlone;
       const auto namesake = by_key_.find(found.name);
       const bool is_name_free = namesake == by_key_.end() ? !names_.contains(found.name) : namesake->second == &codes;
-      if (is_alone != is_bare || !is_name_free) continue;
+      if (is_alone == (sign == KnownBy::kParts) || !is_name_free) continue;
       add_schemes(found);
       found.parts.scheme = &found.schemes.front();
-      if (has_evidence(found, is_bare) && (row.applies == nullptr || row.applies(found.parts))) {
+      if (has_evidence(found, sign) && (row.applies == nullptr || row.applies(found.parts))) {
         return add(std::move(found));
       }
     }
@@ -185,12 +195,13 @@ class WeightFinder {
     weight.describe = [own = std::make_shared<const Candidate>(std::move(found))] { return describe_candidate(*own); };
   }
 
-  // Under a method that no row knows, any matrix of integers may be codes.
+  // Under a method that is not wholly known, any matrix of integers may be codes.
   void try_unknown_method(const TensorSource& tensor) {
     if (!may_be_codes(tensor) || tensor.shape.size() < 2 || (kFloats | kComplex | kBool).contains(tensor.dtype)) return;
     const std::string method = configs_.of(key_of(tensor)).entry->config.method();
-    if (method.empty() || is_known_method(method) || tensor.dtype == DType::kI64) return;
-    const auto refuse = [method]() -> Weight { unknown_layout("that of the quant_method '{}'", method); };
+    if (method.empty() || tensor.dtype == DType::kI64) return;
+    if (is_known_method(method) && !(is_partly_known(method) && is_named_like_weight(key_of(tensor)))) return;
+    const auto refuse = [method, codes = tensor.dtype]() -> Weight { refuse_method(method, codes); };
     found_.push_back({key_of(tensor), {&tensor}, refuse, true});
   }
 

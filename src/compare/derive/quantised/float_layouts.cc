@@ -43,22 +43,18 @@ Weight describe_bytes(const Parts& parts) {
   const Scheme& scheme = *parts.scheme;
   refuse_modelopt_variants(scheme);
   const bool is_float = !is_integral(parts.codes().dtype);
-  if (scheme.is_float == !is_float || scheme.format.find("pack-") != std::string::npos) {
-    broken("its codes are {}, which the config does not say", parts.codes().dtype);
+  parts.require_format("dense int-quantized float-quantized naive-quantized mxfp8-quantized");
+  if (scheme.is_float == !is_float) {
+    broken("its codes are {}, but the config says that they are {}", parts.codes().dtype,
+           is_float ? "integers" : "floats");
   }
   if (is_float || scheme.bits > 8) parts.require_bits(8);
   const bool is_compressed = scheme.method == "compressed-tensors";
   Weight weight = byte_weight(is_compressed ? "compressed-tensors " : "", parts.codes(), scheme.bits.value_or(8));
 
-  std::string_view ending = scheme.method == "fp8" ? "_scale_inv" : "_scale";
-  int count = 0;
-  for (const std::string_view known : {"_scale_inv", "_scale", "scale_weight"}) {
-    if (parts.find(known) != nullptr) ending = known, ++count;
-  }
-  if (count > 1) broken("it has two scales, '{}' and '{}'", parts.label("_scale"), parts.label("_scale_inv"));
   // ModelOpt's group_size is that of its other layers.
   const bool takes_block = scheme.method != "modelopt";
-  parts.add_scales(weight.decoding, ending, kScaleDTypes, takes_block ? scheme.block : std::nullopt);
+  parts.add_scales(weight.decoding, parts.scale_ending, kScaleDTypes, takes_block ? scheme.block : std::nullopt);
   weight.has_power_scales = scheme.has_power_scales;
   parts.add_group_index(weight.decoding, "_g_idx");
   if (scheme.is_symmetric == false || parts.find("_zero_point") != nullptr) {
@@ -71,16 +67,15 @@ Weight describe_bytes(const Parts& parts) {
 Weight describe_packed_fp4(const Parts& parts) {
   const std::string& format = parts.scheme->format;
   const bool is_stated = is_among(format, "nvfp4-pack-quantized mxfp4-pack-quantized");
-  if (!is_stated && !format.empty() && format != "mixed-precision") {
-    if (!format.ends_with("-quantized")) unknown_layout("compressed-tensors' format '{}'", format);
-    broken("it is stored as floats of 4 bits, but the config says '{}'", format);
-  }
+  parts.require_format("nvfp4-pack-quantized mxfp4-pack-quantized");
   parts.require_bits(4);
   const bool has_exponents = kExponentDTypes.contains(parts.get("_scale", "scale", kAllDTypes).dtype);
   const bool is_mx = is_stated ? format.starts_with("mx") : has_exponents && parts.find("_global_scale") == nullptr;
   Weight weight = fp4_weight(is_mx ? "compressed-tensors MXFP4" : "compressed-tensors NVFP4", parts.codes());
   if (is_mx) {
     parts.add_scales(weight.decoding, "_scale", kExponentDTypes, parts.scheme->block.value_or(Dims{1, kMxGroup}));
+  } else if (has_exponents) {
+    unknown_layout("compressed-tensors' NVFP4 with scales that are not f8e4m3fn");
   } else {
     add_nvfp4_scales(parts, weight, "_global_scale", true);
   }
@@ -104,7 +99,7 @@ Weight describe_modelopt_fp4(const Parts& parts) {
 Weight describe_fp4_experts(const Parts& parts) {
   if (parts.scheme->method.empty()) ambiguous(fmt::format("what its {} codes stand for", parts.codes().dtype));
   Weight weight = fp4_weight("MXFP4", parts.codes());
-  parts.add_scales(weight.decoding, "_scale_inv", kScaleDTypes, Dims{1, kMxGroup});
+  parts.add_scales(weight.decoding, parts.scale_ending, kScaleDTypes, Dims{1, kMxGroup});
   return weight;
 }
 

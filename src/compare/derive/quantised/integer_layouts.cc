@@ -174,10 +174,8 @@ std::pair<int, int64_t> mlx_affine_sizes(int64_t bits_in_group) {
 
 Weight describe_packed_integers(const Parts& parts) {
   const Scheme& scheme = *parts.scheme;
-  if (!scheme.format.empty() && !is_among(scheme.format, "pack-quantized mixed-precision")) {
-    if (!scheme.format.ends_with("-quantized")) unknown_layout("compressed-tensors' format '{}'", scheme.format);
-    broken("it is stored as 'pack-quantized', but the config says '{}'", scheme.format);
-  }
+  parts.require_format("pack-quantized");
+  if (scheme.is_float == true) broken("its codes are packed integers, but the config says that they are floats");
   const TensorSource& words = parts.codes();
   require_matrix(words);
   const std::optional<int64_t> stated = stated_columns(parts);
@@ -213,6 +211,8 @@ Weight describe_gptq(const Parts& parts) {
   const TensorSource& zeros = parts.get("qzeros", "zero point", words.dtype);
   require_matrix(zeros);
   const int bits = bits_of(scheme, zeros, parts.codes().shape.back());
+  // GPTQModel stores the other widths in bit planes.
+  if (bits != 3 && 8 % bits != 0) unknown_layout("GPTQ with {} bits", bits);
   const TensorSource* const index = parts.find("g_idx");
   // Only g_idx shows that the last word is not full.
   const bool has_length = index != nullptr && index->shape.size() == 1 && index->shape[0] <= kMaxElements &&
@@ -231,6 +231,7 @@ Weight describe_gptq(const Parts& parts) {
   weight.decoding.zeros = transposed_zeros(parts, packing_of_zeros(bits, is_version_1));
   parts.add_group_index(weight.decoding, "g_idx");
   if (!is_version_1) weight.name = fmt::format("GPTQ v2 int{}", bits);
+  if (scheme.is_symmetric == true) weight.fixed_zero_point = 1 << (bits - 1);
   return weight;
 }
 
@@ -262,6 +263,7 @@ Weight describe_awq(const Parts& parts) {
                 .decoding = {.codes = transposed(unpacked(words, packing, fields_in_row(words, 4)))}};
   add_transposed_scales(parts, weight.decoding);
   weight.decoding.zeros = transposed_zeros(parts, packing);
+  if (scheme.is_symmetric == true) weight.fixed_zero_point = 8;
   return weight;
 }
 

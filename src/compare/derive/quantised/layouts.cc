@@ -10,10 +10,10 @@ using Evidence = StoredLayout::Evidence;
 constexpr DTypeSet kWordDTypes = kIntegers | kWideUnsigned;
 constexpr DTypeSet kByteDTypes{DType::kI8, DType::kU8};
 
-// For a row that is not to claim codes which have lost all their other parts.
-bool has_other_parts(const Parts& parts) { return !parts.others.empty(); }
+// Many quantisers, and many programs, keep a "scale" beside a "weight" of integers.
+bool is_under_fp8_config(const Parts& parts) { return parts.scheme->method == "fp8"; }
 // bitsandbytes may store its codes as any dtype, but only u8 shows by itself that it is codes.
-bool has_other_parts_or_u8(const Parts& parts) { return has_other_parts(parts) || parts.codes().dtype == DType::kU8; }
+bool has_other_parts_or_u8(const Parts& parts) { return !parts.others.empty() || parts.codes().dtype == DType::kU8; }
 
 // The first row that fits is taken. One without a function is only recognised, so that it can be refused by name.
 constexpr StoredLayout kStoredLayouts[] = {
@@ -25,11 +25,15 @@ constexpr StoredLayout kStoredLayouts[] = {
      describe_packed_integers, nullptr, Evidence::kAnyPartOfWeight},
     {"compressed-tensors", "compressed-tensors", "_packed", DType::kU8, "", "_scale _global_scale _shape",
      describe_packed_fp4, nullptr, Evidence::kAnyPartOfWeight},
-    {"FP8", "fp8 compressed-tensors modelopt fbgemm_fp8 quark mxfp8", "", kFloat8Codes, "",
-     "_scale_inv _scale _zero_point _g_idx", describe_bytes, nullptr, Evidence::kAnyPartOfWeight},
-    {"ComfyUI FP8", "", "weight", kFloat8Codes, "weight", "scale_weight", describe_bytes},
-    {"FP4", "fp8", "", kByteDTypes, "", "_scale_inv", describe_fp4_experts, has_other_parts,
+    {"FP8", "fp8 modelopt quark mxfp8", "", kFloat8Codes, "", "_scale_inv", describe_bytes, nullptr,
      Evidence::kAnyPartOfWeight},
+    {"FP8", "fp8 compressed-tensors modelopt fbgemm_fp8 quark mxfp8", "", kFloat8Codes, "", "_scale _zero_point _g_idx",
+     describe_bytes, nullptr, Evidence::kAnyPartOfWeight},
+    {"ComfyUI FP8", "", "weight", kFloat8Codes, "weight", "scale_weight", describe_bytes},
+    {"Mistral FP8", "", "weight", kFloat8Codes, "weight", "qscale_weight", describe_bytes},
+    {"DeepSeek FP8", "fp8", "weight", kFloat8Codes, "weight", "scale", describe_bytes},
+    {"DeepSeek FP4", "fp8", "weight", kByteDTypes, "weight", "scale", describe_fp4_experts, is_under_fp8_config},
+    {"FP4", "fp8", "", kByteDTypes, "", "_scale_inv", describe_fp4_experts, nullptr, Evidence::kAnyPartOfWeight},
     {"compressed-tensors", "compressed-tensors", "", DType::kI8, "", "_scale _zero_point _g_idx", describe_bytes,
      nullptr, Evidence::kAnyPartOfWeight},
     {"ModelOpt", "modelopt", "", DType::kU8, "", "_scale _scale_2", describe_modelopt_fp4, nullptr,
@@ -47,6 +51,7 @@ constexpr StoredLayout kStoredLayouts[] = {
 
     {"Marlin", "", "B", DType::kI32, "weight", "s", nullptr},
     {"Marlin 2:4", "", "B_24", DType::kI32, "weight", "s B_meta", nullptr},
+    {"compressed-tensors' sparse bitmask", "", "compressed", kAllDTypes, "weight", "bitmask", nullptr},
     {"EXL2", "", "q_weight", DType::kI32, "weight", "q_scale q_scale_max q_groups q_invperm", nullptr},
     {"EXL3", "", "trellis", DType::kI16, "weight", "suh svh su sv", nullptr},
     {"HQQ", "", "W_q", kWordDTypes, "weight", "scale zero", nullptr},
@@ -59,7 +64,7 @@ constexpr StoredLayout kStoredLayouts[] = {
 constexpr std::pair<std::string_view, std::string_view> kBystanders[] = {
     {"input_scale", "the scales of inputs"},
     {"scale_input", "ComfyUI's scales of inputs"},
-    {"activation_scale", "the scales of activations"},
+    {"activation_scale qscale_act", "the scales of activations"},
     {"input_global_scale", "the global scales of inputs"},
     {"input_scale_ub", "the bounds of input scales"},
     {"input_zero_point", "the zero points of inputs"},

@@ -17,7 +17,7 @@ struct StoredLayout {
   std::string_view codes;  // the ending of the codes
   DTypeSet dtypes;
   std::string_view plain;  // the ending of the decoded weight
-  std::string_view parts;  // the endings of all other parts, separated by spaces
+  std::string_view parts;  // the endings of all other parts, separated by spaces; the scale comes first
 
   // It checks the parts, and may read small ones. It is called once to list the weight, and again to open it.
   Weight (*describe)(const Parts& parts);

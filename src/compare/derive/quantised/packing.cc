@@ -76,7 +76,7 @@ void unpack_row(const uint8_t* from, int64_t bytes, int word_bytes, const Packin
 class UnpackingReader final : public TensorReader {
  public:
   UnpackingReader(std::unique_ptr<TensorReader> words, const Packing& packing, const Dims& shape)
-      : TensorReader({DType::kU8, shape}), words_(std::move(words)), packing_(packing) {
+      : TensorReader(layout_like(*words, DType::kU8, shape)), words_(std::move(words)), packing_(packing) {
     const int word_bits = 8 * size_of(words_->layout().dtype);
     unit_words_ = packing.order == FieldOrder::kWholeWords ? 1 : std::lcm(word_bits, packing.bits) / word_bits;
     unit_fields_ = unit_words_ * word_bits / packing.bits;
@@ -174,6 +174,13 @@ TensorSource retyped(const TensorSource& tensor, DType dtype) {
 
 TensorSource filled(const Dims& shape, float value) {
   return {.shape = shape, .open = [value](const Dims& own) { return std::make_unique<FilledReader>(own, value); }};
+}
+
+Layout layout_like(const TensorReader& stored, DType dtype, const Dims& shape) {
+  const Dims order = axes_by_stride(stored.layout().strides), dense = dense_strides(permute(shape, order));
+  Dims strides = shape;
+  for (int k = 0; k < order.size(); ++k) strides[static_cast<int>(order[k])] = dense[k];
+  return {dtype, shape, strides};
 }
 
 DenseBox::DenseBox(const TensorReader& reader, const Box& box, DType dtype) {

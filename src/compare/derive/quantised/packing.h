@@ -36,6 +36,9 @@ TensorSource reshaped(const TensorSource& tensor, const Dims& shape);
 TensorSource retyped(const TensorSource& tensor, DType dtype);
 TensorSource filled(const Dims& shape, float value);
 
+// The layout of values that are made from `stored`. Its axes are in the same order, so that the same boxes are cheap.
+Layout layout_like(const TensorReader& stored, DType dtype, const Dims& shape);
+
 // A box as a dense array of a dtype, which is valid as long as this object.
 class DenseBox {
  public:

@@ -5,6 +5,7 @@
 
 #include "compare/derive/quantised/limits.h"
 #include "core/layout.h"
+#include "core/words.h"
 
 namespace tolera::quantised {
 namespace {
@@ -100,8 +101,8 @@ void Parts::add_global_scale(Weight& weight, std::string_view ending, bool divid
 }
 
 void Parts::add_group_index(Decoding& decoding, std::string_view ending) const {
-  if (find(ending) == nullptr && scheme->has_group_index != true) return;
   const int64_t columns = decoding.codes.shape.back(), groups = decoding.scales.shape.back();
+  if (find(ending) == nullptr && (scheme->has_group_index != true || groups == 1)) return;
   const TensorSource stored = get(ending, "group index", kIntegers | kWideUnsigned, {columns});
   if (columns > kMaxIndexedColumns) {
     broken("its group index '{}' has more than the limit of {} entries", label(ending), kMaxIndexedColumns);
@@ -141,6 +142,17 @@ void Parts::settle_symmetry(Weight& weight, std::string_view ending, double midd
 void Parts::require_bits(int bits) const {
   if (scheme->bits && scheme->bits != bits)
     broken("its codes have {} bits, but the config says {}", bits, *scheme->bits);
+}
+
+void Parts::require_format(std::string_view formats) const {
+  constexpr std::string_view kKnown =
+      "dense int-quantized float-quantized naive-quantized pack-quantized nvfp4-pack-quantized mxfp4-pack-quantized "
+      "mxfp8-quantized";
+  const std::string& format = scheme->format;
+  if (scheme->method != "compressed-tensors" || format.empty() || format == "mixed-precision") return;
+  if (!is_among(format, kKnown)) unknown_layout("compressed-tensors' format '{}'", format);
+  if (!is_among(format, formats))
+    broken("its codes are {}, which the config's format '{}' has not", codes().dtype, format);
 }
 
 void require_matrix(const TensorSource& codes) {

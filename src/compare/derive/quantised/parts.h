@@ -28,6 +28,8 @@ struct Weight {
   std::optional<Dims> shape{};    // of a weight whose codes are flat
   bool has_power_scales = false;  // they are powers of two, whatever their dtype
   bool may_be_calibrated = true;
+  // What the config makes every zero point. The stored ones decode the weight, so this only explains a failure.
+  std::optional<int> fixed_zero_point{};
   // Settings that the name does not show, but that give the same bytes another meaning.
   std::string variant{};
 };
@@ -38,6 +40,7 @@ struct Parts {
   std::vector<std::pair<std::string_view, const TensorSource*>> others;
   std::string prefix;  // what messages put before an ending: the "weight" of "weight_scale"
   const Scheme* scheme = nullptr;
+  std::string_view scale_ending{};  // for a function that serves several rows
 
   const TensorSource& codes() const { return *stored_codes; }
   // The JSON that the file has on the weight, or an empty string.
@@ -62,6 +65,8 @@ struct Parts {
 
   // The config's number of bits, which must be that of the codes.
   void require_bits(int bits) const;
+  // If the config is that of compressed-tensors, its format must be one of these, which are separated by spaces.
+  void require_format(std::string_view formats) const;
 };
 
 void require_matrix(const TensorSource& codes);
