@@ -212,7 +212,7 @@ Weight describe_gptq(const Parts& parts) {
   require_matrix(zeros);
   const int bits = bits_of(scheme, zeros, parts.codes().shape.back());
   // GPTQModel stores the other widths in bit planes.
-  if (bits != 3 && 8 % bits != 0) unknown_layout("GPTQ with {} bits", bits);
+  if (bits != 3 && 8 % bits != 0 && scheme.method != "auto-round") unknown_layout("GPTQ with {} bits", bits);
   const TensorSource* const index = parts.find("g_idx");
   // Only g_idx shows that the last word is not full.
   const bool has_length = index != nullptr && index->shape.size() == 1 && index->shape[0] <= kMaxElements &&
