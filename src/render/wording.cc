@@ -71,6 +71,7 @@ std::string some_of(const std::vector<std::string>& names) {
 }
 
 bool was_compared(const TensorReport& tensor) {
+  if (tensor.fault && !(tensor.actual && tensor.actual->nan)) return false;
   return tensor.status == Status::kClose || tensor.status == Status::kDifferent;
 }
 
@@ -84,7 +85,7 @@ std::string shape_text(const TensorReport& tensor) {
 }
 
 std::string mismatch_text(const TensorReport& tensor) {
-  if (tensor.fault) return "faulty parts";
+  if (tensor.fault && !was_compared(tensor)) return "faulty parts";
   if (tensor.status == Status::kShape) return "shapes differ";
   if (tensor.status == Status::kOnlyActual) return "only in actual";
   if (tensor.status == Status::kOnlyExpected) return "only in expected";

@@ -2,7 +2,7 @@ set(TOLERA_FUZZ_SECONDS 15 CACHE STRING "How long each fuzz test runs")
 add_custom_target(fuzzers)
 
 # Coverage guides the search through the layers that judge input. In the kernels it would only slow every test down.
-foreach(layer core ops plan formats entries acl)
+foreach(layer core ops plan formats derive entries acl)
   target_compile_options(tolera_${layer} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 
@@ -43,4 +43,5 @@ tolera_fuzz_format(gguf GGUF types.gguf)
 tolera_fuzz_format(onnx ONNX model.onnx)
 tolera_fuzz_format(tensor_proto TensorProto tensor.pb)
 tolera_fuzz(settings SOURCES settings_fuzz.cc LIBRARIES tolera_formats SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/settings_seeds/)
+tolera_fuzz(quantised SOURCES quantised_fuzz.cc LIBRARIES tolera_derive SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/quantised_seeds/)
 tolera_fuzz(acl SOURCES acl_fuzz.cc LIBRARIES tolera_acl)

@@ -177,9 +177,7 @@ def test_a_config_that_contradicts_the_tensors(layout, change, text, against_val
     assert not tensor.ok and text in tensor.fault
 
 
-@pytest.mark.parametrize(
-    "layout", ["ct-int3-zeros", "ct-nvfp4", "gptq-int4", "awq", "bnb-nested", "mlx-mxfp4", "gpt-oss"]
-)
+@pytest.mark.parametrize("layout", ["ct-int3", "ct-nvfp4", "gptq-int4", "awq", "bnb-nested", "mlx-mxfp4", "gpt-oss"])
 def test_without_a_config_the_tensors_may_tell_the_layout(layout, against_values):
     assert against_values({UP: stored_in(layout)}, None).ok
 

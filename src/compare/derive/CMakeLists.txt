@@ -6,3 +6,4 @@ tolera_layer(derive
   ALONE quantised/json_tree.cc
   USES views
   LIBRARIES nlohmann_json::nlohmann_json PCRE2::8BIT)
+tolera_vectorise(tolera_derive)

@@ -21,6 +21,8 @@ TensorReport report_of_faulty(const Pair& pair, const Criterion& criterion) {
                       .criterion = criterion,
                       .partner = pair.partner};
   report.actual->shape = report.expected->shape = sound.shape;
+  if (pair.actual->is_faulty()) report.actual->encoding = "codes";
+  if (pair.expected->is_faulty()) report.expected->encoding = "codes";
   report.elements = report.mismatches = element_count(sound.shape);
   return report;
 }

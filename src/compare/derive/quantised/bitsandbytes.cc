@@ -54,6 +54,9 @@ TensorSource nested_scales(const Parts& parts, const JsonTree& state, int64_t co
 
 Weight describe_bitsandbytes_4bit(const Parts& parts) {
   const bool is_fp4 = parts.find(kFp4State) != nullptr;
+  if (!is_fp4 && parts.find(kNf4State) == nullptr) {
+    broken("its state '{}' or '{}' is missing", parts.label(kNf4State), parts.label(kFp4State));
+  }
   const JsonTree state = read_state(parts, is_fp4 ? kFp4State : kNf4State);
   const std::optional<Dims> shape = state["shape"].sizes();
   if (!shape || shape->empty()) broken("its state gives no shape");

@@ -33,9 +33,8 @@ std::string find_fault_of_values(const FoundWeight& found) {
   if (const std::optional<int> fixed = weight.fixed_zero_point) {
     if (const auto other = find_value(*weight.decoding.zeros, [&](double zero) { return zero != *fixed; })) {
       return fmt::format(
-          "its zero point is {} at {} when it is read as {}, but the config says that the codes are symmetric around "
-          "{}",
-          other->value, other->index, weight.name, *fixed);
+          "its zero point is {} at {} in the format '{}', but the config says that the codes are symmetric around {}",
+          other->value, other->index, weight.variant, *fixed);
     }
   }
   // An exponent of 255, or a division by a global scale of zero.

@@ -32,12 +32,13 @@ void scale_groups(float* __restrict values, int64_t count, int64_t size, int64_t
   }
 }
 
-template <class GroupOf>
-void scale_each(float* __restrict values, int64_t count, const GroupOf& group_of, const RowFactors factors) {
-  for (int64_t i = 0; i < count; ++i) {
-    const int64_t group = group_of(i);
-    values[i] = (values[i] - factors.zeros[group]) * factors.scales[group] + factors.biases[group];
-  }
+void scale_each(float* __restrict values, int64_t count, const RowFactors factors) {
+  for (int64_t i = 0; i < count; ++i)
+    values[i] = (values[i] - factors.zeros[i]) * factors.scales[i] + factors.biases[i];
+}
+
+void scale_by_index(float* __restrict values, int64_t count, const int32_t* groups, const RowFactors factors) {
+  for (int64_t i = 0; i < count; ++i) values[i] = (values[i] - factors.zeros[groups[i]]) * factors.scales[groups[i]];
 }
 
 class DecodingReader final : public TensorReader {
@@ -123,10 +124,9 @@ class DecodingReader final : public TensorReader {
   void scale_row(float* values, const Box& box, const RowFactors& factors) const {
     const int64_t first = box.origin.back(), count = box.extent.back(), size = decoding_->block.back();
     if (!decoding_->group_index.empty()) {
-      scale_each(
-          values, count, [index = &decoding_->group_index[first]](int64_t i) { return index[i]; }, factors);
+      scale_by_index(values, count, &decoding_->group_index[first], factors);
     } else if (size == 1) {
-      scale_each(values, count, std::identity(), factors);
+      scale_each(values, count, factors);
     } else {
       scale_groups(values, count, size, first % size, factors);
     }

@@ -20,7 +20,7 @@ struct Decoding {
   bool divides = false;  // by the scale
 
   Dims block;  // along each axis, how many values share a scale; the last block may be partial
-  // If set, it gives the block of each position along the last axis. Every entry is in range.
+  // If set, it gives the block of each position along the last axis. Every entry is in range, and there are no biases.
   std::vector<int32_t> group_index{};
 };
 

@@ -80,7 +80,15 @@ void add_packed_zeros(const Parts& parts, const Packing& packing, Decoding& deco
   decoding.fixed_zero = 0;
 }
 
-// GPTQ and AWQ store everything as [inputs, outputs].
+// GPTQ and AWQ store zero points even for symmetric codes.
+Weight weight_with_zeros(std::string_view method, int bits, bool is_symmetric, TensorSource codes) {
+  return {.name = fmt::format("{} int{}{}", method, bits, is_symmetric ? "" : " with zero points"),
+          .levels = is_symmetric ? Levels::symmetric(bits) : Levels::with_offset(bits),
+          .decoding = {.codes = std::move(codes)},
+          .fixed_zero_point = is_symmetric ? std::optional(1 << (bits - 1)) : std::nullopt};
+}
+
+// They store everything as [inputs, outputs].
 void add_transposed_scales(const Parts& parts, Decoding& decoding) {
   const TensorSource& stored = parts.get("scales", "scale", kFloats);
   const Dims& shape = decoding.codes.shape;
@@ -223,15 +231,15 @@ Weight describe_gptq(const Parts& parts) {
     broken("its zero point '{}' has the shape {}, which does not fit {} outputs of {} bits", parts.label("qzeros"),
            zeros.shape, outputs, bits);
   }
-  Weight weight{.name = fmt::format("GPTQ int{}", bits),
-                .levels = scheme.is_symmetric == true ? Levels::symmetric(bits) : Levels::with_offset(bits),
-                .decoding = {.codes = unpacked_codes(parts, words, {bits}, inputs)}};
+  // Without a config, only symmetric codes can be decoded.
+  Weight weight = weight_with_zeros("GPTQ", bits, scheme.is_symmetric.value_or(scheme.method.empty()),
+                                    unpacked_codes(parts, words, {bits}, inputs));
   add_transposed_scales(parts, weight.decoding);
   const bool is_version_1 = is_gptq_version_1(parts, bits);
   weight.decoding.zeros = transposed_zeros(parts, packing_of_zeros(bits, is_version_1));
   parts.add_group_index(weight.decoding, "g_idx");
-  if (!is_version_1) weight.name = fmt::format("GPTQ v2 int{}", bits);
-  if (scheme.is_symmetric == true) weight.fixed_zero_point = 1 << (bits - 1);
+  // The version is no part of the encoding: one quantisation has the same values in both.
+  weight.variant = is_version_1 ? "gptq" : "gptq_v2";
   return weight;
 }
 
@@ -258,12 +266,11 @@ Weight describe_awq(const Parts& parts) {
   require_matrix(words);
   parts.require_bits(4);
   const Packing packing{4, Packing::Order::kInterleaved};
-  Weight weight{.name = "AWQ int4",
-                .levels = scheme.is_symmetric == true ? Levels::symmetric(4) : Levels::with_offset(4),
-                .decoding = {.codes = transposed(unpacked(words, packing, fields_in_row(words, 4)))}};
+  Weight weight = weight_with_zeros("AWQ", 4, scheme.is_symmetric == true,
+                                    transposed(unpacked(words, packing, fields_in_row(words, 4))));
   add_transposed_scales(parts, weight.decoding);
   weight.decoding.zeros = transposed_zeros(parts, packing);
-  if (scheme.is_symmetric == true) weight.fixed_zero_point = 8;
+  weight.variant = "gemm";
   return weight;
 }
 
