@@ -1,6 +1,7 @@
 // What tolera/models/_replay.py needs of the engine.
 #include "compare/run/replay.h"
 
+#include "compare/derive/raw_data.h"
 #include "compare/derive/relaid.h"
 #include "compare/diagnosis/claims.h"
 #include "compare/pairing/names.h"
@@ -43,6 +44,10 @@ struct Source {
       return sizes;
     };
     const std::optional<Dims> after = steps.shape_after(wanted);
+    if (after && tensor.shapeless) {
+      const std::optional<TensorSource> shaped = in_shape(tensor, *after);
+      return shaped ? Source{*shaped, memory}.undoing(layout, shape) : *this;
+    }
     if (!after || long_axes(*after) != long_axes(tensor.shape)) return *this;
     if (*after != tensor.shape) steps = steps.then(LayoutStep::reshape(tensor.shape));
     return steps.empty() ? *this : Source{relaid(tensor, steps.undoing(wanted)), memory};
@@ -105,8 +110,9 @@ class ReplayVerdicts {
 
   // Each side is a name and a Source. It returns None, or the fields of a Verdict of _verdicts.py.
   nb::object judge(const nb::tuple& actual, const nb::tuple& expected, nb::handle precision, bool is_quantised,
-                   nb::handle probe) {
-    ReplayPair pair{.actual = named(actual), .expected = named(expected), .is_quantised = is_quantised};
+                   bool is_gradient, nb::handle probe) {
+    ReplayPair pair{
+        .actual = named(actual), .expected = named(expected), .is_quantised = is_quantised, .is_gradient = is_gradient};
     if (!precision.is_none()) pair.precision = dtype_from(precision, "computed_in");
     if (!probe.is_none()) pair.probe = nb::cast<const Source&>(probe).tensor;
     const Replay::Verdict* verdict = nullptr;
@@ -194,7 +200,8 @@ void bind_replay(nb::module_& module) {
       .def(nb::init<Sides&, bool>(), nb::keep_alive<1, 2>())
       .def("map_rows", &ReplayVerdicts::map_rows)
       .def("leaves_out", &ReplayVerdicts::leaves_out)
-      .def("judge", &ReplayVerdicts::judge, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none())
+      .def("judge", &ReplayVerdicts::judge, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
+           nb::arg().none())
       .def("report", &ReplayVerdicts::report);
 }
 

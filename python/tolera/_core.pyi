@@ -85,6 +85,7 @@ class Replay:
         expected: tuple[str, Source],
         precision: object,
         is_quantised: bool,
+        is_gradient: bool,
         probe: Source | None,
         /,
     ) -> tuple[bool, bool, bool, bool, float] | None: ...

@@ -65,12 +65,12 @@ class Watcher:
     """The hooks. Those of the model itself may also be called directly, around a run without hooks."""
 
     def __init__(self, model: Any, handle: OutputHandler, calls: ModelCalls) -> None:
-        self._own_name = name_of_model(model)
-        self.modules = {name or self._own_name: module for name, module in named_modules(model).items()}
+        self.own_name = name_of_model(model)
+        self.modules = {name or self.own_name: module for name, module in named_modules(model).items()}
         self.is_active = True  # a copy of the model that was made meanwhile still has the hooks
         self._handle = handle
         self._calls = calls
-        self._counts: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter()
         self._arguments: list[Arguments] = []
         self._entered_after_code: str | None = None
 
@@ -78,17 +78,17 @@ class Watcher:
         return self
 
     def before_model(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        self.before(self._own_name, None, args, kwargs)
+        self.before(self.own_name, None, args, kwargs)
 
     def after_model(self, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any) -> None:
-        self.after(self._own_name, None, args, kwargs, result)
+        self.after(self.own_name, None, args, kwargs, result)
 
-    def before(self, module_name: str, _module: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    def before(self, module_name: str, _module: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if not self.is_active:
             return
         self._calls.running.append(module_name)
         self._entered_after_code = module_name if self._calls.has_computed else None
-        if module_name == self._own_name:
+        if module_name == self.own_name:
             self._calls.unfinished += 1
             with unwatched():
                 self._arguments.append(Arguments(args, kwargs))
@@ -97,12 +97,12 @@ class Watcher:
         if not self.is_active:
             return None
         calls = self._calls
-        self._counts[module_name] += 1
-        number = "" if self._counts[module_name] == 1 else f"#{self._counts[module_name]}"
+        self.counts[module_name] += 1
+        number = "" if self.counts[module_name] == 1 else f"#{self.counts[module_name]}"
         # An object that a module only hands back, as layers do a cache, is state and not its result.
         given = [argument for argument in (*args, *kwargs.values()) if is_object(argument)]
         with unwatched():
-            if module_name == self._own_name:
+            if module_name == self.own_name:
                 calls.unfinished -= 1
                 outputs = self._given_back(number, result, given)
             else:
@@ -131,7 +131,7 @@ class Watcher:
         return replacements
 
     def _given_back(self, number: str, result: Any, given: list[Any]) -> dict[str, Value]:
-        outputs = self._named(self._own_name + number, values_in(result, given))
+        outputs = self._named(self.own_name + number, values_in(result, given))
         outputs |= {f"input{number}:{'.'.join(value.keys)}": value for value in self._arguments.pop().written()}
         self._calls.unread |= {name: type(own.held).__name__ for name, own in outputs.items() if own.tensor is None}
         outputs = {name: value for name, value in outputs.items() if value.tensor is not None}
@@ -152,17 +152,19 @@ class Watcher:
         return named
 
 
-@contextmanager
-def watching(model: Any, handle: OutputHandler, calls: ModelCalls | None = None) -> Iterator[ModelCalls]:
+def watching(model: Any, handle: OutputHandler, calls: ModelCalls | None = None) -> AbstractContextManager[None]:
     """Within the block, `handle` sees each tensor that a module returns, and all that the model gives back."""
-    calls = calls or ModelCalls()
-    watcher = Watcher(model, handle, calls)
+    return hooked(Watcher(model, handle, calls or ModelCalls()))
+
+
+@contextmanager
+def hooked(watcher: Watcher) -> Iterator[None]:
     with ExitStack() as hooks:
         hooks.callback(setattr, watcher, "is_active", False)
         for name, module in watcher.modules.items():
             hooks.enter_context(module.register_forward_pre_hook(partial(watcher.before, name), with_kwargs=True))
             hooks.enter_context(module.register_forward_hook(partial(watcher.after, name), with_kwargs=True))
-        yield calls
+        yield
 
 
 def unwatched() -> AbstractContextManager[Any]:

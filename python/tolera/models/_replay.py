@@ -62,29 +62,39 @@ def compare_models(
     rtol: _Tolerance = None,
     atol: _Tolerance = None,
     equal_nan: bool = False,
+    backward: bool = False,
     **options: Unpack[Options],
 ) -> Report:
     """Records one call of `port`, and replays it on `reference`. They may differ in device and dtype.
 
     The port also runs once as it is deployed, with no hooks, and must then give the same result.
     Both models, the inputs and the random generators are left as they were.
+
+    Args:
+        backward: Also replays the gradients, module by module from the end. `first_jump` may then be a module with a
+            suffix, such as "fc (gradient of weight)". No `.grad` changes.
     """
     require_model(port, "port")
     require_model(reference, "reference")
     keywords = _checked({"rtol": rtol, "atol": atol, "equal_nan": equal_nan, **options})
+    from tolera.models._backward import check_backward
     from tolera.models._buffer_check import check_buffers
     from tolera.models._buffers import keeping_written
     from tolera.models._deployed import check_deployed
     from tolera.models._forward import ForwardReplay
 
     # The reference gets the inputs as the port's dtype has rounded them.
-    inputs = fitted_to(port, inputs_from(args, kwargs))
+    given = inputs_from(args, kwargs)
+    inputs = fitted_to(port, given)
     written: dict[str, Any] = {}
     recorded = Recorded(recording_of(port, inputs, keeping_written(port, written)), keywords)
     forward = ForwardReplay(reference, fitted_to(reference, inputs), recorded, keywords)
     check_buffers(port, written, forward)
     check_deployed(port, inputs, written, forward)
-    forward.verdicts.facts.hints_on_pass.append(_ONLY_FORWARD)
+    if backward:
+        check_backward(port, given, inputs, forward)
+    else:
+        forward.verdicts.facts.hints_on_pass.append(_ONLY_FORWARD)
     return forward.verdicts.report()
 
 

@@ -35,6 +35,7 @@ class _Pair:
     precision: Precision | None = None
     verdict: Verdict = field(default_factory=lambda: Verdict(True))
     truth: Any = None  # while a probe may be of use
+    is_gradient: bool = False
 
 
 @dataclass
@@ -92,6 +93,17 @@ class Verdicts:
         else:
             self._let_go(pair)
 
+    def judge_backward(
+        self, name: str, sides: tuple[Any, Any], precision: Precision | None, probe: Any, is_gradient: bool
+    ) -> bool:
+        """Two tensors of a run with gradients, which stay as they are. Its caller runs the probe."""
+        actual, expected = map(_source_of, sides)
+        pair = self._pairs[name] = _Pair(name, actual, expected, precision, is_gradient=is_gradient)
+        self._judge(name, pair, None if probe is None else _source_of(probe))
+        if pair.verdict.ok:
+            self._let_go(pair)
+        return pair.verdict.ok
+
     def suspects(self) -> dict[str, Precision]:
         """The pairs that wait for a probe."""
         return {name: pair.precision for name, pair in self._pairs.items() if pair.truth is not None and pair.precision}
@@ -124,7 +136,9 @@ class Verdicts:
     def _judge(self, name: str, pair: _Pair, probe: _core.Source | None) -> None:
         assert pair.actual is not None
         dtype, is_quantised, _ = pair.precision or (None, False, 0)
-        found = self._core.judge((pair.actual_name, pair.actual), (name, pair.expected), dtype, is_quantised, probe)
+        found = self._core.judge(
+            (pair.actual_name, pair.actual), (name, pair.expected), dtype, is_quantised, pair.is_gradient, probe
+        )
         pair.verdict = Verdict(*found) if found else Verdict(True)
 
     @staticmethod

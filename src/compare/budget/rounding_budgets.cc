@@ -107,7 +107,7 @@ Estimate ReplayBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
   const double roundings = roundings_of_module(traits().precision);
   const double probed = std::sqrt(tile.sums.reference_error / tile.sums.rounding) / roundings;
   // The allowance is not meant for the probe.
-  const double counted = probe_ == Probe::kQuantised ? 1 : std::min(kMostMagnification / probed, 1.0);
+  const double counted = probe_ != Probe::kRounded ? 1 : std::min(kMostMagnification / probed, 1.0);
   const auto share = static_cast<float>(counted / roundings);
   for (int64_t i = 0; i < tile.shape.size(); ++i) {
     tile.own[i] = std::max(share * std::fabs(tile.reference_error[i]), tile.format.rounding_at(tile.truth[i]));

@@ -43,7 +43,8 @@ class BaselineBudget final : public ErrorBudget {
 class ReplayBudget final : public ErrorBudget {
  public:
   // What the probe has done to the operands. The error of quantising them has no bound that the dtype could give.
-  enum class Probe { kRounded, kQuantised };
+  // Nor has that of a gradient, which may cancel to zero, as it does for a bias before a norm.
+  enum class Probe { kRounded, kQuantised, kOfGradient };
   // Beyond so many times a module's usual noise, an error is a fault of the port even if rounding causes it.
   static constexpr double kMostMagnification = 16;
 

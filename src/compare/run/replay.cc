@@ -35,6 +35,16 @@ double magnification_of(const PairInputs& inputs, const TensorReport& report, co
   return explains && times > kLeastMagnification ? times : 0;
 }
 
+// A gradient that is zero but for rounding has no right digit, and nor has its probe.
+void excuse_residue(const PairInputs& inputs, const Progress& progress, TensorReport& report) {
+  const auto failure = std::ranges::find(report.gates, false, &Gate::ok);
+  if (failure == report.gates.end() || failure->name != "rel_l2") return;
+  if (failure->value > kMostErrorToProbe * error_of_probe(inputs, progress)) return;
+  report.gates.erase(failure);
+  report.ok = true;
+  report.status = TensorReport::Status::kClose;
+}
+
 }  // namespace
 
 Replay::Replay(const FurtherSets& further, const CompareOptions& options, const PairingOptions& pairing_options,
@@ -57,7 +67,8 @@ PairInputs Replay::inputs_of(const ReplayPair& pair, const CompareOptions& optio
                     .is_one_of_many = true};
   inputs.actual.name = inputs.expected.name = names[0].key;
   check_logits(inputs);
-  if (mask_) add_mask(*mask_, most_axes_under_mask_, inputs);
+  // The gradient at a masked position is summed into those of the weights.
+  if (mask_ && !pair.is_gradient) add_mask(*mask_, most_axes_under_mask_, inputs);
   if (inputs.mask != nullptr) most_axes_under_mask_ = std::max(most_axes_under_mask_, pair.expected.shape.size());
   if (further_.baseline) {
     const auto found = baselines_.find(names[0].key);
@@ -68,6 +79,10 @@ PairInputs Replay::inputs_of(const ReplayPair& pair, const CompareOptions& optio
     if (pair.is_quantised && pair.probe) {
       inputs.rule.criterion = {.kind = Criterion::Kind::kEncoding, .equal_nan = options.equal_nan};
       inputs.rule.budget = std::make_shared<ReplayBudget>(*inputs.rule.precision, ReplayBudget::Probe::kQuantised);
+    } else if (pair.is_gradient && pair.probe) {
+      // The usual tolerance would hold each value to its own size, however little of it has been left by cancelling.
+      inputs.rule.criterion = {.kind = Criterion::Kind::kNoise, .equal_nan = options.equal_nan};
+      inputs.rule.budget = std::make_shared<ReplayBudget>(*inputs.rule.precision, ReplayBudget::Probe::kOfGradient);
     }
   }
   return inputs;
@@ -88,6 +103,8 @@ const Replay::Verdict* Replay::judge(const ReplayPair& pair, const Progress& pro
   OpenPair open(inputs, progress);
   if (pair.is_quantised && inputs.reference) {
     judge_slope_by_probe(open.readers(), error_of_probe(inputs, progress), options.slack.value_or(1), report);
+  } else if (pair.is_gradient && !report.ok) {
+    if (inputs.reference) excuse_residue(inputs, progress, report);
   } else if (report.ok) {
     verdict.slope = slope_of(open.readers());
   } else if (inputs.reference) {

@@ -15,6 +15,7 @@ struct ReplayPair {
   std::optional<TensorSource> probe{};  // expected, computed from operands that were rounded or quantised
   std::optional<DType> precision{};     // that actual was computed in
   bool is_quantised = false;
+  bool is_gradient = false;
 };
 
 struct ReplayFacts {
