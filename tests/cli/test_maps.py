@@ -92,7 +92,7 @@ def test_odd_names_survive_and_stay_text(tolera):
         (HEAD + "plain source\n", "line 3: it has one cell"),
         (HEAD + "plain\tsource\t\tx\n", "line 3: it has 4 cells"),
         (HEAD + "\nplain\tsauce\n", "line 4: expected has no tensor 'sauce'"),
-        (HEAD + "plain\tsource\nplain\tsource\n", "line 4: 'plain' already has a partner, on line 3"),
+        (HEAD + "plain\tsource\nplain\tsource\n", "line 4: 'plain' already has this partner, on line 3"),
         (HEAD + "pl\\ain\tsource\n", "line 3: the name 'pl\\ain' has a backslash"),
         (HEAD + '"plain\tsource\n', "line 3: a quotation mark is not closed"),
         (HEAD + "plain\tsource\tT\n", "line 3: the layout of 'source' cannot be used: it has 'T' where transpose"),

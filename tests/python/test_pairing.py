@@ -74,7 +74,8 @@ def test_a_right_conversion_passes_and_shows_its_rules():
     model = Model()
     report = model.compare()
     assert report.ok
-    assert not report.caveats
+    assert [caveat.kind for caveat in report.caveats] == ["layout"]
+    assert "11 more follow no convention" in report.caveats[0].text
     assert partners(report) == model.partners
     rope = "take(0, reshape({}, 2, 8).swapaxes(1, 2))"
     assert {rule.actual: (rule.layout, rule.tensors) for rule in report.rules if rule.layout} == {
@@ -213,7 +214,9 @@ def test_tied_embeddings_pair_although_they_were_rounded_differently():
     model.actual["token_embd.weight"] = two_bits(embedding)
     assert partners(model.compare(max_rel_l2=0.45)) == model.partners
     del model.expected["lm_head.weight"]
-    assert len(failing(model.compare(max_rel_l2=0.45))) == 1
+    report = model.compare(max_rel_l2=0.45)
+    assert report.ok
+    assert partners(report)["output.weight"] == partners(report)["token_embd.weight"] == "model.embed_tokens.weight"
 
 
 def test_a_doubtful_match_stays_unpaired():
@@ -256,11 +259,14 @@ LAYOUTS = [
 def test_a_layout_is_found_undone_and_read_back(shape, convert, layout, dtype, tmp_path):
     expected = {name: (1000 * normal(shape, seed)).astype(dtype) for seed, name in enumerate("xyz")}
     actual = {name: convert(expected[other]).copy() for name, other in zip("abc", "zxy", strict=True)}
-    report = tolera.compare(actual, expected, exact=True, strict=True, save_map=tmp_path / "map", **BOTH)
+    report = tolera.compare(actual, expected, exact=True, save_map=tmp_path / "map", **BOTH)
     assert report.ok
     assert [(tensor.partner, tensor.layout) for tensor in report.tensors] == [(name, layout) for name in "zxy"]
     assert report.tensors[0].expected.shape == list(shape)
-    assert tolera.compare(actual, expected, exact=True, map=tmp_path / "map").to_dict() == report.to_dict()
+    assert tolera.compare(actual, expected, exact=True, map=tmp_path / "map").tensors == report.tensors
+    is_convention = layout in ("transpose(1, 0)", "reshape(1, 200, 120)") or shape == (8, 6, 1, 1)
+    assert bool(report.caveats) != is_convention
+    assert tolera.compare(actual, expected, exact=True, pair="content").ok == is_convention
     actual["b"].flat[-1] += 100
     assert [tensor.mismatches for tensor in tolera.compare(actual, expected, exact=True, **BOTH).tensors] == [0, 1, 0]
 
@@ -304,7 +310,7 @@ def test_layers_may_be_numbered_from_one():
 def test_names_that_only_count_keep_their_order(other):
     model = Model()
     model.actual = {f"onnx::MatMul_{700 + 3 * i}": values.T for i, values in enumerate(model.actual.values())}
-    assert model.compare(strict=True).ok
+    assert model.compare().ok
     gate = 700 + 3 * (2 + len(MODULES) + 6)
     wrong = model.swap(f"onnx::MatMul_{gate}", f"onnx::MatMul_{gate + 3 * other}")
     assert failing(model.compare()) == wrong

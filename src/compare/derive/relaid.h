@@ -10,4 +10,7 @@ namespace tolera {
 std::unique_ptr<TensorReader> open_relaid(const TensorSource& source, const Relayout& layout);
 TensorSource relaid(const TensorSource& source, const Relayout& layout);
 
+// The encoding that describes the result. Null if the steps break up its groups.
+std::shared_ptr<const Encoding> encoding_after(const TensorSource& source, const Relayout& layout);
+
 }  // namespace tolera

@@ -103,6 +103,13 @@ std::vector<AxisSignature> ranked_axes(const TensorReader& reader, int64_t exten
 
 }  // namespace
 
+std::vector<int64_t> sorted_sizes_of(const Dims& shape) {
+  std::vector<int64_t> sizes(shape.begin(), shape.end());
+  std::erase(sizes, 1);
+  std::ranges::sort(sizes);
+  return sizes;
+}
+
 double count_axis_orders(const Dims& shape) {
   double orders = 1;
   for (const int64_t axis : long_axes(shape)) {

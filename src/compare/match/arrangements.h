@@ -6,6 +6,9 @@
 
 namespace tolera {
 
+// The sizes over 1, ascending. Transposing keeps them.
+std::vector<int64_t> sorted_sizes_of(const Dims& shape);
+
 // How many orders of the axes keep a shape. Axes of size 1 are all alike.
 double count_axis_orders(const Dims& shape);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "compare/match/arrangements.h"
 #include "compare/match/slice_order.h"
@@ -27,10 +28,12 @@ std::string formula_of(const OrderRule& rule, int64_t count) {
 class LayoutSearch {
  public:
   explicit LayoutSearch(const SourcePair& pair)
-      : actual_(*pair.actual), expected_(*pair.expected), fingerprint_(sampled_fingerprint(actual_, {})) {}
+      : actual_(*pair.actual), expected_(*pair.expected), likely_(pair.likely), fingerprint_(sampled_fingerprint(actual_, {})) {}
 
   // `lead` fits another pair of these shapes, and so is a good guess.
   std::optional<FoundLayout> run(const std::optional<FoundLayout>& lead) {
+    for (const Relayout& layout : likely_) offer(layout);
+    if (is_settled_) return best_;
     const std::vector<Relayout> ways = arrangements(expected_.shape, actual_.shape);
     offer(ways.front());
     if (lead && !lead->layout.empty()) offer(lead->layout);
@@ -43,7 +46,7 @@ class LayoutSearch {
 
  private:
   bool offer(const Relayout& layout) {
-    if (is_settled_) return false;
+    if (is_settled_ || !tried_.insert(layout.text()).second) return false;
     const Fingerprint other = sampled_fingerprint(expected_, layout);
     const double own = distance(fingerprint_, other);
     const bool is_alike = own <= reach_between(fingerprint_, other);
@@ -72,6 +75,8 @@ class LayoutSearch {
 
   const TensorSource& actual_;
   const TensorSource& expected_;
+  std::span<const Relayout> likely_;
+  std::set<std::string> tried_;
   Fingerprint fingerprint_;
   std::optional<FoundLayout> best_;
   bool is_alike_ = false;
@@ -102,6 +107,21 @@ std::vector<std::optional<FoundLayout>> find_layouts(std::span<const SourcePair>
     }
   }
   return fits;
+}
+
+LayoutStep regular_take(int axis, std::vector<int64_t> order) {
+  const int64_t count = std::ssize(order);
+  std::string formula;
+  for (const OrderRule& rule : rules_for(count, count)) {
+    int64_t same = 0;
+    while (same < count && rule.source_of(same) == order[same]) ++same;
+    if (same < count) continue;
+    formula = formula_of(rule, count);
+    break;
+  }
+  LayoutStep step = LayoutStep::take(axis, std::move(order), formula);
+  step.is_arbitrary = false;
+  return step;
 }
 
 bool fits_as_well(const SourcePair& pair, const Relayout& layout, const FoundLayout& found) {

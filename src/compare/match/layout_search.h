@@ -10,6 +10,7 @@ namespace tolera {
 struct SourcePair {
   const TensorSource* actual;
   const TensorSource* expected;
+  std::span<const Relayout> likely{};  // layouts that are tried first, and so win a tie
 };
 
 struct FoundLayout {
@@ -19,6 +20,9 @@ struct FoundLayout {
 
 // For each pair the simplest layout in which the two are alike, which may be the one that they have.
 std::vector<std::optional<FoundLayout>> find_layouts(std::span<const SourcePair> pairs);
+
+// A step for an order that is known to be meant, with its formula if it has one.
+LayoutStep regular_take(int axis, std::vector<int64_t> order);
 
 // Whether another layout does about as well as the one that was found.
 bool fits_as_well(const SourcePair& pair, const Relayout& layout, const FoundLayout& found);

@@ -27,6 +27,7 @@ std::vector<Member> members_of(const TensorSet& set, const Renamer& renamer, con
     }
     const bool is_skipped = std::ranges::any_of(options.skip, matches);
     members.push_back({&tensor, renamed, is_skipped, is_skipped || !is_wanted});
+    members.back().extra_kind = tensor.extra_kind;
   }
   return members;
 }
@@ -75,7 +76,7 @@ void refuse_clashes(const std::vector<Member>& members, std::string_view side) {
 std::vector<std::string_view> reported_names(const Links& links, int side) {
   std::vector<std::string_view> names;
   for (const Member& member : links.side(side)) {
-    if (!member.is_left_out) names.push_back(member.name.key);
+    if (!member.is_left_out && !member.join) names.push_back(member.name.key);
   }
   return names;
 }

@@ -91,6 +91,7 @@ class ValuePairing {
       fingerprints[side].resize(candidates[side].size());
       cpu::for_each_tensor(std::vector<int64_t>(candidates[side].size()), [&](size_t i) {
         const auto& [number, layout] = candidates[side][i];
+        if (source(side, number).is_faulty()) return;
         try {
           fingerprints[side][i] = take_fingerprint(source(side, number), layout);
         } catch (const Error&) {

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <unordered_map>
 
+#include "compare/pairing/joins/join_text.h"
 #include "compare/pairing/steps.h"
 #include "core/fail.h"
 #include "core/relayout.h"
@@ -14,49 +16,92 @@ std::unordered_map<std::string, size_t> numbers_by_name(const std::vector<Member
   return numbers;
 }
 
-}  // namespace
+// Finds the members that the cells of a map name, and adds those that are joins.
+class CellReader {
+ public:
+  CellReader(Links& links, const PairingOptions& options)
+      : links_(links),
+        filter_(options),
+        numbers_{numbers_by_name(links.side(kActual)), numbers_by_name(links.side(kExpected))} {}
 
-std::vector<Link> links_of_map(const Links& members, const std::vector<MapRow>& rows, const PairingOptions& options) {
-  const NameFilter filter(options);
-  const std::array numbers{numbers_by_name(members.side(kActual)), numbers_by_name(members.side(kExpected))};
-  std::unordered_map<size_t, int64_t> lines;  // by actual
-  std::vector<Link> links;
-  for (const MapRow& row : rows) {
-    if (!row.actual || !row.expected) continue;
-    const auto refuse = [&](const std::string& why) {
-      fail(ErrorKind::kFile, "{}, line {}: {}", options.map.native(), row.line, why);
-    };
-    const Name actual{*row.actual}, expected{*row.expected};
-    const bool has_actual = numbers[kActual].contains(actual.key);
-    if (!has_actual || !numbers[kExpected].contains(expected.key)) {
-      // What is left out need not be readable, and so need not be there.
-      if (filter.skips(actual) || filter.skips(expected) || !(filter.wants(actual) || filter.wants(expected))) continue;
-      refuse(fmt::format("{} has no tensor '{}'", has_actual ? "expected" : "actual",
-                         (has_actual ? expected : actual).key));
-    }
-    const Link link{numbers[kActual].at(actual.key), numbers[kExpected].at(expected.key), PairedBy::kMap};
-    const auto [earlier, is_new] = lines.try_emplace(link.actual, row.line);
-    if (!is_new) refuse(fmt::format("'{}' already has a partner, on line {}", actual.key, earlier->second));
-    links.push_back(link);
+  // None if the row is left out, and names a tensor that is not there.
+  std::optional<Link> link_of(const MapRow& row) {
+    const std::array<Name, 2> cells{Name{*row.actual}, Name{*row.expected}};
+    std::vector<Name> names(cells.begin(), cells.end());
     try {
-      if (members.is_reported(link))
-        links.back().layout = parse_layout(row.layout, members.sources(link).expected->shape);
-    } catch (const Error& error) {
-      refuse(fmt::format("the layout of '{}' cannot be used: {}", expected.key, error.what()));
+      const size_t actual = number_of(kActual, cells[kActual].key);
+      return Link{actual, number_of(kExpected, cells[kExpected].key), PairedBy::kMap};
+    } catch (const Error&) {
+      // What is left out need not be readable, and so need not be there.
+      const auto skips = [&](const Name& name) { return filter_.skips(name); };
+      const auto wants = [&](const Name& name) { return filter_.wants(name); };
+      names.push_back({last_name_});
+      if (std::ranges::any_of(names, skips) || std::ranges::none_of(names, wants)) return std::nullopt;
+      throw;
     }
   }
-  if (links.empty()) fail(ErrorKind::kFile, "{}: the map has no pair", options.map.native());
-  return links;
+
+ private:
+  size_t stored_number_of(int side, const std::string& name) {
+    const auto found = numbers_[side].find(last_name_ = name);
+    if (found != numbers_[side].end()) return found->second;
+    fail(ErrorKind::kFile, "{} has no tensor '{}'", side == kActual ? "actual" : "expected", name);
+  }
+
+  size_t number_of(int side, const std::string& cell) {
+    if (numbers_[side].contains(cell)) return numbers_[side].at(cell);
+    if (wholes_[side].contains(cell)) return wholes_[side].at(cell);
+    const JoinPtr join =
+        parse_join(cell, [&](const std::string& name) { return links_.join_of(side, stored_number_of(side, name)); });
+    if (!join) return stored_number_of(side, cell);
+    const std::string name = first_part_of(*join).name + " + ...";
+    return wholes_[side][cell] = links_.add(side, links_.whole_of(side, join, name));
+  }
+
+  Links& links_;
+  NameFilter filter_;
+  std::array<std::unordered_map<std::string, size_t>, 2> numbers_;
+  std::array<std::unordered_map<std::string, size_t>, 2> wholes_;
+  std::string last_name_;
+};
+
+}  // namespace
+
+void link_by_map(Links& links, const std::vector<MapRow>& rows, const PairingOptions& options) {
+  for (const Link* link : links.all()) links.unlink(kActual, link->actual);
+  CellReader cells(links, options);
+  std::map<std::pair<size_t, size_t>, int64_t> lines;
+  std::vector<Link> found;
+  for (const MapRow& row : rows) {
+    if (!row.actual || !row.expected) continue;
+    std::string context;
+    try {
+      std::optional<Link> link = cells.link_of(row);
+      if (!link) continue;
+      const auto [earlier, is_new] = lines.try_emplace({link->actual, link->expected}, row.line);
+      if (!is_new) fail(ErrorKind::kFile, "'{}' already has this partner, on line {}", *row.actual, earlier->second);
+      context = fmt::format("the layout of '{}' cannot be used: ", links.name(*link, kExpected));
+      if (links.is_reported(*link)) link->layout = parse_layout(row.layout, links.sources(*link).expected->shape);
+      found.push_back(std::move(*link));
+    } catch (const Error& error) {
+      fail(ErrorKind::kFile, "{}, line {}: {}{}", options.map.native(), row.line, context, error.what());
+    }
+  }
+  if (found.empty()) fail(ErrorKind::kFile, "{}: the map has no pair", options.map.native());
+  for (const Link& link : found) links.join_also(link);
 }
 
-std::vector<MapRow> map_rows_of(const Pairing& pairing) {
-  const auto name = [](const TensorSource* tensor) { return tensor ? std::optional(tensor->name) : std::nullopt; };
+std::vector<MapRow> map_rows_of(Links& links, const Pairing& pairing) {
   std::vector<MapRow> rows;
-  rows.reserve(pairing.pairs.size());
-  for (const Pair& pair : pairing.pairs) {
+  for (const Link* link : links.all()) {
+    if (!links.is_reported(*link)) continue;
+    const auto cell = [&](int side) { return cell_of_join(*links.join_of(side, link->member(side))); };
     // A map must not turn a failure into a pass.
-    rows.push_back(
-        {name(pair.actual), name(pair.expected), pair.layout.text(), pair.is_disputed ? pair.departure : ""});
+    rows.push_back({cell(kActual), cell(kExpected), link->layout.text(), link->is_disputed ? link->departure : ""});
+  }
+  const auto name = [](const TensorSource* tensor) { return tensor ? std::optional(tensor->name) : std::nullopt; };
+  for (const Pair& pair : pairing.pairs) {
+    if (!pair.has_both_sides()) rows.push_back({name(pair.actual), name(pair.expected)});
   }
   return rows;
 }

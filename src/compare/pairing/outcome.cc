@@ -4,27 +4,16 @@
 #include <algorithm>
 #include <set>
 
+#include "compare/pairing/joins/rows.h"
 #include "compare/pairing/steps.h"
 
 namespace tolera::pairing {
 namespace {
 
-Pair pair_of(const Links& links, const Link& link) {
-  const std::string actual = links.name(link, kActual);
-  const std::string expected = links.name(link, kExpected);
-  const bool is_shuffled = link.layout.is_arbitrary() && link.departure.empty() && link.paired_by != PairedBy::kMap;
-  return {.name = actual.empty() ? expected : actual,
-          .actual = links.sources(link).actual,
-          .expected = links.sources(link).expected,
-          .partner = link.paired_by == PairedBy::kName ? std::nullopt : std::optional(expected),
-          .layout = link.layout,
-          .departure = is_shuffled ? "it agrees only with an axis in an order that follows no rule" : link.departure,
-          .is_disputed = link.is_disputed || is_shuffled};
-}
-
 PairRule rule_of(const Links& links, const std::vector<const Link*>& group) {
   const Link& first = *group.front();
-  const auto layout = first.layout.empty() ? std::nullopt : std::optional(first.layout.text());
+  const std::string steps = steps_of(links, first);
+  const auto layout = steps.empty() ? std::nullopt : std::optional(steps);
   if (group.size() == 1) return {links.name(first, kActual), links.name(first, kExpected), layout, 1};
   const auto offset_in = [&](const Link* link) { return links.offset(*link).value_or(0); };
   const int64_t offset = offset_in(&first);
@@ -39,7 +28,7 @@ std::vector<PairRule> rules_of(Links& links) {
   for (const Link* link : links.all()) {
     const bool is_plain = link->layout.empty() && links.name(*link, kActual) == links.name(*link, kExpected);
     if (is_plain || link->is_disputed || !links.is_reported(*link)) continue;
-    const auto [position, is_new] = positions.try_emplace({links.templates(*link), link->layout.text()}, groups.size());
+    const auto [position, is_new] = positions.try_emplace({links.templates(*link), steps_of(links, *link)}, groups.size());
     if (is_new) groups.emplace_back();
     groups[position->second].push_back(link);
   }
@@ -59,9 +48,9 @@ void leave_out_of_side(std::string_view side, const TensorSource* Pair::*own, co
   const size_t count = std::erase_if(pairing.pairs, [&](const Pair& pair) {
     const TensorSource* tensor = pair.*own;
     if (tensor == nullptr || pair.has_both_sides()) return false;
-    if (tensor->extra_kind.empty() || kinds_of_other.contains(tensor->extra_kind)) return false;
+    if (pair.extra_kind.empty() || kinds_of_other.contains(pair.extra_kind)) return false;
     if (names.size() < kMostNamed) names.push_back(fmt::format("'{}'", tensor->name));
-    kinds.insert(tensor->extra_kind);
+    kinds.insert(pair.extra_kind);
     return true;
   });
   if (count == 0) return;
@@ -73,19 +62,27 @@ void leave_out_of_side(std::string_view side, const TensorSource* Pair::*own, co
 }  // namespace
 
 void add_outcome(Links& links, Pairing& pairing) {
-  for (size_t number = 0; number < links.side(kActual).size(); ++number) {
-    const Member& member = links.side(kActual)[number];
-    const Link* const link = links.link_of(kActual, number);
-    if (link != nullptr ? !links.is_reported(*link) : member.is_left_out) {
-      ++pairing.skipped;
-    } else {
-      pairing.pairs.push_back(link != nullptr ? pair_of(links, *link) : Pair{member.name.text(), member.source});
+  std::vector<Row> rows;
+  rows.reserve(links.side(kActual).size());
+  for (const Link* link : links.all()) add_rows(links, *link, rows, pairing);
+  for (const int side : kSides) {
+    const std::vector<Member>& members = links.side(side);
+    for (size_t number = 0; number < members.size(); ++number) {
+      const Member& member = members[number];
+      if (member.derived) pairing.derived.push_back(member.derived);
+      if (member.join || member.partner || (member.whole && members[*member.whole].partner)) continue;
+      if (member.is_left_out) {
+        ++pairing.skipped;
+        continue;
+      }
+      Pair pair{.name = member.name.text(), .extra_kind = member.extra_kind};
+      (side == kActual ? pair.actual : pair.expected) = member.source;
+      rows.push_back({side == kActual ? number : SIZE_MAX, std::move(pair)});
     }
   }
-  for (const Member& member : links.side(kExpected)) {
-    if (!member.partner && member.is_left_out) ++pairing.skipped;
-    if (!member.partner && !member.is_left_out) pairing.pairs.push_back({member.name.text(), nullptr, member.source});
-  }
+  if (!std::ranges::is_sorted(rows, {}, &Row::place)) std::ranges::stable_sort(rows, {}, &Row::place);
+  pairing.pairs.reserve(rows.size());
+  for (Row& row : rows) pairing.pairs.push_back(std::move(row.pair));
   pairing.rules = rules_of(links);
 }
 

@@ -13,7 +13,7 @@
 
 namespace tolera {
 
-// It points into the two sets. A side that lacks the name is null.
+// It points into the two sets, or to tensors that its pairing has derived from them. A side that lacks the name is null.
 struct Pair {
   std::string name;
   const TensorSource* actual = nullptr;
@@ -22,6 +22,10 @@ struct Pair {
   Relayout layout{};                     // from expected's to actual's
   std::string departure{};               // how it breaks the rule of its template
   bool is_disputed = false;              // it does, and yet keeps the partner and layout that its values gave
+  std::string explanation{};             // the departure to report if its values differ
+  std::string derivation{};              // the joins, layout and slice that have made a derived side
+  size_t place_in_expected = 0;          // the number of its first tensor there
+  std::string_view extra_kind{};         // of a tensor that has no partner
 
   bool has_both_sides() const { return actual != nullptr && expected != nullptr; }
 };
@@ -31,10 +35,15 @@ struct Pairing {
   std::vector<std::string> hints;
   int64_t skipped = 0;
   std::vector<PairRule> rules{};
+  std::vector<Caveat> caveats{};
+  std::vector<std::shared_ptr<const TensorSource>> derived{};
 };
 
 // "name" or "content". Any other word is an error.
 PairBy pair_by_named(std::string_view word);
+
+// Whether tensors pair by their values: if that is asked for, and by default where GGUF or ONNX meets another format.
+bool pairs_by_content(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options);
 
 // Whether the options ask for more than names, so that tensors are read to be paired, or compared in other layouts.
 bool goes_beyond_names(const PairingOptions& options);

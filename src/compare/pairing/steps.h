@@ -3,6 +3,7 @@
 
 #include "compare/match/matching.h"
 #include "compare/pairing/links.h"
+#include "compare/pairing/model.h"
 #include "compare/pairing/pairing.h"
 
 namespace tolera::pairing {
@@ -19,11 +20,29 @@ Links link_by_name(const TensorSet& actual, const TensorSet& expected, const Pai
 // along an axis. Returns the ties: tensors whose values leave a choice.
 std::vector<MatchedGroup> pair_by_values(Links& links);
 
-// The pairs of PairingOptions::map. A tensor of expected may be in several, as a tied one is.
-std::vector<Link> links_of_map(const Links& members, const std::vector<MapRow>& rows, const PairingOptions& options);
+// Where both sides are cut into ranks, but differently, like names are no pairs.
+void unlink_resharded(Links& links);
 
-// Tensors go by the names that they are stored under.
-std::vector<MapRow> map_rows_of(const Pairing& pairing);
+// Exporters count their generated names anew in each graph. Returns the links that it has undone.
+std::vector<Link> unlink_generated_names(Links& links);
+
+// Adds the wholes that free tensors are parts of, and the replicas of ranks. Returns whether there are any.
+bool choose_joins(Links& links);
+
+// Pairs free tensors whose values are unlike, but whose names give them one role in one layer.
+void pair_by_place(Links& links);
+
+// Gives a free tensor the partner of which it is a copy, if it is a tied weight or an ONNX exporter's duplicate.
+void pair_copies(Links& links, const Model& model);
+
+// If two tensors that have no partner may be one that was destroyed.
+std::optional<Caveat> caveat_of_lookalikes(const Links& links);
+
+// The pairs of PairingOptions::map take the place of all others. A tensor may be in several, as a tied one is.
+void link_by_map(Links& links, const std::vector<MapRow>& rows, const PairingOptions& options);
+
+// Tensors have the names that they are stored under.
+std::vector<MapRow> map_rows_of(Links& links, const Pairing& pairing);
 
 // Adds the pairs that are not left out, the tensors that have no partner, and the rules by template.
 void add_outcome(Links& links, Pairing& pairing);

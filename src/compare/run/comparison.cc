@@ -40,6 +40,8 @@ void record_pairing(const Pair& pair, TensorReport& tensor) {
     if (tensor.expected) tensor.expected->shape = pair.expected->shape;
     if (tensor.expected && pair.expected->encoding) tensor.expected->encoding = pair.expected->encoding->name;
   }
+  if (!pair.derivation.empty()) tensor.layout = pair.derivation;
+  if (!tensor.ok && !pair.explanation.empty()) tensor.departure = pair.explanation;
   if (pair.departure.empty()) return;
   tensor.departure = pair.departure;
   tensor.ok = false;
@@ -172,6 +174,7 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
   add_hints_on_options(options_, pairing_options_, further_.is_replay, report);
 
   if (!pairs().empty()) report.caveats = add_caveats_of_run(report.tensors, options_.computed_in);
+  report.caveats.insert(report.caveats.end(), pairing_.caveats.begin(), pairing_.caveats.end());
   report.caveats.insert(report.caveats.end(), settings_.caveats.begin(), settings_.caveats.end());
   for (Caveat& caveat : caveats_beside_tensors(actual_, expected_, pairing_options_, settings_.compared_files)) {
     report.caveats.push_back(std::move(caveat));

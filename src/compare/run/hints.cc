@@ -51,16 +51,17 @@ std::optional<std::string> criterion_hint(const Report& report, bool allows_for_
                      advice::name("--atol"));
 }
 
-// Where tensors that were paired by content fail by a pattern that `any_layout` undoes.
+// Where tensors agree in a layout that is no convention.
 std::optional<std::string> layout_hint(std::span<const TensorReport> tensors, const PairingOptions& options) {
-  if (options.pair != PairBy::kContent || options.any_layout || !options.map.empty()) return std::nullopt;
+  if (options.any_layout || !options.map.empty()) return std::nullopt;
   const auto is_reordered = [](const Pattern& own) { return own.kind == "permuted" || own.kind == "reordered"; };
   const auto has_other_layout = [&](const TensorReport& tensor) {
-    return (tensor.partner && tensor.status == TensorReport::Status::kShape) ||
+    if (!tensor.partner && options.pair != PairBy::kContent) return false;
+    return (tensor.departure && tensor.status == TensorReport::Status::kShape) ||
            std::ranges::any_of(tensor.diagnosis.patterns, is_reordered);
   };
   if (std::ranges::none_of(tensors, has_other_layout)) return std::nullopt;
-  return "if tensors are meant to be transposed, reshaped or reordered, " + advice::flag("--any-layout") +
+  return "if tensors are meant to be transposed, reshaped or reordered in this way, " + advice::flag("--any-layout") +
          " undoes that";
 }
 

@@ -78,9 +78,8 @@ Sequence sequence_of(std::span<const Pair> pairs, const TensorSet& actual, const
     if (pairs[i].actual != nullptr && pairs[i].expected != nullptr) numbers.push_back(i);
   }
   if (actual.keeps_order && !is_alphabetical(pairs, numbers)) return one_by_one(numbers);
-  // The tensors of a set lie in one vector, so addresses give their order.
   std::vector<size_t> as_expected = numbers;
-  std::ranges::sort(as_expected, [&](size_t a, size_t b) { return pairs[a].expected < pairs[b].expected; });
+  std::ranges::stable_sort(as_expected, {}, [&](size_t number) { return pairs[number].place_in_expected; });
   if (expected.keeps_order && !is_alphabetical(pairs, as_expected)) return one_by_one(as_expected);
   return by_blocks(pairs, numbers);
 }

@@ -171,7 +171,10 @@ class TwinSearch {
   }
 
   bool confirm(const Entry& own, const Entry& twin) {
-    if (is_handed_on(own, twin)) return false;
+    // Tables of indices or sizes are equal by design.
+    const bool is_table = is_integral(own.source.dtype) && own.source.dtype != DType::kI8 && own.source.dtype != DType::kU8;
+    const bool is_tied = comparison_.has_both_sides(twin.number) || twin.is_actual == own.is_actual;
+    if (is_handed_on(own, twin) || (is_table && is_tied && !comparison_.has_both_sides(own.number))) return false;
     const std::optional<std::string_view> proviso = agreement_of(own, twin);
     if (!proviso) return false;
 
@@ -180,9 +183,7 @@ class TwinSearch {
     const TensorReport& other = report_.tensors[twin.number];
     const std::string name = twin.is_actual ? other.name : other.partner.value_or(other.name);
     const char* usual_cause = "swapped names, or a wrong index of a layer";
-    if (!is_paired)
-      usual_cause = comparison_.has_both_sides(twin.number) || twin.is_actual == own.is_actual ? "tied weights"
-                                                                                               : "another name for it";
+    if (!is_paired) usual_cause = is_tied ? "tied weights" : "another name for it";
     tensor.diagnosis.patterns = {{.kind = "other_tensor",
                                   .text = fmt::format("it agrees with '{}' of {}{} ({}?)", name,
                                                       twin.is_actual ? "actual" : "expected", *proviso, usual_cause),

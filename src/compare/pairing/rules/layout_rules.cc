@@ -4,6 +4,10 @@
 
 #include <algorithm>
 
+#include "compare/pairing/joins/join_text.h"
+#include "compare/pairing/rules/conventions.h"
+#include "core/layout.h"
+
 namespace tolera::pairing {
 namespace {
 
@@ -58,32 +62,155 @@ void choose_layout(const Links& links, const std::vector<Link*>& family) {
   }
 }
 
-}  // namespace
+// The links of one template, with the same two shapes.
+struct Family {
+  std::vector<Link*> links;
+  Conventions conventions;
+  bool joins_vote;  // of the family before it, from which it differs only in the shape of actual
 
-void choose_layouts(Links& links) {
-  std::map<std::pair<Templates, std::vector<int64_t>>, std::vector<Link*>> families;
+  bool allows(const Relayout& layout) const {
+    return std::ranges::count(conventions.layouts, layout.text(), &Relayout::text) > 0;
+  }
+};
+
+std::vector<Family> families_of(Links& links, const Model& model) {
+  using Shape = std::vector<int64_t>;
+  std::map<std::pair<std::pair<Templates, Shape>, Shape>, std::vector<Link*>> groups;
   for (Link* link : links.all()) {
     // Raw data has no layout but its partner's, and what is skipped need not be readable.
     const auto is_unknown = [&](int side) {
-      return links.member(*link, side).is_skipped || links.member(*link, side).source->shapeless;
+      const Member& member = links.member(*link, side);
+      return member.is_skipped || member.source->shapeless || member.source->is_faulty();
     };
     if (std::ranges::any_of(kSides, is_unknown)) continue;
-    const Dims& shape = links.sources(*link).expected->shape;
-    families[{links.templates(*link), {shape.begin(), shape.end()}}].push_back(link);
+    const Dims &from = links.sources(*link).expected->shape, &to = links.sources(*link).actual->shape;
+    groups[{{links.templates(*link), {from.begin(), from.end()}}, {to.begin(), to.end()}}].push_back(link);
   }
-  std::erase_if(families, [&](const auto& family) { return !links.has_reported(family.second); });
+  std::vector<Family> families;
+  for (auto begin = groups.begin(), end = begin; begin != groups.end(); begin = end) {
+    bool is_reported = false;
+    for (; end != groups.end() && end->first.first == begin->first.first; ++end) {
+      is_reported = is_reported || links.has_reported(end->second);
+    }
+    for (auto own = begin; is_reported && own != end; ++own) {
+      families.push_back({own->second, conventions_of(links, *own->second.front(), model), own != begin});
+    }
+  }
+  return families;
+}
 
+void search_layouts(const Links& links, const std::vector<Family>& families) {
   std::vector<Link*> unknown;
   std::vector<SourcePair> pairs;
-  for (const auto& [key, family] : families) {
-    for (Link* link : family) {
-      if (link->found) continue;
+  for (const Family& family : families) {
+    for (Link* link : family.links) {
+      // A convention may fit as well as what was found, under another text.
+      const bool has_orders = std::ranges::any_of(family.conventions.layouts, &Relayout::reorders);
+      if (link->found && (!has_orders || family.allows(link->found->layout))) continue;
       unknown.push_back(link);
       pairs.push_back(links.sources(*link));
+      pairs.back().likely = family.conventions.layouts;
     }
   }
   for (size_t i = 0; std::optional<FoundLayout> & found : find_layouts(pairs)) unknown[i++]->found = std::move(found);
-  for (const auto& [key, family] : families) choose_layout(links, family);
+}
+
+// Shapes do not tell whether such a matrix, or one that is joined of such, is meant to be transposed.
+bool is_square(const Member& member) {
+  const auto has_equal_ends = [](const Dims& shape) { return shape.size() > 1 && shape.back() == shape.end()[-2]; };
+  return has_equal_ends(member.source->shape) || (member.join && has_equal_ends(first_part_of(*member.join).shape));
+}
+
+// Where the other matrices of the layers are all transposed, or none is, the square ones must be too. An ONNX graph has
+// operators of both kinds.
+void hold_squares_to_others(const Links& links, std::vector<Family>& families) {
+  std::map<size_t, std::array<bool, 2>> seen;  // by the number of axes: as they lie, and transposed
+  std::vector<std::pair<size_t, Family*>> squares;
+  for (Family& family : families) {
+    const Link& first = *family.links.front();
+    const size_t axes = long_axes(links.sources(first).actual->shape).size();
+    const auto has_layer = [&](int side) { return is_inside_layer(links.member(first, side).name.key); };
+    if (axes < 2 || !std::ranges::all_of(kSides, has_layer)) continue;
+    if (std::ranges::any_of(kSides, [&](int side) { return is_square(links.member(first, side)); })) {
+      squares.emplace_back(axes, &family);
+      continue;
+    }
+    for (const Link* link : family.links) {
+      if (link->found && family.allows(link->found->layout)) seen[axes][transposes(link->found->layout) ? 1 : 0] = true;
+    }
+  }
+  for (const auto& [axes, family] : squares) {
+    const auto [has_plain, has_transposed] = seen[axes];
+    const auto departs = [is_transposed = has_transposed](const Relayout& own) { return transposes(own) != is_transposed; };
+    const auto is_misplaced = [&](const Link* link) { return link->found && departs(link->found->layout); };
+    std::vector<Relayout>& layouts = family->conventions.layouts;
+    if (has_plain == has_transposed || std::ranges::none_of(family->links, is_misplaced)) continue;
+    family->conventions.rule = fmt::format("the matrices that are not square are {}transposed", has_plain ? "not " : "");
+    std::erase_if(layouts, departs);
+  }
+}
+
+std::string why_no_convention(const Links& links, const Link& link, const Relayout& layout, const Family& family) {
+  const std::string parts = order_of_parts(links, link, layout);
+  if (!parts.empty()) return parts;
+  const std::string& rule = family.conventions.rule;
+  return fmt::format("it agrees only {}, {}", described(layout), rule.empty() ? "which is no convention" : "but " + rule);
+}
+
+// What agrees only in another layout is compared in the nearest convention, so that the diagnosis can show the order.
+void choose_convention(const Links& links, const Family& family) {
+  const std::vector<Relayout>& usual = family.conventions.layouts;
+  for (Link* link : family.links) {
+    const bool is_transposed = link->found && transposes(link->found->layout);
+    const auto nearest = std::ranges::find(usual, is_transposed, transposes);
+    if (!usual.empty()) link->layout = nearest != usual.end() ? *nearest : usual.front();
+    if (!link->found || family.allows(link->found->layout)) continue;
+    // Between namesakes, the diagnosis says it all.
+    if (link->paired_by != PairedBy::kName || !link->layout.empty())
+      link->explanation = why_no_convention(links, *link, link->found->layout, family);
+    link->found.reset();
+  }
+}
+
+void vote(const Links& links, const std::vector<Family>& families) {
+  std::vector<std::vector<Link*>> votes;
+  for (const Family& family : families) {
+    if (!family.joins_vote) votes.emplace_back();
+    votes.back().insert(votes.back().end(), family.links.begin(), family.links.end());
+  }
+  for (const std::vector<Link*>& own : votes) choose_layout(links, own);
+}
+
+std::optional<Caveat> check_any_layouts(const Links& links, const std::vector<Family>& families) {
+  std::optional<Caveat> caveat;
+  int64_t count = 0;
+  for (const Family& family : families) {
+    for (Link* link : family.links) {
+      if (link->layout.is_arbitrary() && link->departure.empty())
+        link->dispute("it agrees only with an axis in an order that follows no rule");
+      if (!link->found || !link->departure.empty() || !links.is_reported(*link) || family.allows(link->layout)) continue;
+      if (count++ > 0) continue;
+      const std::string name = links.name(*link, kActual);
+      caveat = {"layout", fmt::format("it was not checked that the layout{} is meant: {}",
+                                      name.empty() ? "" : fmt::format(" of '{}'", name),
+                                      why_no_convention(links, *link, link->layout, family))};
+    }
+  }
+  if (count > 1) caveat->text += fmt::format("; {} more follow no convention", count - 1);
+  return caveat;
+}
+
+}  // namespace
+
+std::optional<Caveat> choose_layouts(Links& links, const Model& model, bool any_layout) {
+  std::vector<Family> families = families_of(links, model);
+  search_layouts(links, families);
+  if (std::ranges::count(model.formats, Model::Format::kOnnx) == 0) hold_squares_to_others(links, families);
+  if (!any_layout) {
+    for (const Family& family : families) choose_convention(links, family);
+  }
+  vote(links, families);
+  return any_layout ? check_any_layouts(links, families) : std::nullopt;
 }
 
 }  // namespace tolera::pairing

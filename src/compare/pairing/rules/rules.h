@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compare/match/matching.h"
-#include "compare/pairing/links.h"
+#include "compare/pairing/model.h"
 #include "tolera/report.h"
 
 namespace tolera::pairing {
@@ -15,6 +15,12 @@ void enforce_name_rules(Links& links);
 // the others keep depart. So do those whose numbers are shuffled.
 void check_numbering(Links& links);
 
+// Within a layer too, the experts' numbers must keep their order, and so must any others.
+void check_order_of_numbers(Links& links);
+
+// Pairs depart whose names say opposite things, as "gate" and "up" do.
+void check_roles(Links& links);
+
 // Pairs the free tensors of each tie of twins: by layer, then by shape and name, and then in order.
 void pair_twins(Links& links, const std::vector<MatchedGroup>& ties);
 
@@ -22,7 +28,8 @@ void pair_twins(Links& links, const std::vector<MatchedGroup>& ties);
 void extend_name_rules(Links& links);
 
 // Gives each link the layout of its template. Where it agrees only in another, or the template has none, it departs.
-void choose_layouts(Links& links);
+// That layout is a convention. With `any_layout` it may be another, and then there is a caveat.
+std::optional<Caveat> choose_layouts(Links& links, const Model& model, bool any_layout);
 
 // How the layers of one side are numbered on the other: "blk.7" is "model.layers.7".
 struct StackPair {

@@ -76,7 +76,7 @@ class TwinPairing {
       for (const size_t own : twins[side]) words[side].push_back(words_of(links_.side(side)[own].name.key));
     }
     struct Choice {
-      std::tuple<bool, bool, bool, int> likeness;
+      std::tuple<bool, bool, bool, bool, int> likeness;
       size_t actual;
       size_t expected;
     };
@@ -89,7 +89,8 @@ class TwinPairing {
         const Member& other = links_.side(kExpected)[twins[kExpected][k]];
         const std::tuple likeness(
             own.source->shape == other.source->shape, modules_.contains({module_of(own), module_of(other)}),
-            rules_.contains({own.layer.rest, other.layer.rest}), shared_words(words[kActual][i], words[kExpected][k]));
+            rules_.contains({own.layer.rest, other.layer.rest}),
+ own.role.letters.find_first_of(other.role.letters) != std::string::npos, shared_words(words[kActual][i], words[kExpected][k]));
         choices.push_back({likeness, twins[kActual][i], twins[kExpected][k]});
       }
     }

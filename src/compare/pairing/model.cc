@@ -1,0 +1,122 @@
+#include "compare/pairing/model.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compare/derive/incremented.h"
+#include "core/dtypes.h"
+#include "core/layout.h"
+#include "core/number.h"
+#include "core/words.h"
+
+namespace tolera::pairing {
+namespace {
+
+constexpr std::string_view kHeadKeys = "attention.head_count num_attention_heads n_head n_heads";
+constexpr std::string_view kKeyHeadKeys = "attention.head_count_kv num_key_value_heads num_kv_heads n_head_kv n_kv_heads";
+constexpr double kMostHeads = 1 << 20;
+// These multiply by 1 + weight in transformers, and by the weight in llama.cpp.
+constexpr std::string_view kTypesWithOffsetNorms = "gemma gemma2 gemma3 gemma-embedding nemotron qwen3next";
+constexpr std::string_view kRopeTables = "rope_freqs.weight rope_factors_long.weight rope_factors_short.weight";
+
+const SettingsFile* settings_of_model(const TensorSet& set, SettingsFile::Kind kind) {
+  const auto found = std::ranges::find_if(set.settings_files, [&](const SettingsFile& file) {
+    return file.kind == kind && (kind == SettingsFile::Kind::kGguf || file.prefix.empty());
+  });
+  return found == set.settings_files.end() ? nullptr : &*found;
+}
+
+// Of the first value that has one of the keys after `prefix`.
+const OtherValue* value_named(const SettingsFile& file, std::string_view keys, std::string_view prefix = "") {
+  const auto found = std::ranges::find_if(file.values, [&](const OtherValue& own) {
+    return own.name.starts_with(prefix) && is_among(std::string_view(own.name).substr(prefix.size()), keys);
+  });
+  return found == file.values.end() ? nullptr : &*found;
+}
+
+int64_t head_count_in(const OtherValue* value) {
+  const double count = value != nullptr && value->numbers.size() == 1 ? to_double(value->numbers[0].value) : 0;
+  return count >= 1 && count <= kMostHeads ? static_cast<int64_t>(count) : 0;
+}
+
+// Falcon has one head of keys, whatever else its config says.
+bool is_multi_query(const SettingsFile& file) {
+  const auto is_set = [&](std::string_view key) {
+    const OtherValue* const value = value_named(file, key);
+    return value != nullptr && value->json == "true";
+  };
+  return is_set("multi_query") && !is_set("new_decoder_architecture");
+}
+
+// An exporter stores shapes, scalars, masks and tables of positions beside the weights.
+bool is_graph_constant(const Member& member) {
+  const TensorSource& tensor = *member.source;
+  const std::string& name = member.name.key;
+  if (name.ends_with("weight") || name.ends_with("bias") || tensor.encoding) return false;
+  if (element_count(tensor.shape) <= 1 || tensor.dtype == DType::kBool || tensor.dtype == DType::kI64) return true;
+  // A table that is broadcast over the batch is no matrix or kernel.
+  return is_generated(name) && tensor.shape.size() > 2 && tensor.shape[0] == 1 && name.find("Conv") == name.npos;
+}
+
+void add_one_to_norms(const Model& model, int side, Links& links, std::vector<std::string>& hints) {
+  int64_t count = 0;
+  for (size_t number = 0; number < links.side(side).size(); ++number) {
+    const Member& member = links.side(side)[number];
+    // The gated norm of Qwen3-Next has no offset.
+    const std::string& name = member.name.key;
+    if (member.partner || !name.ends_with("norm.weight") || name.ends_with("linear_attn.norm.weight")) continue;
+    links.substitute(side, number, incremented(*member.source));
+    ++count;
+  }
+  if (count == 0) return;
+  hints.push_back(fmt::format("1 was added to {} norms of {}, as GGUF stores them so for '{}'", count,
+                              side == kActual ? "actual" : "expected", model.types[1 - side]));
+}
+
+}  // namespace
+
+Model::Format Model::format_of(const TensorSet& set) {
+  if (settings_of_model(set, SettingsFile::Kind::kGguf) != nullptr) return Format::kGguf;
+  return !set.nodes.empty() && set.nodes.front().language == "ONNX" ? Format::kOnnx : Format::kOther;
+}
+
+Model::Model(const TensorSet& actual, const TensorSet& expected) : formats{format_of(actual), format_of(expected)} {
+  for (const SettingsFile::Kind kind : {SettingsFile::Kind::kGguf, SettingsFile::Kind::kConfig}) {
+    for (const int side : kSides) {
+      const SettingsFile* const file = settings_of_model(side == kActual ? actual : expected, kind);
+      if (file == nullptr) continue;
+      const OtherValue* const type = value_named(*file, "general.architecture model_type");
+      if (types[side].empty() && type != nullptr && type->json.size() > 2)
+        types[side] = type->json.substr(1, type->json.size() - 2);
+      if (heads > 0) continue;
+      const std::string prefix = kind == SettingsFile::Kind::kGguf ? types[side] + "." : "";
+      heads = head_count_in(value_named(*file, kHeadKeys, prefix));
+      const OtherValue* const of_keys = value_named(*file, kKeyHeadKeys, prefix);
+      key_heads = is_multi_query(*file) ? 1 : of_keys != nullptr ? head_count_in(of_keys) : heads;
+      if (key_heads == 0) heads = 0;
+    }
+  }
+  if (heads == 0) key_heads = 0;
+}
+
+bool Model::is_among_types(std::string_view words) const {
+  return is_among(types[kActual], words) || is_among(types[kExpected], words);
+}
+
+void apply_format_conventions(const Model& model, Links& links, std::vector<std::string>& hints) {
+  for (const int side : kSides) {
+    const bool is_gguf = model.is_only(side, Model::Format::kGguf);
+    if (is_gguf && is_among(model.types[side], kTypesWithOffsetNorms)) add_one_to_norms(model, 1 - side, links, hints);
+    for (size_t number = 0; number < links.side(side).size(); ++number) {
+      const Member& member = links.side(side)[number];
+      if (is_gguf && is_among(member.name.key, kRopeTables)) {
+        links.mark_extra(side, number, "the RoPE factors that a converter computes from the config");
+      } else if (model.is_only(side, Model::Format::kOnnx) && is_graph_constant(member)) {
+        links.mark_extra(side, number, "the constants of an ONNX graph");
+      }
+    }
+  }
+}
+
+}  // namespace tolera::pairing
