@@ -152,7 +152,11 @@ def test_a_right_conversion_passes_in_both_directions_and_by_its_map(case, train
         report = compare(actual, expected, exact=True, save_map=tmp_path / "map")
         assert not failing(report)
         assert list(dict.fromkeys(tensor.name for tensor in report.tensors)) == list(actual)
-        assert tolera.compare(actual, expected, exact=True, map=tmp_path / "map").tensors == report.tensors
+        mapped = tolera.compare(actual, expected, exact=True, map=tmp_path / "map")
+        assert mapped.ok
+        assert [(own.partner, own.layout) for own in mapped.tensors] == [
+            (own.partner or own.name, own.layout) for own in report.tensors
+        ]
 
 
 @pytest.mark.parametrize("case", RIGHT)

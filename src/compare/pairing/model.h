@@ -23,6 +23,7 @@ struct Model {
   std::array<std::string, 2> types;  // GGUF's architecture, or a config's model_type
   int64_t heads = 0;                 // 0 if it is not known
   int64_t key_heads = 0;
+  int64_t width = 0;  // of the input of attention, once a fused QKV has shown it
 };
 
 // Allows for what converters do besides moving values: adding 1 to Gemma's norms, and storing constants of the graph.

@@ -126,6 +126,12 @@ class RowConventions {
   }
 
   void guess_sizes(int64_t rows) {
+    const int64_t width = model_.width;
+    if (letters_ == "qkv" && model_.heads == 0 && width > 0 && rows > width && rows < 3 * width) {
+      // Q is as wide as its input in nearly every model.
+      sizes_ = {width, (rows - width) / 2, (rows - width) / 2};
+      return;
+    }
     int64_t shares = 0;
     for (const char letter : letters_) shares += sizes_.emplace_back(std::max<int64_t>(heads_of(letter), 1));
     if (letters_.size() == 1) sizes_ = {shares = 1};

@@ -73,6 +73,15 @@ struct Family {
   }
 };
 
+Model with_width(Model model, Links& links) {
+  for (const Link* link : links.all()) {
+    const Dims& shape = links.sources(*link).actual->shape;
+    const auto is_qkv = [&](int side) { return links.member(*link, side).role.letters == "qkv"; };
+    if (shape.size() == 2 && std::ranges::any_of(kSides, is_qkv)) model.width = std::ranges::min(shape);
+  }
+  return model;
+}
+
 std::vector<Family> families_of(Links& links, const Model& model) {
   using Shape = std::vector<int64_t>;
   std::map<std::pair<std::pair<Templates, Shape>, Shape>, std::vector<Link*>> groups;
@@ -203,7 +212,7 @@ std::optional<Caveat> check_any_layouts(const Links& links, const std::vector<Fa
 }  // namespace
 
 std::optional<Caveat> choose_layouts(Links& links, const Model& model, bool any_layout) {
-  std::vector<Family> families = families_of(links, model);
+  std::vector<Family> families = families_of(links, with_width(model, links));
   search_layouts(links, families);
   if (std::ranges::count(model.formats, Model::Format::kOnnx) == 0) hold_squares_to_others(links, families);
   if (!any_layout) {
