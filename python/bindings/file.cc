@@ -2,6 +2,7 @@
 
 #include "api/open_side.h"
 #include "compare/pairing/names.h"
+#include "compare/pairing/pairing.h"
 #include "long_call.h"
 #include "options.h"
 #include "raw_bytes.h"
@@ -54,6 +55,7 @@ void bind_files(nb::module_& module) {
       .def("__init__", open_file)
       .def_static("of_mask", open_mask)
       .def_prop_ro("is_incomplete", [](const File& file) { return file.set().is_incomplete; })
+      .def_prop_ro("pairs_by_content", [](const File& file) { return pairs_by_content(file.set(), {}, {}); })
       .def("names", names_of_tensors)
       .def("other_names", names_of_other_values)
       .def("read", &File::read, nb::arg(), nb::arg().none());

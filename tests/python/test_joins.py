@@ -175,7 +175,9 @@ def test_every_tensor_of_both_sides_is_compared(case):
 @pytest.mark.parametrize("case", RIGHT)
 def test_a_destroyed_tensor_fails_alone(case):
     actual, expected = sides_of(case)
-    name = max((name for name in reversed(actual) if "embed" not in name), key=lambda name: actual[name].size)
+    name = max(
+        (name for name in reversed(actual) if "proj" in name or "fc" in name), key=lambda name: actual[name].size
+    )
     actual[name] = np.random.default_rng(6).standard_normal(actual[name].shape, np.float32)
     report = compare(actual, expected, diagnose=False)
     assert failing(report) == {name}

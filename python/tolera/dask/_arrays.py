@@ -64,14 +64,16 @@ def compare_by_blocks(actual: Leaves, expected: Leaves, keywords: dict[str, Any]
 
 def compare_fetched(actual: _Side, expected: _Side, keywords: dict[str, Any]) -> _core.Report:
     """For what needs whole tensors. What does not fit a budget of memory goes to one temporary file."""
-    pairing = {key: keywords.get(key) for key in ("rename", "only", "skip")}
+    pairing = {key: keywords.get(key) for key in ("rename", "only", "skip")} | {"pair": "name"}
+    by_format = any(isinstance(side, _core.File) and side.pairs_by_content for side in (actual, expected))
+    by_content = keywords.get("pair") == "content" or (keywords.get("pair") is None and by_format)
     in_memory = _FETCHED_AT_ONCE
 
     def chosen(leaves: _Side, side: int) -> list[int]:
         if isinstance(leaves, _core.File):
             return []
         # Pairing by values also reads tensors that the report leaves out.
-        if keywords.get("pair") == "content" or keywords.get("any_layout") or keywords.get("map"):
+        if by_content or keywords.get("any_layout") or keywords.get("map"):
             return list(range(len(leaves)))
         sides = (leaves, expected) if side == 0 else (actual, leaves)
         first, second = (each if isinstance(each, _core.File) else _stand_ins(each) for each in sides)

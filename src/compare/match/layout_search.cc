@@ -28,7 +28,10 @@ std::string formula_of(const OrderRule& rule, int64_t count) {
 class LayoutSearch {
  public:
   explicit LayoutSearch(const SourcePair& pair)
-      : actual_(*pair.actual), expected_(*pair.expected), likely_(pair.likely), fingerprint_(sampled_fingerprint(actual_, {})) {}
+      : actual_(*pair.actual),
+        expected_(*pair.expected),
+        likely_(pair.likely),
+        fingerprint_(sampled_fingerprint(actual_, {})) {}
 
   // `lead` fits another pair of these shapes, and so is a good guess.
   std::optional<FoundLayout> run(const std::optional<FoundLayout>& lead) {

@@ -67,7 +67,7 @@ Member Links::whole_of(int side, const JoinPtr& join, std::string name, Role rol
 
 size_t Links::add(int side, Member whole) {
   const size_t number = members_[side].size();
-  for (const Piece& piece : pieces_of(*whole.join)) {
+  for (const Piece& piece : whole.join ? pieces_of(*whole.join) : std::vector<Piece>()) {
     unlink(side, piece.leaf->number);
     members_[side][piece.leaf->number].whole = number;
   }

@@ -53,7 +53,7 @@ struct Link {
   std::optional<FoundLayout> found{};  // if the pairing has already had to find it
   Relayout layout{};
   std::string departure{};
-  bool is_disputed = false;  // it departs, and no rule says what would be right
+  bool is_disputed = false;   // it departs, and no rule says what would be right
   std::string explanation{};  // the departure, if its values then differ
 
   size_t member(int side) const { return side == kActual ? actual : expected; }
@@ -75,7 +75,7 @@ class Links {
 
   // A member for a join of stored tensors. It is not added yet.
   Member whole_of(int side, const JoinPtr& join, std::string name, Role role = {}, Assembly assembly = {}) const;
-  // Its parts lose their partners. Returns its number.
+  // If it has parts, they lose their partners. Returns its number.
   size_t add(int side, Member whole);
   // Of a whole, or of a stored tensor alone.
   JoinPtr join_of(int side, size_t number) const;
@@ -92,7 +92,9 @@ class Links {
   Templates templates(const Link& link) const;
   // Expected's layer number less actual's, if both have one.
   std::optional<int64_t> offset(const Link& link) const;
-  bool is_free(int side, size_t number) const { return !members_[side][number].partner && !members_[side][number].whole; }
+  bool is_free(int side, size_t number) const {
+    return !members_[side][number].partner && !members_[side][number].whole;
+  }
   bool is_reported(const Link& link) const;
   bool has_reported(const std::vector<Link*>& links) const;
   // Null for a tensor that has no partner.

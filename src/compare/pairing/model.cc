@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compare/derive/incremented.h"
+#include "compare/pairing/rope_factors.h"
 #include "core/dtypes.h"
 #include "core/layout.h"
 #include "core/number.h"
@@ -14,11 +15,11 @@ namespace tolera::pairing {
 namespace {
 
 constexpr std::string_view kHeadKeys = "attention.head_count num_attention_heads n_head n_heads";
-constexpr std::string_view kKeyHeadKeys = "attention.head_count_kv num_key_value_heads num_kv_heads n_head_kv n_kv_heads";
+constexpr std::string_view kKeyHeadKeys =
+    "attention.head_count_kv num_key_value_heads num_kv_heads n_head_kv n_kv_heads";
 constexpr double kMostHeads = 1 << 20;
 // These multiply by 1 + weight in transformers, and by the weight in llama.cpp.
 constexpr std::string_view kTypesWithOffsetNorms = "gemma gemma2 gemma3 gemma-embedding nemotron qwen3next";
-constexpr std::string_view kRopeTables = "rope_freqs.weight rope_factors_long.weight rope_factors_short.weight";
 
 const SettingsFile* settings_of_model(const TensorSet& set, SettingsFile::Kind kind) {
   const auto found = std::ranges::find_if(set.settings_files, [&](const SettingsFile& file) {
@@ -74,6 +75,15 @@ void add_one_to_norms(const Model& model, int side, Links& links, std::vector<st
                               side == kActual ? "actual" : "expected", model.types[1 - side]));
 }
 
+void check_rope_factors(const SettingsFile* config, int side, size_t number, Links& links) {
+  Member computed = links.side(side)[number];
+  std::optional<TensorSource> factors = config != nullptr ? rope_factors_like(*computed.source, *config) : std::nullopt;
+  if (!factors) return links.mark_extra(side, number, "RoPE factors, which no config accounts for");
+  const size_t other = links.add(1 - side, std::move(computed));
+  links.substitute(1 - side, other, std::move(*factors));
+  links.join_by_name(side == kActual ? number : other, side == kActual ? other : number);
+}
+
 }  // namespace
 
 Model::Format Model::format_of(const TensorSet& set) {
@@ -81,7 +91,10 @@ Model::Format Model::format_of(const TensorSet& set) {
   return !set.nodes.empty() && set.nodes.front().language == "ONNX" ? Format::kOnnx : Format::kOther;
 }
 
-Model::Model(const TensorSet& actual, const TensorSet& expected) : formats{format_of(actual), format_of(expected)} {
+Model::Model(const TensorSet& actual, const TensorSet& expected)
+    : formats{format_of(actual), format_of(expected)},
+      configs{settings_of_model(actual, SettingsFile::Kind::kConfig),
+              settings_of_model(expected, SettingsFile::Kind::kConfig)} {
   for (const SettingsFile::Kind kind : {SettingsFile::Kind::kGguf, SettingsFile::Kind::kConfig}) {
     for (const int side : kSides) {
       const SettingsFile* const file = settings_of_model(side == kActual ? actual : expected, kind);
@@ -110,8 +123,8 @@ void apply_format_conventions(const Model& model, Links& links, std::vector<std:
     if (is_gguf && is_among(model.types[side], kTypesWithOffsetNorms)) add_one_to_norms(model, 1 - side, links, hints);
     for (size_t number = 0; number < links.side(side).size(); ++number) {
       const Member& member = links.side(side)[number];
-      if (is_gguf && is_among(member.name.key, kRopeTables)) {
-        links.mark_extra(side, number, "the RoPE factors that a converter computes from the config");
+      if (is_gguf && !member.partner && is_rope_factors(member.name.key)) {
+        check_rope_factors(model.configs[1 - side], side, number, links);
       } else if (model.is_only(side, Model::Format::kOnnx) && is_graph_constant(member)) {
         links.mark_extra(side, number, "the constants of an ONNX graph");
       }

@@ -20,13 +20,15 @@ struct Model {
   bool is_among_types(std::string_view words) const;
 
   std::array<Format, 2> formats;
+  std::array<const SettingsFile*, 2> configs;
   std::array<std::string, 2> types;  // GGUF's architecture, or a config's model_type
   int64_t heads = 0;                 // 0 if it is not known
   int64_t key_heads = 0;
   int64_t width = 0;  // of the input of attention, once a fused QKV has shown it
 };
 
-// Allows for what converters do besides moving values: adding 1 to Gemma's norms, and storing constants of the graph.
+// Allows for what converters do besides moving values: adding 1 to Gemma's norms, computing RoPE factors, and storing
+// the constants of a graph.
 void apply_format_conventions(const Model& model, Links& links, std::vector<std::string>& hints);
 
 }  // namespace tolera::pairing

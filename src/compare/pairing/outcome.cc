@@ -28,7 +28,8 @@ std::vector<PairRule> rules_of(Links& links) {
   for (const Link* link : links.all()) {
     const bool is_plain = link->layout.empty() && links.name(*link, kActual) == links.name(*link, kExpected);
     if (is_plain || link->is_disputed || !links.is_reported(*link)) continue;
-    const auto [position, is_new] = positions.try_emplace({links.templates(*link), steps_of(links, *link)}, groups.size());
+    const auto [position, is_new] =
+        positions.try_emplace({links.templates(*link), steps_of(links, *link)}, groups.size());
     if (is_new) groups.emplace_back();
     groups[position->second].push_back(link);
   }

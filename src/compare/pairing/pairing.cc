@@ -60,9 +60,9 @@ void link_beyond_names(Links& links, const Model& model, const PairingOptions& o
   }
   links.find_roles();
   options.pair == PairBy::kContent ? link_by_content(links, model, remarks) : links.find_layers();
-  for (const auto& caveat : {choose_layouts(links, model, options.any_layout),
-                             options.pair == PairBy::kContent && options.allow_missing ? caveat_of_lookalikes(links)
-                                                                                       : std::nullopt}) {
+  for (const auto& caveat :
+       {choose_layouts(links, model, options.any_layout),
+        options.pair == PairBy::kContent && options.allow_missing ? caveat_of_lookalikes(links) : std::nullopt}) {
     if (caveat) remarks.caveats.push_back(*caveat);
   }
 }

@@ -13,7 +13,8 @@
 
 namespace tolera {
 
-// It points into the two sets, or to tensors that its pairing has derived from them. A side that lacks the name is null.
+// It points into the two sets, or to tensors that its pairing has derived from them. A side that lacks the name is
+// null.
 struct Pair {
   std::string name;
   const TensorSource* actual = nullptr;

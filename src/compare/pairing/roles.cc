@@ -27,9 +27,8 @@ constexpr RoleWords kModuleRoles[] = {
 };
 // A word of it.
 constexpr RoleWords kWordRoles[] = {
-    {"q", "q query wq"}, {"k", "k key wk"},      {"v", "v value wv"}, {"qkv", "qkv wqkv"},
-    {"kv", "kv wkv"},    {"qk", "qk"},           {"g", "gate"},       {"u", "up"},
-    {"gu", "w13"},       {"o", "o wo down out"}, {"oh", "output"},
+    {"q", "q query wq"}, {"k", "k key wk"}, {"v", "v value wv"}, {"qkv", "qkv wqkv"},    {"kv", "kv wkv"}, {"qk", "qk"},
+    {"g", "gate"},       {"u", "up"},       {"gu", "w13"},       {"o", "o wo down out"}, {"oh", "output"},
 };
 // Llama's and Mixtral's. Elsewhere w3 is the down projection, and then has another shape than w1.
 constexpr RoleWords kNumberedRoles[] = {{"g", "w1"}, {"o", "w2"}, {"u", "w3"}};

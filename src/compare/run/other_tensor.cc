@@ -172,7 +172,8 @@ class TwinSearch {
 
   bool confirm(const Entry& own, const Entry& twin) {
     // Tables of indices or sizes are equal by design.
-    const bool is_table = is_integral(own.source.dtype) && own.source.dtype != DType::kI8 && own.source.dtype != DType::kU8;
+    const bool is_table =
+        is_integral(own.source.dtype) && own.source.dtype != DType::kI8 && own.source.dtype != DType::kU8;
     const bool is_tied = comparison_.has_both_sides(twin.number) || twin.is_actual == own.is_actual;
     if (is_handed_on(own, twin) || (is_table && is_tied && !comparison_.has_both_sides(own.number))) return false;
     const std::optional<std::string_view> proviso = agreement_of(own, twin);

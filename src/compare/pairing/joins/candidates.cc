@@ -52,8 +52,8 @@ void for_each_series(const JoinCandidates& candidates, const Counts& counts, con
       const size_t after = numeral.after.size();
       const bool is_role = after >= own.role.tail && after < own.role.tail + own.role.size;
       if (is_role || !counts(own, numeral)) continue;
-      const auto [place, is_new] = places.try_emplace(
-          fmt::format("{}*{} {}", numeral.before, numeral.after, steps_of(*own.join)), all.size());
+      const auto [place, is_new] =
+          places.try_emplace(fmt::format("{}*{} {}", numeral.before, numeral.after, steps_of(*own.join)), all.size());
       if (is_new) all.emplace_back();
       all[place->second].push_back({numeral.value, &own, numeral});
     }

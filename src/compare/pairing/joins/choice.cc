@@ -108,7 +108,8 @@ class JoinChoice {
     std::map<std::vector<int64_t>, std::array<std::map<Making, std::vector<const JoinCandidate*>>, 2>> by_sizes;
     for (const int side : kSides) {
       for (const JoinCandidate& own : candidates_[side]) {
-        if (is_available(side, *own.join)) by_sizes[sorted_sizes_of(own.join->shape)][side][Making(own)].push_back(&own);
+        if (is_available(side, *own.join))
+          by_sizes[sorted_sizes_of(own.join->shape)][side][Making(own)].push_back(&own);
       }
     }
     std::multimap<int, Pools> by_steps;

@@ -127,7 +127,8 @@ class RowMaker {
     const Member& own = member_of(piece, side);
     const Member& other = links_.member(link_, 1 - side);
     const auto is_skipped = [&](const Piece& each) { return member_of(each, 1 - side).is_skipped; };
-    if (own.is_skipped || std::ranges::any_of(pieces_[1 - side], is_skipped) || (own.is_left_out && other.is_left_out)) {
+    if (own.is_skipped || std::ranges::any_of(pieces_[1 - side], is_skipped) ||
+        (own.is_left_out && other.is_left_out)) {
       ++pairing_.skipped;
     } else {
       rows.push_back({(side == kActual ? piece : pieces_[kActual][0]).leaf->number, std::move(pair)});

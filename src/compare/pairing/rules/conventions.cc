@@ -48,8 +48,8 @@ bool is_usual_arrangement(const Relayout& way, Dims shape) {
 
 // How one side orders the rows of the parts.
 struct RowOrder {
-  std::string letters;   // the parts, as they follow each other
-  int64_t groups = 1;    // each group has its share of every part
+  std::string letters;    // the parts, as they follow each other
+  int64_t groups = 1;     // each group has its share of every part
   int64_t head_size = 0;  // if the halves of each head of Q and K are interleaved
 };
 

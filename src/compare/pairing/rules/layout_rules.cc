@@ -130,32 +130,46 @@ bool is_square(const Member& member) {
   return has_equal_ends(member.source->shape) || (member.join && has_equal_ends(first_part_of(*member.join).shape));
 }
 
-// Where the other matrices of the layers are all transposed, or none is, the square ones must be too. An ONNX graph has
-// operators of both kinds.
-void hold_squares_to_others(const Links& links, std::vector<Family>& families) {
-  std::map<size_t, std::array<bool, 2>> seen;  // by the number of axes: as they lie, and transposed
-  std::vector<std::pair<size_t, Family*>> squares;
+// Which of "as it lies" and "transposed" some matrices show.
+using Sightings = std::array<bool, 2>;
+
+// Where the other matrices of the layers are all transposed, or none is, the square ones must be so too; but an ONNX
+// graph has operators of both kinds. One that has kept its name is transposed only if some other matrix is.
+void hold_squares_to_others(const Links& links, const Model& model, std::vector<Family>& families) {
+  const bool has_graph = std::ranges::count(model.formats, Model::Format::kOnnx) > 0;
+  std::map<size_t, Sightings> in_layers;  // by the number of axes
+  bool has_any_transposed = false;
+  const auto axes_in_layer = [&](const Link& link) -> size_t {
+    const auto has_layer = [&](int side) { return is_inside_layer(links.member(link, side).name.key); };
+    return has_graph || !std::ranges::all_of(kSides, has_layer) ? 0
+                                                                : long_axes(links.sources(link).actual->shape).size();
+  };
+  std::vector<Family*> squares;
   for (Family& family : families) {
     const Link& first = *family.links.front();
-    const size_t axes = long_axes(links.sources(first).actual->shape).size();
-    const auto has_layer = [&](int side) { return is_inside_layer(links.member(first, side).name.key); };
-    if (axes < 2 || !std::ranges::all_of(kSides, has_layer)) continue;
     if (std::ranges::any_of(kSides, [&](int side) { return is_square(links.member(first, side)); })) {
-      squares.emplace_back(axes, &family);
+      squares.push_back(&family);
       continue;
     }
+    const size_t axes = axes_in_layer(first);
     for (const Link* link : family.links) {
-      if (link->found && family.allows(link->found->layout)) seen[axes][transposes(link->found->layout) ? 1 : 0] = true;
+      if (!link->found || !family.allows(link->found->layout)) continue;
+      const bool is_transposed = transposes(link->found->layout);
+      has_any_transposed = has_any_transposed || is_transposed;
+      if (axes >= 2) in_layers[axes][is_transposed ? 1 : 0] = true;
     }
   }
-  for (const auto& [axes, family] : squares) {
-    const auto [has_plain, has_transposed] = seen[axes];
-    const auto departs = [is_transposed = has_transposed](const Relayout& own) { return transposes(own) != is_transposed; };
+  for (Family* family : squares) {
+    const Link& first = *family->links.front();
+    Sightings seen = in_layers[axes_in_layer(first)];
+    const bool is_alone = first.paired_by == PairedBy::kName && !has_any_transposed;
+    if (is_alone) seen[0] = true;
+    const auto departs = [&](const Relayout& own) { return transposes(own) != seen[1]; };
     const auto is_misplaced = [&](const Link* link) { return link->found && departs(link->found->layout); };
-    std::vector<Relayout>& layouts = family->conventions.layouts;
-    if (has_plain == has_transposed || std::ranges::none_of(family->links, is_misplaced)) continue;
-    family->conventions.rule = fmt::format("the matrices that are not square are {}transposed", has_plain ? "not " : "");
-    std::erase_if(layouts, departs);
+    if (seen[0] == seen[1] || std::ranges::none_of(family->links, is_misplaced)) continue;
+    family->conventions.rule =
+        seen[0] ? "no matrix of another shape is transposed" : "the matrices that are not square are transposed";
+    std::erase_if(family->conventions.layouts, departs);
   }
 }
 
@@ -163,7 +177,8 @@ std::string why_no_convention(const Links& links, const Link& link, const Relayo
   const std::string parts = order_of_parts(links, link, layout);
   if (!parts.empty()) return parts;
   const std::string& rule = family.conventions.rule;
-  return fmt::format("it agrees only {}, {}", described(layout), rule.empty() ? "which is no convention" : "but " + rule);
+  return fmt::format("it agrees only {}, {}", described(layout),
+                     rule.empty() ? "which is no convention" : "but " + rule);
 }
 
 // What agrees only in another layout is compared in the nearest convention, so that the diagnosis can show the order.
@@ -197,7 +212,8 @@ std::optional<Caveat> check_any_layouts(const Links& links, const std::vector<Fa
     for (Link* link : family.links) {
       if (link->layout.is_arbitrary() && link->departure.empty())
         link->dispute("it agrees only with an axis in an order that follows no rule");
-      if (!link->found || !link->departure.empty() || !links.is_reported(*link) || family.allows(link->layout)) continue;
+      if (!link->found || !link->departure.empty() || !links.is_reported(*link) || family.allows(link->layout))
+        continue;
       if (count++ > 0) continue;
       const std::string name = links.name(*link, kActual);
       caveat = {"layout", fmt::format("it was not checked that the layout{} is meant: {}",
@@ -214,7 +230,7 @@ std::optional<Caveat> check_any_layouts(const Links& links, const std::vector<Fa
 std::optional<Caveat> choose_layouts(Links& links, const Model& model, bool any_layout) {
   std::vector<Family> families = families_of(links, with_width(model, links));
   search_layouts(links, families);
-  if (std::ranges::count(model.formats, Model::Format::kOnnx) == 0) hold_squares_to_others(links, families);
+  hold_squares_to_others(links, model, families);
   if (!any_layout) {
     for (const Family& family : families) choose_convention(links, family);
   }

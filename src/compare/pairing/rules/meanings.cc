@@ -16,9 +16,10 @@ bool is_open_to_dispute(const Link& link) {
 }
 
 std::string words_for_roles(const Role& role) {
+  if (role.letters == "oh") return "output";
   std::vector<std::string_view> words;
   for (const char letter : role.letters) words.push_back(word_for_role(letter));
-  return fmt::to_string(fmt::join(words, role.is_fused() ? " and " : " or "));
+  return fmt::to_string(fmt::join(words, " and "));
 }
 
 class RoleCheck {
@@ -37,11 +38,12 @@ class RoleCheck {
     const std::string& actual = links_.member(link, kActual).role.letters;
     const std::string& expected = links_.member(link, kExpected).role.letters;
     if (actual.empty() || expected.empty()) return false;
-    const bool has_better = has_better_partner(link, kActual) || has_better_partner(link, kExpected);
+    const auto has_better = [&](int side) { return has_better_partner(link, side); };
     // A tied embedding may be stored under either name, and GGUF calls a fused gate and up just "up".
     const bool may_be_tied = actual.find_first_of("eh") != actual.npos && expected.find_first_of("eh") != expected.npos;
-    if (actual.find_first_of(expected) == actual.npos) return !may_be_tied || has_better;
-    return has_better && links_.member(link, kActual).role.is_fused() != links_.member(link, kExpected).role.is_fused();
+    if (actual.find_first_of(expected) == actual.npos) return !may_be_tied || std::ranges::all_of(kSides, has_better);
+    return std::ranges::any_of(kSides, has_better) &&
+           links_.member(link, kActual).role.is_fused() != links_.member(link, kExpected).role.is_fused();
   }
 
  private:
@@ -54,7 +56,8 @@ class RoleCheck {
   bool has_better_partner(const Link& link, int side) const {
     const Member& other = links_.member(link, 1 - side);
     return std::ranges::any_of(links_.member(link, side).role.letters, [&](char letter) {
-      return other.role.letters.find(letter) == std::string::npos && places_[1 - side].contains(place_of(other, letter));
+      return other.role.letters.find(letter) == std::string::npos &&
+             places_[1 - side].contains(place_of(other, letter));
     });
   }
 

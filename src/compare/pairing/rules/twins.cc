@@ -87,10 +87,11 @@ class TwinPairing {
       for (size_t k = first; k < std::min(first + kMostTwinsWeighed, twins[kExpected].size()); ++k) {
         if (are_in_other_layers(twins[kActual][i], twins[kExpected][k])) continue;
         const Member& other = links_.side(kExpected)[twins[kExpected][k]];
-        const std::tuple likeness(
-            own.source->shape == other.source->shape, modules_.contains({module_of(own), module_of(other)}),
-            rules_.contains({own.layer.rest, other.layer.rest}),
- own.role.letters.find_first_of(other.role.letters) != std::string::npos, shared_words(words[kActual][i], words[kExpected][k]));
+        const std::tuple likeness(own.source->shape == other.source->shape,
+                                  modules_.contains({module_of(own), module_of(other)}),
+                                  rules_.contains({own.layer.rest, other.layer.rest}),
+                                  own.role.letters.find_first_of(other.role.letters) != std::string::npos,
+                                  shared_words(words[kActual][i], words[kExpected][k]));
         choices.push_back({likeness, twins[kActual][i], twins[kExpected][k]});
       }
     }
