@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+import weakref
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -153,9 +154,15 @@ def _recording_into(recording: Recording, model: Any) -> Iterator[RunNotes]:
     calls, modules = ModelCalls(), named_modules(model)
     notes = recording._notes = RunNotes()
 
+    last: Callable[[], Any] = type(None)
+    names_of_last: list[str] = []
+
     def keep(name: str, tensor: Any) -> Any:
+        nonlocal last, names_of_last
         recording._add(name, snapshot(tensor))
-        notes.see(name, modules.get(calls.modules[name], model), tensor)
+        earlier_names = names_of_last if tensor is last() and not calls.has_computed else []
+        notes.see(name, modules.get(calls.modules[name], model), tensor, earlier_names)
+        last, names_of_last = weakref.ref(tensor), [*earlier_names, name]
         return tensor
 
     try:

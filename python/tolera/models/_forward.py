@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from torch import nn
+
 from tolera._compare import compare
 from tolera.models._buffers import keeping_written
 from tolera.models._compiled import named_modules
@@ -23,6 +25,7 @@ from tolera.models._verdicts import Verdicts
 _STEPS_OF_MODEL = 16
 # With smaller scores, a softmax magnifies their rounding no more than a probe allows for.
 _LARGE_SCORE = 16
+_IDLE = (nn.Identity, nn.modules.dropout._DropoutNd)
 
 
 class ForwardReplay:
@@ -36,6 +39,8 @@ class ForwardReplay:
         self._notes = recorded.notes or RunNotes()
         self.verdicts = Verdicts(recorded, keywords)
         recorded.prepare(self.verdicts.map_rows(), self.verdicts.leaves_out)
+        self._fused = self._outputs_of_fused_modules()
+        recorded.leave_out(self._fused)
         self.precisions = Precisions(recorded.float_dtypes(), dtype_of_weights(reference), keywords.get("computed_in"))
         self._search = None
         if is_by_content(recorded, keywords):
@@ -67,6 +72,16 @@ class ForwardReplay:
             return self.precision_of(name, partner)
         given = self.precisions.given_for(name)
         return None if given is None or is_int8(given) else Precision(given)
+
+    def _outputs_of_fused_modules(self) -> set[str]:
+        """Fusing a convolution with its norm and its activation leaves an nn.Identity in the place of those two.
+
+        The first module of such a port returns what the last one of the reference does.
+        """
+        renamed = self.recorded.renamed
+        computing = {renamed(name) for name, module in self._modules.items() if not isinstance(module, _IDLE)}
+        fusing = (name for name in self._notes.handed_on if renamed(name).partition("#")[0] in computing)
+        return {earlier for name in fusing for earlier in self._notes.handed_on[name]}
 
     def _run_with(self, partner_of: Callable[[str, Any], str | None]) -> None:
         run(self.reference, self.inputs, Substitution(self.recorded, partner_of, self.kept))
@@ -125,7 +140,8 @@ class ForwardReplay:
         calls = ModelCalls()
         probe: QuantisedOperands | RoundedOperands
         if precision.is_quantised:
-            probe = QuantisedOperands(self.reference, {self._calls.modules[name] for name in suspects} | doubted, calls)
+            outputs = {*suspects, *self._fused.intersection(self._calls.modules)}
+            probe = QuantisedOperands(self.reference, {self._calls.modules[name] for name in outputs} | doubted, calls)
         else:
             probe = RoundedOperands(precision, self.precisions.of_reference(), calls)
 

@@ -32,6 +32,7 @@ class _Match(NamedTuple):
     gap: float = 0  # the largest of the rows that are taken, as a share of the scores
     in_own_order: Any = None  # the same indices, if the port has ordered them otherwise
     refusal: str = ""
+    width: int = 0  # so many indices of each row are the port's
 
 
 @dataclass
@@ -66,7 +67,8 @@ class _Choices:
         in_turn = [*range(self._next, len(self._tensors)), *range(self._next)]
         best, best_number = None, 0
         for number in filter(lambda number: fits(width(number)), in_turn):
-            match = match_of(selection.as_rows(self._tensors[number].long())[..., :count])
+            given = selection.as_rows(self._tensors[number].long())[..., :count]
+            match = match_of(given)._replace(width=given.shape[-1])
             if 2 * match.refused <= rows and (best is None or match.refused < best.refused):
                 best, best_number = match, number
             if not match.refused:
@@ -164,7 +166,9 @@ def _preferred(chosen: _Match | None, returned: _Match | None) -> _Match | None:
     """A module may put its choice in another order before it returns it."""
     if chosen is None or returned is None:
         return chosen or returned
-    return returned if chosen.rows.sort(-1).values.equal(returned.rows.sort(-1).values) else chosen
+    first, second = (match.rows[..., : returned.width] for match in (chosen, returned))
+    is_reordered = first.sort(-1).values.equal(second.sort(-1).values) and not first.equal(second)
+    return returned if is_reordered else chosen
 
 
 def _match_of(selection: Selection, given: Any, limit: float, may_reorder: bool) -> _Match:

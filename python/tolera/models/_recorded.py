@@ -1,7 +1,7 @@
 """What a replay is given, as tensors of PyTorch: the recording and the mask."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +61,10 @@ class Recorded:
             if recorded is not None:
                 self._layouts[recorded] = layout, line
         self._by_new_name = {self.renamed(name): name for name in self.names if name not in self._layouts}
+
+    def leave_out(self, names: Collection[str]) -> None:
+        self.names = [name for name in self.names if name not in names]
+        self._by_new_name = {new: name for new, name in self._by_new_name.items() if name not in names}
 
     def named_like(self, output_name: str) -> str | None:
         return self._mapped.get(output_name, self._by_new_name.get(self.renamed(output_name)))

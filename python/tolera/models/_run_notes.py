@@ -17,6 +17,7 @@ class RunNotes:
 
     after_code: list[str] = field(default_factory=list)
     optional: list[str] = field(default_factory=list)
+    handed_on: dict[str, list[str]] = field(default_factory=dict)  # by an nn.Identity: the outputs that it was given
     precisions: dict[str, str] = field(default_factory=dict)  # of the quantised modules
     weights: dict[str, str] = field(default_factory=dict)  # the dtypes of those that are narrower than their output
     steps: dict[str, float] = field(default_factory=dict)  # of the outputs that are themselves quantised
@@ -29,6 +30,7 @@ class RunNotes:
         return RunNotes(
             after_code=list(map(str, stored["after_code"])),
             optional=list(map(str, stored["optional"])),
+            handed_on={name: list(map(str, others)) for name, others in stored["handed_on"].items()},
             precisions={name: str(dtype) for name, dtype in stored["precisions"].items()},
             weights={name: _NARROW[_NARROW.index(dtype)] for name, dtype in stored["weights"].items()},
             steps={name: float(step) for name, step in stored["steps"].items()},
@@ -36,12 +38,17 @@ class RunNotes:
             hints=list(map(str, stored["hints"])),
         )
 
-    def see(self, name: str, module: Any, tensor: Any) -> None:
+    def see(self, name: str, module: Any, tensor: Any, earlier_names: list[str]) -> None:
+        """`earlier_names` are those of the outputs just before it that were the same tensor."""
+        if earlier_names and type(module) is sys.modules["torch"].nn.Identity:
+            self.handed_on[name] = earlier_names
+            if earlier_names[0] in self.precisions:
+                self.precisions[name] = self.precisions[earlier_names[0]]
         if tensor.is_quantized:
             is_per_tensor = tensor.qscheme() is sys.modules["torch"].per_tensor_affine
             self.steps[name] = tensor.q_scale() if is_per_tensor else float(tensor.q_per_channel_scales().max())
             self.precisions[name] = "i8"
-        elif f"{type(module).__module__}.".startswith(_QUANTISED_PACKAGES):
+        elif _is_quantised(module):
             packed = getattr(module, "_packed_params", module)
             self.precisions[name] = "f16" if getattr(packed, "dtype", None) is sys.modules["torch"].float16 else "i8"
         elif any(map(_is_int8_of_torchao, module.parameters(recurse=False))):
@@ -55,7 +62,9 @@ class RunNotes:
         self.after_code, self.optional = sorted(calls.after_code), sorted(calls.optional)
         for name, kind in calls.unread.items():
             self.caveats.append(("unread_result", f"the {role} returns a {kind} as {name!r}, which cannot be compared"))
-        training = {name: module for name, module in model.named_modules() if module.training}
+        training = {
+            name: module for name, module in model.named_modules() if module.training and not _is_quantised(module)
+        }
         dropout = sys.modules["torch"].nn.modules.dropout._DropoutNd
         if any(isinstance(module, dropout) and module.p > 0 for module in training.values()):
             self.hints.append(f"the {role} is in training mode, where dropout is random: call its eval()")
@@ -64,6 +73,10 @@ class RunNotes:
             which = repr(norms[0] or type(model).__name__) + (f" and {len(norms) - 1} more" if norms[1:] else "")
             text = f"the {role} is in training mode, so the running statistics of {which} are ignored"
             self.caveats.append(("training", f"{text} and were not checked: call its eval()"))
+
+
+def _is_quantised(module: Any) -> bool:
+    return f"{type(module).__module__}.".startswith(_QUANTISED_PACKAGES)
 
 
 def _is_int8_of_torchao(weight: Any) -> bool:

@@ -137,3 +137,27 @@ def test_a_complex_output_is_probed_too():
     reference = Finishing(lambda h: torch.polar(torch.ones(h.shape), 12 * h.float()))
     assert tolera.compare_models(port_of(reference, torch.bfloat16), reference, (X,)).ok
     assert not tolera.compare_models(Finishing(reference.finish, 1.1).bfloat16(), reference, (X,)).ok
+
+
+@pytest.mark.parametrize("is_quantised", [False, True])
+def test_fused_modules_are_judged_as_one(is_quantised):
+    torch.manual_seed(0)
+    layers = nn.Conv2d(3, 16, 3), nn.BatchNorm2d(16), nn.ReLU(), nn.Conv2d(16, 8, 3)
+    reference, image = (
+        nn.Sequential(quantization.QuantStub(), *layers, quantization.DeQuantStub()).eval(),
+        randn(4, 3, 16, 16),
+    )
+    reference[2].running_var.uniform_(0.1, 2)
+
+    def fused(model):
+        model = quantization.fuse_modules(model, [["1", "2", "3"]])
+        if is_quantised:
+            model.qconfig = quantization.get_default_qconfig()
+            quantization.prepare(model, inplace=True)(image)
+        return quantization.convert(model)
+
+    assert tolera.compare_models(fused(reference), reference, (image,)).ok
+    assert failures(tolera.compare_models(fused(with_factor(reference, 1, 1.2)), reference, (image,))) == ["3"]
+    port = port_of(reference)
+    port[3] = nn.Identity()
+    assert failures(tolera.compare_models(port, reference, (image,))) == ["3"]

@@ -109,3 +109,11 @@ def test_mixtral_with_left_padding_and_a_cache():
     assert tolera.compare_models(port, reference, kwargs=inputs, mask=mask).ok
     port.model.layers[1].mlp.experts.down_proj.data[2] *= 1.2
     assert failures(tolera.compare_models(port, reference, kwargs=inputs, mask=mask)) == ["model.layers.1.mlp.experts"]
+
+
+def test_an_integer_that_the_model_returns_is_not_taken_for_the_start_of_a_sort():
+    class Sorting(nn.Module):
+        def forward(self, x):
+            return x[torch.zeros(len(x)).argsort(stable=True)], 3
+
+    assert tolera.compare_models(Sorting(), Sorting(), (X,)).ok
