@@ -1,6 +1,7 @@
 // Feeds configs and parts to the decoders of quantised weights. The input is text, so that a changed shape or name
 // still makes a set of tensors: config.json on the first line, a tensor's entry in the metadata on the second, and
 // then a tensor on each line, as `NAME DTYPE SIZES...=BYTES`. Its bytes are repeated until it is full.
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <deque>
@@ -42,6 +43,7 @@ class Checkpoint {
     for (uint16_t size = 0; shape.size() < 5 && words >> size;) shape.push_back(size);
     const std::optional<DType> dtype = dtype_named(type);
     const std::optional<int64_t> bytes = dtype ? checked_byte_count(*dtype, shape) : std::nullopt;
+    if (std::ranges::count(set_.tensors, name, &TensorSource::name) > 0) return;
     if (!bytes || *bytes > kMostBytes || layout_problem({*dtype, shape})) return;
     const std::string pattern = end + 1 < line.size() ? line.substr(end + 1) : std::string(1, '\0');
     std::vector<char>& data = storage_.emplace_back(*bytes);
@@ -77,6 +79,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string text(reinterpret_cast<const char*>(data), size);
   const Checkpoint checkpoint(text);
   const TensorSet nothing;
+  // Against itself, no layout is refused.
   decode_weights(checkpoint.set(), checkpoint.set(), nullptr, {});
   try {
     const DecodedSets decoded = decode_weights(checkpoint.set(), nothing, nullptr, {});

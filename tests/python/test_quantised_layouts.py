@@ -191,6 +191,44 @@ def test_without_a_config_nothing_is_guessed(layout, text, against_values):
     assert not tensor.ok and "config is missing" in tensor.fault and text in tensor.fault
 
 
+@pytest.mark.parametrize(
+    ("layout", "change", "text"),
+    [
+        ("gptq-int4", {"notes": " " * 2**24}, "16 MiB"),
+        ("gptq-int4", {"notes": [0] * 500_000}, "limit of 500000"),
+        ("gptq-int4", {"notes": json.loads("[" * 256 + "]" * 256)}, "limit of 256 levels"),
+        ("gptq-int4", {"dynamic": {f"-:m{i}": {} for i in range(10_001)}}, "more than 10000 regular expressions"),
+        ("ct-int4", {"config_groups": {i: {} for i in range(1001)}}, "more than 1000 config_groups"),
+    ],
+)
+def test_limits_of_a_config(layout, change, text, tmp_path):
+    stored = stored_in(layout)
+    model = save_checkpoint(tmp_path / "model", {UP: stored}, stored.config | change)
+    values = save_safetensors(tmp_path / "values.safetensors", {f"{UP}.weight": stored.values})
+    assert text in tolera.diff(model / "model.safetensors", values).tensors[0].fault
+
+
+def test_limits_of_parts(fault_of):
+    sound = stored_in("bnb-nf4")
+    state = "weight.quant_state.bitsandbytes__nf4"
+    padded = np.pad(sound.parts[state], (0, 2**16), constant_values=ord(" "))
+    assert "limit of 65536 bytes" in fault_of(sound, sound.parts | {state: padded})
+    columns = 2**22 + 32
+    parts = {"weight_packed": np.zeros((1, columns // 8), "i4"), "weight_scale": np.ones((1, columns // 32), "f2")}
+    assert "limit of 4194304 entries" in fault_of(
+        stored_in("ct-int4"), parts | {"weight_g_idx": np.zeros(columns, "i1")}
+    )
+
+
+def test_a_quantised_baseline_is_decoded(tmp_path):
+    weight = weight_of(MATRIX)
+    plain = save_safetensors(tmp_path / "plain.safetensors", {f"{UP}.weight": weight.astype("f4")})
+    fine, coarse = q.compressed_packed(weight, bits=8), q.gptq(weight)
+    fine, coarse = (save_checkpoint(tmp_path / str(i), {UP: one}, one.config) for i, one in enumerate((fine, coarse)))
+    assert tolera.diff(fine, plain, baseline=coarse).ok
+    assert not tolera.diff(coarse, plain, baseline=fine).ok
+
+
 def test_a_model_whose_config_does_not_mention_its_codes(tmp_path, against_values):
     (tmp_path / "model").mkdir()
     (tmp_path / "model/config.json").write_text('{"model_type": "llama"}')
