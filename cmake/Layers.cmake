@@ -40,7 +40,7 @@ function(tolera_layer name)
   target_include_directories(tolera_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(tolera_${name} PUBLIC ${layer_USES} PRIVATE ${layer_LIBRARIES})
   # With sanitizers, optimising pays only here. It would make the kernels ten times as slow to compile.
-  if(TOLERA_SANITIZE AND name MATCHES "^(core|formats)$")
+  if(TOLERA_SANITIZE AND name MATCHES "^(core|formats|derive)$")
     target_compile_options(tolera_${name} PRIVATE -O1)
   endif()
 
