@@ -37,7 +37,6 @@ FAMILIES = {
     ),
     "Bert": Family("BertForMaskedLM", SIZES | {"num_attention_heads": 4}, ".self"),
     "Mixtral": Family("MixtralForCausalLM", DECODER | {"num_local_experts": 4}),
-    # The method was settled on those above, before these were first run.
     "ResNet": Family(
         "ResNetForImageClassification",
         {"embedding_size": 16, "hidden_sizes": [32, 64], "depths": [2, 2]},
@@ -182,16 +181,16 @@ def main() -> int:
     transformers.logging.set_verbosity_error()
     wrong = 0
     for name in sys.argv[1:] or FAMILIES:
-        clean, faulty = [], []
-        for case in cases_of(FAMILIES[name]):
-            blamed = case.report.first_jump if case.faulty_module else None
-            (faulty if case.faulty_module else clean).append(case._replace(faulty_module=blamed).share_of_limit())
+        cases = list(cases_of(FAMILIES[name]))
+        shares = [
+            case._replace(faulty_module=case.report.first_jump).share_of_limit() for case in cases if case.faulty_module
+        ]
+        for case in cases:
             if not is_right(case):
                 wrong += 1
                 print(f"WRONG {name}, {case.name}: {case.report.first_jump}", flush=True)
         print(
-            f"{name}: {len(clean)} clean runs reach {max(clean):.2f} of a limit, and {len(faulty)} faults at least "
-            f"{min(faulty):.1f}",
+            f"{name}: {len(cases) - len(shares)} clean runs; {len(shares)} faults, from {min(shares):.1f} limits",
             flush=True,
         )
     return 1 if wrong else 0

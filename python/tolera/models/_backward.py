@@ -9,7 +9,7 @@ import torch
 
 from tolera.models._compiled import is_compiled
 from tolera.models._forward import ForwardReplay
-from tolera.models._gradient_probe import GradientProbe
+from tolera.models._gradient_probe import GRIDS, GradientProbe
 from tolera.models._gradient_runs import PortRun, ReferenceRun, Task, differentiate
 from tolera.models._gradient_taps import Call, Point
 from tolera.models._held_tensors import tensors_in
@@ -29,6 +29,8 @@ _CACHE = re.compile(r"[.:](cache|past_key_values)\.")
 # does. It is not 1, so that a backward function cannot ignore it.
 _SIZE_OF_UPSTREAM = 1 / 16
 _UPSTREAM_OF_SCALAR = 96.0
+# If they overflow all the same, the fault is not the port's.
+_SCALES = (1, 2**-4, 2**-8)
 
 _NOTHING_TO_CHECK = "backward=True has no gradient to check: no result depends on a parameter that requires one"
 _AS_DEPLOYED = ", as deployed"
@@ -45,22 +47,22 @@ class _Row(NamedTuple):
 
 def check_backward(port: Any, given: Inputs, inputs: Inputs, forward: ForwardReplay) -> None:
     """`given` are the caller's arguments, and `inputs` the same as the port needs them."""
-    parameters = ParameterPairs(port, forward)
+    forward.verdicts.end_forward()
+    parameters, varied = ParameterPairs(port, forward), _varied_inputs(given)
     passed: dict[str, bool] = {}
     for as_deployed in (False, True) if is_compiled(port) else (False,):
         for upstream in _upstream_gradients(forward):
-            of_port = {forward.partners[name]: gradient for name, gradient in upstream.items()}
-            tasks = (
-                Task(port, inputs, _varied_inputs(given), parameters.trained_in_port(), of_port),
-                Task(
-                    forward.reference,
-                    forward.inputs,
-                    _varied_inputs(given),
-                    parameters.trained_in_reference(),
-                    upstream,
-                ),
-            )
-            _BackwardReplay(*tasks, forward, parameters, as_deployed).judge(passed)
+            for scale in _SCALES:
+                own = {name: scale * gradient for name, gradient in upstream.items()}
+                theirs = {forward.partners[name]: gradient for name, gradient in own.items()}
+                tasks = (
+                    Task(port, inputs, varied, parameters.trained_in_port(), theirs),
+                    Task(forward.reference, forward.inputs, varied, parameters.trained_in_reference(), own),
+                )
+                replay = _BackwardReplay(*tasks, forward, parameters, as_deployed)
+                if not replay.has_overflowed():
+                    break
+            replay.judge(passed)
     if not passed:
         raise ValueError(_NOTHING_TO_CHECK)
     _add_unchecked(parameters, forward)
@@ -102,6 +104,11 @@ class _BackwardReplay:
         self._choices: list[Any] = []
         self._of_parameters = differentiate(port, self._port, keeping_choices(self._choices), as_deployed=as_deployed)
 
+    def has_overflowed(self) -> bool:
+        points = (point for call in self._port.all_calls() for point in (*call.inputs.values(), *call.outputs.values()))
+        gradients = [*self._of_parameters.values(), *(point.gradient for point in points if point.gradient is not None)]
+        return any(each.dtype is torch.float16 and not each.isfinite().all() for each in gradients)
+
     def judge(self, passed: dict[str, bool]) -> None:
         """`passed` has the verdicts of all passes so far. A failure stays."""
         forward, verdicts = self._forward, self._forward.verdicts
@@ -121,11 +128,15 @@ class _BackwardReplay:
             if not judge(name) and verdicts.by_modules:
                 suspects.setdefault(Precision(forward.precision_of(row.module).dtype), []).append(name)
         for precision, names in suspects.items():
-            probe = GradientProbe(precision, forward.precisions.of_reference())
-            probed = self._rows(probe.active())
-            for name in names:
-                if name in probed and probed[name].expected.shape == (truth := rows[name].expected).shape:
-                    judge(name, None if truth.is_complex() else probe.as_port(truth, probed[name].expected))
+            worst = {name: rows[name].expected for name in names if not rows[name].expected.is_complex()}
+            for grid in GRIDS:
+                probe = GradientProbe(precision, forward.precisions.of_reference(), grid)
+                for name, row in self._rows(probe.active()).items() if worst else ():
+                    if name in worst and row.expected.shape == (truth := rows[name].expected).shape:
+                        probed = probe.as_port(truth, row.expected)
+                        worst[name] = probed.where((probed - truth).abs() > (worst[name] - truth).abs(), worst[name])
+                        if judge(name, worst[name]):
+                            del worst[name]
         for name, row in rows.items():
             if not passed[name]:
                 for hint in filter(None, (_hint_on_absence(row), row.hint)):

@@ -65,7 +65,7 @@ class RoundedOperands(QuietMode):
 
     def dispatch(self, operation: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         if (schema := getattr(operation, "_schema", None)) is not None:
-            if self._calls and _name_of(operation) in _SOFTMAXES and _is_plain(args[0]) and args[0].numel():
+            if self._calls and _name_of(operation) in _SOFTMAXES and is_roundable(args[0]) and args[0].numel():
                 number = len(self._calls.modules)
                 self.largest_scores[number] = max(self.largest_scores.get(number, 0), float(args[0].max()))
             # What is viewed or written must stay the same memory.
@@ -74,7 +74,7 @@ class RoundedOperands(QuietMode):
         return operation(*args, **kwargs)
 
     def _rounded(self, value: Any) -> Any:
-        if not _is_plain(value):
+        if not is_roundable(value):
             return value
         dropped_bits = round(math.log2(self._epsilon / torch.finfo(value.dtype).eps))
         if dropped_bits <= 0:
@@ -95,7 +95,7 @@ class QuantisedOperands(QuietMode):
 
     def __init__(self, model: Any, modules: Collection[str], calls: ModelCalls) -> None:
         super().__init__()
-        self._weights = {weight.untyped_storage().data_ptr() for weight in model.parameters() if _is_plain(weight)}
+        self._weights = {weight.untyped_storage().data_ptr() for weight in model.parameters() if is_roundable(weight)}
         self._modules = set(modules)
         self._calls = calls
         self.largest_scores: dict[int, float] = {}
@@ -117,7 +117,7 @@ class QuantisedOperands(QuietMode):
         if isinstance(value, list):
             return list(map(self._quantised, value))
         # A bias is added in full.
-        if not _is_plain(value) or value.dim() < 2 or not value.numel():
+        if not is_roundable(value) or value.dim() < 2 or not value.numel():
             return value
         is_weight = value.untyped_storage().data_ptr() in self._weights
         span = float(value.abs().max()) if is_weight else _range_of(value)
@@ -138,7 +138,7 @@ def _name_of(operation: Any) -> str:
     return str(operation.__name__).partition(".")[0]
 
 
-def _is_plain(value: Any) -> bool:
+def is_roundable(value: Any) -> bool:
     if type(value) not in (torch.Tensor, torch.nn.Parameter) or not value.is_floating_point():
         return False
     return value.layout is torch.strided and not (value.is_nested or value.is_meta) and value.itemsize in _BITS_OF

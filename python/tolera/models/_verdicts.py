@@ -93,6 +93,11 @@ class Verdicts:
         else:
             self._let_go(pair)
 
+    def end_forward(self) -> None:
+        """If the forward pass is right, the hints on its failure would mislead."""
+        if all(pair.verdict.ok for pair in self._pairs.values()):
+            self.facts.hints_on_failure = []
+
     def judge_backward(
         self, name: str, sides: tuple[Any, Any], precision: Precision | None, probe: Any, is_gradient: bool
     ) -> bool:

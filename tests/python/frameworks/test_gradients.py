@@ -256,6 +256,25 @@ def test_a_gradient_that_is_zero_but_for_rounding():
     assert failures(checked(port, reference, X)) == ["0 (gradient of bias)"]
 
 
+@pytest.mark.parametrize("size", [1e-4, 1e3])
+def test_the_range_of_f16_is_no_fault(size):
+    """The gradient of the input is the square of `size` times that of the result."""
+    reference = nn.Sequential(nn.Linear(32, 32), nn.Linear(32, 32, bias=False))
+    for layer in reference:
+        layer.weight.data *= size
+    assert checked(*pair_of(reference, torch.float16), X / 1000)
+
+
+def test_fused_attention_over_values_that_are_much_alike():
+    reference = Attention()
+    reference.v.bias.data += 2
+    reference.k.bias.data += 2
+    port, x = copy.deepcopy(reference).bfloat16(), torch.randn(1, 1, 256, 32)
+    assert checked(port, reference, x)
+    port.attend = lambda q, k, v: F.scaled_dot_product_attention(q, Scaled.apply(k, 1.3), v)
+    assert checked(port, reference, x).first_jump == "output (gradient of k's output)"
+
+
 def test_other_names_and_parameters_that_are_not_checked():
     reference = mlp()
     port = nn.Sequential()
