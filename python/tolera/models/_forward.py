@@ -1,20 +1,25 @@
-"""The replay of a forward pass: the runs of the reference, and what is to be said of them."""
+"""The replay of a forward pass: the runs of the reference, and which outputs are compared in them."""
 
 from collections.abc import Callable
 from typing import Any
 
-from torch import nn
-
 from tolera._compare import compare
 from tolera.models._buffers import keeping_written
 from tolera.models._compiled import named_modules
-from tolera.models._held_tensors import is_tensor
 from tolera.models._model_inputs import Inputs, dtype_of_weights, holds_weights
 from tolera.models._model_runs import results_of, run
 from tolera.models._module_calls import ModelCalls, is_argument, outputs_of_model
 from tolera.models._near_ties import NearTies
 from tolera.models._partners_by_content import PartnersByContent, is_by_content
 from tolera.models._recorded import Recorded, kept_positions
+from tolera.models._regrouped import has_rows_in_other_order, outputs_of_fused_modules
+from tolera.models._remarks import (
+    add_hints_on_options,
+    add_hints_on_places,
+    add_hints_on_ties,
+    add_notes_on_models,
+    magnified,
+)
 from tolera.models._replay_limits import Precision, Precisions, is_int8
 from tolera.models._rounding_probe import QuantisedOperands, RoundedOperands, epsilon_of_step
 from tolera.models._run_notes import RunNotes
@@ -23,9 +28,6 @@ from tolera.models._verdicts import Verdicts
 
 # Another order of a sum, handed on through a whole model, stays within so many times the error of one operation.
 _STEPS_OF_MODEL = 16
-# With smaller scores, a softmax magnifies their rounding no more than a probe allows for.
-_LARGE_SCORE = 16
-_IDLE = (nn.Identity, nn.modules.dropout._DropoutNd)
 
 
 class ForwardReplay:
@@ -39,7 +41,7 @@ class ForwardReplay:
         self._notes = recorded.notes or RunNotes()
         self.verdicts = Verdicts(recorded, keywords)
         recorded.prepare(self.verdicts.map_rows(), self.verdicts.leaves_out)
-        self._fused = self._outputs_of_fused_modules()
+        self._fused = outputs_of_fused_modules(recorded, self._modules)
         recorded.leave_out(self._fused)
         self.precisions = Precisions(recorded.float_dtypes(), dtype_of_weights(reference), keywords.get("computed_in"))
         self._search = None
@@ -55,7 +57,14 @@ class ForwardReplay:
             self.verdicts = Verdicts(recorded, keywords)
             self._judge()
         self._add_unpaired()
-        self._add_remarks()
+        for name in recorded.mapped_outputs():
+            if name not in self._calls.modules and not self.verdicts.leaves_out(name):
+                raise ValueError(f"the map names {name!r}, but the reference has no such output")
+        facts = self.verdicts.facts
+        add_notes_on_models(facts, self._notes, reference, self._calls)
+        add_hints_on_options(facts, self.precisions, inputs, self.kept)
+        add_hints_on_ties(facts, self.ties)
+        add_hints_on_places(facts, recorded, self.partners, self._calls)
 
     def precision_of(self, name: str, partner: str | None = None) -> Precision:
         partner = partner or self.recorded.named_like(name) or ""
@@ -73,16 +82,6 @@ class ForwardReplay:
         given = self.precisions.given_for(name)
         return None if given is None or is_int8(given) else Precision(given)
 
-    def _outputs_of_fused_modules(self) -> set[str]:
-        """Fusing a convolution with its norm and its activation leaves an nn.Identity in the place of those two.
-
-        The first module of such a port returns what the last one of the reference does.
-        """
-        renamed = self.recorded.renamed
-        computing = {renamed(name) for name, module in self._modules.items() if not isinstance(module, _IDLE)}
-        fusing = (name for name in self._notes.handed_on if renamed(name).partition("#")[0] in computing)
-        return {earlier for name in fusing for earlier in self._notes.handed_on[name]}
-
     def _run_with(self, partner_of: Callable[[str, Any], str | None]) -> None:
         run(self.reference, self.inputs, Substitution(self.recorded, partner_of, self.kept))
 
@@ -92,8 +91,7 @@ class ForwardReplay:
         self._calls = ModelCalls()
         self._other_shapes: list[str] = []
         self._follows_unchecked = False
-        partner_of = self._search.partner_of if self._search else lambda name, _: self.recorded.named_like(name)
-        handle = Substitution(self.recorded, partner_of, self.kept, self._see)
+        handle = Substitution(self.recorded, self._partner_of, self.kept, self._see)
         modes = keeping_written(self.reference, self.written), self.ties.following(self._calls)
         run(self.reference, self.inputs, handle, *modes, calls=self._calls)
         if not self._calls.modules:
@@ -101,6 +99,15 @@ class ForwardReplay:
         if not self.partners and self._search:
             raise ValueError("nothing to compare: no recorded tensor is like an output of the reference")
         self._probe_suspects()
+
+    def _partner_of(self, name: str, output: Any) -> str | None:
+        partner = self._search.partner_of(name, output) if self._search else self.recorded.named_like(name)
+        # Each port hands its experts their tokens in its own order. The module around them shows if that is right.
+        if partner is not None and self.ties.is_routing(self._calls.running) and not self._keywords.get("exact"):
+            epsilon = epsilon_of_step(self.precision_of(name, partner))
+            if has_rows_in_other_order(self.recorded.read(partner, output.shape), output, epsilon):
+                return None
+        return partner
 
     def _see(self, name: str, output: Any, partner: str | None) -> None:
         self.precisions.see(output.dtype)
@@ -151,7 +158,7 @@ class ForwardReplay:
             verdict = self.verdicts.judge_again(name, probe.as_port(truth, probed, suspects[name]))
             if verdict.magnification:
                 scores = probe.largest_scores.get(len(calls.modules) - 1, 0)
-                self.verdicts.facts.hint_if_first(name, _magnified(name, verdict.magnification, scores))
+                self.verdicts.facts.hint_if_first(name, magnified(name, verdict.magnification, scores))
 
         handle = Substitution(self.recorded, lambda name, _output: self.partners.get(name), self.kept, see)
         run(self.reference, self.inputs, handle, probe.active(), self.ties.measuring(probe.scale, doubted), calls=calls)
@@ -195,44 +202,3 @@ class ForwardReplay:
         # Unless the caller decides, an inner module may lack a partner, and what a model gives back may not.
         if "allow_missing" not in self._keywords:
             self.verdicts.facts.required |= required
-
-    def _add_remarks(self) -> None:
-        facts, notes = self.verdicts.facts, RunNotes()
-        notes.conclude(self.reference, "reference", self._calls)
-        facts.caveats += self._notes.caveats + notes.caveats
-        for hint in self._notes.hints + notes.hints:
-            facts.hint(hint)
-        for glob in self.precisions.unused_globs():
-            facts.hint(f"the glob {glob!r} of computed_in matches no module")
-        for name in self.recorded.mapped_outputs():
-            if name not in self._calls.modules and not self.verdicts.leaves_out(name):
-                raise ValueError(f"the map names {name!r}, but the reference has no such output")
-        facts.hints_on_failure += self.ties.refusals()[:1]
-        padding = self.inputs.kwargs.get("attention_mask")
-        if self.kept is None and is_tensor(padding) and padding.dim() == 2 and padding.any() and not padding.all():
-            facts.hints_on_failure.append("the inputs are padded; to leave the padding out, give mask=attention_mask")
-        if tied := self.ties.tied_modules():
-            more = f" and {len(tied) - 1} more" if tied[1:] else ""
-            facts.hints_on_pass.append(f"at near ties in {tied[0]}{more}, the reference went on with the port's choice")
-
-        after_code = self._calls.after_code
-        after_port_code = set(self._notes.after_code if self.recorded.notes else self.recorded.names)
-        for name, partner in self.partners.items():
-            shown = self.recorded.renamed(name)
-            if name in after_code or partner in after_port_code:
-                facts.hint_if_first(
-                    name,
-                    f"the error arises in or just before {shown}: code between modules, such as attention or a "
-                    "residual sum, counts towards the next module that returns",
-                )
-            if partner != shown:
-                facts.hint_if_first(name, f"in the recording, {shown} is '{partner}'")
-
-
-def _magnified(name: str, times: float, largest_score: float) -> str:
-    cause = f", as the scores of its softmax reach {largest_score:,.0f}" if largest_score > _LARGE_SCORE else ""
-    return (
-        f"{name} magnifies rounding about {times:,.0f} times{cause}. With its operands rounded like the port's, the "
-        "reference is about as far off, so this looks like a loss of precision and not a fault of logic: compute this "
-        "step in a wider dtype"
-    )

@@ -85,16 +85,18 @@ class NearTies:
         self._chosen, self._returned = chosen, returned
         self._epsilon_of = epsilon_of
         self._taken: list[_Taken] = []
+        self._routed: list[str] | None = None  # the modules around the one that has last selected
         self._limits: dict[int, float] = {}  # by selection, where a probe has measured it
         self.may_reorder = True
 
     def following(self, calls: ModelCalls) -> Selections:
         """The mode for a run that is to be judged."""
-        self._taken = []
+        self._taken, self._routed = [], None
         chosen, returned = _Choices(self._chosen), _Choices(self._returned)
 
         def choose(on_device: Selection) -> Any:
             selection, module = on_device.on_cpu(), calls.running[-1]
+            self._routed = calls.running[:-1] or calls.running[:1]
             usual = _EPSILONS_OF_TIE * self._epsilon_of(module) if selection.scores.is_floating_point() else 0
             measured = self._limits.get(len(self._taken))
             limit = _MOST_MAGNIFICATION * usual if measured is None else measured
@@ -128,6 +130,10 @@ class NearTies:
             return taken.match.in_own_order if is_reordered else taken.match.rows
 
         return Selections(choose)
+
+    def is_routing(self, running: list[str]) -> bool:
+        """Whether the innermost of these modules runs after a selection, and within the module around that."""
+        return self._routed is not None and running[:-1][: len(self._routed)] == self._routed
 
     def doubted_modules(self) -> set[str]:
         return {taken.module for taken in self._taken if taken.doubted}

@@ -117,3 +117,22 @@ def test_an_integer_that_the_model_returns_is_not_taken_for_the_start_of_a_sort(
             return x[torch.zeros(len(x)).argsort(stable=True)], 3
 
     assert tolera.compare_models(Sorting(), Sorting(), (X,)).ok
+
+
+def test_experts_may_take_their_tokens_in_another_order():
+    def backwards(mixture, x, restores_order=True):
+        chosen, result = mixture.router(x), torch.zeros_like(x)
+        for number, expert in enumerate(mixture.experts):
+            rows = (chosen == number).any(-1).nonzero()[:, 0]
+            result[rows.flip(0) if restores_order else rows] += expert(x[rows.flip(0)])
+        return result
+
+    reference = mixtures()
+    port = port_of(reference, torch.bfloat16)
+    port[1].forward = lambda x: backwards(port[1], x)
+    report = tolera.compare_models(port, reference, (X,))
+    assert report.ok and {caveat.kind for caveat in report.caveats} == {"unpaired"}
+    port[1].forward = lambda x: backwards(port[1], x, restores_order=False)
+    assert failures(tolera.compare_models(port, reference, (X,))) == ["1"]
+    port[1].experts[3].weight.data *= 1.1
+    assert tolera.compare_models(port, reference, (X,)).first_jump == "1.experts.3"
