@@ -119,9 +119,13 @@ test-models: frameworks
 	PYTHONPATH=build/develop/python $(FRAMEWORKS_VENV)/bin/python bench/verdicts/check_gradients.py
 
 CONVERSIONS ?= build/conversions
+QUANTISERS_VENV ?= $(CONVERSIONS)/quantisers
 
 test-conversions: frameworks $(CONVERSIONS)/llama.cpp
 	$(BUILD) --target tolera_cli
+	tools/python-environment $(QUANTISERS_VENV) quantisers
+	$(FRAMEWORKS_VENV)/bin/python bench/conversions/check_quantised.py build/develop/src/cli/tolera $(CONVERSIONS) \
+	  $(QUANTISERS_VENV)/bin/python
 	$(FRAMEWORKS_VENV)/bin/python bench/conversions/check_conversions.py build/develop/src/cli/tolera $(CONVERSIONS)
 	$(FRAMEWORKS_VENV)/bin/python bench/conversions/check_onnx.py build/develop/src/cli/tolera
 

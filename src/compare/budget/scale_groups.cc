@@ -12,8 +12,6 @@ namespace {
 constexpr int64_t kUsualTile = 1 << 15;
 // A thread needs about 30 bytes for each element of its tile.
 constexpr int64_t kLargestTile = 1 << 17;
-// Tiles are no wider than they must be, so that a wrong column stands out in them.
-constexpr int64_t kUsualWidth = 256;
 
 Dims common_box(Dims a, const Dims& b, const Dims& shape) {
   for (int axis = 0; axis < shape.size(); ++axis) {
@@ -45,7 +43,7 @@ Dims ScaleGroups::least_box() const {
   return box;
 }
 
-TilePlan ScaleGroups::plan_for(std::span<ScaleGroups* const> all, const Dims& shape) {
+TilePlan ScaleGroups::plan_for(std::span<ScaleGroups* const> all, const Dims& shape, int64_t width) {
   const int rank = shape.size();
   TilePlan plan{Dims::filled(rank, 1), Dims::filled(rank, 0), std::min(rank, 2)};
   std::iota(plan.order.begin(), plan.order.end(), 0);
@@ -64,7 +62,7 @@ TilePlan ScaleGroups::plan_for(std::span<ScaleGroups* const> all, const Dims& sh
   for (int i = rank - 1; i >= 0; --i) {
     int64_t& side = plan.extent[plan.order[i]];
     const int64_t room = kUsualTile / element_count(plan.extent);
-    const int64_t times = i == rank - 1 && rank > 1 ? std::min(room, ceil_div(kUsualWidth, side)) : room;
+    const int64_t times = i == rank - 1 && rank > 1 ? std::min(room, ceil_div(width, side)) : room;
     side = std::min(side * std::max<int64_t>(times, 1), shape[plan.order[i]]);
   }
   for (ScaleGroups* groups : all) groups->follow(plan);

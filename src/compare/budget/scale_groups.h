@@ -50,8 +50,8 @@ class ScaleGroups {
   // `truth` is read only if a group, or a second scale, covers more than a tile.
   ScaleGroups(Groups groups, const Dims& shape, TensorSource truth);
 
-  // Tiles that hold whole groups of each, as far as they can.
-  static TilePlan plan_for(std::span<ScaleGroups* const> all, const Dims& shape);
+  // Tiles that hold whole groups of each, as far as they can, and have rows of about `width` values.
+  static TilePlan plan_for(std::span<ScaleGroups* const> all, const Dims& shape, int64_t width);
 
   GroupsInTile in(const Tile& tile) const;
   // Of the truth in each whole group, in the tile's units.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "compare/budget/outlier_rows.h"
 #include "core/layout.h"
 
 namespace tolera {
@@ -29,6 +30,15 @@ constexpr double kMostGrowth = 0.4;
 // Beyond that, the errors of a calibrated group may add up by so many standard errors.
 constexpr double kStandardErrorsOfGroup = 6;
 
+// A group may have this many times the error of rounding, or of its row if that is more.
+constexpr double kMostErrorOfGroup = 3;
+// In steps, the mean size of the groups' mean errors, which is 1 after a wrong zero point, or 0.7 between two encodings.
+constexpr double kMostUsualOffset = 0.35;
+constexpr double kLeastGroupOfUsualOffset = 16;
+
+// A wrong column stands out in narrow tiles. A row that calibration has moved is judged as a whole.
+constexpr int64_t kWidthOfNarrowTiles = 256;
+
 // A writer's least scale is an absolute size, so it counts only for values that are this small beside their tile's.
 constexpr double kShareOfDeadValues = 0x1p-10;
 
@@ -51,6 +61,7 @@ ErrorBudget::Traits scaled_traits(std::span<const Encoding* const> encodings, bo
   // Scales of least squares shrink the values by the square of their error, and so does noise in the truth.
   traits.margins.bias += traits.typical_error;
   traits.judges_groups = true;
+  traits.has_moved_values = calibration.has_moved_values;
   traits.holds_to_nearest = !calibration.has_moved_values && std::ranges::any_of(encodings, may_be_calibrated);
   return traits;
 }
@@ -89,7 +100,7 @@ ScaledBudget::ScaledBudget(std::span<const Encoding* const> encodings, const Dim
     relative_variance_ += std::pow(side.steps.relative_noise, 2);
     groups.push_back(&side.groups);
   }
-  plan_ = ScaleGroups::plan_for(groups, shape);
+  plan_ = ScaleGroups::plan_for(groups, shape, has_moved_values_ ? INT32_MAX : kWidthOfNarrowTiles);
 }
 
 Estimate ScaledBudget::estimate(Tile& tile, tally::Scores& scores) const {
@@ -111,7 +122,9 @@ Estimate ScaledBudget::estimate(Tile& tile, tally::Scores& scores) const {
   }
 #pragma omp simd
   for (int64_t i = 0; i < size; ++i) own[i] = std::sqrt(own[i]);
-  return sides_.empty() ? Estimate() : judge_groups(groups, noise, tile, scores);
+  if (sides_.empty()) return {};
+  if (has_moved_values_) scores.moved += allow_outlier_rows(tile);
+  return judge_groups(groups, noise, tile, scores);
 }
 
 std::vector<ScaledBudget::GroupNoise> ScaledBudget::add_variances(const Side& side, const GroupsInTile& groups,
@@ -199,7 +212,7 @@ tally::WorstPart ScaledBudget::scale_of(const GroupSums& sums) const {
   if (has_moved_values_) {
     const double others = std::max(sums.error_squares - change * sums.products, 0.0) / sums.count;
     const double by_chance = kStandardErrorsOfGroup * std::sqrt(others / sums.truth);
-    limit = std::max(limit, change < 0 ? kMostShrinkage : std::clamp(by_chance, kMostGrowth, kMostShrinkage));
+    limit = std::max(change < 0 ? kMostShrinkage : kMostGrowth, std::min(by_chance, kMostErrorOfGroup * limit));
   }
   return {std::fabs(change), limit};
 }
@@ -232,14 +245,15 @@ Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const 
 
   enum class State : uint8_t { kUnseen, kRight, kWrong };
   std::vector<State> states(groups.count);
-  double bias = 0, full_bias = 0;
+  double bias = 0, full_bias = 0, offsets = 0, spread_groups = 0;
   groups.for_each_run([&](int64_t group, int64_t length, auto offset_at) {
     if (states[group] == State::kUnseen) {
       const GroupSums& sums = all[group];
       const bool is_scaled = offer(scores.group_scale, scale_of(sums), offset_at(0));
-      const bool is_offset = offer(scores.group_offset, offset_of_group(sums), offset_at(0));
+      const tally::WorstPart offset = offset_of_group(sums);
+      const bool is_offset = offer(scores.group_offset, offset, offset_at(0));
       states[group] = is_scaled || is_offset ? State::kWrong : State::kRight;
-      scores.moved += std::llround(sums.moved);
+      if (!has_moved_values_) scores.moved += std::llround(sums.moved);
 
       // Errors cancel only where the values are spread over the steps. They do not for the largest value, for those
       // that are rounded to zero, and where most are about as large.
@@ -249,9 +263,13 @@ Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const 
       bias += are_alike ? std::numbers::sqrt3 * sums.sizes
                         : std::max(sums.lost, 0.0F) / (usual * usual) + std::min<double>(peak / at_peak, sums.sizes);
       full_bias += sums.sizes;
+      if (!are_alike && sums.count >= kLeastGroupOfUsualOffset) offsets += offset.score, ++spread_groups;
     }
     for (int64_t i = 0; states[group] == State::kWrong && i < length; ++i) tile.wrong_elements.push_back(offset_at(i));
   });
+  if (spread_groups > 0) {
+    offer(scores.group_offset, {offsets / spread_groups, kMostUsualOffset + 1 / std::sqrt(spread_groups)}, 0);
+  }
   return {.bias = full_bias > 0 ? bias / full_bias : 0};
 }
 

@@ -18,6 +18,9 @@ constexpr double kErrorOfResidue = 2;
 
 // The share of values that are not at their nearest level, in a weight that was only rounded.
 constexpr double kMostMoved = 0.01;
+// The share of rows that GPTQ may give up, or in a small weight their number.
+constexpr double kMostOutlierRows = 0.03;
+constexpr double kLeastOutlierRows = 2;
 
 std::string text_of_block(const tally::WorstPart& part, const ErrorBudget::Traits& traits, const Dims& shape) {
   const Dims start = unravel(part.position, shape);
@@ -48,13 +51,17 @@ void add_gates_of_groups(const tally::Scores& scores, const ErrorBudget::Traits&
   add("group_scale", scores.group_scale,
       fmt::format("is lost or has a wrong scale: its factor differs from 1 by {:.3g}", scores.group_scale.score));
   add("group_offset", scores.group_offset, fmt::format("is shifted by {:.3g} steps", scores.group_offset.score));
-  if (!traits.holds_to_nearest) return;
-  const double moved = static_cast<double>(scores.moved) / static_cast<double>(std::max<int64_t>(scores.count, 1));
+  const auto count = static_cast<double>(std::max<int64_t>(scores.count, 1));
+  const auto add_share = [&](const char* name, double limit, std::string_view what) {
+    const double share = static_cast<double>(scores.moved) / count;
+    gates.push_back({name, share, limit, share <= limit,
+                     fmt::format("{:.3g}% of the values {} (limit {:.3g}%)", 100 * share, what, 100 * limit)});
+  };
   // A slack allows errors of more than half a step, however many.
-  const double limit = slack > 1 ? 1 : kMostMoved;
-  gates.push_back(
-      {"moved", moved, limit, moved <= limit,
-       fmt::format("{:.3g}% of the values are not at their nearest level (limit {:.3g}%)", 100 * moved, 100 * limit)});
+  if (traits.holds_to_nearest) add_share("moved", slack > 1 ? 1 : kMostMoved, "are not at their nearest level");
+  if (!traits.has_moved_values || shape.empty()) return;
+  const double limit = std::max(kMostOutlierRows, kLeastOutlierRows * static_cast<double>(shape.back()) / count);
+  add_share("outlier_rows", slack * std::min(limit, 0.25), "lie in rows that are far off throughout");
 }
 
 std::vector<Gate> score_gates(const tally::Scores& scores, const ErrorBudget& budget, double slack, const Dims& shape) {

@@ -36,7 +36,7 @@ TileScorer::TileScorer(const Scoring& scoring, const Dims& shape)
       elements_(static_cast<double>(element_count(shape))) {
   // Right quantisers clip a value now and then, and what is wrong under a scale is a whole block.
   const double limit = limit_of(traits_.margins, 1, elements_);
-  const bool has_long_tails = traits_.block_shares_a_scale || (traits_.judges_groups && traits_.margins.dependence > 1);
+  const bool has_long_tails = traits_.block_shares_a_scale || traits_.has_moved_values;
   const double bound = scoring.slack * (has_long_tails ? limit : std::min(kScoreOfMismatch, limit));
   mismatch_bound_ = static_cast<float>(bound * bound);
 }
