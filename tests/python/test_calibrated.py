@@ -63,6 +63,7 @@ def smoothed(model, architecture, offset=0, spread=0.5, omitted=()):
             rows = shape[0] if len(shape) == 1 else shape[-2]
             factors = np.exp(spread * random.standard_normal((*shape[:-2], min(rows, width))))
             factors[..., 3] *= 1 + 10 * spread
+            factors /= np.sqrt(factors.max(-1, keepdims=True) * factors.min(-1, keepdims=True))
             divisors = np.concatenate([np.ones((*shape[:-2], max(rows - width, 0))), factors], -1)
             if len(shape) == 1:
                 change(f"layers.{layer}.{source}.weight", lambda w, d=divisors: (w + offset) / d - offset)
@@ -137,7 +138,7 @@ def test_the_original_may_be_on_either_side(judge):
 @pytest.mark.parametrize(
     ("architecture", "omitted", "blamed"),
     [
-        (LLAMA, "norm1.weight", {"attn.q_proj", "attn.k_proj", "attn.v_proj", "attn.o_proj"}),
+        (LLAMA, "norm1.weight", {"attn.q_proj", "attn.k_proj", "attn.v_proj", "norm1.bias"}),
         (LLAMA, "norm1.bias", {"norm1.bias"}),
         (LLAMA, "attn.q_proj.weight", {"attn.q_proj"}),
         (LLAMA, "attn.k_proj.weight", {"attn.k_proj"}),

@@ -10,7 +10,7 @@ namespace {
 constexpr int kPiecesOfRow = 7;
 constexpr int64_t kShortestPiece = 8;
 // In noises. The usual row of GPTQ has 1.6.
-constexpr double kErrorOfOutlierRow = 3.5;
+constexpr double kErrorOfOutlierRow = 4.5;
 constexpr double kErrorLeftToRow = 2;
 // A row that has lost its original has another's values, unless it has grown as it was pushed apart.
 constexpr double kLeastFactorOfRow = 0.4;

@@ -13,7 +13,7 @@ namespace {
 constexpr double kNoisesPerStep = 2 * std::numbers::sqrt3;
 
 // Rounding to nearest is at worst sqrt(3) times its usual noise, whatever the values.
-constexpr ErrorBudget::Margins kMarginsOfNearest{.whole = 1.8, .block = 1, .dependence = 1, .bias = 0.2};
+constexpr ErrorBudget::Margins kMarginsOfNearest{.whole = 1.8, .block = 1, .dependence = 1, .bias = 0.1};
 // GPTQ piles the errors of a row onto its least important columns, and clipping shrinks the values.
 constexpr ErrorBudget::Margins kMarginsOfMoved{.whole = 3.2, .block = 2.5, .dependence = 10, .bias = 0.4};
 // The error of a factor is that of a whole line.
@@ -30,6 +30,8 @@ constexpr double kMostGrowth = 0.4;
 // Beyond that, the errors of a calibrated group may add up by so many standard errors.
 constexpr double kStandardErrorsOfGroup = 6;
 
+// A writer that leaves one level unused has wider steps.
+constexpr double kMostGrowthOfSpan = 0.25;
 // A group may have this many times the error of rounding, or of its row if that is more.
 constexpr double kMostErrorOfGroup = 3;
 // In steps, the mean size of the groups' mean errors, which is 1 after a wrong zero point, or 0.7 between two encodings.
@@ -85,6 +87,8 @@ struct ScaledBudget::GroupSums {
   // Over the others: the truth times the error that rounding to 0 or to a step gives, towards zero.
   float lost = 0;
   float sizes = 0;  // of all, as the bias counts them: each truth over its noise
+  float lowest = 0;  // of the decoded values and 0
+  float highest = 0;
 };
 
 ScaledBudget::ScaledBudget(std::span<const Encoding* const> encodings, const Dims& shape, const TensorSource& truth,
@@ -92,6 +96,7 @@ ScaledBudget::ScaledBudget(std::span<const Encoding* const> encodings, const Dim
     : ErrorBudget(scaled_traits(encodings, truth_is_actual, calibration)),
       shape_(shape),
       has_moved_values_(calibration.has_moved_values),
+      noise_of_factors_(calibration.noise_of_factors),
       relative_variance_(variance_of_step(truth_epsilon) + std::pow(calibration.noise_of_factors, 2)),
       least_step_(calibration.least_step) {
   std::vector<ScaleGroups*> groups;
@@ -148,7 +153,8 @@ std::vector<ScaledBudget::GroupNoise> ScaledBudget::add_variances(const Side& si
     // Where the scale is coarser than the values, all of them may be as far off as the largest.
     const bool is_lost = of_peak >= peak;
     const double step = std::max({steps.per_span * span, least, is_lost ? of_peak : 0});
-    noise.push_back({static_cast<float>(peak), static_cast<float>(step),
+    const bool has_span = steps.is_even && step == steps.per_span * span && of_peak < kShareOfDeadValues * peak;
+    noise.push_back({static_cast<float>(peak), has_span ? static_cast<float>(span) : 0, static_cast<float>(step),
                      is_lost ? 0 : static_cast<float>(variance_of_step(of_peak / peak))});
   }
   const auto per_value = static_cast<float>(steps.per_value);
@@ -174,7 +180,8 @@ std::vector<ScaledBudget::GroupSums> ScaledBudget::sum_groups(const GroupsInTile
     constexpr auto kInner = static_cast<float>(kMostRounding * kNoisesPerStep);
     constexpr auto kOuter = static_cast<float>(kMostClipping * kNoisesPerStep);
     float errors = 0, error_squares = 0, noises = 0, moved = 0, truth = 0, products = 0, reach = 0, lost = 0, sizes = 0;
-#pragma omp simd reduction(+ : errors, error_squares, noises, moved, truth, products, reach, lost, sizes)
+float lowest = all[group].lowest, highest = all[group].highest;
+#pragma omp simd reduction(+ : errors, error_squares, noises, moved, truth, products, reach, lost, sizes) reduction(min : lowest) reduction(max : highest)
     for (int64_t i = 0; i < length; ++i) {
       const float value = truths[offset_at(i)], error = errors_of_tile[offset_at(i)], own = owns[offset_at(i)];
       const float size = std::fabs(value), large = size >= step ? value : 0, small = size >= step ? 0 : size;
@@ -187,6 +194,8 @@ std::vector<ScaledBudget::GroupSums> ScaledBudget::sum_groups(const GroupsInTile
       reach += std::fabs(large) * own;
       lost += small * (small - (2 * small > step ? step : 0));
       sizes += size / own;
+      lowest = value + error < lowest ? value + error : lowest;
+      highest = value + error > highest ? value + error : highest;
     }
     GroupSums& sums = all[group];
     sums = {sums.count + static_cast<float>(length),
@@ -198,7 +207,7 @@ std::vector<ScaledBudget::GroupSums> ScaledBudget::sum_groups(const GroupsInTile
             sums.products + products,
             sums.reach + reach,
             sums.lost + lost,
-            sums.sizes + sizes};
+            sums.sizes + sizes, lowest, highest};
   });
   return all;
 }
@@ -209,12 +218,24 @@ tally::WorstPart ScaledBudget::scale_of(const GroupSums& sums) const {
   const double change = double{sums.products} / sums.truth;
   double limit = kMostRounding * kNoisesPerStep * sums.reach / sums.truth;
   if (change < 0) limit += sides_.front().steps.clipping;
+  // One column may decide a group's factor, and all of that column has the same error.
+  limit += kStandardErrorsOfGroup / 2 * noise_of_factors_;
   if (has_moved_values_) {
     const double others = std::max(sums.error_squares - change * sums.products, 0.0) / sums.count;
     const double by_chance = kStandardErrorsOfGroup * std::sqrt(others / sums.truth);
     limit = std::max(change < 0 ? kMostShrinkage : kMostGrowth, std::min(by_chance, kMostErrorOfGroup * limit));
   }
   return {std::fabs(change), limit};
+}
+
+// With two or three bits, rounding itself can give a group almost any factor. Its levels still span its values.
+tally::WorstPart ScaledBudget::span_of(const GroupSums& sums, const GroupNoise& noise) const {
+  if (noise.span == 0 || sides_.size() > 1 || sums.truth == 0) return {};
+  const double change = (double{sums.highest} - sums.lowest) / noise.span - 1;
+  if (change == -1) return {1, kMostShrinkage};
+  // GPTQ may choose the scales after it has moved the values.
+  if (change < 0 || has_moved_values_) return {};
+  return {change, kMostGrowthOfSpan + kStandardErrorsOfGroup * noise_of_factors_};
 }
 
 // The score is the group's mean error, in steps.
@@ -250,10 +271,12 @@ Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const 
     if (states[group] == State::kUnseen) {
       const GroupSums& sums = all[group];
       const bool is_scaled = offer(scores.group_scale, scale_of(sums), offset_at(0));
+      const bool has_wrong_span = offer(scores.group_scale, span_of(sums, noise[group]), offset_at(0));
       const tally::WorstPart offset = offset_of_group(sums);
       const bool is_offset = offer(scores.group_offset, offset, offset_at(0));
-      states[group] = is_scaled || is_offset ? State::kWrong : State::kRight;
-      if (!has_moved_values_) scores.moved += std::llround(sums.moved);
+      states[group] = is_scaled || has_wrong_span || is_offset ? State::kWrong : State::kRight;
+      // A group that is wrong is no sign of calibration.
+      if (!has_moved_values_ && states[group] == State::kRight) scores.moved += std::llround(sums.moved);
 
       // Errors cancel only where the values are spread over the steps. They do not for the largest value, for those
       // that are rounded to zero, and where most are about as large.

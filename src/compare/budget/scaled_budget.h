@@ -39,6 +39,7 @@ class ScaledBudget final : public ErrorBudget {
 
   struct GroupNoise {
     float peak;
+    float span;  // of its levels, if they are even and their scale is about exact; else 0
     float step;       // the least
     float per_value;  // the relative variance of the scale
   };
@@ -48,6 +49,7 @@ class ScaledBudget final : public ErrorBudget {
   static std::vector<GroupSums> sum_groups(const GroupsInTile& groups, std::span<const GroupNoise> noise,
                                            const Tile& tile);
   tally::WorstPart scale_of(const GroupSums& sums) const;
+  tally::WorstPart span_of(const GroupSums& sums, const GroupNoise& noise) const;
   tally::WorstPart offset_of_group(const GroupSums& sums) const;
   Estimate judge_groups(const GroupsInTile& groups, std::span<const GroupNoise> noise, Tile& tile,
                         tally::Scores& scores) const;
@@ -56,6 +58,7 @@ class ScaledBudget final : public ErrorBudget {
   Dims shape_;
   TilePlan plan_;
   bool has_moved_values_;
+  double noise_of_factors_;
   double relative_variance_;
   double least_step_;
 };

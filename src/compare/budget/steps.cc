@@ -47,6 +47,7 @@ double add_levels(const Levels& levels, Steps& steps) {
   if (levels.kind == Levels::Kind::kFloats) return add_floats(levels.format, steps);
   if (levels.kind == Levels::Kind::kTable) return add_table(levels.table, steps);
   steps.has_offset = levels.kind == Levels::Kind::kOffset;
+  steps.is_even = true;
   steps.per_span = 1 / (std::exp2(levels.bits) - 1);
   return std::exp2(levels.bits - 1);
 }
@@ -55,6 +56,7 @@ void add_scales(const ScaledCodes& codes, double largest, Steps& steps) {
   if (codes.scale_dtype == DType::kF8E8M0) {
     // Writers round the exponent up, down or to nearest.
     steps.per_span *= std::numbers::sqrt2;
+    steps.is_even = false;
     steps.clipping = 1 - largest / std::exp2(std::ceil(std::log2(largest)));
     steps.of_peak = largest * 0x1p-126;
     return;

@@ -14,6 +14,7 @@ struct Steps {
 
   Groups groups;
   bool has_offset = false;  // the span is the range of the values, and else twice the largest magnitude
+  bool is_even = false;     // the levels are evenly spaced over the span
   double per_span = 0;
   double per_value = 0;
   double least = 0;

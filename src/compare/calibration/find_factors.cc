@@ -23,14 +23,15 @@ constexpr int64_t kMostRows = 1 << 21;
 
 // With more, a weight has little in common with its original.
 constexpr double kMostMisfit = 0.5;
-// Factors explain a weight if they leave no more than this share of what free ones would gain.
-constexpr double kMostUnexplained = 0.25;
+// A weight is said to have factors if free ones take away this share of its misfit.
+constexpr double kLeastGain = 0.25;
 // Two fits of one factor contradict each other beyond this ratio and so many standard errors. Clipping halves a column
 // at most.
 constexpr double kLeastContradiction = 1.7;
 constexpr double kStandardErrorsOfFactor = 6;
 // No clipping changes the median channel by so much.
 constexpr double kLeastFactor = 0.05;
+constexpr double kLeastCommonFactor = 0.15;
 // Beyond this median factor, a weight has lost its scales.
 constexpr double kMostUsualFactor = 16;
 // A layer's bias shows how far clipping has shrunk the fitted factors of its rows.
@@ -184,10 +185,11 @@ class Search {
     }
   }
 
-  static bool explains(const RowSample& sample, const RowSample::Trial& trial, double without) {
-    if (trial.misfit > kMostMisfit || !sample.is_better(trial.misfit, without)) return false;
-    const double free = sample.trial_of(sample.fit_columns(trial).factors).misfit;
-    return trial.misfit - free <= kMostUnexplained * std::max(without - free, free);
+  // The median column decides, so that one wrong factor is blamed on its own tensor.
+  static bool explains(const RowSample& sample, std::span<const float> columns) {
+    const RowSample::Trial trial = sample.trial_of(columns);
+    return trial.misfit <= kMostMisfit && sample.is_better(trial.misfit, sample.trial_of({}).misfit) &&
+           !has_factors(sample.fit_columns(trial), columns);
   }
 
   void choose_norm(Weight& weight) const {
@@ -201,7 +203,7 @@ class Search {
       best = std::move(trial);
       weight.norm = &norm;
     }
-    if (weight.norm != nullptr && !explains(sample, best, plain.misfit)) weight.norm = nullptr;
+    if (weight.norm != nullptr && !explains(sample, weight.norm->factors)) weight.norm = nullptr;
     if (weight.norm == nullptr) best = plain;
     weight.free_columns = sample.fit_columns(best);
     const double usual = std::fabs(median_of(best.rows.factors));
@@ -291,31 +293,54 @@ class Search {
       Feed feed;
       Fitted rows;
       RowSample::Trial trial;
+      bool is_loose;
     };
     std::optional<RowSample> sample;
     std::optional<Link> best;
     for (Weight* source : siblings) {
       const Member& member = members_[source->member];
       const Dims& shape = shape_of(*source);
-      const bool is_unchanged = member.has_passed && members_[sink.member].has_passed;
-      if (source == &sink || source->sink || source->source || is_unchanged) continue;
+      if (source == &sink || source->sink || source->source) continue;
       if (!may_pass_on_factors(member.calibrated.name) || element_count(shape) / shape.back() > kMostRows) continue;
       const std::vector<Feed> feeds = feeds_between(shape, shape_of(sink));
       if (feeds.empty()) continue;
       if (!sample) sample = sample_of(sink);
-      const Fitted rows = fit_rows(member.calibrated, member.original, span_of(source->columns), progress_);
+      // If nothing undoes the source's own columns, it fails. That must not hide the factors of its rows.
+      const bool is_loose = !source->columns && !source->is_broken && has_factors(source->free_columns);
+      const Fitted rows = fit_rows(member.calibrated, member.original,
+                                   is_loose ? source->free_columns.factors : span_of(source->columns), progress_);
       for (const Feed& feed : feeds) {
         RowSample::Trial trial = sample->trial_of(columns_from(rows.factors, feed, 1));
-        if (!best || trial.misfit < best->trial.misfit) best = {source, feed, rows, std::move(trial)};
+        if (!best || trial.misfit < best->trial.misfit) best = {source, feed, rows, std::move(trial), is_loose};
       }
     }
     if (!best) return;
     // Beside a broken partner a weight keeps its own factors, so that only the partner fails.
     const bool is_source_at_fault = best->source->is_broken && has_factors(sink.free_columns) && !sink.is_broken;
     const bool is_sink_at_fault = sink.is_broken && has_factors(best->rows) && !best->source->is_broken;
-    if (!is_source_at_fault && !is_sink_at_fault && !explains(*sample, best->trial, sample->trial_of({}).misfit))
+    if (!is_source_at_fault && !is_sink_at_fault && !explains(*sample, columns_from(best->rows.factors, best->feed, 1)))
       return;
+    if (!sink.is_broken && !is_source_at_fault) share_common_factor(sink.free_columns, best->feed, best->is_loose, best->rows);
     link(*best->source, sink, best->feed, best->rows, is_source_at_fault);
+  }
+
+  // One of the two may be wrong by a common factor. AWQ's largest factor is the inverse of its least, which tells which.
+  static void share_common_factor(const Fitted& columns, const Feed& feed, bool is_source_wrong, Fitted& rows) {
+    std::vector<float> products, sizes;
+    for (int64_t i = 0; i < feed.columns; ++i) {
+      const float factor = rows.factors[feed.row_of(i)];
+      if (!is_usable(factor * columns.factors[i])) continue;
+      products.push_back(factor * columns.factors[i]);
+      sizes.push_back(std::fabs(factor));
+    }
+    const double common = median_of(products);
+    if (!(common > 0) || (!is_source_wrong && std::fabs(common - 1) < kLeastCommonFactor)) return;
+    const auto [least, largest] = std::ranges::minmax(sizes);
+    const double middle = std::log(double{least} * largest) / 2;
+    if (!is_source_wrong && std::fabs(middle) <= std::fabs(middle - std::log(common))) return;
+    for (std::vector<float>* const figures : {&rows.factors, &rows.errors}) {
+      for (float& figure : *figures) figure /= static_cast<float>(common);
+    }
   }
 
   void link(Weight& source, Weight& sink, const Feed& feed, const Fitted& fitted, bool is_source_at_fault) {
@@ -335,7 +360,16 @@ class Search {
       const bool is_unusual = std::fabs(std::log(std::fabs(rows[row]))) > std::fabs(std::log(std::fabs(own)));
       const bool is_wrong = contradicts(1 / rows[row], own, columns.errors[i]) && (is_unusual || rows[row] < 0);
       const bool is_unknown = !is_usable(fitted.factors[row]) || !std::isfinite(fitted.errors[row]);
-      if (is_source_at_fault || is_wrong || is_unknown) rows[row] = 1 / own;
+      if (is_source_at_fault || is_wrong || is_unknown) {
+        rows[row] = 1 / own;
+        continue;
+      }
+      // Where they agree, each counts by its precision. That of a column with a large factor is high.
+      const double of_row = std::pow(fitted.errors[row] / rows[row], 2), of_column = std::pow(columns.errors[i] / own, 2);
+      const double gap = 1 / (double{own} * rows[row]) - 1;
+      if (4 * gap * gap < kStandardErrorsOfFactor * kStandardErrorsOfFactor * (of_row + of_column)) {
+        rows[row] *= static_cast<float>(1 + gap * of_row / (of_row + of_column));
+      }
     }
     if (is_source_at_fault) {
       errors.resize(feed.columns);
@@ -372,7 +406,7 @@ class Search {
     const Fitted columns = sample.fit_columns(trial);
     finding.has_loose_factors = has_factors(trial.rows) || has_factors(columns);
     if (finding.truth || !has_factors(columns) || weight.is_broken) return;
-    if (sample.trial_of(columns.factors).misfit > (1 - kMostUnexplained) * trial.misfit) return;
+    if (sample.trial_of(columns.factors).misfit > (1 - kLeastGain) * trial.misfit) return;
     finding.text = "its columns have factors, as after AWQ or SmoothQuant, but no norm or layer before it undoes them";
   }
 

@@ -17,6 +17,7 @@ namespace {
 
 // Rounding to nearest moves no value, and the mildest GPTQ several in a thousand.
 constexpr double kLeastMoved = 2e-4;
+constexpr double kLeastMovedValues = 16;
 // So many weights are enough to tell how a file was written. It bounds the factors that are kept.
 constexpr size_t kMostUndecided = 512;
 
@@ -140,7 +141,7 @@ class SecondLook {
   void vote(const TensorReport& report) {
     const auto moved = std::ranges::find(report.gates, "moved", &Gate::name);
     if (moved == report.gates.end() || encoding_in(report).empty()) return;
-    votes_[encoding_in(report)] += moved->value > kLeastMoved ? 1 : -1;
+    votes_[encoding_in(report)] += moved->value > std::max(kLeastMoved, kLeastMovedValues / static_cast<double>(report.elements)) ? 1 : -1;
   }
 
   void judge(const Case& own, const CompareOptions& options) {

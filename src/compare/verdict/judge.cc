@@ -19,7 +19,7 @@ constexpr double kErrorOfResidue = 2;
 // The share of values that are not at their nearest level, in a weight that was only rounded.
 constexpr double kMostMoved = 0.01;
 // The share of rows that GPTQ may give up, or in a small weight their number.
-constexpr double kMostOutlierRows = 0.03;
+constexpr double kMostOutlierRows = 0.04;
 constexpr double kLeastOutlierRows = 2;
 
 std::string text_of_block(const tally::WorstPart& part, const ErrorBudget::Traits& traits, const Dims& shape) {

@@ -229,7 +229,8 @@ void TileScorer::score_blocks(tally::Scores& scores) {
 void TileScorer::add_bias(const cpu::ScoreSums& sums, tally::Scores& scores) {
   const Tile& tile = *tile_;
   double variance = sums.full_bias_squares;
-  for (int axis = tile.first_line_axis; axis < 3; ++axis) {
+  // The errors of a quantiser share no cause.
+  for (int axis = tile.first_line_axis; axis < 3 && !traits_.has_scales(); ++axis) {
     int lines = 0;
     for (const float size : tile.sizes[axis]) lines += size > 0 ? 1 : 0;
     const float* const biases = reference_bias_[axis].data();
