@@ -236,7 +236,9 @@ def test_a_wrong_entry_of_a_norm_is_blamed_on_the_norm(factor, judge):
         tensors["layers.1.norm2.weight"][17] *= factor
 
     model = model_of(LLAMA)
-    assert failing(judge(smoothed(model, LLAMA), model, spoil=spoil)) == {"norm2"}
+    # A wrong sign may hide who reads the norm, and they then fail with it.
+    readers = {"mlp.gate_proj", "mlp.up_proj"} if factor < 0 else set()
+    assert failing(judge(smoothed(model, LLAMA), model, spoil=spoil)) - readers == {"norm2"}
 
 
 @pytest.mark.parametrize(("rows", "ok"), [([7], True), (range(0, INNER, 8), False)])

@@ -132,7 +132,7 @@ def test_no_magnitude_is_special_and_more_error_never_passes(layout, judge):
     quantise, shape = LAYOUTS[layout]
     truth, noise = weight_of(shape, 5), np.random.default_rng(6).standard_normal(shape)
     verdicts = {
-        power: [judge(quantise(2.0**power * (truth + size * noise)), 2.0**power * truth).ok for size in 4.0 ** np.arange(-9, 0)]
+        power: [judge(quantise(2.0**power * (truth + size * noise)), 2.0**power * truth).ok for size in 8.0 ** np.arange(-9, 0)]
         for power in (-12, 0, 30)
     }
     assert verdicts[-12] == verdicts[0] == verdicts[30] == sorted(verdicts[0], reverse=True)

@@ -15,7 +15,7 @@ namespace {
 constexpr double kMarginOfLevels = 1.8;
 constexpr double kMarginOfCodebook = 2.25;
 // A smaller factor may be an accident of rounding.
-constexpr double kBiasOfLevels = 0.3;
+constexpr double kBiasOfLevels = 0.25;
 
 // A scale that is fitted to one important value is at most 1.5 times too large, or any amount too small. Few columns
 // are that important.

@@ -41,6 +41,8 @@ constexpr double kLeastGroupOfUsualOffset = 16;
 // A wrong column stands out in narrow tiles. A row that calibration has moved is judged as a whole.
 constexpr int64_t kWidthOfNarrowTiles = 256;
 
+constexpr int64_t kLeastRowsToSpareOne = 4;
+
 // A writer's least scale is an absolute size, so it counts only for values that are this small beside their tile's.
 constexpr double kShareOfDeadValues = 0x1p-10;
 
@@ -66,6 +68,27 @@ ErrorBudget::Traits scaled_traits(std::span<const Encoding* const> encodings, bo
   traits.has_moved_values = calibration.has_moved_values;
   traits.holds_to_nearest = !calibration.has_moved_values && std::ranges::any_of(encodings, may_be_calibrated);
   return traits;
+}
+
+// A wrong row or column is no sign of calibration, so the values that are off in those do not count as moved.
+double moved_in_worst_lines(const Tile& tile) {
+  const int64_t width = tile.shape.extent[2];
+  std::vector<float> columns(width);
+  float most_in_row = 0;
+  for (int64_t first = 0; first < tile.shape.size(); first += tile.shape.pitch) {
+    const float* const errors = tile.error + first;
+    const float* const owns = tile.own + first;
+    float* const in_columns = columns.data();
+    float in_row = 0;
+#pragma omp simd reduction(+ : in_row)
+    for (int64_t i = 0; i < width; ++i) {
+      const float moved = std::fabs(errors[i]) > static_cast<float>(kMostRounding * kNoisesPerStep) * owns[i] ? 1 : 0;
+      in_row += moved;
+      in_columns[i] += moved;
+    }
+    most_in_row = std::max(most_in_row, in_row);
+  }
+  return std::ranges::max(columns) + (tile.shape.rows() < kLeastRowsToSpareOne ? 0 : most_in_row);
 }
 
 }  // namespace
@@ -266,7 +289,7 @@ Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const 
 
   enum class State : uint8_t { kUnseen, kRight, kWrong };
   std::vector<State> states(groups.count);
-  double bias = 0, full_bias = 0, offsets = 0, spread_groups = 0;
+  double bias = 0, full_bias = 0, offsets = 0, spread_groups = 0, moved = 0;
   groups.for_each_run([&](int64_t group, int64_t length, auto offset_at) {
     if (states[group] == State::kUnseen) {
       const GroupSums& sums = all[group];
@@ -276,7 +299,7 @@ Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const 
       const bool is_offset = offer(scores.group_offset, offset, offset_at(0));
       states[group] = is_scaled || has_wrong_span || is_offset ? State::kWrong : State::kRight;
       // A group that is wrong is no sign of calibration.
-      if (!has_moved_values_ && states[group] == State::kRight) scores.moved += std::llround(sums.moved);
+      if (states[group] == State::kRight) moved += sums.moved;
 
       // Errors cancel only where the values are spread over the steps. They do not for the largest value, for those
       // that are rounded to zero, and where most are about as large.
@@ -290,8 +313,9 @@ Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const 
     }
     for (int64_t i = 0; states[group] == State::kWrong && i < length; ++i) tile.wrong_elements.push_back(offset_at(i));
   });
+  if (!has_moved_values_ && moved > 0) scores.moved += std::llround(std::max(moved - moved_in_worst_lines(tile), 0.0));
   if (spread_groups > 0) {
-    offer(scores.group_offset, {offsets / spread_groups, kMostUsualOffset + 1 / std::sqrt(spread_groups)}, 0);
+    offer(scores.group_offset, {offsets / spread_groups, kMostUsualOffset * (1 + 1 / std::sqrt(spread_groups))}, 0);
   }
   return {.bias = full_bias > 0 ? bias / full_bias : 0};
 }

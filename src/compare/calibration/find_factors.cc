@@ -23,6 +23,8 @@ constexpr int64_t kMostRows = 1 << 21;
 
 // With more, a weight has little in common with its original.
 constexpr double kMostMisfit = 0.5;
+// Twice what a free factor for each column gains on a sample that needs none.
+constexpr double kGainByChance = 0.03;
 // A weight is said to have factors if free ones take away this share of its misfit.
 constexpr double kLeastGain = 0.25;
 // Two fits of one factor contradict each other beyond this ratio and so many standard errors. Clipping halves a column
@@ -31,6 +33,8 @@ constexpr double kLeastContradiction = 1.7;
 constexpr double kStandardErrorsOfFactor = 6;
 // No clipping changes the median channel by so much.
 constexpr double kLeastFactor = 0.05;
+// A row that fits so many times worse than the usual one has a fault, which spoils its factor.
+constexpr double kMostErrorOfFactor = 2.5;
 constexpr double kLeastCommonFactor = 0.15;
 // Beyond this median factor, a weight has lost its scales.
 constexpr double kMostUsualFactor = 16;
@@ -92,6 +96,8 @@ struct Weight {
   std::optional<size_t> source{}, sink{};  // the weights with which it shares its columns' and its rows' factors
   Fitted free_columns{};                   // of its sample
   bool is_broken = false;                  // no factors make it right
+  double misfit = 0;                       // with its norm
+  bool is_sure = false;                    // free factors would fit no better than its norm's
 };
 
 // For each column of a layer, the row of the layer before it that feeds it: the last rows of a fused weight, or under
@@ -136,6 +142,15 @@ class Search {
     cpu::for_each_tensor(elements, [&](size_t i) {
       for (Weight* sink : *modules[i]) link_to_source(*sink, *modules[i]);
     });
+    for (const Norm& norm : norms_) {
+      std::vector<size_t>& readers = findings_[norm.member].readers;
+      for (const Weight& weight : weights_) {
+        if (weight.norm == &norm && weight.columns) readers.push_back(weight.member);
+      }
+    }
+    for (const Norm& norm : norms_) {
+      if (findings_[norm.member].readers.empty()) findings_[norm.member] = {};
+    }
     for_each_weight([&](Weight& weight) { conclude(weight); });
     return std::move(findings_);
   }
@@ -207,7 +222,10 @@ class Search {
     if (weight.norm == nullptr) best = plain;
     weight.free_columns = sample.fit_columns(best);
     const double usual = std::fabs(median_of(best.rows.factors));
-    weight.is_broken = !(sample.trial_of(weight.free_columns.factors).misfit <= kMostMisfit) ||
+    const double free = sample.trial_of(weight.free_columns.factors).misfit;
+    weight.misfit = best.misfit;
+    weight.is_sure = weight.norm != nullptr && best.misfit - free <= kGainByChance * free;
+    weight.is_broken = !(free <= kMostMisfit) ||
                        usual > kMostUsualFactor || usual < 1 / kMostUsualFactor;
     // Without a norm the rows have no factors of their own, and what they share belongs to the columns.
     for (size_t i = 0; weight.norm == nullptr && i < weight.free_columns.factors.size(); ++i) {
@@ -225,6 +243,7 @@ class Search {
     Finding& finding = findings_[norm.member];
     // A norm has one offset. Readers that chose the other are judged by this one.
     if (readers.empty() || finding.truth) return;
+    if (std::ranges::any_of(readers, &Weight::is_sure)) std::erase_if(readers, [](auto* own) { return !own->is_sure; });
     std::vector<float> factors = norm.factors;
     std::vector<double> truth = norm.values;
     for (size_t i = 0; i < factors.size(); ++i) {
@@ -260,8 +279,7 @@ class Search {
       weight.norm = &norm;
       weight.columns = columns;
       weight.noise = noise;
-      finding.readers.push_back(weight.member);
-    }
+      }
     finding.truth = source_of_values(members_[norm.member].original, std::move(truth));
     finding.text = fmt::format("{} undoes the factors of the columns of {}",
                                norm.offset == 0 ? "it" : "as 1 + weight, it", name_of(readers.front()->member));
@@ -287,7 +305,8 @@ class Search {
   }
 
   void link_to_source(Weight& sink, std::span<Weight* const> siblings) {
-    if (sink.norm != nullptr || sink.sink) return;
+    // Large activations have the same channels everywhere, so the factors of a norm may resemble those of a layer.
+    if (sink.is_sure || sink.sink || (sink.norm != nullptr && sink.is_broken)) return;
     struct Link {
       Weight* source;
       Feed feed;
@@ -314,7 +333,7 @@ class Search {
         if (!best || trial.misfit < best->trial.misfit) best = {source, feed, rows, std::move(trial), is_loose};
       }
     }
-    if (!best) return;
+    if (!best || (sink.norm != nullptr && !(best->trial.misfit < sink.misfit))) return;
     // Beside a broken partner a weight keeps its own factors, so that only the partner fails.
     const bool is_source_at_fault = best->source->is_broken && has_factors(sink.free_columns) && !sink.is_broken;
     const bool is_sink_at_fault = sink.is_broken && has_factors(best->rows) && !best->source->is_broken;
@@ -325,7 +344,7 @@ class Search {
   }
 
   // One of the two may be wrong by a common factor. AWQ's largest factor is the inverse of its least, which tells which.
-  static void share_common_factor(const Fitted& columns, const Feed& feed, bool is_source_wrong, Fitted& rows) {
+  static void share_common_factor(Fitted& columns, const Feed& feed, bool is_source_wrong, Fitted& rows) {
     std::vector<float> products, sizes;
     for (int64_t i = 0; i < feed.columns; ++i) {
       const float factor = rows.factors[feed.row_of(i)];
@@ -337,8 +356,8 @@ class Search {
     if (!(common > 0) || (!is_source_wrong && std::fabs(common - 1) < kLeastCommonFactor)) return;
     const auto [least, largest] = std::ranges::minmax(sizes);
     const double middle = std::log(double{least} * largest) / 2;
-    if (!is_source_wrong && std::fabs(middle) <= std::fabs(middle - std::log(common))) return;
-    for (std::vector<float>* const figures : {&rows.factors, &rows.errors}) {
+    Fitted& wrong = is_source_wrong || std::fabs(middle) > std::fabs(middle - std::log(common)) ? rows : columns;
+    for (std::vector<float>* const figures : {&wrong.factors, &wrong.errors}) {
       for (float& figure : *figures) figure /= static_cast<float>(common);
     }
   }
@@ -353,13 +372,15 @@ class Search {
     }
     // Where the two contradict each other, the one with the less usual factor is wrong.
     const Fitted& columns = sink.free_columns;
+    const double usual_error = median_of(errors);
     for (int64_t i = 0; i < feed.columns && !sink.is_broken; ++i) {
       const int64_t row = feed.row_of(i);
       const float own = columns.factors[i];
-      if (!is_usable(own) || !contradicts(own, 0, columns.errors[i])) continue;
+      if (!is_usable(own) || !(is_source_at_fault || contradicts(own, 0, columns.errors[i]))) continue;
       const bool is_unusual = std::fabs(std::log(std::fabs(rows[row]))) > std::fabs(std::log(std::fabs(own)));
       const bool is_wrong = contradicts(1 / rows[row], own, columns.errors[i]) && (is_unusual || rows[row] < 0);
-      const bool is_unknown = !is_usable(fitted.factors[row]) || !std::isfinite(fitted.errors[row]);
+      const bool is_unknown =
+          !is_usable(fitted.factors[row]) || !(fitted.errors[row] <= kMostErrorOfFactor * usual_error * std::fabs(rows[row]));
       if (is_source_at_fault || is_wrong || is_unknown) {
         rows[row] = 1 / own;
         continue;
@@ -381,6 +402,7 @@ class Search {
     sink.noise = std::hypot(std::min(median_of(errors), kLeastFactor), rounding);
     sink.columns = shared(columns_from(rows, feed, matrices));
     sink.source = source.member;
+    sink.norm = nullptr;
     source.noise = std::hypot(source.noise, rounding);
     source.rows = shared(std::move(rows));
     source.sink = sink.member;
