@@ -80,7 +80,10 @@ def smoothed(model, architecture, offset=0, spread=0.5, omitted=()):
 def gptq(weight, group=32):
     """Each column's error is made up for in the later ones, for inputs that are correlated."""
     random, width = np.random.default_rng(2), weight.shape[1]
-    inputs = random.standard_normal((512, width)) + random.standard_normal((512, 48)) @ random.standard_normal((48, width)) / 2
+    inputs = (
+        random.standard_normal((512, width))
+        + random.standard_normal((512, 48)) @ random.standard_normal((48, width)) / 2
+    )
     hessian = inputs.T @ inputs
     upper = np.linalg.cholesky(np.linalg.inv(hessian + 0.01 * np.diag(hessian).mean() * np.eye(width))).T
     stored, rest, codes = q.compressed_packed(weight, group=group), weight.copy(), np.zeros(weight.shape)
@@ -115,11 +118,20 @@ def failing(report):
     return {tensor.name.removeprefix("layers.1.").removesuffix(".weight") for tensor in report.tensors if not tensor.ok}
 
 
-@pytest.mark.parametrize("quantise", [INT4, INT8, partial(q.compressed_fp8, block=(1, None))], ids=["int4", "int8", "fp8"])
+@pytest.mark.parametrize(
+    "quantise", [INT4, INT8, partial(q.compressed_fp8, block=(1, None))], ids=["int4", "int8", "fp8"]
+)
 @pytest.mark.parametrize("spread", [0.03, 0.7])
 @pytest.mark.parametrize(
     ("architecture", "offset", "has_biases"),
-    [(LLAMA, 0, False), (LLAMA, 1, False), (LLAMA, 0, True), (FUSED, 0, True), (EXPERTS, 0, False), (STACKED, 0, False)],
+    [
+        (LLAMA, 0, False),
+        (LLAMA, 1, False),
+        (LLAMA, 0, True),
+        (FUSED, 0, True),
+        (EXPERTS, 0, False),
+        (STACKED, 0, False),
+    ],
     ids=["llama", "gemma", "qwen", "fused", "experts", "stacked"],
 )
 def test_factors_that_are_undone_pass(architecture, offset, has_biases, spread, quantise, judge):
@@ -159,7 +171,9 @@ def test_factors_that_nothing_undoes_fail(architecture, omitted, blamed, spread,
 def test_mild_factors_everywhere_are_not_taken_for_moved_values(quantise, judge):
     model = model_of(FUSED)
     architecture = FUSED[0], {"ln_1": ["attn.c_attn"], "ln_2": ["fc1"]}
-    report = judge(smoothed(model, architecture, spread=0.12, omitted=[n for n in model if "ln_" in n]), model, quantise)
+    report = judge(
+        smoothed(model, architecture, spread=0.12, omitted=[n for n in model if "ln_" in n]), model, quantise
+    )
     assert {"attn.c_attn", "fc1"} <= failing(report)
     assert "no norm or layer before it undoes them" in " ".join(str(report).split())
 

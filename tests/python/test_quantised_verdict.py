@@ -78,15 +78,14 @@ def test_one_wrong_scale_fails(layout, factor, judge):
     quantise, shape = LAYOUTS[layout]
     truth = weight_of(shape, 2)
     stored = quantise(truth)
-    name = next(name for name in stored.parts if "scale" in name.replace("global_scale", "") or name.endswith(("SCB", "absmax")))
+    name = next(
+        name for name in stored.parts if "scale" in name.replace("global_scale", "") or name.endswith(("SCB", "absmax"))
+    )
     if "nested" in layout:
         name, factor = "weight.nested_absmax", 4 * factor
     scales = stored.parts[name].copy()
     place = np.unravel_index(scales.size // 3, scales.shape)
-    if scales.dtype == "u1":
-        as_floats = scales.view(q.E4M3 if "nvfp4" in layout else q.E8M0)
-    else:
-        as_floats = scales
+    as_floats = scales.view(q.E4M3 if "nvfp4" in layout else q.E8M0) if scales.dtype == "u1" else scales
     if as_floats.dtype == q.E8M0:
         factor = factor or 2.0**-60
     largest = float(q.ml_dtypes.finfo(as_floats.dtype).max)
@@ -132,7 +131,10 @@ def test_no_magnitude_is_special_and_more_error_never_passes(layout, judge):
     quantise, shape = LAYOUTS[layout]
     truth, noise = weight_of(shape, 5), np.random.default_rng(6).standard_normal(shape)
     verdicts = {
-        power: [judge(quantise(2.0**power * (truth + size * noise)), 2.0**power * truth).ok for size in 8.0 ** np.arange(-9, 0)]
+        power: [
+            judge(quantise(2.0**power * (truth + size * noise)), 2.0**power * truth).ok
+            for size in 8.0 ** np.arange(-9, 0)
+        ]
         for power in (-12, 0, 30)
     }
     assert verdicts[-12] == verdicts[0] == verdicts[30] == sorted(verdicts[0], reverse=True)
@@ -197,5 +199,7 @@ def test_other_weights_excuse_no_noise(tmp_path):
     stored = {name: q.gptq(truth) for name, truth in truths.items()}
     stored["layers.2.up"] = q.gptq(truths["layers.2.up"] + 0.006 * np.random.default_rng(9).standard_normal((96, 256)))
     model = save_checkpoint(tmp_path / "model", stored, stored["layers.0.up"].config)
-    report = tolera.diff(model, save_safetensors(tmp_path / "t.safetensors", {f"{n}.weight": t for n, t in truths.items()}))
+    report = tolera.diff(
+        model, save_safetensors(tmp_path / "t.safetensors", {f"{n}.weight": t for n, t in truths.items()})
+    )
     assert [tensor.name for tensor in report.tensors if not tensor.ok] == ["layers.2.up.weight"]

@@ -20,6 +20,8 @@ constexpr double kBiasOfLevels = 0.25;
 // A scale that is fitted to one important value is at most 1.5 times too large, or any amount too small. Few columns
 // are that important.
 constexpr double kMostErrorOfFit = 0.7;
+// A codebook may have only the level 1 for a value that needs its 3. A wrong scale of a block spoils all of its groups.
+constexpr double kMostErrorOfCodebookFit = 2.5;
 constexpr int64_t kLeastGivenUp = 2;
 constexpr int64_t kGroupsPerGivenUp = 32;
 
@@ -214,11 +216,14 @@ bool EncodingBudget::may_be_given_up(const cpu::TileGroups& groups, int64_t i) c
   const double errors = groups.errors[i], truth = groups.truth[i], decoded = truth + 2.0 * groups.products[i] + errors;
   // Only a multiple of the block's scale can round to zero.
   if (decoded <= 0 && encoding_.group == encoding_.block) return false;
-  const auto is_fit_of = [&](double fitted, double whole) {
+  const auto is_fit_of = [&](const Encoding& encoding, double fitted, double whole) {
+    const bool is_fitted_codebook = is_fitted(&encoding) && encoding.grid == Encoding::Grid::kCodebook;
+    const double most = is_fitted_codebook ? kMostErrorOfCodebookFit : kMostErrorOfFit;
     const bool has_shrunk = fitted < whole && errors <= whole + groups.noise[i];
-    return has_shrunk || errors <= kMostErrorOfFit * kMostErrorOfFit * whole;
+    return has_shrunk || errors <= most * most * whole;
   };
-  return (is_own_fit() && is_fit_of(decoded, truth)) || (is_fitted(of_truth_) && is_fit_of(truth, decoded));
+  return (is_own_fit() && is_fit_of(encoding_, decoded, truth)) ||
+         (is_fitted(of_truth_) && is_fit_of(*of_truth_, truth, decoded));
 }
 
 bool EncodingBudget::is_own_fit() const { return is_fitted(&encoding_) || encoding_.grid == Encoding::Grid::kCodebook; }

@@ -43,7 +43,7 @@ class ErrorBudget {
     bool block_shares_a_scale = false;
     bool judges_groups = false;        // the budget itself finds groups that are scaled or shifted
     bool holds_to_nearest = false;     // and counts the values that rounding to nearest cannot have given
-    bool has_moved_values = false;  // or else those in rows that calibration has given up
+    bool has_moved_values = false;     // or else those in rows that calibration has given up
     bool is_by_stored_values = false;  // the estimate needs the truth as it is, fills included
     bool truth_is_actual = false;
     bool has_baseline = false;

@@ -58,7 +58,8 @@ int64_t allow_outlier_rows(Tile& tile) {
     std::ranges::sort(variances);
     const double error = std::sqrt(variances[kPiecesOfRow / 2]);
     const bool is_related = row.truth + row.products > kLeastFactorOfRow * row.truth;
-    const bool has_grown = row.truth + 2 * row.products + row.errors > kLeastGrowthOfRow * kLeastGrowthOfRow * row.truth;
+    const bool has_grown =
+        row.truth + 2 * row.products + row.errors > kLeastGrowthOfRow * kLeastGrowthOfRow * row.truth;
     if (error <= kErrorOfOutlierRow || !(is_related || has_grown)) continue;
     // No value is pushed much beyond its grid, whose ends lie about three times as far out as the usual value.
     const double most = 3 * std::sqrt(row.truth / static_cast<double>(width));

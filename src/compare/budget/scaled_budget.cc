@@ -34,7 +34,8 @@ constexpr double kStandardErrorsOfGroup = 6;
 constexpr double kMostGrowthOfSpan = 0.25;
 // A group may have this many times the error of rounding, or of its row if that is more.
 constexpr double kMostErrorOfGroup = 3;
-// In steps, the mean size of the groups' mean errors, which is 1 after a wrong zero point, or 0.7 between two encodings.
+// In steps, the mean size of the groups' mean errors, which is 1 after a wrong zero point, or 0.7 between two
+// encodings.
 constexpr double kMostUsualOffset = 0.35;
 constexpr double kLeastGroupOfUsualOffset = 16;
 
@@ -109,7 +110,7 @@ struct ScaledBudget::GroupSums {
   float reach = 0;
   // Over the others: the truth times the error that rounding to 0 or to a step gives, towards zero.
   float lost = 0;
-  float sizes = 0;  // of all, as the bias counts them: each truth over its noise
+  float sizes = 0;   // of all, as the bias counts them: each truth over its noise
   float lowest = 0;  // of the decoded values and 0
   float highest = 0;
 };
@@ -203,7 +204,7 @@ std::vector<ScaledBudget::GroupSums> ScaledBudget::sum_groups(const GroupsInTile
     constexpr auto kInner = static_cast<float>(kMostRounding * kNoisesPerStep);
     constexpr auto kOuter = static_cast<float>(kMostClipping * kNoisesPerStep);
     float errors = 0, error_squares = 0, noises = 0, moved = 0, truth = 0, products = 0, reach = 0, lost = 0, sizes = 0;
-float lowest = all[group].lowest, highest = all[group].highest;
+    float lowest = all[group].lowest, highest = all[group].highest;
 #pragma omp simd reduction(+ : errors, error_squares, noises, moved, truth, products, reach, lost, sizes) reduction(min : lowest) reduction(max : highest)
     for (int64_t i = 0; i < length; ++i) {
       const float value = truths[offset_at(i)], error = errors_of_tile[offset_at(i)], own = owns[offset_at(i)];
@@ -230,7 +231,9 @@ float lowest = all[group].lowest, highest = all[group].highest;
             sums.products + products,
             sums.reach + reach,
             sums.lost + lost,
-            sums.sizes + sizes, lowest, highest};
+            sums.sizes + sizes,
+            lowest,
+            highest};
   });
   return all;
 }
@@ -240,7 +243,11 @@ tally::WorstPart ScaledBudget::scale_of(const GroupSums& sums) const {
   if (sums.truth == 0) return {};
   const double change = double{sums.products} / sums.truth;
   double limit = kMostRounding * kNoisesPerStep * sums.reach / sums.truth;
-  if (change < 0) limit += sides_.front().steps.clipping;
+  if (change < 0) {
+    // A search for the scale of least error clips a little, and leaves no other trace.
+    limit = std::max(limit, std::min(limit * kMostClipping / kMostRounding, kMostGrowth));
+    limit += sides_.front().steps.clipping;
+  }
   // One column may decide a group's factor, and all of that column has the same error.
   limit += kStandardErrorsOfGroup / 2 * noise_of_factors_;
   if (has_moved_values_) {

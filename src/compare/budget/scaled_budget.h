@@ -39,7 +39,7 @@ class ScaledBudget final : public ErrorBudget {
 
   struct GroupNoise {
     float peak;
-    float span;  // of its levels, if they are even and their scale is about exact; else 0
+    float span;       // of its levels, if they are even and their scale is about exact; else 0
     float step;       // the least
     float per_value;  // the relative variance of the scale
   };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "compare/calibration/channel_fit.h"
 #include "compare/calibration/module_names.h"
@@ -66,6 +67,12 @@ bool has_factors(const Fitted& fitted, std::span<const float> given = {}) {
   return quantile_of(std::move(excesses), 0.5) > 1;
 }
 
+void multiply(Fitted& fitted, double factor) {
+  for (std::vector<float>* const figures : {&fitted.factors, &fitted.errors}) {
+    for (float& figure : *figures) figure *= static_cast<float>(factor);
+  }
+}
+
 Factors shared(std::vector<float> factors) { return std::make_shared<const std::vector<float>>(std::move(factors)); }
 
 std::span<const float> span_of(const Factors& factors) { return factors ? *factors : std::span<const float>(); }
@@ -96,6 +103,7 @@ struct Weight {
   std::optional<size_t> source{}, sink{};  // the weights with which it shares its columns' and its rows' factors
   Fitted free_columns{};                   // of its sample
   bool is_broken = false;                  // no factors make it right
+  double usual_row = 1;                    // the factor that its rows have beside `free_columns`
   double misfit = 0;                       // with its norm
   bool is_sure = false;                    // free factors would fit no better than its norm's
 };
@@ -219,19 +227,14 @@ class Search {
       weight.norm = &norm;
     }
     if (weight.norm != nullptr && !explains(sample, weight.norm->factors)) weight.norm = nullptr;
-    if (weight.norm == nullptr) best = plain;
+    weight.misfit = weight.norm != nullptr ? best.misfit : plain.misfit;
+    // Factors that the columns lack have spoilt those of the rows, so these are fitted again.
+    if (weight.norm == nullptr) best = sample.trial_of(sample.fit_columns(plain).factors);
     weight.free_columns = sample.fit_columns(best);
-    const double usual = std::fabs(median_of(best.rows.factors));
     const double free = sample.trial_of(weight.free_columns.factors).misfit;
-    weight.misfit = best.misfit;
-    weight.is_sure = weight.norm != nullptr && best.misfit - free <= kGainByChance * free;
-    weight.is_broken = !(free <= kMostMisfit) ||
-                       usual > kMostUsualFactor || usual < 1 / kMostUsualFactor;
-    // Without a norm the rows have no factors of their own, and what they share belongs to the columns.
-    for (size_t i = 0; weight.norm == nullptr && i < weight.free_columns.factors.size(); ++i) {
-      weight.free_columns.factors[i] *= static_cast<float>(usual);
-      weight.free_columns.errors[i] *= static_cast<float>(usual);
-    }
+    weight.is_sure = weight.norm != nullptr && weight.misfit - free <= kGainByChance * free;
+    const double usual = weight.usual_row = std::fabs(median_of(best.rows.factors));
+    weight.is_broken = !(free <= kMostMisfit) || usual > kMostUsualFactor || usual < 1 / kMostUsualFactor;
   }
 
   // Where all its readers contradict a norm, it is the norm that is wrong, and its truth is what they need.
@@ -279,7 +282,7 @@ class Search {
       weight.norm = &norm;
       weight.columns = columns;
       weight.noise = noise;
-      }
+    }
     finding.truth = source_of_values(members_[norm.member].original, std::move(truth));
     finding.text = fmt::format("{} undoes the factors of the columns of {}",
                                norm.offset == 0 ? "it" : "as 1 + weight, it", name_of(readers.front()->member));
@@ -334,16 +337,20 @@ class Search {
       }
     }
     if (!best || (sink.norm != nullptr && !(best->trial.misfit < sink.misfit))) return;
+    // The rows of the later layer have no factors, so what they share belongs to its columns.
+    multiply(sink.free_columns, std::exchange(sink.usual_row, 1));
     // Beside a broken partner a weight keeps its own factors, so that only the partner fails.
     const bool is_source_at_fault = best->source->is_broken && has_factors(sink.free_columns) && !sink.is_broken;
     const bool is_sink_at_fault = sink.is_broken && has_factors(best->rows) && !best->source->is_broken;
     if (!is_source_at_fault && !is_sink_at_fault && !explains(*sample, columns_from(best->rows.factors, best->feed, 1)))
       return;
-    if (!sink.is_broken && !is_source_at_fault) share_common_factor(sink.free_columns, best->feed, best->is_loose, best->rows);
+    if (!sink.is_broken && !is_source_at_fault)
+      share_common_factor(sink.free_columns, best->feed, best->is_loose, best->rows);
     link(*best->source, sink, best->feed, best->rows, is_source_at_fault);
   }
 
-  // One of the two may be wrong by a common factor. AWQ's largest factor is the inverse of its least, which tells which.
+  // One of the two may be wrong by a common factor. AWQ's largest factor is the inverse of its least, which tells
+  // which.
   static void share_common_factor(Fitted& columns, const Feed& feed, bool is_source_wrong, Fitted& rows) {
     std::vector<float> products, sizes;
     for (int64_t i = 0; i < feed.columns; ++i) {
@@ -357,9 +364,7 @@ class Search {
     const auto [least, largest] = std::ranges::minmax(sizes);
     const double middle = std::log(double{least} * largest) / 2;
     Fitted& wrong = is_source_wrong || std::fabs(middle) > std::fabs(middle - std::log(common)) ? rows : columns;
-    for (std::vector<float>* const figures : {&wrong.factors, &wrong.errors}) {
-      for (float& figure : *figures) figure /= static_cast<float>(common);
-    }
+    multiply(wrong, 1 / common);
   }
 
   void link(Weight& source, Weight& sink, const Feed& feed, const Fitted& fitted, bool is_source_at_fault) {
@@ -376,19 +381,22 @@ class Search {
     for (int64_t i = 0; i < feed.columns && !sink.is_broken; ++i) {
       const int64_t row = feed.row_of(i);
       const float own = columns.factors[i];
-      if (!is_usable(own) || !(is_source_at_fault || contradicts(own, 0, columns.errors[i]))) continue;
-      const bool is_unusual = std::fabs(std::log(std::fabs(rows[row]))) > std::fabs(std::log(std::fabs(own)));
-      const bool is_wrong = contradicts(1 / rows[row], own, columns.errors[i]) && (is_unusual || rows[row] < 0);
-      const bool is_unknown =
-          !is_usable(fitted.factors[row]) || !(fitted.errors[row] <= kMostErrorOfFactor * usual_error * std::fabs(rows[row]));
-      if (is_source_at_fault || is_wrong || is_unknown) {
+      if (!is_usable(own)) continue;
+      // Relative variances.
+      const double of_row = is_usable(fitted.factors[row]) ? std::pow(fitted.errors[row] / rows[row], 2) : INFINITY;
+      const double of_column = std::pow(columns.errors[i] / own, 2);
+      const bool is_spoilt = of_row > std::max(std::pow(kMostErrorOfFactor * usual_error, 2), of_column);
+      const bool is_unusual = rows[row] < 0 || std::fabs(std::log(rows[row])) > std::fabs(std::log(std::fabs(own)));
+      const bool is_wrong =
+          is_unusual && contradicts(1 / rows[row], own, columns.errors[i]) && contradicts(own, 0, columns.errors[i]);
+      if (is_source_at_fault || is_wrong || is_spoilt) {
         rows[row] = 1 / own;
         continue;
       }
       // Where they agree, each counts by its precision. That of a column with a large factor is high.
-      const double of_row = std::pow(fitted.errors[row] / rows[row], 2), of_column = std::pow(columns.errors[i] / own, 2);
       const double gap = 1 / (double{own} * rows[row]) - 1;
-      if (4 * gap * gap < kStandardErrorsOfFactor * kStandardErrorsOfFactor * (of_row + of_column)) {
+      if (std::isfinite(of_row) &&
+          4 * gap * gap < kStandardErrorsOfFactor * kStandardErrorsOfFactor * (of_row + of_column)) {
         rows[row] *= static_cast<float>(1 + gap * of_row / (of_row + of_column));
       }
     }

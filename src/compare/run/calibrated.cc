@@ -141,7 +141,8 @@ class SecondLook {
   void vote(const TensorReport& report) {
     const auto moved = std::ranges::find(report.gates, "moved", &Gate::name);
     if (moved == report.gates.end() || encoding_in(report).empty()) return;
-    votes_[encoding_in(report)] += moved->value > std::max(kLeastMoved, kLeastMovedValues / static_cast<double>(report.elements)) ? 1 : -1;
+    votes_[encoding_in(report)] +=
+        moved->value > std::max(kLeastMoved, kLeastMovedValues / static_cast<double>(report.elements)) ? 1 : -1;
   }
 
   void judge(const Case& own, const CompareOptions& options) {
