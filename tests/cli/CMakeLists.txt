@@ -7,7 +7,7 @@ endfunction()
 # Without such a Python the test is still listed, and fails.
 find_program(TOLERA_CLI_PYTHON python3 VALIDATOR tolera_has_test_modules DOC "Has jsonschema, numpy and pytest")
 
-foreach(topic compatibility diff files gguf maps output page patterns recordings settings verdict zip)
+foreach(topic compatibility converted diff files gguf maps output page patterns recordings settings verdict zip)
   add_test(NAME cli.${topic} COMMAND ${TOLERA_CLI_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
                                      ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   set_tests_properties(cli.${topic} PROPERTIES ENVIRONMENT "TOLERA=$<TARGET_FILE:tolera_cli>" LABELS cpp)

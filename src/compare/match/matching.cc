@@ -20,6 +20,12 @@ constexpr double kTwinShare = 0.25;
 constexpr size_t kMostNeighbours = 8;
 // Those that are still alone are fewer, and so an index misses less when they are searched again.
 constexpr int kMostSearches = 4;
+// Among more than these, a fingerprint that has an exact copy is not searched for rivals.
+constexpr size_t kMostSearchedInFull = 256;
+
+// Unrelated fingerprints are told apart by about this many values.
+constexpr size_t kValuesFetchedAhead = 64;
+constexpr size_t kValuesInLine = 16;
 
 struct Neighbour {
   double distance;
@@ -38,9 +44,9 @@ void keep(const Neighbour& neighbour, Neighbours& kept) {
 struct Copies {
   std::vector<const Fingerprint*> fingerprints;
   std::vector<std::vector<size_t>> numbers;
+  std::unordered_map<std::string_view, size_t> positions;
 
   explicit Copies(const std::vector<Fingerprint>& all) {
-    std::unordered_map<std::string_view, size_t> positions;
     for (size_t number = 0; number < all.size(); ++number) {
       if (!all[number].is_taken) continue;
       const auto [position, is_new] = positions.try_emplace(bytes_of(all[number].values), fingerprints.size());
@@ -67,6 +73,7 @@ class Matcher {
   }
 
   std::vector<MatchedGroup> run() {
+    if (std::min(neighbours_[0].size(), neighbours_[1].size()) > kMostSearchedInFull) find_exact_copies();
     for (int search = 0; search < kMostSearches; ++search) {
       if (find_neighbours_of_lonely(search)) break;
     }
@@ -87,6 +94,15 @@ class Matcher {
   }
 
  private:
+  void find_exact_copies() {
+    for (const auto& [bytes, own] : copies_[0].positions) {
+      const auto other = copies_[1].positions.find(bytes);
+      if (other == copies_[1].positions.end()) continue;
+      neighbours_[0][own] = {{0, other->second}};
+      neighbours_[1][other->second] = {{0, own}};
+    }
+  }
+
   // Returns whether it has tried every pair.
   bool find_neighbours_of_lonely(int seed) {
     std::array<std::vector<size_t>, 2> lonely;
@@ -99,7 +115,14 @@ class Matcher {
     const NeighbourIndex index(lonely[1].size(), values_at, lonely[0].size(), seed);
     for (const size_t own : lonely[0]) {
       const Fingerprint& a = *copies_[0].fingerprints[own];
-      for (const size_t i : index.candidates(a.values)) {
+      const std::vector<size_t> candidates = index.candidates(a.values);
+      // Each is a miss in the cache, and these overlap only if they are asked for together.
+      for (const size_t i : index.misses_none() ? std::span<const size_t>() : candidates) {
+        const float* const values = copies_[1].fingerprints[lonely[1][i]]->values.data();
+        for (size_t k = 0; k < std::min(a.values.size(), kValuesFetchedAhead); k += kValuesInLine)
+          __builtin_prefetch(values + k);
+      }
+      for (const size_t i : candidates) {
         const Fingerprint& b = *copies_[1].fingerprints[lonely[1][i]];
         const auto bound = static_cast<float>(std::pow(reach_between(a, b), 2));
         const float squares = squared_distance(a.values, b.values, bound);

@@ -37,20 +37,27 @@ NeighbourIndex::NeighbourIndex(size_t count, const ValuesAt& values_at, size_t q
       std::vector<float>& direction = tree.directions.emplace_back(values_at(0).size());
       for (float& weight : direction) weight = std::uniform_real_distribution<float>(-1, 1)(random);
     }
-    for (size_t number = 0; number < count; ++number) tree.items.emplace_back(0.0F, number);
+    // Many fingerprints do not fit the cache, so each is read once for all depths.
+    std::vector<float> heights;
+    heights.reserve(count * tree.directions.size());
+    for (size_t number = 0; number < count; ++number) {
+      tree.items.emplace_back(0.0F, number);
+      const std::span<const float> values = values_at(number);
+      for (const std::vector<float>& direction : tree.directions) heights.push_back(height_along(direction, values));
+    }
     tree.cuts.resize(count);
-    tree.cut(0, count, 0, values_at);
+    tree.cut(0, count, 0, heights);
   }
 }
 
-void NeighbourIndex::Tree::cut(size_t begin, size_t end, size_t depth, const ValuesAt& values_at) {
+void NeighbourIndex::Tree::cut(size_t begin, size_t end, size_t depth, const std::vector<float>& heights) {
   if (depth == directions.size()) return;
-  for (size_t i = begin; i < end; ++i) items[i].first = height_along(directions[depth], values_at(items[i].second));
+  for (size_t i = begin; i < end; ++i) items[i].first = heights[items[i].second * directions.size() + depth];
   const size_t middle = std::midpoint(begin, end);
   std::nth_element(items.data() + begin, items.data() + middle, items.data() + end);
   cuts[middle] = items[middle].first;
-  cut(begin, middle, depth + 1, values_at);
-  cut(middle, end, depth + 1, values_at);
+  cut(begin, middle, depth + 1, heights);
+  cut(middle, end, depth + 1, heights);
 }
 
 std::vector<size_t> NeighbourIndex::candidates(std::span<const float> values) const {

@@ -26,7 +26,8 @@ class NeighbourIndex {
     std::vector<std::pair<float, size_t>> items;  // a height and a number, leaf after leaf
     std::vector<float> cuts;                      // the height at which a range is halved, by its middle
 
-    void cut(size_t begin, size_t end, size_t depth, const ValuesAt& values_at);
+    // `heights` has those of each fingerprint, by depth.
+    void cut(size_t begin, size_t end, size_t depth, const std::vector<float>& heights);
   };
 
   size_t count_;

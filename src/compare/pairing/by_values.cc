@@ -31,19 +31,21 @@ class ValuePairing {
   }
 
   std::vector<MatchedGroup> run() {
-    // A skipped tensor takes its partner along, but is no rival to the others.
-    for (const bool with_skipped : {false, true}) {
-      std::map<int64_t, std::pair<Candidates, bool>> by_element_count;
+    for (const Round round : {Round::kWeights, Round::kSkipped, Round::kExtras}) {
+      // Tensors with as many elements may pair; but an extra, such as a mask of zeros, must have the same sizes.
+      std::map<std::vector<int64_t>, std::pair<Candidates, bool>> by_size;
       for (const int side : kSides) {
         for (size_t number = 0; number < links_.side(side).size(); ++number) {
-          const bool is_skipped = links_.side(side)[number].is_skipped;
-          if (!is_open(side, number) || (is_skipped && !with_skipped)) continue;
-          auto& [tensors, has_new_ones] = by_element_count[element_count(source(side, number).shape)];
+          const Round first = round_of(links_.side(side)[number]);
+          if (!is_open(side, number) || first > round) continue;
+          const Dims& shape = source(side, number).shape;
+          auto& [tensors, has_new_ones] =
+              by_size[round == Round::kExtras ? sorted_sizes_of(shape) : std::vector{element_count(shape)}];
           tensors[side].push_back({number});
-          has_new_ones = has_new_ones || is_skipped == with_skipped;
+          has_new_ones = has_new_ones || first == round;
         }
       }
-      for (const auto& [elements, group] : by_element_count) {
+      for (const auto& [size, group] : by_size) {
         if (group.second) pair_among(group.first);
       }
     }
@@ -51,6 +53,14 @@ class ValuePairing {
   }
 
  private:
+  // A skipped tensor takes its partner along, but is no rival to the others. Nor is an extra.
+  enum class Round { kWeights, kSkipped, kExtras };
+
+  static Round round_of(const Member& member) {
+    if (member.is_skipped) return Round::kSkipped;
+    return member.extra_kind.empty() ? Round::kWeights : Round::kExtras;
+  }
+
   const TensorSource& source(int side, size_t number) const { return *links_.side(side)[number].source; }
   bool is_open(int side, size_t number) const { return links_.is_free(side, number) && !is_tied_[side][number]; }
 

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "compare/derive/incremented.h"
 #include "compare/pairing/rope_factors.h"
+#include "compare/views/sample.h"
+#include "core/boxes.h"
 #include "core/dtypes.h"
 #include "core/layout.h"
 #include "core/number.h"
@@ -58,6 +61,15 @@ bool is_graph_constant(const Member& member) {
   if (element_count(tensor.shape) <= 1 || tensor.dtype == DType::kBool || tensor.dtype == DType::kI64) return true;
   // A table that is broadcast over the batch is no matrix or kernel.
   return is_generated(name) && tensor.shape.size() > 2 && tensor.shape[0] == 1 && name.find("Conv") == name.npos;
+}
+
+bool is_bias_of_zeros(const Member& member) {
+  constexpr int64_t kLongestBias = 1 << 20;
+  const TensorSource& tensor = *member.source;
+  const bool is_bias = member.name.key.ends_with("bias") && tensor.shape.size() == 1 && tensor.shape[0] > 0;
+  if (!is_bias || member.is_left_out || tensor.is_faulty() || tensor.shape[0] > kLongestBias) return false;
+  return std::ranges::all_of(values_in(*tensor.open(tensor.shape), whole_box(tensor.shape)),
+                             [](double value) { return value == 0; });
 }
 
 void add_one_to_norms(const Model& model, int side, Links& links, std::vector<std::string>& hints) {
@@ -127,6 +139,27 @@ void apply_format_conventions(const Model& model, Links& links, std::vector<std:
         check_rope_factors(model.configs[1 - side], side, number, links);
       } else if (model.is_only(side, Model::Format::kOnnx) && is_graph_constant(member)) {
         links.mark_extra(side, number, "the constants of an ONNX graph");
+      }
+    }
+  }
+}
+
+void excuse_graph_leftovers(const Model& model, Links& links) {
+  const auto shape_of = [](const Member& own) { return std::vector(own.source->shape.begin(), own.source->shape.end()); };
+  for (const int side : kSides) {
+    if (model.formats[1 - side] != Model::Format::kOnnx) continue;
+    // Where the other graph has one of the same shape left, a constant has changed.
+    std::set<std::vector<int64_t>> shapes_left;
+    for (const Member& member : links.side(1 - side)) {
+      if (!member.partner && !member.whole) shapes_left.insert(shape_of(member));
+    }
+    for (size_t number = 0; number < links.side(side).size(); ++number) {
+      const Member& member = links.side(side)[number];
+      if (!links.is_free(side, number)) continue;
+      if (model.changes_format()) {
+        if (is_bias_of_zeros(member)) links.mark_extra(side, number, "biases of zeros, which an exporter leaves out");
+      } else if ((!member.extra_kind.empty() || is_graph_constant(member)) && !shapes_left.contains(shape_of(member))) {
+        links.mark_extra(side, number, "these constants of its graph");
       }
     }
   }

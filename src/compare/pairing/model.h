@@ -31,4 +31,7 @@ struct Model {
 // the constants of a graph.
 void apply_format_conventions(const Model& model, Links& links, std::vector<std::string>& hints);
 
+// Of the tensors that have no partner, marks as extras those that an ONNX exporter may add or leave out.
+void excuse_graph_leftovers(const Model& model, Links& links);
+
 }  // namespace tolera::pairing
