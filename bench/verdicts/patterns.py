@@ -42,6 +42,29 @@ def place_of(pattern: Any, shape: tuple[int, ...]) -> np.ndarray:
     return place
 
 
+def slice_sums(pattern: Any, values: np.ndarray) -> np.ndarray:
+    """For each element, the sum over the slice, group or tile that it lies in."""
+    axes = pattern.get("axes") or []
+    groups = dict(zip(axes, pattern.get("group") or [1] * len(axes), strict=True))
+    for axis, size in enumerate(values.shape):
+        group = groups.get(axis, size)
+        values = np.add.reduceat(values, np.arange(0, size, group), axis).take(np.arange(size) // group, axis)
+    return values
+
+
+def left_by(pattern: Any, actual: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """The error once the cause is undone."""
+    error: np.ndarray = actual - truth
+    if pattern.kind == "low_rank":
+        return np.linalg.svd(error, compute_uv=False)[..., pattern.rank :]
+    if pattern.kind == "offset":
+        return error - float(pattern.value)
+    if pattern.kind == "slice_offset":
+        return error - slice_sums(pattern, error) / slice_sums(pattern, np.ones_like(error))
+    factors = slice_sums(pattern, actual * truth) / slice_sums(pattern, truth * truth)
+    return np.subtract(actual / factors, truth)
+
+
 def is_true(pattern: Any, patterns: list[Any], case: Case, clean: np.ndarray) -> bool:
     actual, truth, clean = (x.astype(np.float64) for x in (case.actual, case.truth, clean))
     touched = actual != clean
@@ -53,11 +76,8 @@ def is_true(pattern: Any, patterns: list[Any], case: Case, clean: np.ndarray) ->
         planted = np.nan_to_num(actual - clean, nan=1e30, posinf=1e30, neginf=1e30) ** 2
         is_held = planted[place].sum() >= LEAST_HELD * planted.sum()
         return bool(is_held and touched[place].mean() >= LEAST_TOUCHED)
-    if pattern.kind in ("scaled", "slice_scaled", "offset"):
-        within = tuple(axis for axis in range(actual.ndim) if axis not in (pattern.get("axes") or ()))
-        factors = (actual * truth).sum(within, keepdims=True) / (truth * truth).sum(within, keepdims=True)
-        undone = actual - pattern.value if pattern.kind == "offset" else actual / factors
-        return bool(np.linalg.norm(undone - truth) <= MOST_LEFT * np.linalg.norm(clean - truth))
+    if pattern.kind in ("scaled", "slice_scaled", "offset", "slice_offset", "low_rank"):
+        return bool(np.linalg.norm(left_by(pattern, actual, truth)) <= MOST_LEFT * np.linalg.norm(clean - truth))
     if pattern.kind == "constant":
         return bool(np.mean(actual[touched] == float(pattern.value)) >= LEAST_HELD) if touched.any() else False
     if pattern.kind in ("nonfinite", "overflow"):

@@ -311,7 +311,7 @@ def test_globs_choose_parts():
 
 
 def test_tables_of_indices_are_no_tied_weights():
-    table = np.arange(64, dtype=np.int32) // 8
+    table = np.arange(64, dtype=np.int32).reshape(8, 8) // 8
     assert "tied" not in str(tolera.compare({"a.order": table, "b.order": table}, {"a.order": table}))
     assert "tied weights?" in str(tolera.compare({"a": table / 3, "b": table / 3}, {"a": table / 3}))
 

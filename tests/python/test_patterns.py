@@ -260,7 +260,7 @@ def test_a_partial_cause_must_hold_all_over_its_place():
     spoiled[1, 40, 7] += 0.1
     mixed[[1, 2]] += 1
     mixed[5] += 2
-    assert (kinds_of(spoiled, expected), kinds_of(mixed, expected)) == (["region"], ["boxes"])
+    assert (kinds_of(spoiled, expected), kinds_of(mixed, expected)) == (["region"], ["slice_offset", "boxes"])
 
 
 def test_only_zeros_after_the_last_whole_tile_may_be_unwritten():

@@ -26,9 +26,10 @@ _VANISHED = 2**-10
 _SHARE_OF_STEPS = 1 / 16
 # With so large a rel_l2, a result has nothing to do with the truth.
 _UNRELATED = 0.7
-_PATTERNS_OF_ROUNDING = {"rounded", "biased"}
+# The rounding of a narrow factor of a matrix product gives an error of low rank.
+_PATTERNS_OF_ROUNDING = {"rounded", "biased", "low_rank"}
 # A sum that is kept in 16 bits stops growing, which scales or shifts whatever uses it.
-_PATTERNS_OF_SUMS = {"scaled", "slice_scaled", "offset"}
+_PATTERNS_OF_SUMS = {"scaled", "slice_scaled", "offset", "slice_offset"}
 
 
 class Grade(IntEnum):

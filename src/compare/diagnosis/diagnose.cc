@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
 #include "compare/diagnosis/claims.h"
+#include "compare/diagnosis/evidence.h"
 #include "compare/diagnosis/kinds/kinds.h"
+#include "compare/diagnosis/levels.h"
 #include "compare/diagnosis/place.h"
 #include "compare/views/adapted_readers.h"
 #include "core/text.h"
@@ -13,14 +16,15 @@
 namespace tolera::diagnosis {
 namespace {
 
-// A later fit takes the place of an earlier one only if it leaves less of the error than sampling could account for.
-constexpr double kClearlyLess = 0.9;
 constexpr size_t kListedOfPart = 10;
+// The values show the rounding of their own dtype too.
+constexpr double kLeastToKnownNoise = 2;
 
-// In smooth data these three resemble each other.
-std::optional<Pattern> find_factor_offset_or_shift(const SampledFailure& failure) {
+// For causes that resemble each other in smooth or nearly flat data.
+template <std::optional<Cause> (*... kRivals)(const SampledFailure&)>
+std::optional<Pattern> find_best_of(const SampledFailure& failure) {
   std::optional<Cause> best;
-  for (const auto find : {find_scaled, find_offset, find_shifted}) {
+  for (const auto find : {kRivals...}) {
     if (best && best->share_left == 0) break;
     std::optional<Cause> rival = find(failure);
     if (rival && (!best || rival->share_left < kClearlyLess * best->share_left)) best = std::move(rival);
@@ -42,11 +46,14 @@ constexpr Detector kDetectors[] = {
     {find_reversed},
     {find_rounded},
     {find_biased},  // within the tolerance, a factor fits a truncating cast too
-    {find_factor_offset_or_shift},
+    {find_best_of<find_scaled, find_offset, find_shifted>},
     {find_reordered},
     {find_shifted_far},  // most orders of a short axis put some slice where such a shift would
-    {[](const SampledFailure& failure) { return find_slice_scaled(failure, 1); }, false},
+    {find_repacked},
+    {find_codes_reordered, false},
+    {find_best_of<find_slice_scaled, find_slice_offset>, false},
     {find_rotated, false},
+    {find_low_rank, false},
 };
 
 std::optional<Pattern> find_cause(const SampledFailure& failure) {
@@ -65,6 +72,16 @@ SampledFailure sample_failure(const Failure& failure, const MismatchSummary& sum
   Sample sample(failure.actual, failure.expected, indices_of(listed));
   Pairs finite = sample.pairs().finite();
   return {failure, summary, std::move(listed), std::move(sample), std::move(finite), Resolution::of_dtypes(failure)};
+}
+
+// Weights that were dequantised to plain floats have a noise that only their values tell of.
+Failure with_shown_rounding(Failure failure, const Dims& worst) {
+  if (failure.has_baseline || failure.is_encoded || !failure.is_real() || failure.noise == 0) return failure;
+  if (const double shown = rounding_shown_by(failure, worst); shown > kLeastToKnownNoise * failure.noise) {
+    failure.noise = shown;
+    failure.is_encoded = true;
+  }
+  return failure;
 }
 
 // Treats a box as a tensor of its own. The largest errors of a sample stand for its mismatches, which spares a pass.
@@ -92,8 +109,8 @@ std::optional<Pattern> find_cause_in(const Box& box, const SampledFailure& whole
   }
   MismatchSummary summary{.one_wrong_value = false, .diagnosis = {.worst = report.first}};
   for (const int64_t size : box.extent) summary.axes.push_back({.first = 0, .last = size - 1, .period = 1});
-  const Failure part{actual,  expected, report, whole.progress, whole.noise, whole.precision, whole.has_baseline,
-                     nullptr, true};
+  const Failure part{actual,          expected,           report,           whole.progress, whole.noise,
+                     whole.precision, whole.has_baseline, whole.is_encoded, nullptr,        true};
   return find_cause(sample_failure(part, summary));
 }
 
@@ -142,14 +159,28 @@ Diagnosis look_at_places(const SampledFailure& failure, bool seeks_cause, Scope 
   return {places.patterns};
 }
 
+// For a fault that is too near the noise for its single errors to stand out.
+Pattern region_beyond_noise(const Pattern::Ranges& ranges, const Dims& shape) {
+  Box box;
+  for (const auto& [begin, end] : ranges) {
+    box.origin.push_back(begin);
+    box.extent.push_back(end - begin);
+  }
+  return {.kind = "region", .text = "beyond the noise, the error lies in " + slices_text(box, shape), .ranges = ranges};
+}
+
 }  // namespace
 
 Diagnosis diagnose(const Failure& failure, Scope scope) {
   const MismatchSummary summary = summarise_mismatches(failure);
-  const SampledFailure sampled = sample_failure(failure, summary);
+  const SampledFailure sampled =
+      sample_failure(with_shown_rounding(failure, summary.diagnosis.worst.front().index), summary);
   Diagnosis found = summary.diagnosis;
   if (const auto cause = scope == Scope::kPlaces ? std::nullopt : find_cause(sampled)) found.patterns = {*cause};
-  if (lacks_a_place(found)) take_places(look_at_places(sampled, !has_cause(found), scope), found);
+  const auto part = has_cause(found) ? std::exchange(found.patterns.front().ranges, {}) : std::nullopt;
+  if (lacks_a_place(found))
+    take_places(look_at_places(sampled, yields_to_a_part(found), scope), failure.shape(), found);
+  if (part && !has_place(found)) take_places({{region_beyond_noise(*part, failure.shape())}}, failure.shape(), found);
   if (failure.report.nonfinite_mismatches == failure.report.mismatches) {
     found.patterns.push_back(
         {.kind = "nonfinite", .text = "every mismatch involves NaN or Inf; the finite values agree"});

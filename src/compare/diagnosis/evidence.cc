@@ -5,23 +5,22 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "compare/diagnosis/levels.h"
 #include "core/layout.h"
 
 namespace tolera::diagnosis {
 namespace {
 
-// An error that is all rounding goes under any guess once rounding is set aside, so the plain error must be halved too.
-constexpr double kMostShareLeftWithRounding = 0.5;
 // A guess that changes an element's error by less than this share has nothing to say about it.
 constexpr double kLeastEffect = 0.25;
 // Noise lands somewhat nearer to a wrong guess about as often as farther, so a near miss pays this.
 constexpr double kBitsOffForAMiss = 1;
+// Less, where the size of the noise is known and what is left must match it.
+constexpr double kBitsOffUnderEncoding = 0.25;
 // One element that happens to have no error must not outweigh many that fit.
 constexpr double kMostBitsAgainst = 3;
 // Enough to prove any guess, and few enough to sort quickly.
 constexpr size_t kMostWeighed = 512;
-// Noise that the dtypes do not account for must be a twentieth of the fault, or it may be the mark of another cause.
-constexpr double kMostShareOfUnknownNoise = 1.0 / 400;
 // Noise that a baseline does not have is less likely still, and must be a hundredth.
 constexpr double kMostShareBeyondBaseline = 1e-4;
 // In standard deviations: normal noise does not get this far in any tensor.
@@ -39,7 +38,7 @@ double bits_for_closeness(const Residual& element, const Resolution& resolution)
   // The least error could as well have had the other sign.
   if (element.after == 0) return std::max(bits, 1.0);
   if (element.after <= half_step) return std::max(bits, 0.0);
-  return std::max(bits - kBitsOffForAMiss, -kMostBitsAgainst);
+  return std::max(bits - (resolution.noise() > 0 ? kBitsOffUnderEncoding : kBitsOffForAMiss), -kMostBitsAgainst);
 }
 
 double bits_of_evidence(const std::vector<Residual>& elements, const Resolution& resolution,
@@ -83,13 +82,16 @@ double bits_of_evidence(const std::vector<Residual>& elements, const Resolution&
 double share_left(const std::vector<Residual>& elements, const std::optional<Resolution>& rounding) {
   long double before = 0;
   long double after = 0;
+  long double values = 0;
   for (const Residual& element : elements) {
     const long double excused = rounding ? rounding->step_at(element.value) / 2.0L : 0;
     const long double left = std::max(element.after - excused, 0.0L);
     before += element.before * element.before;
     after += left * left;
+    values += static_cast<long double>(element.value) * element.value;
   }
-  return after == 0 ? 0 : static_cast<double>(after / before);
+  if (rounding) after -= rounding->noise() * rounding->noise() * values;
+  return after <= 0 ? 0 : static_cast<double>(after / before);
 }
 
 bool clears_the_error(const std::vector<Residual>& elements, const Resolution& dtypes) {
@@ -125,7 +127,7 @@ std::optional<Criterion> tolerance_for_noise(const Pairs& undone, double share_l
   }
   if (gaps == 0 || sizes == 0) return {};
   const auto left = static_cast<double>(std::sqrt(gaps / sizes));
-  if (!is_only_noise(left, share_left, failure)) return {};
+  if (!is_only_noise(left, share_left, failure) && left > rounding_shown_by(undone)) return {};
   const double size = std::max(static_cast<double>(std::sqrt(sizes / kept)), kLoudestRowToPeak * peak);
   Criterion within = allowing_for_rounding(failure);
   within.rtol = std::max(within.rtol, kReachOfNoise * left);

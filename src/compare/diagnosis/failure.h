@@ -16,6 +16,7 @@ struct Failure {
   double noise = 0;                          // the largest rel_l2 that rounding explains
   std::optional<DType> precision{};          // the float dtype that actual was computed in
   bool has_baseline = false;                 // so that `noise` was measured
+  bool is_encoded = false;                   // so that `noise` is that of a quantiser, and may be near the fault
   const ScoredMismatches* scored = nullptr;  // if a budget picks the mismatches, and not the report's criterion
   bool is_a_part = false;  // of a tensor whose other elements agree, and so have no noise beyond the criterion
 

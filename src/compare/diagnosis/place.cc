@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compare/diagnosis/evidence.h"
+#include "compare/diagnosis/slice_sums.h"
 #include "compare/views/adapted_readers.h"
 #include "core/boxes.h"
 
@@ -30,6 +32,10 @@ constexpr double kWidestNarrowEpsilon = 0x1p-11;
 constexpr int64_t kLeastComparable = 16;
 // Fewer elements than this beside a much larger place are only its fringe.
 constexpr int64_t kLeastOutside = 8;
+// A range is looked at in so many places, each with enough elements to measure their error.
+constexpr int64_t kRangeProbes = 8;
+constexpr int64_t kElementsPerProbe = 64;
+constexpr int64_t kMostElementsPerProbe = 1024;
 
 struct Moments {
   int64_t count;
@@ -111,6 +117,28 @@ bool may_be_rounding(const SampledFailure& failure, const Moments& inside, const
   return inside.error() < epsilons * dtypes.epsilon() * std::max<long double>(inside.size(), typical);
 }
 
+bool exceeds_noise(const SampledFailure& failure, const Pairs& pairs, const Pairs& outside) {
+  const Moments inside(pairs);
+  if (inside.error_squares == 0) return false;
+  const bool is_gross = inside.error() >= kLeastGrossError * inside.size();
+  if (!is_gross && may_be_rounding(failure, inside, outside)) return false;
+  const long double noise = noise_like(pairs, outside);
+  if (is_gross || inside.is_systematic()) return inside.error() >= kLeastContrast * noise;
+  return inside.error() >=
+         (is_narrow(failure.dtypes) ? kLeastContrastOfNarrowNoise : kLeastContrastOfWideNoise) * noise;
+}
+
+// Some of the telling pairs of neighbouring slices along an axis.
+Pairs pairs_of_slices(const SampledFailure& failure, int axis, int64_t first, int64_t count) {
+  Dims slice = failure.shape();
+  slice[axis] = 1;
+  Box box = box_around(failure.summary.diagnosis.worst.front().index, slice, kMostElementsPerProbe / count);
+  box.origin[axis] = first;
+  box.extent[axis] = count;
+  const Pairs all = Window(failure, box).pairs;
+  return all.where([&](int64_t i) { return all.actual[i] != 0 || all.expected[i] != 0; }).finite();
+}
+
 }  // namespace
 
 Sample sample_of(const SampledFailure& failure, const Box& box) {
@@ -179,12 +207,36 @@ bool stands_out(const SampledFailure& failure, const std::function<bool(const Di
     return inside.is_systematic() || inside.error() >= kLeastContrast * inside.size() || 2 * from_zero > inside.count;
   }
 
-  const bool is_gross = inside.error() >= kLeastGrossError * inside.size();
-  if (!is_gross && may_be_rounding(failure, inside, outside)) return false;
-  const long double noise = noise_like(pairs, outside);
-  if (is_gross || inside.is_systematic()) return inside.error() >= kLeastContrast * noise;
-  return inside.error() >=
-         (is_narrow(failure.dtypes) ? kLeastContrastOfNarrowNoise : kLeastContrastOfWideNoise) * noise;
+  return exceeds_noise(failure, pairs, outside);
+}
+
+bool is_a_range(const SampledFailure& failure, const Box& box) {
+  const Dims& shape = failure.shape();
+  const int axis = static_cast<int>(std::ranges::mismatch(box.extent, shape).in1 - box.extent.begin());
+  if (axis == shape.size() || element_count(box.extent) / box.extent[axis] != element_count(shape) / shape[axis])
+    return false;
+  const int64_t begin = box.origin[axis];
+  const int64_t end = begin + box.extent[axis];
+  const int64_t wanted = std::min(ceil_div(kElementsPerProbe * shape[axis], element_count(shape)), box.extent[axis]);
+  Pairs beside;
+  for (const bool is_start : {true, false}) {
+    const int64_t room = is_start ? begin : shape[axis] - end;
+    if (room == 0) continue;
+    // As many slices on either side of the edge, or an error that only grows would seem to jump.
+    const int64_t count = std::min(wanted, room);
+    const Pairs outside = pairs_of_slices(failure, axis, is_start ? begin - count : end, count);
+    const Pairs inside = pairs_of_slices(failure, axis, is_start ? begin : end - count, count);
+    if (outside.size() < kLeastOutside || !exceeds_noise(failure, inside, outside)) return false;
+    // The first position of a sequence often takes no arithmetic, and so has no noise.
+    if (room == 1 && Moments(inside).error() < kMostNoise * Moments(inside).size()) return false;
+    beside = outside;
+  }
+  int64_t quiet = 0;
+  for (int64_t k = 0; k < kRangeProbes; ++k) {
+    const int64_t first = begin + (box.extent[axis] - wanted) * (2 * k + 1) / (2 * kRangeProbes);
+    quiet += exceeds_noise(failure, pairs_of_slices(failure, axis, first, wanted), beside) ? 0 : 1;
+  }
+  return quiet <= 1;
 }
 
 }  // namespace tolera::diagnosis

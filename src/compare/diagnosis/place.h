@@ -30,4 +30,8 @@ bool is_no_accident(double part, double mismatches, double log_choices, double e
 // The place is the bounding box, less the indices for which `includes` is false.
 bool stands_out(const SampledFailure& failure, const std::function<bool(const Dims& index)>& includes);
 
+// Whether the box is a range along one axis, at whose ends the error jumps, and all along which it stands out. That
+// makes it a place however large it is, and however few of its errors are mismatches.
+bool is_a_range(const SampledFailure& failure, const Box& box);
+
 }  // namespace tolera::diagnosis

@@ -54,7 +54,7 @@ Resolution Resolution::of_dtypes(const Failure& failure) {
   const std::optional<DType> coarser = coarser_float(actual, failure.expected.layout().dtype);
   if (!coarser) return {0, 1};
   const double least_step = is_integral(actual) ? 1 : std::max(least_step_of(*coarser), least_step_of(actual));
-  return {std::ldexp(1.0, -float_format(*coarser).mantissa_bits), least_step};
+  return {std::ldexp(1.0, -float_format(*coarser).mantissa_bits), least_step, failure.is_encoded ? failure.noise : 0};
 }
 
 Resolution Resolution::as_used_by(const Pairs& pairs) const {
@@ -71,7 +71,7 @@ Resolution Resolution::as_used_by(const Pairs& pairs) const {
   }
   if (std::isinf(least_step)) return *this;
   if (pairs.size() <= kLongestShortSample) least_step = std::max(least_step, distance_between_levels(pairs, epsilon_));
-  return {std::max(epsilon, epsilon_), std::max(least_step, least_step_)};
+  return {std::max(epsilon, epsilon_), std::max(least_step, least_step_), noise_};
 }
 
 double Resolution::step_at(double value) const { return std::max(epsilon_ * binade_of(value), least_step_); }

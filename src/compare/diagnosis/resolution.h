@@ -17,12 +17,16 @@ class Resolution {
   // The step at 1, were there no least step; 0 for integers.
   double epsilon() const { return epsilon_; }
   double step_at(double value) const;
+  // The largest rel_l2 that an encoding explains beyond that; 0 for plain values.
+  double noise() const { return noise_; }
 
  private:
-  Resolution(double epsilon, double least_step) : epsilon_(epsilon), least_step_(least_step) {}
+  Resolution(double epsilon, double least_step, double noise = 0)
+      : epsilon_(epsilon), least_step_(least_step), noise_(noise) {}
 
   double epsilon_;
   double least_step_;
+  double noise_;
 };
 
 // The failure's criterion as a tolerance that also lets rounding in the coarser dtype pass.

@@ -2,95 +2,71 @@
 
 #include <cmath>
 #include <mutex>
-#include <utility>
 
+#include "compare/views/adapted_readers.h"
 #include "core/boxes.h"
 
 namespace tolera::diagnosis {
 namespace {
 
-void add(SliceSums& sums, double actual, double expected) {
-  const double error = actual - expected;
-  if (!std::isfinite(error)) return;
-  sums.values += expected * expected;
-  sums.products += expected * error;
-  sums.errors += error * error;
+// 12 MiB of sums.
+constexpr int64_t kSlicesPerBatch = 1 << 18;
+
+void add_run(SliceSums& total, const double* actual, const double* expected, int64_t count) {
+  SliceSums sums;
+  for (int64_t i = 0; i < count; ++i) sums.add(actual[i], expected[i]);
+  total.merge(sums);
 }
 
-void merge(SliceSums& sums, const SliceSums& other) {
-  sums.values += other.values;
-  sums.products += other.products;
-  sums.errors += other.errors;
-}
-
-// Two sums at a time, so that one addition need not wait for the last.
-void add_run(SliceSums& sums, const double* actual, const double* expected, int64_t count) {
-  SliceSums even;
-  SliceSums odd;
-  for (int64_t i = 0; i + 1 < count; i += 2) {
-    add(even, actual[i], expected[i]);
-    add(odd, actual[i + 1], expected[i + 1]);
-  }
-  if (count % 2 == 1) add(even, actual[count - 1], expected[count - 1]);
-  merge(even, odd);
-  merge(sums, even);
-}
-
-}  // namespace
-
-Dims slice_strides(const Dims& shape, const Dims& axes) {
-  Dims strides = Dims::filled(shape.size(), 0);
-  int64_t stride = 1;
-  for (int k = axes.size() - 1; k >= 0; --k) {
-    strides[axes[k]] = stride;
-    stride *= shape[axes[k]];
-  }
-  return strides;
-}
-
-int64_t slice_count(const Dims& shape, const Dims& axes) {
-  int64_t count = 1;
-  for (const int64_t axis : axes) count *= shape[axis];
-  return count;
-}
-
-std::vector<SliceSums> sum_slices(const double* actual, const double* expected, const Dims& shape, const Dims& axes) {
-  std::vector<SliceSums> sums(slice_count(shape, axes));
-  const Dims strides = slice_strides(shape, axes);
-  // The last axes make one run, which lies either in one slice or in slices that follow each other.
-  const bool is_one_slice = strides.back() == 0;
-  Dims outer = shape;
-  int64_t run = 1;
-  for (int axis = shape.size() - 1; axis >= 0 && (strides[axis] == 0) == is_one_slice; --axis) {
-    run *= std::exchange(outer[axis], 1);
-  }
-  for_each_offset(outer, strides, [&](int64_t slice) {
-    if (is_one_slice) {
-      add_run(sums[slice], actual, expected, run);
-    } else {
-      for (int64_t i = 0; i < run; ++i) add(sums[slice + i], actual[i], expected[i]);
-    }
-    actual += run;
-    expected += run;
+std::vector<SliceSums> sum_dense(const double* actual, const double* expected, const Box& box, const Dims& slice) {
+  std::vector<SliceSums> sums(element_count(slices_in(box, slice).extent));
+  for_each_run(box, slice, [&](int64_t number, int64_t start, int64_t count) {
+    add_run(sums[number], actual + start, expected + start, count);
   });
   return sums;
 }
 
-std::vector<SliceSums> sum_slices(const Failure& failure, const Dims& axes) {
-  std::vector<SliceSums> total(slice_count(failure.shape(), axes));
-  const Dims strides = slice_strides(failure.shape(), axes);
+std::vector<SliceSums> sum_in_a_pass(const Failure& failure, const Dims& slice) {
+  const Dims counts = slices_in(whole_box(failure.shape()), slice).extent;
+  const Dims strides = dense_strides(counts);
+  std::vector<SliceSums> total(element_count(counts));
   std::mutex mutex;
   all_values(failure, [&](const Box& tile, const double* actual, const double* expected) {
-    const std::vector<SliceSums> sums = sum_slices(actual, expected, tile.extent, axes);
-    Dims slices = Dims::filled(tile.extent.size(), 1);
-    for (const int64_t axis : axes) slices[axis] = tile.extent[axis];
-    SliceSums* const first = &total[offset_of(tile.origin, strides)];
+    const std::vector<SliceSums> sums = sum_dense(actual, expected, tile, slice);
+    const Box slices = slices_in(tile, slice);
+    SliceSums* const first = &total[offset_of(slices.origin, strides)];
     const SliceSums* own = sums.data();
     const std::lock_guard lock(mutex);
-    for_each_offset(slices, strides, [&](int64_t slice) { merge(first[slice], *own++); });
+    for_each_offset(slices.extent, strides, [&](int64_t number) { first[number].merge(*own++); });
     return true;
   });
   return total;
+}
+
+}  // namespace
+
+Box slices_in(const Box& box, const Dims& slice) {
+  Box slices = box;
+  for (int axis = 0; axis < slice.size(); ++axis) {
+    slices.origin[axis] /= slice[axis];
+    slices.extent[axis] = ceil_div(box.origin[axis] + box.extent[axis], slice[axis]) - slices.origin[axis];
+  }
+  return slices;
+}
+
+std::vector<SliceSums> sum_slices(const Pairs& pairs, const Box& box, const Dims& slice) {
+  return sum_dense(pairs.actual.data(), pairs.expected.data(), box, slice);
+}
+
+bool all_slices(const Failure& failure, const Dims& slice,
+                const std::function<bool(std::span<const SliceSums>)>& holds) {
+  const Tiling batches(failure.shape(), box_of_tiles(failure.shape(), slice, kSlicesPerBatch * element_count(slice)));
+  for (int64_t number = 0; number < batches.count(); ++number) {
+    const SlicedReader actual(failure.actual, batches.at(number));
+    const SlicedReader expected(failure.expected, batches.at(number));
+    if (!holds(sum_in_a_pass({actual, expected, failure.report, failure.progress}, slice))) return false;
+  }
+  return true;
 }
 
 }  // namespace tolera::diagnosis

@@ -56,7 +56,7 @@ Diagnosis diagnose_under(const Criterion& criterion, const PairInputs& inputs, c
       report_of(tally_pair(failure.actual, failure.expected, criterion, failure.progress), criterion, inputs);
   if (seen.mismatches < 2 || seen.mismatches > most_mismatches) return {};
   return diagnose({failure.actual, failure.expected, seen, failure.progress, failure.noise, failure.precision,
-                   failure.has_baseline},
+                   failure.has_baseline, failure.is_encoded},
                   scope);
 }
 
@@ -69,7 +69,7 @@ void add_places_beyond_noise(const PairInputs& inputs, const diagnosis::Failure&
   std::erase_if(places.patterns, [](const Pattern& own) { return own.kind == "nonfinite"; });
   if (places.patterns.empty() || (!diagnosis::has_place(places) && !found.patterns.empty())) return;
   for (Pattern& pattern : places.patterns) pattern.text.insert(0, "beyond the noise, ");
-  diagnosis::take_places(std::move(places), found);
+  diagnosis::take_places(std::move(places), failure.shape(), found);
 }
 
 // Raw data has only been assumed to have its partner's order of axes.
@@ -118,10 +118,11 @@ Diagnosis diagnose_values(OpenPair& open, const tally::Tally& tally, const Score
                                    noise_of(inputs, tally.scores),
                                    inputs.rule.precision,
                                    has_baseline,
+                                   inputs.rule.criterion.kind == Criterion::Kind::kEncoding,
                                    scored};
   Diagnosis found = seen.mismatches > 0 ? diagnose(failure, diagnosis::Scope::kAll) : Diagnosis();
   if (!diagnosis::has_cause(found)) try_other_shapes(inputs, failure, found);
-  const bool knows_noise = has_baseline || inputs.rule.criterion.kind == Criterion::Kind::kEncoding;
+  const bool knows_noise = has_baseline || failure.is_encoded;
   if (!knows_noise && seen.mismatches > 0 && diagnosis::lacks_a_place(found))
     add_places_beyond_noise(inputs, failure, found);
   if (scored != nullptr && seen.mismatches < kLeastMismatchesOfLayout && !diagnosis::has_cause(found)) {

@@ -171,23 +171,23 @@ class TwinSearch {
   }
 
   bool confirm(const Entry& own, const Entry& twin) {
-    // Tables of indices or sizes are equal by design.
-    const bool is_table =
-        is_integral(own.source.dtype) && own.source.dtype != DType::kI8 && own.source.dtype != DType::kU8;
-    const bool is_tied = comparison_.has_both_sides(twin.number) || twin.is_actual == own.is_actual;
-    if (is_handed_on(own, twin) || (is_table && is_tied && !comparison_.has_both_sides(own.number))) return false;
+    const bool is_paired = comparison_.has_both_sides(own.number);
+    const bool is_a_copy = !is_paired && (comparison_.has_both_sides(twin.number) || twin.is_actual == own.is_actual);
+    // Tables of indices, such as positions or the groups of a quantiser, are equal from layer to layer by design.
+    const bool is_table = is_integral(own.source.dtype) && size_of(own.source.dtype) > 1;
+    if (is_handed_on(own, twin) || (is_a_copy && is_table)) return false;
     const std::optional<std::string_view> proviso = agreement_of(own, twin);
     if (!proviso) return false;
 
     TensorReport& tensor = report_.tensors[own.number];
-    const bool is_paired = comparison_.has_both_sides(own.number);
     const TensorReport& other = report_.tensors[twin.number];
     const std::string name = twin.is_actual ? other.name : other.partner.value_or(other.name);
-    const char* usual_cause = "swapped names, or a wrong index of a layer";
-    if (!is_paired) usual_cause = is_tied ? "tied weights" : "another name for it";
+    const char* guess = is_paired ? " (swapped names, or a wrong index of a layer?)" : " (another name for it?)";
+    // Equal vectors are as likely to be computed tables, such as RoPE's frequencies.
+    if (is_a_copy) guess = long_axes(own.source.shape).size() > 1 ? " (tied weights?)" : "";
     tensor.diagnosis.patterns = {{.kind = "other_tensor",
-                                  .text = fmt::format("it agrees with '{}' of {}{} ({}?)", name,
-                                                      twin.is_actual ? "actual" : "expected", *proviso, usual_cause),
+                                  .text = fmt::format("it agrees with '{}' of {}{}{}", name,
+                                                      twin.is_actual ? "actual" : "expected", *proviso, guess),
                                   .name = name}};
     return true;
   }

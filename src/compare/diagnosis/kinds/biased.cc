@@ -4,6 +4,7 @@
 
 #include "compare/diagnosis/evidence.h"
 #include "compare/diagnosis/kinds/kinds.h"
+#include "compare/diagnosis/spectrum.h"
 #include "core/text.h"
 
 namespace tolera::diagnosis {
@@ -45,10 +46,6 @@ InSteps larger_values(const Pairs& pairs, const FloatFormat& format) {
     }
   }
   return found;
-}
-
-double dot(const std::vector<double>& x, const std::vector<double>& y) {
-  return std::inner_product(x.begin(), x.end(), y.begin(), 0.0);
 }
 
 // What the multiple of x that is nearest to y leaves of it.

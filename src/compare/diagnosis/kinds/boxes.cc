@@ -52,9 +52,7 @@ double log_placements(const Box& box, const Dims& shape) {
 
 bool is_a_place(const Cover& cover, const SampledFailure& failure, bool is_constant) {
   const TensorReport& report = failure.report;
-  if (cover.mismatches < 2 || cover.mismatches < (is_constant ? kLeastConstantFill : kLeastFill) * cover.volume)
-    return false;
-  if (cover.volume > kMostShareOfPlace * report.elements) return false;
+  if (cover.mismatches < 2) return false;
   // Where there are several boxes, each corner of each could have been any element.
   const double choices = cover.boxes.size() == 1 ? log_placements(cover.boxes[0], failure.shape())
                                                  : 2 * std::log(report.elements) * cover.boxes.size();
@@ -63,7 +61,11 @@ bool is_a_place(const Cover& cover, const SampledFailure& failure, bool is_const
   const auto is_covered = [&](const Dims& index) {
     return std::ranges::any_of(cover.boxes, [&](const Box& box) { return holds(box, index); });
   };
-  return is_covered(failure.summary.diagnosis.worst.front().index) && (is_constant || stands_out(failure, is_covered));
+  if (!is_covered(failure.summary.diagnosis.worst.front().index)) return false;
+  const bool is_filled = cover.mismatches >= (is_constant ? kLeastConstantFill : kLeastFill) * cover.volume;
+  if (is_filled && cover.volume <= kMostShareOfPlace * report.elements)
+    return is_constant || stands_out(failure, is_covered);
+  return cover.boxes.size() == 1 && is_a_range(failure, cover.boxes[0]);
 }
 
 // Takes a pass.
@@ -141,11 +143,12 @@ Places find_places(const SampledFailure& failure, bool is_constant, bool allows_
       found.patterns.push_back(pattern_of(all, failure));
     return found;
   }
-  if (is_a_place(all, failure, is_constant)) return {{pattern_of(all, failure)}, all};
+  const bool is_sparse = report.mismatches < kLeastFill * all.volume;
+  if (!(finer && is_sparse) && is_a_place(all, failure, is_constant)) return {{pattern_of(all, failure)}, all};
   if (finer) return {{pattern_of(*finer, failure)}, finer};
   // A box that takes most of the tensor says little by itself, but a cause may hold in just that.
   const bool is_large = all.volume > kMostShareOfPlace * report.elements && all.volume < report.elements;
-  return {.cover = is_large && report.mismatches >= kLeastFill * all.volume ? std::optional(all) : std::nullopt};
+  return {.cover = is_large && !is_sparse ? std::optional(all) : std::nullopt};
 }
 
 }  // namespace tolera::diagnosis

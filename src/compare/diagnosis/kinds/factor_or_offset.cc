@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "compare/diagnosis/kinds/kinds.h"
+#include "compare/diagnosis/slice_wording.h"
 #include "compare/diagnosis/value_fit.h"
 #include "core/text.h"
 
@@ -41,6 +42,7 @@ Criterion tolerance_for(const SampledFailure& failure, const ValueModel& model) 
 struct FittedNumber {
   double value;
   double share_left;
+  std::string proviso{};  // to end the text with
 };
 
 // Fits the parameter by least squares, checks it, and drops the digits that the data do not bear out.
@@ -68,8 +70,8 @@ std::optional<FittedNumber> fit_parameter(const SampledFailure& failure, double 
   for (const long double value : failure.finite.actual) values += value * value;
   const auto left = static_cast<double>(residual / error);
   // Sums of like terms that lack a few are nearly a multiple of the right ones. Only a baseline tells how nearly.
-  const bool leaves_noise = is_only_noise(static_cast<double>(std::sqrt(residual / values)), left, failure);
-  if (failure.has_baseline && !leaves_noise) return {};
+  const auto relative_left = static_cast<double>(std::sqrt(residual / values));
+  if ((failure.has_baseline || failure.is_encoded) && !is_only_noise(relative_left, left, failure)) return {};
   const auto standard_error = static_cast<double>(std::sqrt(residual / failure.finite.size() / weight));
   // Arithmetic in f32 rounds the constant itself, which biases every element alike.
   const double bias = std::fabs(nearest) * std::min(precision_of(failure), 0x1p-23);
@@ -85,7 +87,7 @@ std::optional<FittedNumber> fit_parameter(const SampledFailure& failure, double 
   for (double& expected : undone.expected) expected = model.factor * expected + model.offset;
   const std::optional<Criterion> noise = tolerance_for_noise(undone, left, failure);
   if (!noise || !model_holds_everywhere(failure, model, *noise)) return {};
-  return FittedNumber{value, left};
+  return FittedNumber{value, left, quantisation_text(failure, relative_left)};
 }
 
 }  // namespace
@@ -94,16 +96,18 @@ std::optional<Cause> find_scaled(const SampledFailure& failure) {
   const std::optional<FittedNumber> factor = fit_parameter(failure, &ValueModel::factor);
   if (!factor) return {};
   // Within the tolerance, one factor also fits factors that are nearly alike.
-  if (const auto by_slice = find_slice_scaled(failure, factor->value)) return Cause{*by_slice, factor->share_left};
-  const std::string text = fmt::format("actual is expected times {:.9g}", factor->value);
+  if (auto by_slice = find_slice_scaled(failure)) return by_slice;
+  std::string text = fmt::format("actual is expected times {:.9g}{}", factor->value, factor->proviso);
+  if (failure.is_encoded) text += guess_from_levels(failure, Term::kFactor, failure.shape());
   return Cause{{.kind = "scaled", .text = text, .factor = factor->value}, factor->share_left};
 }
 
 std::optional<Cause> find_offset(const SampledFailure& failure) {
   const auto offset = failure.is_real() ? fit_parameter(failure, &ValueModel::offset) : std::nullopt;
   if (!offset) return {};
-  const std::string text =
-      fmt::format("actual is expected {} {:.9g}", offset->value > 0 ? "plus" : "minus", std::fabs(offset->value));
+  if (auto by_slice = find_slice_offset(failure)) return by_slice;
+  const std::string text = fmt::format("actual is expected {} {:.9g}{}", offset->value > 0 ? "plus" : "minus",
+                                       std::fabs(offset->value), offset->proviso);
   return Cause{{.kind = "offset", .text = text, .value = offset->value}, offset->share_left};
 }
 

@@ -17,10 +17,17 @@ std::optional<Cause> find_shifted(const SampledFailure& failure);
 std::optional<Pattern> find_shifted_far(const SampledFailure& failure);  // by half of an axis or more
 std::optional<Pattern> find_reversed(const SampledFailure& failure);
 std::optional<Pattern> find_reordered(const SampledFailure& failure);
+std::optional<Pattern> find_repacked(const SampledFailure& failure);         // the codes within integers
+std::optional<Pattern> find_codes_reordered(const SampledFailure& failure);  // decoded, with scales that stayed
 
-// Causes that are told by sums over slices (see slice_sums.h). `factor` is what all slices are known to share.
-std::optional<Pattern> find_slice_scaled(const SampledFailure& failure, double factor);
+// Causes that are told by sums over slices (see slice_sums.h). Under a quantiser's noise, the first two give `ranges`
+// if just the slices of a box have changed.
+std::optional<Cause> find_slice_scaled(const SampledFailure& failure);
+std::optional<Cause> find_slice_offset(const SampledFailure& failure);
 std::optional<Pattern> find_rotated(const SampledFailure& failure);
+
+// A cause that is told by the singular values of a sample (see matrix_sample.h).
+std::optional<Pattern> find_low_rank(const SampledFailure& failure);
 
 // Causes that lie in a dtype.
 std::optional<Pattern> find_reinterpreted(const SampledFailure& failure);

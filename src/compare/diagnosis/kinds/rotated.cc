@@ -26,8 +26,12 @@ constexpr double kLeastShareMixed = 0.01;
 // Sums of squares over rows, each relative to the row's norm.
 class Norms {
  public:
-  Norms(const std::vector<SliceSums>& rows, int64_t length) : length_(static_cast<double>(length)) {
+  explicit Norms(int64_t length) : length_(static_cast<double>(length)) {}
+
+  // False once some row has plainly changed its norm.
+  bool add(std::span<const SliceSums> rows) {
     for (const SliceSums& row : rows) add(row);
+    return largest_change_ <= kMostNoise * kMostNoise;
   }
 
   double change() const { return change_; }
@@ -35,8 +39,7 @@ class Norms {
   // Rows that all have one norm, as after a normalisation, keep it whatever went wrong before.
   bool are_kept() const {
     const bool is_no_accident = kRotationContrast * kRotationContrast * change_ < std::min(error_ / length_, spread_);
-    return is_no_accident && turned_ >= kLeastRows && error_of_turned_ >= kLeastShareTurned * error_ &&
-           largest_change_ <= kMostNoise * kMostNoise;
+    return is_no_accident && turned_ >= kLeastRows && error_of_turned_ >= kLeastShareTurned * error_;
   }
 
  private:
@@ -76,7 +79,7 @@ bool mixes_values(Pairs pairs, int64_t length, double change_of_norms) {
   const Dims rows{pairs.size() / length, length};
   const auto relative_errors = [&] {
     double sum = 0;
-    for (const SliceSums& row : sum_slices(pairs.actual.data(), pairs.expected.data(), rows, {0})) {
+    for (const SliceSums& row : sum_slices(pairs, whole_box(rows), {1, length})) {
       if (row.values > 0) sum += row.errors / row.values;
     }
     return sum;
@@ -97,7 +100,7 @@ bool mixes_values(Pairs pairs, int64_t length, double change_of_norms) {
 
 // Every RoPE turns the last channel most slowly, however it pairs them.
 bool spares_last_channel(const Pairs& pairs, int64_t length) {
-  const auto channels = sum_slices(pairs.actual.data(), pairs.expected.data(), {pairs.size() / length, length}, {1});
+  const auto channels = sum_slices(pairs, whole_box({pairs.size() / length, length}), {pairs.size() / length, 1});
   double errors = 0;
   for (const SliceSums& channel : channels) errors += channel.errors;
   return channels.back().errors < kMostShareLeft * errors / static_cast<double>(length);
@@ -109,17 +112,18 @@ std::optional<Pattern> find_rotated(const SampledFailure& failure) {
   const Dims& shape = failure.shape();
   if (!failure.is_real() || failure.report.nonfinite_mismatches > 0) return {};
   if (shape.size() < 2 || shape.back() < 2 || shape.back() > kLongestRow) return {};
-  Dims axes;
-  for (int axis = 0; axis + 1 < shape.size(); ++axis) axes.push_back(axis);
-  if (slice_count(shape, axes) > kMostSlices) return {};
-
   const int64_t length = shape.back();
-  const Box box = box_around(failure.summary.diagnosis.worst.front().index, shape,
-                             std::max(kRotationBox, 4 * kLeastRows * length), shape.size() - 1);
-  const Pairs pairs{values_in(failure.actual, box), values_in(failure.expected, box)};
-  const Norms near(sum_slices(pairs.actual.data(), pairs.expected.data(), box.extent, axes), length);
-  if (!near.are_kept() || !mixes_values(pairs, length, near.change())) return {};
-  if (!Norms(sum_slices(failure, axes), length).are_kept()) return {};
+  const Dims row = joined_dims(Dims::filled(shape.size() - 1, 1), {length});
+
+  const auto [box, pairs] =
+      Window(failure, box_around(failure.summary.diagnosis.worst.front().index, shape,
+                                 std::max(kRotationBox, 4 * kLeastRows * length), shape.size() - 1));
+  Norms near(length);
+  if (!near.add(sum_slices(pairs, box, row)) || !near.are_kept() || !mixes_values(pairs, length, near.change()))
+    return {};
+  Norms all(length);
+  if (!all_slices(failure, row, [&](std::span<const SliceSums> rows) { return all.add(rows); }) || !all.are_kept())
+    return {};
   std::string text = "the rows are rotated: their values differ, but linalg.norm(actual, axis=-1) agrees";
   if (spares_last_channel(pairs, length)) {
     text +=
