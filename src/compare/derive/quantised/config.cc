@@ -12,7 +12,7 @@ namespace {
 
 // Methods that are stored alike go under one name.
 std::string method_of(const JsonTree& section) {
-  const std::string method = lower_case(section["quant_method"].or_else(section["method"]).text());
+  std::string method = lower_case(section["quant_method"].or_else(section["method"]).text());
   if (is_among(method, "compressed_tensors sparseml")) return "compressed-tensors";
   if (is_among(method, "auto_round intel/auto-round")) return "auto-round";
   if (method.starts_with("modelopt")) return "modelopt";
@@ -41,7 +41,7 @@ const JsonTree& setting(const JsonTree& section, std::initializer_list<std::stri
 }
 
 std::optional<Dims> block_of(const JsonTree& section) {
-  if (const std::optional<Dims> tile = setting(section, {"weight_block_size", "block_structure"}).sizes()) {
+  if (std::optional<Dims> tile = setting(section, {"weight_block_size", "block_structure"}).sizes()) {
     if (tile->size() != 2) broken("the config gives tiles of {}, which is not two sizes", *tile);
     return tile;
   }

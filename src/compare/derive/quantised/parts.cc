@@ -10,14 +10,6 @@
 namespace tolera::quantised {
 namespace {
 
-Dims without_ones(const Dims& shape) {
-  Dims kept;
-  for (const int64_t size : shape) {
-    if (size != 1) kept.push_back(size);
-  }
-  return kept;
-}
-
 // The scales' shape with an entry for every axis of the codes.
 std::optional<Dims> grid_of(const Dims& scales, const Dims& codes) {
   Dims grid = element_count(scales) == 1 ? Dims() : scales;
@@ -56,7 +48,7 @@ const TensorSource& Parts::get(std::string_view ending, std::string_view role, D
 TensorSource Parts::get(std::string_view ending, std::string_view role, DTypeSet dtypes, const Dims& shape) const {
   const TensorSource& part = get(ending, role, dtypes);
   const bool is_swapped = part.shape.size() == shape.size() && part.shape != shape;
-  if (is_swapped || without_ones(part.shape) != without_ones(shape)) {
+  if (is_swapped || permute(part.shape, long_axes(part.shape)) != permute(shape, long_axes(shape))) {
     broken("its {} '{}' has the shape {}, but {} is needed", role, label(ending), part.shape, shape);
   }
   return reshaped(part, shape);
