@@ -44,6 +44,9 @@ class _Row(NamedTuple):
     hint: str = ""
     is_gradient: bool = True
 
+    def is_zero(self) -> bool:
+        return not any(side is not None and side.any() for side in (self.actual, self.expected))
+
 
 def check_backward(port: Any, given: Inputs, inputs: Inputs, forward: ForwardReplay) -> None:
     """`given` are the caller's arguments, and `inputs` the same as the port needs them."""
@@ -112,7 +115,7 @@ class _BackwardReplay:
     def judge(self, passed: dict[str, bool]) -> None:
         """`passed` has the verdicts of all passes so far. A failure stays."""
         forward, verdicts = self._forward, self._forward.verdicts
-        rows = {name: row for name, row in self._rows().items() if passed.get(name, True)}
+        rows = {name: row for name, row in self._rows().items() if passed.get(name, True) and not row.is_zero()}
         suspects: dict[Precision, list[str]] = {}
 
         def judge(name: str, probe: Any = None) -> bool:
@@ -160,7 +163,7 @@ class _BackwardReplay:
         rows += [(what, row) for _, what, row in sorted(timed, key=lambda each: each[0])[::-1]]
         named = {}
         for what, row in rows:
-            if any(side is not None and side.any() for side in (row.actual, row.expected)):
+            if row.actual is not None or row.expected is not None:
                 row = row._replace(expected=torch.zeros_like(row.actual)) if row.expected is None else row
                 row = row._replace(hint=_HINT_AS_DEPLOYED) if self._as_deployed else row
                 named[f"{row.module} ({what}{_AS_DEPLOYED * self._as_deployed})"] = row
