@@ -125,11 +125,14 @@ def _caveats_of(trials: Trials, kinds: Sequence[str]) -> Iterator[tuple[str, str
             f"the {who} does not take f32, so logic was judged in 16 bits, where a fault under 1% can hide",
         )
     elif in_f32 and (noisy := [name for name, reason in in_f32.verdict.excused.items() if reason == "noise"]):
-        yield "precision", f"in f32, {noisy[0]} still has the noise of fewer bits, in which a small fault can hide"
+        yield (
+            "precision",
+            f"even in f32, {noisy[0]} has the rounding error of a narrower dtype, which can hide a small fault",
+        )
     for kind in (kind for kind in kinds if kind != "dtype"):
         results = [result for result in trials.results if result.variation.kind == kind]
         if results and all(result.outcome == "skipped" for result in results):
-            yield "not_varied", f"the reference takes no other {kind}, so none was checked"
+            yield "not_varied", f'every trial of vary="{kind}" was skipped, since the reference could not run it'
 
 
 def _advice_on_slack(given: Result, slack: float) -> str:
@@ -139,7 +142,7 @@ def _advice_on_slack(given: Result, slack: float) -> str:
     if not math.isfinite(needed):
         return "no slack accepts this error"
     step = 10 ** max(math.floor(math.log10(needed)) - 1, 0)
-    return f"if this precision is meant, slack={math.ceil(1.1 * needed / step) * step} accepts it"
+    return f"if this loss of precision is intended, slack={math.ceil(1.1 * needed / step) * step} accepts it"
 
 
 def _call_text(kwargs: Mapping[str, Any], options: dict[str, Any]) -> str:

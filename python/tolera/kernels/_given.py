@@ -147,10 +147,10 @@ def _expected(reference: Reference, inputs: Inputs, baseline: Run) -> Expected:
         expected = Expected(baseline, reference.truth(inputs, baseline))
         for name, truth in expected.truth.items():
             if truth.shape != baseline.results[name].shape:
-                raise ValueError(f"{name} then has the shape {list(truth.shape)}")
+                raise ValueError(f"with f64 inputs, {name} has the shape {list(truth.shape)}")
     except Exception as error:
         raise ValueError(
-            f"the reference cannot run in f64, which gives the truth: {error}\n"
+            f"the reference cannot run in f64, which is needed to compute the truth: {error}\n"
             "Write it with operations that take f64, moving its tensors to the CPU if the device has none. For JAX, set"
             " jax_enable_x64. Or compare one call with tolera.assert_close(kernel(...), reference(...))"
         ) from error

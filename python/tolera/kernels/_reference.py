@@ -58,6 +58,6 @@ class Reference:
 def _require_true(truth: Mapping[str, Any], baseline: Mapping[str, Any]) -> None:
     for name in baseline:
         if name not in truth:
-            raise ValueError(f"it then gives no {name}")
+            raise ValueError(f"with f64 inputs it gives no {name}")
         if is_real(truth[name]) and truth[name].dtype.to_real() is not torch.float64:
-            raise ValueError(f"{name} is then still {short_name(truth[name].dtype)}")
+            raise ValueError(f"with f64 inputs, {name} is still {short_name(truth[name].dtype)}")

@@ -71,10 +71,10 @@ def _summary(findings: Findings, most: int) -> list[tuple[str, str]]:
 def _error_text(error: Record) -> str:
     if error.rel_l2 == 0 or error.times_rounding is None:
         return f"{error.name} on the given inputs: " + ("exact" if error.rel_l2 == 0 else f"rel L2 {error.rel_l2:.2g}")
-    rounding = f"{error.times_rounding:.3g} times one rounding"
+    rounding = f"{error.times_rounding:.3g} times the error of rounding once"
     if error.times_reference is None:
         return f"{error.name} on the given inputs: {rounding} in {error.dtype}, where the reference is exact"
-    reference = f"{error.times_reference:.3g} times the reference's in {error.dtype}"
+    reference = f"{error.times_reference:.3g} times the reference's error in {error.dtype}"
     return f"{error.name} on the given inputs: {reference}, {rounding}"
 
 

@@ -216,7 +216,7 @@ def _has_changed(argument: Argument, tensor: Any) -> bool:
 def _changes(arguments: Mapping[int, Argument], tensors: Mapping[int, Any], written: set[str]) -> list[str]:
     free = {each.shared for each in arguments.values() if each.name in written or each.is_scratch} - {None}
     return [
-        f"the kernel changed {each.name}, which the reference leaves alone; if that is meant, name it in scratch"
+        f"the kernel changed {each.name}, which the reference leaves alone; if that is intended, list it in scratch="
         for i, each in arguments.items()
         if not (each.name in written or each.is_scratch or each.shared in free) and _has_changed(each, tensors[i])
     ]

@@ -133,7 +133,9 @@ class Trials:
             return Result(variation, "refused", reason=_text_of(error))
         for name, usual in expected.baseline.results.items() if variation.kind == "dtype" else ():
             if name in run.results and is_narrower(run.results[name].dtype, usual.dtype):
-                return Result(variation, "refused", reason=f"{name} is still {short_name(run.results[name].dtype)}")
+                return Result(
+                    variation, "refused", reason=f"{name} is still {short_name(run.results[name].dtype)} for f32 inputs"
+                )
 
         verdict = Judge(self._kernel, self.reference, inputs, self._standard(variation, seeks_ties)).verdict(
             run, expected

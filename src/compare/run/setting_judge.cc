@@ -154,8 +154,8 @@ void SettingJudge::note_lone_node(const std::string& name, bool is_in_actual) {
 void SettingJudge::note_other_wiring(const std::string& name) {
   if (pairing_.allow_missing || !takes({name})) return;
   outcome_.caveats.push_back({"other_values",
-                              "the graphs have the same nodes, but in another order or with other names "
-                              "of inputs, so it was not checked that each takes the same weights"});
+                              "the graphs have the same nodes, but their order or their inputs' names differ, "
+                              "so tolera did not check that each node takes the same weights"});
 }
 
 void SettingJudge::note_lone_in_config(const SettingPair& pair) {
