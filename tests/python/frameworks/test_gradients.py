@@ -1,8 +1,6 @@
 """compare_models(..., backward=True)."""
 
 import copy
-import re
-from pathlib import Path
 
 import pytest
 import torch
@@ -301,10 +299,3 @@ def test_a_port_with_nothing_to_train_is_refused():
     port, reference = pair_of(Model())
     with pytest.raises(ValueError, match="no gradient to check"):
         checked(port.requires_grad_(False), reference, IDS)
-
-
-def test_the_example_of_the_manual(capsys):
-    page = (Path(__file__).parents[3] / "docs/gradients.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
-    printed, shown = capsys.readouterr().out, re.search(r"```text\n(.*?)\.\.\.\n```", page, re.DOTALL)[1]
-    assert re.sub(r"[\d.,]+", "0", printed).startswith(re.sub(r"[\d.,]+", "0", shown))

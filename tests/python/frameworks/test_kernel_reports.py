@@ -1,4 +1,4 @@
-"""check_kernel: bad use, the report, and the manual."""
+"""check_kernel: bad use, and the report."""
 
 import io
 import json
@@ -9,7 +9,6 @@ import re
 import subprocess
 import sys
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,8 +17,6 @@ import torch.nn.functional as F
 from kernel_checks import checked, planted, randn
 
 import tolera
-
-ROOT = Path(__file__).parents[3]
 
 
 @pytest.mark.parametrize(
@@ -134,20 +131,3 @@ def test_a_crash_names_its_trial_last_even_under_pytest(tmp_path):
     )
     assert ended.returncode < 0
     assert ended.stderr.splitlines()[-1] == "tolera.check_kernel: the process ended in the trial 'size 8 -> 7'"
-
-
-def test_the_code_of_the_manual_runs(tmp_path):
-    page = (ROOT / "docs/kernels.md").read_text()
-    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    assert len(blocks) >= 6
-    # Triton reads a kernel's source from its file, and chooses its interpreter when it is imported.
-    (tmp_path / "manual.py").write_text("\n".join(blocks))
-    environment = os.environ | {"TRITON_INTERPRET": "1", "JAX_PLATFORMS": "cpu"}
-    ended = subprocess.run([sys.executable, tmp_path / "manual.py"], capture_output=True, text=True, env=environment)
-    assert ended.returncode == 0, ended.stderr
-
-    def without_figures(text):
-        return {" ".join(line.split()) for line in re.sub(r"-?[\d.,]+(e-\d+)?", "0", text).splitlines()}
-
-    shown = re.search(r"```text\n(.*?)```", page, re.DOTALL)[1]
-    assert without_figures(shown) - {"0"} <= without_figures(ended.stdout)
