@@ -184,6 +184,12 @@ def test_a_gate_cannot_undo_factors(judge):
     assert failing(report) == {"layers.0.mlp.gate_proj", "layers.0.mlp.down_proj"}
 
 
+def test_an_embedding_reads_no_norm(judge):
+    architecture = {"norm": (WIDTH,), "embed_tokens": (INNER, WIDTH)}, {"norm": ["embed_tokens"]}
+    model = model_of(architecture)
+    assert {"norm", "embed_tokens"} <= failing(judge(smoothed(model, architecture), model))
+
+
 def test_a_model_that_is_not_quantised_gets_no_allowance():
     model = model_of(LLAMA)
     assert not tolera.compare({name: values.astype(BF16) for name, values in smoothed(model, LLAMA).items()}, model).ok

@@ -4,4 +4,3 @@ tolera_layer(budget
           shared_noise.cc steps.cc tile.cc tile_loader.cc
   USES views)
 tolera_vectorise(tolera_budget)
-target_compile_options(tolera_budget PRIVATE -fno-math-errno)

@@ -15,7 +15,7 @@ constexpr double kNoisesPerStep = 2 * std::numbers::sqrt3;
 // Rounding to nearest is at worst sqrt(3) times its usual noise, whatever the values.
 constexpr ErrorBudget::Margins kMarginsOfNearest{.whole = 1.8, .block = 1, .dependence = 1, .bias = 0.1};
 // GPTQ piles the errors of a row onto its least important columns, and clipping shrinks the values.
-constexpr ErrorBudget::Margins kMarginsOfMoved{.whole = 3.2, .block = 2.5, .dependence = 10, .bias = 0.4};
+constexpr ErrorBudget::Margins kMarginsOfMoved{.whole = 3.6, .block = 2.2, .dependence = 10, .bias = 0.4};
 // The error of a factor is that of a whole line.
 constexpr ErrorBudget::Margins kMarginsOfFactors{.whole = 2, .block = 3, .dependence = 1, .bias = 0};
 
@@ -39,8 +39,9 @@ constexpr double kMostErrorOfGroup = 3;
 constexpr double kMostUsualOffset = 0.35;
 constexpr double kLeastGroupOfUsualOffset = 16;
 
-// A wrong column stands out in narrow tiles. A row that calibration has moved is judged as a whole.
-constexpr int64_t kWidthOfNarrowTiles = 256;
+// A wrong column stands out in narrow tiles, but files are read fastest if a few tiles span the rows.
+constexpr int64_t kLeastWidthOfTile = 256;
+constexpr int64_t kTilesInRow = 8;
 
 constexpr int64_t kLeastRowsToSpareOne = 4;
 
@@ -129,7 +130,9 @@ ScaledBudget::ScaledBudget(std::span<const Encoding* const> encodings, const Dim
     relative_variance_ += std::pow(side.steps.relative_noise, 2);
     groups.push_back(&side.groups);
   }
-  plan_ = ScaleGroups::plan_for(groups, shape, has_moved_values_ ? INT32_MAX : kWidthOfNarrowTiles);
+  // A row that calibration has moved is judged as a whole.
+  const int64_t width = shape.empty() ? 1 : std::max(kLeastWidthOfTile, ceil_div(shape.back(), kTilesInRow));
+  plan_ = ScaleGroups::plan_for(groups, shape, has_moved_values_ ? INT32_MAX : width);
 }
 
 Estimate ScaledBudget::estimate(Tile& tile, tally::Scores& scores) const {

@@ -18,6 +18,8 @@ constexpr int64_t kElementsPerBox = 1 << 17;
 // The square of five standard errors.
 constexpr double kSignificantGain = 25;
 constexpr double kMostErrorOfRow = 3;
+// Two fits of one factor contradict each other only beyond this ratio, since clipping may shrink a column.
+constexpr double kLeastContradiction = 1.7;
 
 struct RowFit {
   float factor;
@@ -45,6 +47,35 @@ std::vector<float> or_ones(std::span<const float> factors, int64_t count) {
 }
 
 }  // namespace
+
+double median_of(std::span<const float> values) { return quantile_of({values.begin(), values.end()}, 0.5); }
+
+bool is_usable(double factor) {
+  return factor != 0 && std::isfinite(static_cast<float>(factor)) && std::isfinite(static_cast<float>(1 / factor));
+}
+
+bool contradicts(double factor, double fitted, double error) {
+  const double room = kStandardErrorsOfFactor * error;
+  if (factor < 0) return contradicts(-factor, -fitted, error);
+  return fitted - room > factor * kLeastContradiction || fitted + room < factor / kLeastContradiction;
+}
+
+bool has_factors(const Fitted& fitted, std::span<const float> given) {
+  std::vector<double> excesses(fitted.factors.size());
+  for (size_t i = 0; i < excesses.size(); ++i) {
+    const double own = given.empty() ? 1 : given[i];
+    const double excess =
+        std::fabs(fitted.factors[i] - own) / std::max(kLeastFactor * std::fabs(own), 2.0 * fitted.errors[i]);
+    excesses[i] = std::isnan(excess) ? 0 : excess;
+  }
+  return quantile_of(std::move(excesses), 0.5) > 1;
+}
+
+void multiply(Fitted& fitted, double factor) {
+  for (std::vector<float>* const figures : {&fitted.factors, &fitted.errors}) {
+    for (float& figure : *figures) figure *= static_cast<float>(factor);
+  }
+}
 
 Fitted fit_rows(const TensorSource& weight, const TensorSource& original, std::span<const float> columns,
                 const Progress& progress) {
@@ -150,8 +181,11 @@ Fitted RowSample::fit_columns(const Trial& trial) const {
   return columns;
 }
 
-bool RowSample::is_better(double misfit, double other) const {
-  return (other - misfit) * static_cast<double>(weight_.size()) > kSignificantGain * misfit;
+bool RowSample::is_explained_by(std::span<const float> columns) const {
+  const Trial trial = trial_of(columns);
+  const double gain = (trial_of({}).misfit - trial.misfit) * static_cast<double>(weight_.size());
+  return trial.misfit <= kMostMisfit && gain > kSignificantGain * trial.misfit &&
+         !has_factors(fit_columns(trial), columns);
 }
 
 }  // namespace tolera::calibration

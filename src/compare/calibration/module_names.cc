@@ -40,6 +40,10 @@ std::string_view parent_of(std::string_view name) { return without_last_part(mod
 
 bool is_bias(std::string_view name) { return is_among(last_part_of(name), "bias beta"); }
 
+bool may_read_a_norm(std::string_view weight) {
+  return !has_word(weight, "embed embd embedding embeddings wte") || has_word(weight, "out");
+}
+
 bool may_pass_on_factors(std::string_view weight) {
   if (has_word(weight, "v value up")) return true;
   return !has_word(weight, kQueriesAndKeys) && !has_word(weight, "gate");

@@ -13,6 +13,9 @@ std::string_view parent_of(std::string_view name);
 
 bool is_bias(std::string_view name);
 
+// False for an embedding. Even if it is tied to the head, it also gives the model its input.
+bool may_read_a_norm(std::string_view weight);
+
 // False for queries, keys and gates, whose outputs do not reach the next layer linearly.
 bool may_pass_on_factors(std::string_view weight);
 
