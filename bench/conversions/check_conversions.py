@@ -17,7 +17,7 @@ KINDS += [f"{kind}-imatrix" for kind in ("Q4_0", "Q2_K", "Q4_K_M", "Q6_K", "IQ4_
 
 
 def report_of(tolera: Path, path: Path, model: Path) -> Any:
-    command = [str(tolera), "diff", str(path), str(model), "--pair", "content", "--any-layout", "--json"]
+    command = [str(tolera), "diff", str(path), str(model), "--json"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode not in (0, 1):
         raise RuntimeError(result.stderr)

@@ -1,4 +1,4 @@
-"""Times `tolera diff --pair content --any-layout` against a script that is told the names and the layouts."""
+"""Times `tolera diff` of a GGUF file against a script that is told the names and the layouts."""
 
 import argparse
 import statistics
@@ -26,7 +26,7 @@ def by_numpy(path: Path, model: Path) -> float:
 
 def by_tolera(tolera: Path, path: Path, model: Path) -> float:
     """The peak memory in MiB."""
-    command = [str(tolera), "diff", str(path), str(model), "--pair", "content", "--any-layout", "-q"]
+    command = [str(tolera), "diff", str(path), str(model), "-q"]
     result = subprocess.run(["/usr/bin/time", "-f", "%M", *command], capture_output=True, text=True, check=True)
     return int(result.stderr.split()[-1]) / 1024
 

@@ -114,9 +114,10 @@ void add_map(CLI::App& app, Text name, Text help, std::filesystem::path& path) {
 
 void add_conversion(CLI::App& app, PairingOptions& options) {
   app.option_defaults()->group("Converted models");
-  add_value(app, "--pair", "name|content", "With content, what finds no partner by name pairs by its values",
+  add_value(app, "--pair", "name|content",
+            "With content, tensors also pair by their values; the default for GGUF or ONNX",
             [&](Text text) { options.pair = pair_by_named(text); });
-  app.add_flag("--any-layout", options.any_layout, "Undo a transposition, a reshaping or an order along an axis");
+  app.add_flag("--any-layout", options.any_layout, "Undo any transposition, reshaping or regular order along an axis");
   add_map(app, "--save-map", "Write the pairs and layouts as a table", options.save_map);
   add_map(app, "--map", "Use just those of such a table", options.map);
 }

@@ -16,6 +16,8 @@ namespace {
 
 // A layout replaces a simpler one only if it leaves less than this share of the distance.
 constexpr double kMostDistanceLeft = 0.5;
+// As a share of the spread. A layout that moves even one value in 64 leaves 0.18.
+constexpr double kSettledShare = 0.02;
 
 std::string formula_of(const OrderRule& rule, int64_t count) {
   if (rule.form == OrderRule::Form::kThirds) return "";
@@ -56,7 +58,7 @@ class LayoutSearch {
     if (best_ && !(is_alike && own < kMostDistanceLeft * best_->distance)) return false;
     best_ = {layout, own};
     is_alike_ = is_alike;
-    is_settled_ = own <= rounding_between(fingerprint_, other);
+    is_settled_ = own <= std::max(rounding_between(fingerprint_, other), kSettledShare * other.spread);
     return true;
   }
 
@@ -83,7 +85,7 @@ class LayoutSearch {
   Fingerprint fingerprint_;
   std::optional<FoundLayout> best_;
   bool is_alike_ = false;
-  bool is_settled_ = false;  // only rounding is left
+  bool is_settled_ = false;  // no other layout can do better
 };
 
 }  // namespace

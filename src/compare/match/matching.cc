@@ -124,7 +124,8 @@ class Matcher {
       }
       for (const size_t i : candidates) {
         const Fingerprint& b = *copies_[1].fingerprints[lonely[1][i]];
-        const auto bound = static_cast<float>(std::pow(reach_between(a, b), 2));
+        const double reach = reach_between(a, b);
+        const auto bound = static_cast<float>(reach * reach);
         const float squares = squared_distance(a.values, b.values, bound);
         if (squares > bound) continue;
         keep({std::sqrt(squares), lonely[1][i]}, neighbours_[0][own]);

@@ -113,6 +113,10 @@ Fingerprint sampled_fingerprint(const TensorSource& source, const Relayout& layo
   return {clipped(sampled_values(*open_relaid(source, layout), kFingerprintValues)), relative_rounding(source)};
 }
 
+Fingerprint short_fingerprint(const TensorSource& source, const Relayout& layout) {
+  return {clipped(sampled_values(*open_relaid(source, layout), kFingerprintValues / 2)), relative_rounding(source)};
+}
+
 Fingerprint folded_fingerprint(const TensorSource& source, const Relayout& layout) {
   const std::unique_ptr<TensorReader> reader = open_relaid(source, layout);
   const int64_t elements = element_count(source.shape);

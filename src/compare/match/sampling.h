@@ -14,7 +14,9 @@ std::vector<float> sampled_values(const TensorReader& reader, int64_t count);
 
 // Of such values, with the outliers clipped. It reads little of a large tensor.
 Fingerprint sampled_fingerprint(const TensorSource& source, const Relayout& layout);
-// The same size, but every element counts.
+// Of half as many, where memory is short.
+Fingerprint short_fingerprint(const TensorSource& source, const Relayout& layout);
+// The usual size, but every element counts.
 Fingerprint folded_fingerprint(const TensorSource& source, const Relayout& layout);
 // The order of the slices along the axis does not change it.
 Fingerprint orderless_fingerprint(const TensorSource& source, const Relayout& layout, int axis);

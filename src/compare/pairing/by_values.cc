@@ -10,6 +10,9 @@
 namespace tolera::pairing {
 namespace {
 
+// They take 64 MiB.
+constexpr size_t kMostFullFingerprints = 1 << 16;
+
 // A tensor of expected is a candidate once for each layout that it may have.
 struct Candidate {
   size_t number;
@@ -121,7 +124,8 @@ class ValuePairing {
   }
 
   void pair_by_sample(const Candidates& candidates) {
-    for (const Group& group : matched(candidates, sampled_fingerprint)) {
+    const bool are_many = candidates[kActual].size() + candidates[kExpected].size() > kMostFullFingerprints;
+    for (const Group& group : matched(candidates, are_many ? short_fingerprint : sampled_fingerprint)) {
       if (group.candidates[kActual].size() == 1 && group.candidates[kExpected].size() == 1) {
         record(group);
         continue;
