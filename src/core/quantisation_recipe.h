@@ -9,6 +9,9 @@
 
 namespace tolera {
 
+// As TensorSource::extra_kind.
+inline constexpr std::string_view kActivationScales = "the scales and zero points of activations";
+
 struct QuantisationRecipe {
   std::string kind;  // an ONNX operation or a class of tensors, such as "MatMulNBits" or "Int8Tensor"
   // Names are those within the file. A folder may put a prefix before the names of the tensors that it lists.

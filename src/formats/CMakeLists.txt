@@ -38,6 +38,7 @@ tolera_layer(formats
     onnx/external_files.cc
     onnx/onnx.cc
     onnx/onnx_graph.cc
+    onnx/onnx_quantisation.cc
     onnx/onnx_settings.cc
     onnx/onnx_tensor.cc
     onnx/wire.cc
@@ -62,6 +63,7 @@ tolera_layer(formats
     shards/shards.cc
     torch/export_graph.cc
     torch/export_table.cc
+    torch/quantised_tensors.cc
     torch/script_code.cc
     torch/script_modules.cc
     torch/torch.cc

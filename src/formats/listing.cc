@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "formats/encodings/codec.h"
+#include "formats/encodings/sub_byte.h"
 #include "formats/limits.h"
 #include "formats/refuse.h"
 
@@ -11,6 +11,25 @@ namespace {
 
 std::string label_of(const std::string& file, std::string_view name) {
   return name.empty() ? file : fmt::format("{}: tensor {}", file, quote(name));
+}
+
+// Values below a byte have one encoding, however they are stored.
+const Encoding& packed_encoding(const Codec& codec) {
+  const Codec* const packed = sub_byte_codec(codec.encoding.name);
+  return (packed != nullptr ? *packed : codec).encoding;
+}
+
+void attach_recipe(ListedRecipe listed, const std::unordered_map<std::string_view, ListedTensor*>& by_name) {
+  TensorSource* carrier = nullptr;
+  for (const auto& [role, name] : listed.parts) {
+    const auto found = by_name.find(name);
+    if (found == by_name.end() || !found->second->problem.empty()) continue;
+    if (carrier == nullptr) carrier = &found->second->source;
+    listed.recipe.parts.emplace(role, found->second->source).first->second.recipe = nullptr;
+  }
+  if (carrier == nullptr || carrier->recipe != nullptr) return;
+  listed.recipe.carrier = carrier->name;
+  carrier->recipe = std::make_shared<const QuantisationRecipe>(std::move(listed.recipe));
 }
 
 }  // namespace
@@ -30,7 +49,7 @@ ListedTensor& Listing::add(std::string name, const std::function<StoredTensor()>
     StoredTensor tensor = locate();
     listed.source.dtype = tensor.layout.dtype;
     listed.source.shape = tensor.layout.shape;
-    if (tensor.codec != nullptr) listed.source.encoding = lasting(tensor.codec->encoding);
+    if (tensor.codec != nullptr) listed.source.encoding = lasting(packed_encoding(*tensor.codec));
     ViewBatches::Fetch fetch = batches_.add(tensor);
     listed.source.open = [file = file_, name = std::move(name), tensor = std::move(tensor),
                           fetch = std::move(fetch)](const Dims&) {
@@ -68,6 +87,11 @@ ListedTensor& Listing::add_closed_container(const std::string& name, std::string
   return listed;
 }
 
+TensorSource Listing::unlisted(const std::string& name, const StoredTensor& tensor) const {
+  const auto open = [tensor, label = label_of(*file_, name)](const Dims&) { return open_stored(tensor, label); };
+  return {.name = name, .dtype = tensor.layout.dtype, .shape = tensor.layout.shape, .open = open};
+}
+
 void Listing::add_other_values(std::vector<OtherValue> values) {
   contents_.can_hold_other_values = true;
   std::move(values.begin(), values.end(), std::back_inserter(contents_.other_values));
@@ -85,6 +109,7 @@ FileContents Listing::finish() {
     tensor.problem = fmt::format("{}: the name {} occurs twice", *file_, quote(tensor.source.name));
     first->second->problem = tensor.problem;
   }
+  for (ListedRecipe& recipe : std::exchange(recipes_, {})) attach_recipe(std::move(recipe), by_name);
   return std::move(contents_);
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/quantisation_recipe.h"
 #include "core/tensor_set.h"
 #include "formats/stored_tensor.h"
 #include "formats/view_batches.h"
@@ -36,6 +37,12 @@ struct FileContents {
   bool is_incomplete = false;
 };
 
+// A recipe whose parts are still names. The first of them will carry it.
+struct ListedRecipe {
+  QuantisationRecipe recipe;
+  std::vector<std::pair<std::string, std::string>> parts{};  // the role of each, and the name of a listed tensor
+};
+
 class Listing {
  public:
   explicit Listing(std::string file) : file_(std::make_shared<std::string>(std::move(file))) {}
@@ -49,6 +56,10 @@ class Listing {
   void add_shapeless(const StoredTensor& tensor);
   // What holds tensors that cannot be reached.
   ListedTensor& add_closed_container(const std::string& name, std::string_view cause);
+  // The parts may be added later. One that cannot be read is left out of the recipe.
+  void add_recipe(ListedRecipe recipe) { recipes_.push_back(std::move(recipe)); }
+  // For a part of a recipe that is no tensor of the file.
+  TensorSource unlisted(const std::string& name, const StoredTensor& tensor) const;
   void add_other_values(std::vector<OtherValue> values);
   void add_extra_value(OtherValue value) { contents_.other_values.push_back(std::move(value)); }
   void add_metadata(SettingsFile metadata) { contents_.settings_files.push_back(std::move(metadata)); }
@@ -70,6 +81,7 @@ class Listing {
   std::shared_ptr<const std::string> file_;
   FileContents contents_;
   std::vector<std::filesystem::path> parts_;
+  std::vector<ListedRecipe> recipes_;
   ViewBatches batches_;
 };
 

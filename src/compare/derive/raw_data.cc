@@ -1,10 +1,28 @@
 #include "compare/derive/raw_data.h"
 
+#include <algorithm>
+
+#include "compare/derive/relaid.h"
 #include "core/advice.h"
 #include "core/fail.h"
 #include "core/layout.h"
 
 namespace tolera {
+namespace {
+
+bool lacks_only_leading_ones(const Dims& shape, const Dims& full) {
+  const int lacking = full.size() - shape.size();
+  return lacking > 0 && std::equal(shape.begin(), shape.end(), full.begin() + lacking) &&
+         std::all_of(full.begin(), full.begin() + lacking, [](int64_t size) { return size == 1; });
+}
+
+TensorSource with_leading_ones(const TensorSource& tensor, const Dims& shape) {
+  TensorSource longer = relaid(tensor, {{LayoutStep::reshape(shape)}});
+  longer.encoding = tensor.encoding;
+  return longer;
+}
+
+}  // namespace
 
 TensorSource raw_source_of(std::string name, const View& flat) {
   const auto open = [flat](const Dims& shape) {
@@ -23,6 +41,13 @@ std::optional<TensorSource> in_shape(TensorSource raw, const Dims& shape) {
 }
 
 TensorSource shaped_like(const TensorSource& tensor, const TensorSource& partner) {
+  if (tensor.may_lack_leading_ones && lacks_only_leading_ones(tensor.shape, partner.shape)) {
+    return with_leading_ones(tensor, partner.shape);
+  }
+  // GGML has no scalars, and stores one as a list.
+  if (partner.may_lack_leading_ones && tensor.shape.empty() && partner.shape == Dims{1}) {
+    return with_leading_ones(tensor, partner.shape);
+  }
   if (!tensor.shapeless || partner.shapeless) return tensor;
   if (std::optional<TensorSource> shaped = in_shape(tensor, partner.shape)) return *shaped;
   fail(ErrorKind::kFile, "the raw data{} holds {} values of {}, but its partner's shape {} needs {}: check {}",

@@ -11,7 +11,8 @@ TensorSource raw_source_of(std::string name, const View& flat);
 // Shapeless data in a shape. None unless it fills that exactly.
 std::optional<TensorSource> in_shape(TensorSource raw, const Dims& shape);
 
-// Shapeless data takes its partner's shape, which it must fill. Any other tensor stays as it is.
+// Shapeless data takes its partner's shape, which it must fill. A tensor that may lack leading axes of size 1 gets
+// those of its partner. Any other stays as it is.
 TensorSource shaped_like(const TensorSource& tensor, const TensorSource& partner);
 
 }  // namespace tolera

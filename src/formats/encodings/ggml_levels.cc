@@ -9,6 +9,15 @@ constexpr std::array<float, 16> kUnevenLevels{-127, -104, -83, -65, -49, -35, -2
 // Twice the values of F4, which makes them whole.
 constexpr std::array<float, 16> kDoubledF4{0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12};
 
+// A set bit is the scale, and a clear one its negative.
+void decode_q1_0(const uint8_t* block, float* out) {
+  Codes<128>().add_bits<1>(block + 2).scale<128>(0, 1, half_at(block), out);
+}
+
+void decode_q2_0(const uint8_t* block, float* out) {
+  Codes<64>().add_fields<1, 2>(block + 2).scale<64>(0, 1, half_at(block), out);
+}
+
 void decode_q4_0(const uint8_t* block, float* out) {
   Codes<32>().add_fields<16, 4>(block + 2).scale<32>(0, 8, half_at(block), out);
 }
@@ -148,6 +157,10 @@ using enum Encoding::Fit;
 
 // The decoder, and the values and bytes of a block; then the name and a NoiseRow.
 // clang-format off
+constexpr Codec kQ10 = block_codec<decode_q1_0, 128, 18>(
+    "Q1_0",    {kSymmetric, 0.6,    128, 0,   0,   0.6,  128 * kLost,  kNever});
+constexpr Codec kQ20 = block_codec<decode_q2_0, 64, 18>(
+    "Q2_0",    {kSymmetric, 0.75,   64,  2,   0,   0,    kLost,        kNever});
 constexpr Codec kQ40 = block_codec<decode_q4_0, 32, 18>(
     "Q4_0",    {kSymmetric, 0.086,  32,  16,  0,   0,    8 * kLost,    kPossible});
 constexpr Codec kQ41 = block_codec<decode_q4_1, 32, 20>(

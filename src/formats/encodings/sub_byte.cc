@@ -44,6 +44,21 @@ void unpack_levels(const uint8_t* blocks, int64_t count, void* values) {
   }
 }
 
+template <const Codec& kPacked, class Value>
+void decode_low_bits(const uint8_t* bytes, int64_t count, void* values) {
+  for (int64_t i = 0; i < count; ++i) {
+    const uint8_t block[3] = {bytes[i]};
+    Value decoded[4];
+    kPacked.decode(block, 1, decoded);
+    static_cast<Value*>(values)[i] = decoded[0];
+  }
+}
+
+template <const Codec& kPacked, class Value>
+constexpr Codec one_in_each_byte() {
+  return {kPacked.encoding, kPacked.dtype, 1, 1, decode_low_bits<kPacked, Value>};
+}
+
 template <class Value, int kBits>
 constexpr Codec integer_codec(std::string_view name) {
   return {{.name = name}, dtype_of<Value>(), 8 / kBits, 1, unpack_levels<kBits, integer_levels<Value, kBits>()>};
@@ -74,6 +89,21 @@ constexpr Codec kF6E3M2 = float_codec<3, 2>("F6_E3M2");
 const Codec* sub_byte_codec(std::string_view name) {
   for (const Codec* codec : {&kI2, &kU2, &kI4, &kU4, &kF4, &kF6E2M3, &kF6E3M2}) {
     if (name == codec->encoding.name) return codec;
+  }
+  return nullptr;
+}
+
+const Codec* ml_dtypes_codec(std::string_view name) {
+  static constexpr std::pair<std::string_view, Codec> kCodecs[] = {
+      {"int2", one_in_each_byte<kI2, int8_t>()},
+      {"uint2", one_in_each_byte<kU2, uint8_t>()},
+      {"int4", one_in_each_byte<kI4, int8_t>()},
+      {"uint4", one_in_each_byte<kU4, uint8_t>()},
+      {"float4_e2m1fn", one_in_each_byte<kF4, float>()},
+      {"float6_e2m3fn", one_in_each_byte<kF6E2M3, float>()},
+      {"float6_e3m2fn", one_in_each_byte<kF6E3M2, float>()}};
+  for (const auto& [own, codec] : kCodecs) {
+    if (own == name) return &codec;
   }
   return nullptr;
 }

@@ -13,4 +13,7 @@ extern const Codec kF4, kF6E2M3, kF6E3M2;
 // Null for any other name.
 const Codec* sub_byte_codec(std::string_view name);
 
+// For a dtype of the package ml_dtypes, such as "int4", which gives each value a byte. Null for any other name.
+const Codec* ml_dtypes_codec(std::string_view name);
+
 }  // namespace tolera::formats

@@ -62,7 +62,7 @@ void add_gguf_tensors(const GgufHeader& header, const Bytes& file, Listing& list
   check_places(header, file.size());
   const Reopen reopen = file.reopener();
   for (const GgufHeader::Tensor& tensor : header.tensors) {
-    listing.add(tensor.name, [&] {
+    ListedTensor& listed = listing.add(tensor.name, [&] {
       byte_count_of(tensor);
       const auto [dtype, codec] = gguf_type(tensor.type, header.has_importance_matrix);
       if (codec != nullptr && header.big_endian) {
@@ -73,6 +73,7 @@ void add_gguf_tensors(const GgufHeader& header, const Bytes& file, Listing& list
                           .big_endian = header.big_endian,
                           .codec = codec};
     });
+    listed.source.may_lack_leading_ones = true;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "formats/onnx/onnx_quantisation.h"
 #include "formats/onnx/onnx_settings.h"
 #include "formats/refuse.h"
 
@@ -30,6 +31,7 @@ class OnnxFile {
     const std::deque<GraphTensor>& tensors = model.tensors;
     // Some converters write no initialisers, and then the constants are the weights.
     const bool has_initialisers = !std::all_of(tensors.begin(), tensors.end(), std::mem_fn(&GraphTensor::is_attribute));
+    std::vector<const GraphTensor*> listed;
     for (const GraphTensor& found : tensors) {
       open_data_file(found.tensor);
       if (std::optional<OtherValue> setting = onnx_setting(found, wire_, [&] { return locate(found); })) {
@@ -38,11 +40,17 @@ class OnnxFile {
         if (is_standard && is_onnx_default(node.op, model.opset, *setting)) setting->type = OtherValue::Type::kDefault;
         node.attributes.push_back(std::move(*setting));
       } else {
-        const bool is_extra = found.is_attribute && has_initialisers;
-        listing_.add(
-            found.tensor.name, [&] { return locate(found); }, is_extra ? kGraphConstants : "");
+        listed.push_back(&found);
       }
     }
+    OnnxQuantisation quantisation = find_onnx_quantisation(model);
+    for (const GraphTensor* found : listed) {
+      std::string_view kind = found->is_attribute && has_initialisers ? kGraphConstants : "";
+      if (quantisation.of_activations.contains(found)) kind = kActivationScales;
+      const auto locate_found = [&] { return locate(*found); };
+      listing_.add(found->tensor.name, locate_found, kind);
+    }
+    add_recipes(std::move(quantisation.weights), {listed.begin(), listed.end()});
     add_graph(std::move(model.nodes), {.language = "ONNX"}, listing_);
   }
 
@@ -53,6 +61,21 @@ class OnnxFile {
   }
 
  private:
+  void add_recipes(std::vector<OnnxWeight> weights, const std::unordered_set<const GraphTensor*>& listed) {
+    for (OnnxWeight& weight : weights) {
+      if (!listed.contains(weight.parts.front().second)) continue;
+      ListedRecipe named{std::move(weight.recipe)};
+      for (const auto& [role, part] : weight.parts) {
+        if (listed.contains(part)) {
+          named.parts.emplace_back(role, part->tensor.name);
+        } else if (part->tensor.data_type != kOnnxString) {
+          named.recipe.parts.emplace(role, listing_.unlisted(part->tensor.name, locate(*part)));
+        }
+      }
+      listing_.add_recipe(std::move(named));
+    }
+  }
+
   void open_data_file(const OnnxTensor& tensor) {
     if (!tensor.external) return;
     within("tensor " + quote(tensor.name), [&] { external_.open(tensor.external->location); });

@@ -42,6 +42,9 @@ enum AttributeField : uint32_t {
   kSparseList = 23,
 };
 
+// No quantised operation has more inputs.
+constexpr size_t kMostPorts = 16;
+
 class GraphWalker {
  public:
   explicit GraphWalker(WireReader& wire) : wire_(wire), name_bytes_left_(max_onnx_name_bytes(wire.whole().end)) {}
@@ -58,7 +61,7 @@ class GraphWalker {
     });
     if (!has_graph) refuse("the file is truncated, or is no ONNX model: it has no graph");
     tell_namesakes_apart();
-    return {std::move(found_), std::move(nodes_), opset_};
+    return {std::move(found_), std::move(nodes_), opset_, std::move(ports_), std::move(outer_scopes_)};
   }
 
  private:
@@ -90,7 +93,10 @@ class GraphWalker {
     std::string path = *scope_ + scope + "/";
     spend_on_name(path);
     const auto outer = std::exchange(scope_, std::make_shared<const std::string>(std::move(path)));
+    outer_scopes_.push_back(scope_number_);
+    const size_t outer_number = std::exchange(scope_number_, outer_scopes_.size() - 1);
     action();
+    scope_number_ = outer_number;
     scope_ = outer;
     --depth_;
   }
@@ -131,10 +137,12 @@ class GraphWalker {
   void walk_node(ByteRange message) {
     WiredNode wired;
     GraphNode& node = wired.node;
+    std::vector<uint64_t> inputs;
     wire_.for_each_field(message, [&](const WireField& field) {
       if (field.number != kNodeInput && field.number != kNodeOutput) return;
       const std::string value = wire_.name(field);
       if (field.number == kNodeOutput && node.name.empty()) node.name = value;
+      if (field.number == kNodeInput && inputs.size() < kMostPorts) inputs.push_back(digest_of_text(value));
       if (!value.empty()) (field.number == kNodeInput ? wired.inputs : wired.outputs).push_back(digest_of_text(value));
     });
     if (node.name.empty()) node.name = text_of(message, kNodeName);
@@ -142,6 +150,7 @@ class GraphWalker {
     node.op =
         (domain.empty() || is_among(domain, "ai.onnx ai.onnx.ml") ? "" : domain + ".") + text_of(message, kOpType);
     const size_t number = add_node(std::move(wired));
+    ports_[number].inputs = std::move(inputs);
     wire_.for_each_field(message, [&](const WireField& field) {
       if (field.number == kNodeAttribute) walk_attribute(WireReader::message(field), number);
     });
@@ -203,6 +212,7 @@ class GraphWalker {
     budget_.spend();
     spend_on_name(wired.node.name);
     nodes_.push_back(std::move(wired));
+    ports_.push_back({scope_number_});
     return nodes_.size() - 1;
   }
 
@@ -212,6 +222,8 @@ class GraphWalker {
       refuse("it holds more than {} tensors, the limit for a model of this size", found_.size());
     }
     spend_on_name(found.tensor.name);
+    found.scope = scope_number_;
+    found.value = digest_of_text(found.tensor.name);
     found_.push_back(std::move(found));
     scopes_.push_back(scope_);
   }
@@ -238,6 +250,9 @@ class GraphWalker {
   int64_t name_bytes_left_;
   GraphBudget budget_{wire_.whole().end};
   std::deque<WiredNode> nodes_;
+  std::deque<NodePorts> ports_;
+  std::vector<size_t> outer_scopes_{0};
+  size_t scope_number_ = 0;
   int64_t opset_ = 0;
   std::deque<GraphTensor> found_;
   std::vector<std::shared_ptr<const std::string>> scopes_;  // of each that was found

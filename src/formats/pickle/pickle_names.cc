@@ -67,7 +67,7 @@ class Walker {
       found(value, "it is a bare storage, which has no shape; save a tensor instead");
     } else if (makes_tensors(callee) && !is_array_without_numbers(pickle_, node)) {
       found(value, "");
-      for (const Value attributes : attributes_of(pickle_, value)) {
+      for (const Value attributes : unwrap(pickle_, value).attributes) {
         if (holds(attributes)) descend([&] { walk(attributes); });
       }
     } else if (has_members(pickle_, holders_, value)) {

@@ -1,4 +1,4 @@
-// NumPy arrays inside a pickle.
+// Arrays of NumPy and JAX inside a pickle.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace tolera::formats {
 
-// Whether a global makes NumPy arrays.
+// Whether a global makes such arrays.
 bool makes_arrays(std::string_view global_name);
 
 // An array of strings, dates or Python objects. It is no tensor, though its objects may hold some.

@@ -21,47 +21,10 @@ constexpr size_t kAfterHooks = 6;  // among the arguments that rebuild a tensor
 // Parts of the names of the functions that make them, and what to tell the user.
 constexpr std::pair<std::string_view, std::string_view> kUnreadableKinds[] = {
     {"_sparse_", "a sparse tensor; save to_dense() instead"},
-    {"_qtensor", "a quantised tensor; save dequantize() or int_repr() instead"},
     {"_meta_", "a meta tensor, which has no data"},
     {"_nested_", "a nested tensor; save unbind() instead"},
-    {"_wrapper_subclass", "a wrapper subclass of Tensor, such as DTensor; save a plain tensor instead"},
     {"_load_from_bytes", "a bare storage, which has no shape; save a tensor instead"},
 };
-
-// The call that makes the tensor itself, inside any that only make it a parameter or give it a type or attributes.
-struct Unwrapped {
-  std::string function;
-  PickleNode call;
-  std::vector<PickleValue> attributes;
-};
-
-Unwrapped unwrap(const Pickle& pickle, PickleValue tensor) {
-  Unwrapped result;
-  const auto enter = [&](PickleValue value) {
-    const PickleNode& node = pickle.node(value);
-    result.call = {.callee = node.callee, .arguments = node.arguments, .state = node.state};
-    if (!makes_arrays(pickle.global_name(node.callee))) result.attributes.push_back(node.state);
-  };
-  enter(tensor);
-  constexpr int kMostWrappers = 8;
-  for (int depth = 0; depth <= kMostWrappers; ++depth) {
-    const std::string& function = result.function = pickle.global_name(result.call.callee);
-    const std::string_view kind = function.starts_with(kRebuild) ? function.c_str() + kRebuild.size() : "";
-    if (function.starts_with(kRebuildWithType)) {
-      const auto arguments = pickle.items(result.call.arguments, 4);
-      result.attributes.push_back(arguments[3]);
-      result.call = {.callee = arguments[0], .arguments = arguments[2]};
-    } else if (kind == "parameter" || kind == "parameter_with_state" || kind == "device_tensor_from_cpu_tensor" ||
-               kind == "device_tensor_from_numpy" || kind == "xla_tensor") {
-      const auto arguments = pickle.items(result.call.arguments, 1);
-      if (kind == "parameter_with_state") result.attributes.push_back(arguments.back());
-      enter(arguments[0]);
-    } else {
-      return result;
-    }
-  }
-  refuse("the pickle is damaged: a tensor is wrapped more than {} times", kMostWrappers);
-}
 
 void apply_flags(const Pickle& pickle, PickleValue flags, StoredTensor& tensor) {
   if (flags.kind == Kind::kNone) return;
@@ -98,8 +61,32 @@ bool makes_torch_tensors(std::string_view global_name) {
          global_name == kRebuildOnNpu || global_name == kLoadFromBytes;
 }
 
-std::vector<PickleValue> attributes_of(const Pickle& pickle, PickleValue tensor) {
-  return unwrap(pickle, tensor).attributes;
+Unwrapped unwrap(const Pickle& pickle, PickleValue tensor) {
+  Unwrapped result;
+  const auto enter = [&](PickleValue value) {
+    const PickleNode& node = pickle.node(value);
+    result.call = {.callee = node.callee, .arguments = node.arguments, .state = node.state};
+    if (!makes_arrays(pickle.global_name(node.callee))) result.attributes.push_back(node.state);
+  };
+  enter(tensor);
+  constexpr int kMostWrappers = 8;
+  for (int depth = 0; depth <= kMostWrappers; ++depth) {
+    const std::string& function = result.function = pickle.global_name(result.call.callee);
+    const std::string_view kind = function.starts_with(kRebuild) ? function.c_str() + kRebuild.size() : "";
+    if (function.starts_with(kRebuildWithType)) {
+      const auto arguments = pickle.items(result.call.arguments, 4);
+      result.attributes.push_back(arguments[3]);
+      result.call = {.callee = arguments[0], .arguments = arguments[2]};
+    } else if (kind == "parameter" || kind == "parameter_with_state" || kind == "device_tensor_from_cpu_tensor" ||
+               kind == "device_tensor_from_numpy" || kind == "xla_tensor") {
+      const auto arguments = pickle.items(result.call.arguments, 1);
+      if (kind == "parameter_with_state") result.attributes.push_back(arguments.back());
+      enter(arguments[0]);
+    } else {
+      return result;
+    }
+  }
+  refuse("the pickle is damaged: a tensor is wrapped more than {} times", kMostWrappers);
 }
 
 StoredTensor TensorLocator::locate(PickleValue tensor) {
@@ -115,6 +102,11 @@ StoredTensor TensorLocator::locate(PickleValue tensor) {
     if (arguments.size() > kAfterHooks) apply_flags(pickle, arguments[kAfterHooks], stored);
     return stored;
   }
+  if (function == kRebuildQuantised) return locate_view(pickle.items(inner.call.arguments, 4), std::nullopt);
+  if (function == kRebuildWrapperSubclass) {
+    refuse("it is a {}, a subclass of Tensor that wraps its values; save a plain tensor instead",
+           quote(pickle.global_name(pickle.items(inner.call.arguments, 1)[0])));
+  }
   for (const auto& [part, advice] : kUnreadableKinds) {
     if (function.find(part) != std::string::npos) refuse("it is {}", advice);
   }
@@ -123,7 +115,7 @@ StoredTensor TensorLocator::locate(PickleValue tensor) {
 
 TensorLocator::TypedStorage TensorLocator::storage_in(const SavedObject& saved, PickleValue id) {
   const StorageId described = storage_id(saved.pickle, id);
-  if (!described.dtype) refuse("it is a quantised tensor; save dequantize() or int_repr() instead");
+  if (!described.dtype) refuse("it is a quantised tensor of 4 or 2 bits; save dequantize() instead");
   Storage storage = saved.storage(described);
   storage.place.offset += described.view_offset;
   storage.bytes -= described.view_offset;

@@ -12,15 +12,24 @@ namespace tolera::formats {
 // Whether a global makes tensors, readable or not.
 bool makes_torch_tensors(std::string_view global_name);
 
-// The Python attributes that were saved with a tensor, which may hold more tensors.
-std::vector<PickleValue> attributes_of(const Pickle& pickle, PickleValue tensor);
+inline constexpr std::string_view kRebuildQuantised = "torch._utils._rebuild_qtensor";
+inline constexpr std::string_view kRebuildWrapperSubclass = "torch._utils._rebuild_wrapper_subclass";
+
+// The call that makes the tensor itself, inside any that only make it a parameter or give it a type or attributes.
+struct Unwrapped {
+  std::string function;
+  PickleNode call;
+  std::vector<PickleValue> attributes;  // those of Python that were saved with it, which may hold more tensors
+};
+
+Unwrapped unwrap(const Pickle& pickle, PickleValue tensor);
 
 class TensorLocator {
  public:
   TensorLocator(const SavedObject& saved, std::optional<DType> told)
       : saved_(saved), told_(told), strings_(saved.pickle) {}
 
-  // Of a tensor or a NumPy array.
+  // Of a tensor or an array. Of a quantised tensor it gives the codes.
   StoredTensor locate(PickleValue tensor);
 
  private:

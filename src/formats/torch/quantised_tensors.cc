@@ -1,0 +1,122 @@
+#include "formats/torch/quantised_tensors.h"
+
+#include <algorithm>
+
+#include "formats/refuse.h"
+
+namespace tolera::formats {
+namespace {
+
+using Kind = PickleValue::Kind;
+
+// Far more than any class of torchao has.
+constexpr size_t kMostSubclassAttributes = 64;
+
+std::string member_name(std::string_view owner, std::string_view member) {
+  return owner.empty() ? std::string(member) : fmt::format("{}.{}", owner, member);
+}
+
+std::string last_word(const std::string& global_name) { return global_name.substr(global_name.rfind('.') + 1); }
+
+// A scale or a zero point for a whole tensor is a number of Python.
+StoredTensor stored_number(PickleValue number) {
+  const auto* const bytes = reinterpret_cast<const char*>(&number.number);
+  const auto content = bytes_in_memory(std::string(bytes, sizeof number.number));
+  return {{number.kind == Kind::kFloat ? DType::kF64 : DType::kI64, {}}, {content->reopener()}};
+}
+
+bool is_list_of_integers(const Pickle& pickle, PickleValue value) {
+  if (pickle.callee_name(value) == "torch.Size") return true;
+  if (value.kind != Kind::kList && value.kind != Kind::kTuple) return false;
+  const auto items = pickle.items(value);
+  return items.size() <= kMaxRank &&
+         std::ranges::all_of(items, [](PickleValue item) { return item.kind == Kind::kInteger; });
+}
+
+// Dtypes are globals, and a member of an enum is its class called with its value.
+void add_subclass_attribute(const Pickle& pickle, const std::string& key, PickleValue value,
+                            QuantisationRecipe& recipe) {
+  if (value.kind == Kind::kInteger || value.kind == Kind::kBool) {
+    recipe.numbers[key] = {value.number};
+  } else if (is_list_of_integers(pickle, value)) {
+    recipe.numbers[key] = pickle.dims(value);
+  } else if (value.kind == Kind::kGlobal) {
+    recipe.texts[key] = last_word(pickle.global_name(value));
+  } else if (pickle.callee_name(value).ends_with(".ZeroPointDomain")) {
+    recipe.numbers[key] = {pickle.integer(pickle.items(pickle.node(value).arguments, 1)[0])};
+  }
+}
+
+void add_subclass_attributes(const Pickle& pickle, const Unwrapped& inner, const std::string& role,
+                             QuantisationRecipe& recipe) {
+  constexpr size_t kLongestKey = 200;
+  for (const PickleValue state : inner.attributes) {
+    if (state.kind != Kind::kDict) continue;
+    const std::vector<PickleValue>& items = pickle.node(state).items;
+    for (size_t i = 0; i + 1 < std::min(items.size(), 2 * kMostSubclassAttributes); i += 2) {
+      if (items[i].kind != Kind::kText || items[i].size > kLongestKey) continue;
+      add_subclass_attribute(pickle, member_name(role, pickle.text(items[i])), items[i + 1], recipe);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<LocatablePart> QuantisedTensors::parts_of(const std::string& name, PickleValue tensor) {
+  const std::optional<std::string> role = role_in_subclass(name);
+  is_in_subclass_ = role.has_value();
+  try {
+    const Unwrapped inner = unwrap(pickle_, tensor);
+    if (inner.function == kRebuildWrapperSubclass && enter_subclass(name, inner)) return {};
+    if (inner.function == kRebuildQuantised) return parts_of_quantised(name, tensor, inner.call);
+  } catch (const Error& error) {
+    return {{name, [error]() -> StoredTensor { throw Error(error); }}};
+  }
+  if (role) recipes_.back().parts.emplace_back(*role, name);
+  return {{name, [this, tensor] { return locator_.locate(tensor); }}};
+}
+
+std::optional<std::string> QuantisedTensors::role_in_subclass(const std::string& name) const {
+  if (!is_in_subclass_) return std::nullopt;
+  const std::string prefix = member_name(recipes_.back().recipe.weight, "");
+  return name.starts_with(prefix) ? std::optional(name.substr(prefix.size())) : std::nullopt;
+}
+
+// The fifth argument has the scheme, the scales, the zero points, and for scales by channel their axis.
+std::vector<LocatablePart> QuantisedTensors::parts_of_quantised(const std::string& name, PickleValue tensor,
+                                                                const PickleNode& call) {
+  const auto parameters = pickle_.items(pickle_.items(call.arguments, 5)[4], 3);
+  locator_.locate(tensor);  // so that what cannot be read is refused once, under its own name
+  ListedRecipe listed{{.kind = "quantized", .weight = name}};
+  if (parameters.size() > 3) listed.recipe.numbers["axis"] = {pickle_.integer(parameters[3])};
+  std::vector<LocatablePart> parts;
+  for (const auto& [role, value] :
+       {std::pair("int_repr", tensor), std::pair("scale", parameters[1]), std::pair("zero_point", parameters[2])}) {
+    if (value.kind == Kind::kList) refuse("its scales are in the form of PyTorch 1.3; load it and save it again");
+    const bool is_number = value.kind == Kind::kFloat || value.kind == Kind::kInteger;
+    parts.push_back({member_name(name, role), [this, is_number, own = value] {
+                       return is_number ? stored_number(own) : locator_.locate(own);
+                     }});
+    listed.parts.emplace_back(role, parts.back().name);
+  }
+  recipes_.push_back(std::move(listed));
+  is_in_subclass_ = false;
+  return parts;
+}
+
+// The arguments are the class, the dtype and the shape. A subclass inside another adds to the outer one's recipe.
+bool QuantisedTensors::enter_subclass(const std::string& name, const Unwrapped& inner) {
+  const auto arguments = pickle_.items(inner.call.arguments, 3);
+  const std::string type = pickle_.global_name(arguments[0]);
+  if (!type.starts_with("torchao.")) return false;
+  const std::optional<std::string> role = role_in_subclass(name);
+  if (!role) recipes_.push_back({{.kind = last_word(type), .weight = name}});
+  is_in_subclass_ = true;
+  QuantisationRecipe& recipe = recipes_.back().recipe;
+  if (role) recipe.texts[*role] = last_word(type);
+  add_subclass_attributes(pickle_, inner, role.value_or(""), recipe);
+  recipe.numbers[member_name(role.value_or(""), "shape")] = pickle_.dims(arguments[2]);
+  return true;
+}
+
+}  // namespace tolera::formats
