@@ -6,6 +6,7 @@
 #include "compare/run/parts.h"
 #include "compare/run/sets.h"
 #include "core/layout.h"
+#include "core/quantisation_recipe.h"
 #include "file.h"
 #include "formats/pickle/lone_value.h"
 #include "long_call.h"
@@ -19,6 +20,56 @@ namespace {
 // Never released: they live as long as the process.
 nb::handle other_value_type;
 nb::handle incomplete_mark;
+nb::handle config_type;
+
+ConfigSource config_of_model(const std::string& prefix, nb::handle leaf) {
+  const ConfigFile file{std::string(kModelConfigFile), text_from(leaf.attr("json"), "a config")};
+  return {prefix, [file] { return std::vector{file}; }};
+}
+
+// The parts are named as in the file that torch.save would write. Returns false for any other value.
+bool add_quantised_tensor(nb::handle value, const std::string& name, const std::string& label, Sides& sides,
+                          TensorSet& set) {
+  const nb::object described = call_python(python_function("tolera.inputs._quantised", "recipe_of"), value);
+  if (described.is_none()) return false;
+  QuantisationRecipe recipe{.kind = text_from(described.attr("kind"), label), .weight = name};
+  for (const auto [key, numbers] : nb::cast<nb::dict>(described.attr("numbers"))) {
+    recipe.numbers[text_from(key, label)] = dims_from(numbers, label);
+  }
+  for (const auto [key, text] : nb::cast<nb::dict>(described.attr("texts"))) {
+    recipe.texts[text_from(key, label)] = text_from(text, label);
+  }
+  const size_t carrier = set.tensors.size();
+  for (const auto [key, part] : nb::cast<nb::dict>(described.attr("parts"))) {
+    const std::string role = text_from(key, label);
+    sides.memory.push_back(import_from_any_device(part, fmt::format("the {} of {}", role, label), Use::kCompare));
+    set.tensors.push_back(source_of(name.empty() ? role : name + '.' + role, sides.memory.back()));
+    recipe.parts.emplace(role, set.tensors.back());
+  }
+  recipe.carrier = set.tensors.at(carrier).name;
+  set.tensors[carrier].recipe = std::make_shared<const QuantisationRecipe>(std::move(recipe));
+  sides.elements = kUnknownElements;
+  return true;
+}
+
+void add_tensor(nb::handle value, const std::string& name, const std::string& label, Sides& sides, TensorSet& set) {
+  try {
+    sides.memory.push_back(import_from_any_device(value, label, Use::kCompare));
+  } catch (const nb::python_error& error) {
+    // Asking first would slow down every plain tensor.
+    if (error.matches(PyExc_TypeError) && add_quantised_tensor(value, name, label, sides, set)) return;
+    throw;
+  }
+  set.tensors.push_back(source_of(name, sides.memory.back()));
+  if (sides.elements == kUnknownElements) return;
+  sides.elements += std::min(element_count(set.tensors.back().shape), int64_t{1} << 32);
+}
+
+// Then stand-ins for the tensors will not do.
+bool reads_values_to_pair(const Sides& sides) {
+  const std::optional<TensorSet>& baseline = sides.further.baseline;
+  return holds_weights(sides.actual) || holds_weights(sides.expected) || (baseline && holds_weights(*baseline));
+}
 
 void add_further(const nb::dict& keywords, Sides& sides) {
   const CompareOptions& options = sides.options.compare;
@@ -80,6 +131,10 @@ TensorSet import_side(nb::handle leaves, std::string_view side, Sides& sides) {
       set.is_incomplete = true;
       continue;
     }
+    if (nb::object(leaf[1]).type().is(config_type)) {
+      set.configs.push_back(config_of_model(name, leaf[1]));
+      continue;
+    }
     if (nb::object(leaf[1]).type().is(other_value_type)) {
       const auto pickled = nb::cast<nb::bytes>(leaf[1].attr("pickled"));
       std::ranges::move(formats::values_of_pickled(name, {pickled.c_str(), pickled.size()}),
@@ -88,17 +143,14 @@ TensorSet import_side(nb::handle leaves, std::string_view side, Sides& sides) {
     }
     try {
       const std::string label = name.empty() ? std::string(side) : fmt::format("{} '{}'", side, name);
-      sides.memory.push_back(import_from_any_device(leaf[1], label, Use::kCompare));
+      add_tensor(leaf[1], name, label, sides, set);
     } catch (const std::exception&) {
       // What is no tensor does no harm if it is not compared. Its stand-in lets the report count it as skipped.
       if (!filter.leaves_out({name})) throw;
       set.tensors.push_back({.name = name, .open = [name](const Dims&) -> std::unique_ptr<TensorReader> {
                                fail(ErrorKind::kType, "'{}' is not a tensor", name);
                              }});
-      continue;
     }
-    set.tensors.push_back(source_of(name, sides.memory.back()));
-    sides.elements += std::min(element_count(set.tensors.back().shape), int64_t{1} << 32);
   }
   return set;
 }
@@ -123,7 +175,9 @@ void bind_comparisons(nb::module_& module) {
       .def("html", [](const Report& report) { return python_text(render_html(report)); });
   other_value_type = python_function("tolera.inputs._objects", "OtherValue").release();
   incomplete_mark = python_function("tolera.inputs._objects", "INCOMPLETE").release();
+  config_type = python_function("tolera.inputs._objects", "QuantisationConfig").release();
   nb::class_<Sides>(module, "Sides")
+      .def_prop_ro("reads_values_to_pair", reads_values_to_pair)
       .def_static("in_memory", sides_in_memory)
       .def_static("in_files", sides_in_files)
       .def("compare", compare_sides)

@@ -58,20 +58,30 @@ nb::bytes tally_blocks(const nb::list& blocks, nb::handle origin, nb::handle sha
   return packed(tally);
 }
 
+// None for a tensor that pairing has made from others.
+nb::object place_in(const TensorSet& set, const TensorSource* tensor) {
+  const TensorSource* const first = set.tensors.data();
+  const bool is_listed = !std::less()(tensor, first) && std::less()(tensor, first + set.tensors.size());
+  return is_listed ? nb::object(nb::int_(tensor - first)) : nb::none();
+}
+
 class Parts {
  public:
-  explicit Parts(const Sides& sides)
-      : sides_(sides),
-        parts_(sides.actual, sides.expected, sides.options.compare, sides.options.pairing, sides.further) {}
+  explicit Parts(const Sides& sides) : sides_(sides) {
+    long_call(kUnknownElements, [&](const Progress& /*progress*/) {
+      parts_ = std::make_unique<ComparisonInParts>(sides.actual, sides.expected, sides.options.compare,
+                                                   sides.options.pairing, sides.further);
+    });
+  }
 
-  // By the number of each pair that has both sides: where its tensors stand in their sets.
+  // By the number of each pair that has values to compare: where its tensors stand in their sets.
   nb::dict pairs() const {
     nb::dict pairs;
-    for (size_t i = 0; i < parts_.pairs().size(); ++i) {
-      const Pair& pair = parts_.pairs()[i];
-      if (!pair.has_both_sides()) continue;
+    for (size_t i = 0; i < parts_->pairs().size(); ++i) {
+      const Pair& pair = parts_->pairs()[i];
+      if (!parts_->has_values(i)) continue;
       pairs[nb::int_(i)] =
-          nb::make_tuple(pair.actual - sides_.actual.tensors.data(), pair.expected - sides_.expected.tensors.data());
+          nb::make_tuple(place_in(parts_->actual(), pair.actual), place_in(parts_->expected(), pair.expected));
     }
     return pairs;
   }
@@ -80,31 +90,31 @@ class Parts {
   nb::tuple chosen() const {
     nb::list actual;
     nb::list expected;
-    for (const Pair& pair : parts_.pairs()) {
-      if (pair.actual != nullptr) actual.append(pair.actual - sides_.actual.tensors.data());
-      if (pair.expected != nullptr) expected.append(pair.expected - sides_.expected.tensors.data());
+    for (const Pair& pair : parts_->pairs()) {
+      if (pair.actual != nullptr) actual.append(place_in(parts_->actual(), pair.actual));
+      if (pair.expected != nullptr) expected.append(place_in(parts_->expected(), pair.expected));
     }
     return nb::make_tuple(actual, expected);
   }
 
-  nb::object name(size_t number) const { return python_text(parts_.pairs().at(number).name); }
+  nb::object name(size_t number) const { return python_text(parts_->pairs().at(number).name); }
 
   nb::tuple layouts(size_t number) const {
-    const PairInputs own = parts_.inputs(number);
+    const PairInputs own = parts_->inputs(number);
     return nb::make_tuple(python_layout(own.actual.dtype, own.actual.shape),
                           python_layout(own.expected.dtype, own.expected.shape));
   }
 
   nb::object baseline(size_t number) const {
-    const std::optional<std::string> own = parts_.baseline_of(number);
+    const std::optional<std::string> own = parts_->baseline_of(number);
     return own ? python_text(*own) : nb::none();
   }
 
-  nb::tuple tile(size_t number) const { return python_tuple(parts_.tile(number)); }
+  nb::tuple tile(size_t number) const { return python_tuple(parts_->tile(number)); }
 
   nb::list boxes(size_t number, int64_t budget) const {
     nb::list boxes;
-    for (const Box& box : parts_.boxes(number, budget)) {
+    for (const Box& box : parts_->boxes(number, budget)) {
       boxes.append(nb::make_tuple(python_tuple(box.origin), python_tuple(box.extent)));
     }
     return boxes;
@@ -112,7 +122,7 @@ class Parts {
 
   // The keywords that give a block the criterion of its pair, whose name it does not know.
   nb::dict block_keywords(size_t number) const {
-    const Rule rule = parts_.inputs(number).rule;
+    const Rule rule = parts_->inputs(number).rule;
     const CompareOptions& options = sides_.options.compare;
     const Criterion criterion = rule.budget ? rule.criterion : rule.of_elements();
     nb::dict keywords;
@@ -134,14 +144,14 @@ class Parts {
   nb::bytes tally(size_t number, nb::handle origin, nb::handle extent) const {
     const Box box{dims_from(origin, "origin"), dims_from(extent, "extent")};
     Tally tally;
-    long_call(kUnknownElements, [&](const Progress& progress) { tally = parts_.tally(number, box, progress); });
+    long_call(kUnknownElements, [&](const Progress& progress) { tally = parts_->tally(number, box, progress); });
     return packed(tally);
   }
 
   bool conclude(size_t number, const nb::list& tallies, bool has_values) {
     const Tally total = merged(tallies);
     bool ok = false;
-    long_call(kUnknownElements, [&](const Progress& poll) { ok = parts_.conclude(number, total, has_values, poll); });
+    long_call(kUnknownElements, [&](const Progress& poll) { ok = parts_->conclude(number, total, has_values, poll); });
     return ok;
   }
 
@@ -150,15 +160,15 @@ class Parts {
     const Tally total = merged(tallies);
     std::deque<Tensor> memory;
     const std::vector<TensorSource> values = sources_of(tensors, memory);
-    long_call(kUnknownElements, [&](const Progress& poll) { parts_.conclude(number, total, values, poll); });
+    long_call(kUnknownElements, [&](const Progress& poll) { parts_->conclude(number, total, values, poll); });
   }
 
-  void add_hint(nb::handle hint) { parts_.add_hint(text_from(hint, "hint")); }
-  Report report() const { return parts_.report(); }
+  void add_hint(nb::handle hint) { parts_->add_hint(text_from(hint, "hint")); }
+  Report report() const { return parts_->report(); }
 
  private:
   const Sides& sides_;
-  ComparisonInParts parts_;
+  std::unique_ptr<ComparisonInParts> parts_;
 };
 
 }  // namespace

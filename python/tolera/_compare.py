@@ -171,7 +171,7 @@ def diff(
     if client is not None and not hasattr(client, "nthreads"):
         raise TypeError(f"client must be a Dask client, not {type(client).__name__}")
     in_memory = _prepare_further(keywords, None)
-    if client is None or in_memory or _core.needs_whole_tensors(keywords):
+    if client is None or in_memory or keywords.get("logits"):
         return Report(_core.Sides.in_files(*paths, keywords).compare())
     from tolera.dask._cluster import diff_on_cluster
 

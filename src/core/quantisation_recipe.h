@@ -1,5 +1,5 @@
-// How a file or a framework says that some tensors make up one quantised weight. `formats` and the Python bindings write
-// it down, and `compare/derive` knows what each kind means.
+// How a file or a framework says that some tensors make up one quantised weight. `formats` and the Python bindings
+// write it down, and `compare/derive` knows what each kind means.
 #pragma once
 
 #include <map>

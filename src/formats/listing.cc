@@ -13,6 +13,12 @@ std::string label_of(const std::string& file, std::string_view name) {
   return name.empty() ? file : fmt::format("{}: tensor {}", file, quote(name));
 }
 
+void set_problem(ListedTensor& tensor, const std::string& file, std::string_view cause) {
+  tensor.problem = label_of(file, tensor.source.name) + ": ";
+  tensor.cause_at = tensor.problem.size();
+  tensor.problem += cause;
+}
+
 // Values below a byte have one encoding, however they are stored.
 const Encoding& packed_encoding(const Codec& codec) {
   const Codec* const packed = sub_byte_codec(codec.encoding.name);
@@ -23,7 +29,8 @@ void attach_recipe(ListedRecipe listed, const std::unordered_map<std::string_vie
   TensorSource* carrier = nullptr;
   for (const auto& [role, name] : listed.parts) {
     const auto found = by_name.find(name);
-    if (found == by_name.end() || !found->second->problem.empty()) continue;
+    if (found == by_name.end()) return;
+    if (!found->second->problem.empty()) continue;
     if (carrier == nullptr) carrier = &found->second->source;
     listed.recipe.parts.emplace(role, found->second->source).first->second.recipe = nullptr;
   }
@@ -57,7 +64,7 @@ ListedTensor& Listing::add(std::string name, const std::function<StoredTensor()>
       return fetch ? open_stored(within(label, fetch), label) : open_stored(tensor, label);
     };
   } catch (const Error& error) {
-    listed.problem = fmt::format("{}: {}", label_of(*file_, listed.source.name), error.what());
+    set_problem(listed, *file_, error.what());
   }
   return listed;
 }
@@ -69,7 +76,7 @@ void Listing::add_source(const std::string& name, const std::function<TensorSour
     listed.source = describe(label);
     listed.source.name = name;
   } catch (const Error& error) {
-    listed.problem = fmt::format("{}: {}", label, error.what());
+    set_problem(listed, *file_, error.what());
   }
 }
 
@@ -82,7 +89,7 @@ void Listing::add_shapeless(const StoredTensor& tensor) {
 
 ListedTensor& Listing::add_closed_container(const std::string& name, std::string_view cause) {
   ListedTensor& listed = start_tensor(name);
-  listed.problem = fmt::format("{}: {}", label_of(*file_, name), cause);
+  set_problem(listed, *file_, cause);
   listed.hides_tensors = true;
   return listed;
 }
@@ -108,6 +115,7 @@ FileContents Listing::finish() {
     if (is_new) continue;
     tensor.problem = fmt::format("{}: the name {} occurs twice", *file_, quote(tensor.source.name));
     first->second->problem = tensor.problem;
+    first->second->cause_at = tensor.cause_at = 0;
   }
   for (ListedRecipe& recipe : std::exchange(recipes_, {})) attach_recipe(std::move(recipe), by_name);
   return std::move(contents_);

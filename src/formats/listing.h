@@ -18,6 +18,7 @@ struct ListedTensor {
   TensorSource source;
   // For a tensor that cannot be read, the whole message. It becomes an error unless the user leaves the tensor out.
   std::string problem;
+  size_t cause_at = 0;                  // where in that the cause starts, if the tensor's name comes before it
   bool hides_tensors = false;           // it is a container, and their names would start with its own
   size_t name_bytes_inside_object = 0;  // for one in a pickled object, what its name adds to the object's
 
@@ -56,7 +57,7 @@ class Listing {
   void add_shapeless(const StoredTensor& tensor);
   // What holds tensors that cannot be reached.
   ListedTensor& add_closed_container(const std::string& name, std::string_view cause);
-  // The parts may be added later. One that cannot be read is left out of the recipe.
+  // The parts may be added later. If one never is, the recipe is dropped. One that cannot be read is left out of it.
   void add_recipe(ListedRecipe recipe) { recipes_.push_back(std::move(recipe)); }
   // For a part of a recipe that is no tensor of the file.
   TensorSource unlisted(const std::string& name, const StoredTensor& tensor) const;

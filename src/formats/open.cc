@@ -57,7 +57,7 @@ namespace tolera {
 TensorSet open_tensors(const std::filesystem::path& path, const OpenOptions& options) {
   formats::Unreadable unreadable;
   TensorSet set = formats::open_path(path, options, unreadable);
-  unreadable.refuse_any();
+  unreadable.refuse_any({&set});
   return set;
 }
 
@@ -67,7 +67,7 @@ std::pair<TensorSet, TensorSet> open_both(const std::filesystem::path& first, co
   std::pair<TensorSet, TensorSet> sets;
   sets.first = formats::open_path(first, options, unreadable);
   sets.second = formats::open_path(second, options, unreadable);
-  unreadable.refuse_any();
+  unreadable.refuse_any({&sets.first, &sets.second});
   return sets;
 }
 

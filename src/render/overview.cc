@@ -30,6 +30,12 @@ std::string overview_text(const Overview& overview, Painter paint) {
 
   std::string text;
   for (const std::string& line : table.lines(paint)) text += line + '\n';
+  const auto has_fault = [](const Overview::Tensor& tensor) { return !tensor.fault.empty(); };
+  if (const auto faulty = std::ranges::find_if(overview.tensors, has_fault); faulty != overview.tensors.end()) {
+    text += fmt::format("\n{} cannot be decoded: {}\n", name_text(faulty->name), name_text(faulty->fault));
+    const int64_t others = std::count_if(faulty + 1, overview.tensors.end(), has_fault);
+    if (others > 0) text += fmt::format("Nor can {}; --json gives each fault\n", count_text(others, "other weight"));
+  }
   text += fmt::format("\n{}, {}", count_text(std::ssize(overview.tensors), "tensor"), count_text(elements, "element"));
   if (!overview.passed_over.empty()) text += "; " + passed_over_text(overview.passed_over);
   if (overview.is_incomplete) text += "; the recording is incomplete: its run did not finish";
@@ -53,6 +59,7 @@ std::string overview_json(const Overview& overview) {
     json["nan"] = tensor.nan;
     json["inf"] = tensor.inf;
     if (has_encodings) json["encoding"] = tensor.encoding ? Json(*tensor.encoding) : Json();
+    if (!tensor.fault.empty()) json["fault"] = tensor.fault;
     return json;
   });
 }

@@ -22,6 +22,7 @@ struct Overview {
     int64_t nan = 0;
     int64_t inf = 0;
     std::optional<std::string> encoding{};
+    std::string fault{};  // of the parts of a quantised weight
   };
   std::vector<Tensor> tensors;
   std::vector<std::string> passed_over;

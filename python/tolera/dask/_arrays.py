@@ -29,9 +29,12 @@ _Side: TypeAlias = Leaves | _core.File
 
 def compare_by_blocks(actual: Leaves, expected: Leaves, keywords: dict[str, Any]) -> _core.Report:
     baselines = dict(keywords.get("baseline") or [])
-    if baselines:
-        keywords = keywords | {"baseline": _stand_ins(keywords["baseline"])}
-    parts = _core.Parts(_core.Sides.in_memory(_stand_ins(actual), _stand_ins(expected), keywords))
+    with_stand_ins = keywords | {"baseline": _stand_ins(keywords["baseline"])} if baselines else keywords
+    stand_ins = _core.Sides.in_memory(_stand_ins(actual), _stand_ins(expected), with_stand_ins)
+    if stand_ins.reads_values_to_pair:
+        return compare_fetched(actual, expected, keywords)
+    keywords = with_stand_ins
+    parts = _core.Parts(stand_ins)
     chosen = parts.chosen()
     actuals = {i: _ready(*actual[i], "actual") for i in chosen[0]}
     expecteds = {i: _ready(*expected[i], "expected") for i in chosen[1]}
@@ -77,7 +80,8 @@ def compare_fetched(actual: _Side, expected: _Side, keywords: dict[str, Any]) ->
             return list(range(len(leaves)))
         sides = (leaves, expected) if side == 0 else (actual, leaves)
         first, second = (each if isinstance(each, _core.File) else _stand_ins(each) for each in sides)
-        return _core.Parts(_core.Sides.in_memory(first, second, pairing)).chosen()[side]
+        stand_ins = _core.Sides.in_memory(first, second, pairing)
+        return list(range(len(leaves))) if stand_ins.reads_values_to_pair else _core.Parts(stand_ins).chosen()[side]
 
     with tempfile.TemporaryFile() as file:
 

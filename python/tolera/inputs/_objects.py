@@ -37,6 +37,13 @@ class OtherValue:
             return pickle.dumps(repr(self.value), _PICKLE_PROTOCOL)
 
 
+@dataclass
+class QuantisationConfig(OtherValue):
+    """Says how the tensors under its name are quantised. It has no value to compare."""
+
+    json: str
+
+
 class RecordedRun:
     """A mapping of what one run has computed."""
 
@@ -78,7 +85,15 @@ def _members_of_module(module: Any, partner: object) -> dict[str, Any]:
         return dict(module.state_dict())
     standard = vars(sys.modules["torch.nn"].Module())
     own = {name: member for name, member in vars(module).items() if name not in standard and holds_tensors(member)}
-    return {**module._parameters, **module._buffers, **module._modules, **own}
+    return {**module._parameters, **module._buffers, **module._modules, **own, **_saved_specially(module)}
+
+
+def _saved_specially(module: Any) -> dict[str, Any]:
+    """Quantised modules keep scales or packed weights in objects of their own, and give them up only when saved."""
+    saved: dict[str, Any] = {}
+    if type(module)._save_to_state_dict is not sys.modules["torch.nn"].Module._save_to_state_dict:
+        module._save_to_state_dict(saved, "", False)
+    return saved
 
 
 def tensors_beside(container: object, items: dict[Any, Any]) -> dict[str, Any]:

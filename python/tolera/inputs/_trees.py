@@ -20,7 +20,16 @@ from tolera.inputs._grouping import (
 )
 from tolera.inputs._kinds import Kind, kind_of
 from tolera.inputs._labels import is_same_text, label_difference, misaligned
-from tolera.inputs._objects import INCOMPLETE, OtherValue, RecordedRun, holds_tensors, is_other_value, is_setting
+from tolera.inputs._objects import (
+    INCOMPLETE,
+    OtherValue,
+    QuantisationConfig,
+    RecordedRun,
+    holds_tensors,
+    is_other_value,
+    is_setting,
+)
+from tolera.inputs._quantised import config_of
 from tolera.inputs._visits import Visits
 
 Leaves: TypeAlias = list[tuple[str, Any]]
@@ -65,6 +74,8 @@ class _Side:
     no_tensors: Collection[str] = ()
     # Inside an object, or beside a file, what is no tensor is no error.
     objects_open: int = 0
+    # The parts of a model share its config, which names modules from the top.
+    is_in_configured_model: bool = False
     leaves: Leaves = field(default_factory=list)
     others: Leaves = field(default_factory=list)
     # The places in `leaves` of labelled values that faced nothing. A rule for renaming may yet pair them.
@@ -105,10 +116,16 @@ class _Side:
     def _collect_members(self, members: dict[Any, Any], value: Any, partner: Any, path: tuple[str, ...]) -> None:
         pair = (value, partner) if self.name == "actual" else (partner, value)
         with self.visits.visit(pair, path) as is_due:
-            if is_due:
-                self.objects_open += 1
-                self._collect_children(members, value, partner, path)
-                self.objects_open -= 1
+            if not is_due:
+                return
+            was_in_configured_model = self.is_in_configured_model
+            if not was_in_configured_model and (config := config_of(value)):
+                self.others.append(("".join(key + "." for key in path), QuantisationConfig(None, config)))
+                self.is_in_configured_model = True
+            self.objects_open += 1
+            self._collect_children(members, value, partner, path)
+            self.objects_open -= 1
+            self.is_in_configured_model = was_in_configured_model
 
     def _sets_aside(self, value: object, name: str) -> bool:
         if name in self.no_tensors and (isinstance(value, np.generic) or not holds_tensors(value)):

@@ -6,6 +6,7 @@
 #include "compare/run/first_pass.h"
 #include "compare/run/other_tensor.h"
 #include "compare/run/tensor.h"
+#include "compare/run/weights.h"
 #include "compare/verdict/caveats.h"
 #include "compare/verdict/usual_tolerance.h"
 #include "compare/views/adapted_readers.h"
@@ -87,8 +88,11 @@ ComparisonInParts::ComparisonInParts(const TensorSet& actual, const TensorSet& e
       further_(std::move(further)),
       comparison_(actual, expected, further_, options_, pairing_options_),
       reports_(pairs().size()) {
-  if (needs_whole_tensors(options_, pairing_options_))
-    fail(ErrorKind::kValue, "these options cannot be applied to parts of a tensor");
+  if (!options_.logits.empty()) fail(ErrorKind::kValue, "these options cannot be applied to parts of a tensor");
+}
+
+bool ComparisonInParts::has_values(size_t number) const {
+  return comparison_.has_both_sides(number) && !has_faulty_side(pairs()[number]);
 }
 
 Dims ComparisonInParts::tile(size_t number) const {
@@ -153,7 +157,7 @@ bool ComparisonInParts::conclude_from(size_t number, const PairInputs& inputs, c
 Report ComparisonInParts::report() const {
   std::vector<TensorReport> compared(reports_.size());
   for (size_t i = 0; i < reports_.size(); ++i) {
-    if (!comparison_.has_both_sides(i)) continue;
+    if (!has_values(i)) continue;
     if (!reports_[i]) fail(ErrorKind::kValue, "'{}' has not been compared", pairs()[i].name);
     compared[i] = *reports_[i];
   }

@@ -10,15 +10,14 @@
 
 namespace tolera {
 
-// Whether the options need more of a tensor than the tallies of its parts.
+// Whether the options need more of a tensor than the tallies of its parts, so that stand-ins will not do.
 bool needs_whole_tensors(const CompareOptions& options, const PairingOptions& pairing_options);
 
 // The tally of a part whose sides are all at hand. `baseline` may be null.
 tally::Tally tally_part(const TensorSource& actual, const TensorSource& expected, const TensorSource* baseline,
                         const CompareOptions& options, const Placement& part, const Progress& progress = {});
 
-// The pairs of two sets, numbered alike in every process. It borrows the sets. Options that need whole tensors are
-// refused.
+// The pairs of two sets, numbered alike in every process. It borrows the sets. Logits are refused.
 class ComparisonInParts {
  public:
   ComparisonInParts(const TensorSet& actual, const TensorSet& expected, CompareOptions options,
@@ -26,8 +25,12 @@ class ComparisonInParts {
   ComparisonInParts(const ComparisonInParts&) = delete;
 
   const std::vector<Pair>& pairs() const { return comparison_.pairs(); }
+  const TensorSet& actual() const { return comparison_.actual(); }
+  const TensorSet& expected() const { return comparison_.expected(); }
+  // Whether the pair has both sides, and neither is a weight that cannot be decoded.
+  bool has_values(size_t number) const;
 
-  // These take the number of a pair that has both sides.
+  // These take the number of a pair that has values.
   PairInputs inputs(size_t number) const { return comparison_.inputs(number); }
   std::optional<std::string> baseline_of(size_t number) const { return comparison_.baseline_of(number); }
   // Every part must be made of whole tiles of this extent.
@@ -44,7 +47,7 @@ class ComparisonInParts {
 
   void add_hint(std::string hint) { comparison_.add_hint(std::move(hint)); }
 
-  // Every pair that has both sides must be concluded.
+  // Every pair that has values must be concluded.
   Report report() const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/encodings/ggml.h"
 #include "formats/gguf/gguf_header.h"
 #include "formats/gguf/gguf_types.h"
 #include "formats/limits.h"
@@ -58,6 +59,14 @@ void check_places(const GgufHeader& header, int64_t file_bytes) {
   }
 }
 
+// llama.cpp multiplies the products of "NAME.weight" by "NAME.scale", if the model has that.
+void add_second_scale(const std::string& name, Listing& listing) {
+  constexpr std::string_view kWeight = "weight";
+  if (!name.ends_with(kWeight)) return;
+  const std::string scale = name.substr(0, name.size() - kWeight.size()) + "scale";
+  listing.add_recipe({{.kind = "NVFP4", .weight = name}, {{"blocks", name}, {"scale", scale}}});
+}
+
 void add_gguf_tensors(const GgufHeader& header, const Bytes& file, Listing& listing) {
   check_places(header, file.size());
   const Reopen reopen = file.reopener();
@@ -74,6 +83,7 @@ void add_gguf_tensors(const GgufHeader& header, const Bytes& file, Listing& list
                           .codec = codec};
     });
     listed.source.may_lack_leading_ones = true;
+    if (listed.source.encoding.get() == &ggml::kNVFP4.encoding) add_second_scale(tensor.name, listing);
   }
 }
 

@@ -17,12 +17,12 @@ constexpr std::pair<uint32_t, const Codec*> kEncodedTypes[] = {
     {10, &ggml::kQ2K},    {11, &ggml::kQ3K},   {12, &ggml::kQ4K},    {13, &ggml::kQ5K},  {14, &ggml::kQ6K},
     {16, &ggml::kIQ2XXS}, {17, &ggml::kIQ2XS}, {18, &ggml::kIQ3XXS}, {19, &ggml::kIQ1S}, {20, &ggml::kIQ4NL},
     {21, &ggml::kIQ3S},   {22, &ggml::kIQ2S},  {23, &ggml::kIQ4XS},  {29, &ggml::kIQ1M}, {34, &ggml::kTQ10},
-    {35, &ggml::kTQ20},   {39, &ggml::kMXFP4}, {40, &ggml::kNVFP4}, {41, &ggml::kQ10}, {42, &ggml::kQ20}};
+    {35, &ggml::kTQ20},   {39, &ggml::kMXFP4}, {40, &ggml::kNVFP4},  {41, &ggml::kQ10},  {42, &ggml::kQ20}};
 
 // Q8_1 and Q8_K are meant for activations. Most of the others have been withdrawn from GGML.
 constexpr std::pair<uint32_t, std::string_view> kUndecodedTypes[] = {
-    {4, "Q4_2"},      {5, "Q4_3"},        {9, "Q8_1"},        {15, "Q8_K"},       {31, "Q4_0_4_4"}, {32, "Q4_0_4_8"},
-    {33, "Q4_0_8_8"}, {36, "IQ4_NL_4_4"}, {37, "IQ4_NL_4_8"}, {38, "IQ4_NL_8_8"}};
+    {4, "Q4_2"},      {5, "Q4_3"},      {9, "Q8_1"},        {15, "Q8_K"},       {31, "Q4_0_4_4"},
+    {32, "Q4_0_4_8"}, {33, "Q4_0_8_8"}, {36, "IQ4_NL_4_4"}, {37, "IQ4_NL_4_8"}, {38, "IQ4_NL_8_8"}};
 
 // The same codecs, for files that were quantised with an importance matrix.
 const Codec* fitted_codec(size_t row) {

@@ -54,8 +54,8 @@ std::string name_before_quantisation(std::string_view name) {
     return text.ends_with(ending) ? text.substr(0, text.size() - ending.size()) : text;
   };
   const size_t mark = name.rfind("_Q");
-  const bool has_bits = mark != name.npos && mark + 2 < name.size() &&
-                        name.find_first_not_of("0123456789G", mark + 2) == name.npos;
+  const bool has_bits =
+      mark != name.npos && mark + 2 < name.size() && name.find_first_not_of("0123456789G", mark + 2) == name.npos;
   return std::string(has_bits ? without(name.substr(0, mark), "_DQ") : without(name, "_quantized"));
 }
 

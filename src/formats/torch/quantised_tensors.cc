@@ -94,9 +94,8 @@ std::vector<LocatablePart> QuantisedTensors::parts_of_quantised(const std::strin
        {std::pair("int_repr", tensor), std::pair("scale", parameters[1]), std::pair("zero_point", parameters[2])}) {
     if (value.kind == Kind::kList) refuse("its scales are in the form of PyTorch 1.3; load it and save it again");
     const bool is_number = value.kind == Kind::kFloat || value.kind == Kind::kInteger;
-    parts.push_back({member_name(name, role), [this, is_number, own = value] {
-                       return is_number ? stored_number(own) : locator_.locate(own);
-                     }});
+    parts.push_back({member_name(name, role),
+                     [this, is_number, own = value] { return is_number ? stored_number(own) : locator_.locate(own); }});
     listed.parts.emplace_back(role, parts.back().name);
   }
   recipes_.push_back(std::move(listed));

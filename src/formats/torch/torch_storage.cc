@@ -17,7 +17,8 @@ constexpr std::pair<std::string_view, DType> kStorageClasses[] = {
     {"DoubleStorage", DType::kF64}, {"LongStorage", DType::kI64},         {"IntStorage", DType::kI32},
     {"ShortStorage", DType::kI16},  {"CharStorage", DType::kI8},          {"ByteStorage", DType::kU8},
     {"BoolStorage", DType::kBool},  {"ComplexFloatStorage", DType::kC64}, {"ComplexDoubleStorage", DType::kC128},
-    {"UntypedStorage", DType::kU8}, {"QInt8Storage", DType::kI8}, {"QUInt8Storage", DType::kU8}, {"QInt32Storage", DType::kI32},
+    {"UntypedStorage", DType::kU8}, {"QInt8Storage", DType::kI8},         {"QUInt8Storage", DType::kU8},
+    {"QInt32Storage", DType::kI32},
 };
 
 }  // namespace

@@ -180,6 +180,11 @@ bool may_hold_codes(const TensorSet& set) {
   });
 }
 
+bool holds_weights(const TensorSet& set) {
+  quantised::Configs configs(set);
+  return may_hold_codes(set) && !quantised::find_weights(set, configs).empty();
+}
+
 DecodedSets decode_weights(const TensorSet& actual, const TensorSet& expected, const TensorSet* baseline,
                            const WeightNaming& naming) {
   quantised::QuantisedSide first(actual, naming), second(expected, naming);

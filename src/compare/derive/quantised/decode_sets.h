@@ -26,6 +26,9 @@ struct DecodedSets {
 // A quick test that reads nothing. If it is false, decoding leaves the set as it is.
 bool may_hold_codes(const TensorSet& set);
 
+// Whether it has the parts of a quantised weight. That too reads no values.
+bool holds_weights(const TensorSet& set);
+
 // Weights that both sides store in the same way stay as they are stored. A weight whose parts are at fault becomes a
 // tensor whose notes say why. A layout that is not known is an error, unless its weight is left out.
 DecodedSets decode_weights(const TensorSet& actual, const TensorSet& expected, const TensorSet* baseline,

@@ -17,7 +17,8 @@ ScaledCodes encoding_for(const Weight& weight) {
   return {
       .name = fmt::format("{}, {}{}", weight.name, is_reordered ? "reordered " : "", groups),
       .levels = weight.levels,
-      .groups = {.extent = decoding.block, .is_flat = weight.shape && weight.shape->back() % decoding.block[0] != 0},
+      .groups = {.extent = decoding.block,
+                 .is_flat = weight.shape && !weight.shape->empty() && weight.shape->back() % decoding.block[0] != 0},
       .scale_dtype = weight.has_power_scales ? DType::kF8E8M0 : scale_dtype,
       .has_second_scale = weight.inner_scale_dtype.has_value(),
       .may_be_calibrated = weight.may_be_calibrated};
@@ -84,6 +85,7 @@ ExaminedWeight examine(FoundWeight found_weight, EncodingCache& encodings) {
 TensorSource tensor_of(const ExaminedWeight& weight) {
   TensorSource tensor = filled(weight.shape, NAN);
   tensor.name = weight.found->name;
+  tensor.extra_kind = weight.found->parts.front()->extra_kind;
   if (weight.fault) {
     tensor.notes = std::make_shared<const WeightNotes>(WeightNotes{.fault = weight.meaning});
     return tensor;

@@ -6,6 +6,7 @@
 
 #include "compare/derive/quantised/layouts.h"
 #include "compare/derive/quantised/limits.h"
+#include "compare/derive/quantised/recipes.h"
 #include "core/interruption.h"
 #include "core/layout.h"
 #include "core/words.h"
@@ -107,6 +108,9 @@ class WeightFinder {
   }
 
   std::vector<FoundWeight> find() && {
+    for (const TensorSource& tensor : set_.tensors) {
+      if (tensor.recipe) add_by_recipe(tensor);
+    }
     for (const KnownBy sign : {KnownBy::kParts, KnownBy::kCompany, KnownBy::kConfig}) {
       for (const TensorSource& tensor : set_.tensors) {
         allow_interruption();
@@ -193,6 +197,25 @@ class WeightFinder {
     taken_.insert(weight.parts.begin(), weight.parts.end());
     if (found.name != key_of(found.parts.codes())) names_.insert(found.name);
     weight.describe = [own = std::make_shared<const Candidate>(std::move(found))] { return describe_candidate(*own); };
+  }
+
+  void add_by_recipe(const TensorSource& carrier) {
+    const QuantisationRecipe& recipe = *carrier.recipe;
+    const std::string& key = key_of(carrier);
+    if (!key.ends_with(recipe.carrier)) return;
+    const std::string prefix = key.substr(0, key.size() - recipe.carrier.size());
+    // A file that is one quantised tensor is named by its path in a folder.
+    const std::string name = recipe.weight.empty() ? prefix.substr(0, prefix.size() - 1) : prefix + recipe.weight;
+    if (name != key && (by_key_.contains(name) || !names_.insert(name).second)) return;
+    FoundWeight& weight = found_.emplace_back(FoundWeight{.name = name, .parts = {&carrier}, .has_config = true});
+    for (const auto& [role, part] : recipe.parts) {
+      const auto listed = by_key_.find(prefix + part.name);
+      if (listed == by_key_.end() || listed->second->recipe || listed->second->extra_kind != carrier.extra_kind)
+        continue;
+      if (kind_of_bystander(role).empty()) weight.parts.push_back(listed->second);
+    }
+    taken_.insert(weight.parts.begin(), weight.parts.end());
+    weight.describe = [&recipe] { return describe_recipe(recipe); };
   }
 
   // Under a method that is not wholly known, any matrix of integers may be codes.

@@ -73,7 +73,8 @@ constexpr std::pair<std::string_view, std::string_view> kBystanders[] = {
     {"k_scale v_scale kv_scale", "the scales of the KV cache"},
     {"k_zero_point v_zero_point", "the zero points of the KV cache"},
     {"q_scale prob_scale", "the scales of attention"},
-    {"_weight_act_quant_scale _weight_act_quant_zero_point", "torchao's scales of inputs"},
+    {"_weight_act_quant_scale _weight_act_quant_zero_point act_quant_scale act_quant_zero_point act_per_tensor_scale",
+     "torchao's scales of inputs"},
     {"scaled_fp8 comfy_quant", "ComfyUI's marks of quantisation"},
 };
 
