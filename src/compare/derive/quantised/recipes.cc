@@ -153,7 +153,7 @@ void add_scales_and_zeros(const Parts& parts, Weight& weight, const Dims& block,
     decoding.block[axis] = std::min(block[axis], grid[axis]);
     grid[axis] = ceil_div(grid[axis], decoding.block[axis]);
   }
-  decoding.scales = parts.get(scales, "scale", kFloats | DType::kF8E8M0, grid);
+  decoding.scales = parts.get(scales, "scale", kFloats | kFloat8s, grid);
   if (parts.find(zeros) == nullptr) return;
   const TensorSource& stored = parts.get(zeros, "zero point", kAllDTypes - kComplex);
   decoding.zeros = element_count(stored.shape) == 1 ? filled(grid, static_cast<float>(values_of(stored).front()))
