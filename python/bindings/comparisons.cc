@@ -1,6 +1,8 @@
 // Whole comparisons in this process, and their reports.
 #include "comparisons.h"
 
+#include <set>
+
 #include "api/open_side.h"
 #include "compare/pairing/names.h"
 #include "compare/run/parts.h"
@@ -20,6 +22,7 @@ namespace {
 // Never released: they live as long as the process.
 nb::handle other_value_type;
 nb::handle incomplete_mark;
+nb::handle tied_mark;
 nb::handle config_type;
 
 ConfigSource config_of_model(const std::string& prefix, nb::handle leaf) {
@@ -125,10 +128,15 @@ TensorSet import_side(nb::handle leaves, std::string_view side, Sides& sides) {
   }
   TensorSet set{.can_hold_other_values = true};
   const NameFilter filter(sides.options.pairing);
+  std::set<std::string> tied;
   for (const nb::handle leaf : nb::borrow<nb::list>(leaves)) {
     const std::string name = text_from(leaf[0], "a name");
     if (nb::object(leaf[1]).is(incomplete_mark)) {
       set.is_incomplete = true;
+      continue;
+    }
+    if (nb::object(leaf[1]).is(tied_mark)) {
+      tied.insert(name);
       continue;
     }
     if (nb::object(leaf[1]).type().is(config_type)) {
@@ -151,6 +159,9 @@ TensorSet import_side(nb::handle leaves, std::string_view side, Sides& sides) {
                                fail(ErrorKind::kType, "'{}' is not a tensor", name);
                              }});
     }
+  }
+  for (TensorSource& tensor : set.tensors) {
+    if (tied.contains(tensor.name)) tensor.extra_kind = "further names for tied weights";
   }
   return set;
 }
@@ -175,6 +186,7 @@ void bind_comparisons(nb::module_& module) {
       .def("html", [](const Report& report) { return python_text(render_html(report)); });
   other_value_type = python_function("tolera.inputs._objects", "OtherValue").release();
   incomplete_mark = python_function("tolera.inputs._objects", "INCOMPLETE").release();
+  tied_mark = python_function("tolera.inputs._objects", "TIED_COPY").release();
   config_type = python_function("tolera.inputs._objects", "QuantisationConfig").release();
   nb::class_<Sides>(module, "Sides")
       .def_prop_ro("reads_values_to_pair", reads_values_to_pair)

@@ -10,7 +10,7 @@ from tolera import _core
 from tolera._report import Report, WeakPassWarning
 from tolera.inputs._arrays import DTypeLike
 from tolera.inputs._kinds import is_instance
-from tolera.inputs._trees import Leaves, flatten, flatten_for_file
+from tolera.inputs._trees import Leaves, flatten, flatten_for_file, tied_copies
 
 __unittest = True  # unittest then leaves this module's frames out of a failure
 
@@ -217,6 +217,7 @@ def _compare_with_files(actual: Any, expected: Any, keywords: dict[str, Any]) ->
     if is_actual_a_file:
         _core.check_baseline_path(os.fsencode(path), keywords)
     leaves = flatten_for_file(value, value_side, keywords, set(file.other_names()))
+    leaves += tied_copies(leaves, set(file.names()))
     sides: tuple[Any, Any] = (file, leaves) if is_actual_a_file else (leaves, file)
     if _has_dask_arrays(leaves + further):
         from tolera.dask._arrays import compare_fetched

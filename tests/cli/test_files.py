@@ -244,3 +244,42 @@ def test_a_note_that_is_named_like_a_page_is_kept(tolera):
         result = tolera.diff(ONES, ONES, "--html", "r.html")
         assert (result.returncode, f"r.html.~{number}~" in result.stderr) == (0, True)
     assert [Path(f"r.html.~{number}~").read_text() for number in (1, 2)] == ["first", "second"]
+
+
+def test_an_error_says_a_shared_cause_once_and_its_globs_leave_out_nothing_else(tolera):
+    untyped = {f"layers.{i}.{kind}.weight": np.zeros(2, "V2") for i in range(40) for kind in ("up", "down")}
+    path = tolera.save("model", untyped | {"norm": ONES})
+    error = tolera("diff", path, path).stderr
+    assert error.count("--dtype") == 1
+    assert "and 77 more" in error
+    assert len(error) < 500
+    skips = shlex.split(error[error.index("(--skip") + 1 : error.index(" leaves them all out")])
+    assert tolera("diff", path, path, *skips).returncode == 0
+    path = tolera.save("model", untyped | {"layers.40.up.weight": ONES})
+    assert "layers.*.up" not in tolera("diff", path, path).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "encoding"),
+    [
+        ("jax.pkl", 1, None),
+        ("quantised.onnx", 0.5, "ONNX int7, one scale"),
+        ("quantised.pt", 1, "torchao int8, a scale for each row"),
+    ],
+)
+def test_show_lists_what_is_compared(tolera, name, step, encoding):
+    path = tolera.root / "tests/formats/files" / name
+    shown = next(each for each in json.loads(tolera("show", path, "--json").stdout)["tensors"] if each["name"] == "w")
+    assert (shown["shape"], shown["encoding"], shown["max"]) == ([2, 3], encoding, pytest.approx(5 * step, 0.01))
+    assert (encoding or "f32") in tolera("show", path, "--only", "w").stdout
+    truth = tolera.save("truth", {"w": step * np.arange(6.0).reshape(2, 3)})
+    assert tolera("diff", path, truth, "--only", "w", "--atol", "0.03").returncode == 0
+
+
+def test_show_names_the_fault_of_a_weight_and_can_list_its_parts(tolera):
+    parts = {"up.weight": np.ones((4, 8), "i1"), "up.weight_scale": np.ones((3, 1), "f4")}
+    path = tolera.save("model", parts)
+    assert "up.weight cannot be decoded: its scale 'weight_scale' has the shape [3, 1]" in tolera("show", path).stdout
+    (shown,) = json.loads(tolera("show", path, "--json").stdout)["tensors"]
+    assert shown["fault"].startswith("its scale")
+    assert "up.weight_scale" in tolera("show", path, "--only", "*_scale").stdout

@@ -252,3 +252,55 @@ def test_blocks_stay_whole_in_any_layout(tolera, shape, order):
     factors = np.ones((truth.size // 32, 1))
     factors[-1] = 1.1
     assert not judge(tolera, q8_0(truth, factors), truth.copy(order))["ok"]
+
+
+def q1_0(values):
+    """The stored tensor, and what it stands for."""
+    blocks = values.reshape(-1, 128)
+    scales = np.abs(blocks).mean(axis=1, keepdims=True).astype("f2")
+    stored = np.hstack([scales.view("u1"), np.packbits(blocks >= 0, axis=1, bitorder="little")])
+    return (values.shape, 41, stored.tobytes()), np.where(blocks >= 0, scales, -scales)
+
+
+def q2_0(values):
+    blocks = values.reshape(-1, 64)
+    scales = np.abs(blocks).max(axis=1, keepdims=True).astype("f2")
+    codes = (np.rint(blocks / scales) + 1).astype("u1")
+    packed = (codes.reshape(-1, 16, 4) << np.arange(0, 8, 2)).sum(axis=2).astype("u1")
+    return (values.shape, 42, np.hstack([scales.view("u1"), packed]).tobytes()), (codes - 1.0) * scales
+
+
+@pytest.mark.parametrize("quantise", [q1_0, q2_0])
+def test_one_and_two_bits(tolera, quantise):
+    for truth in weights(), np.random.default_rng(0).normal(size=(64, 256)).astype("f4"), np.sign(weights()):
+        stored, values = quantise(truth)
+        assert judge(tolera, stored, values.reshape(truth.shape), "--exact")["ok"]
+        assert judge(tolera, stored, truth)["ok"]
+        for wrong in -truth, truth[::-1], 3 * truth, truth / 3:
+            assert not judge(tolera, quantise(wrong)[0], truth)["ok"]
+
+
+def test_only_leading_axes_of_size_one_may_be_dropped(tolera):
+    truth = weights(shape=(2, 256))
+    assert judge(tolera, plain(truth), truth[None, None])["ok"]
+    assert judge(tolera, q8_0(truth), truth[None])["ok"]
+    assert judge(tolera, plain(truth[0, :1]), truth[0, 0])["ok"]
+    assert not judge(tolera, plain(truth), 2 * truth[None])["ok"]
+    assert not judge(tolera, plain(truth), truth[:, None])["ok"]
+    assert not tolera.report({"w": truth}, {"w": truth[None]})["ok"]
+
+
+@pytest.mark.parametrize("second", [[0.25], [0.25, 3]])
+def test_nvfp4_has_a_second_scale_for_the_tensor_or_each_expert(tolera, second):
+    levels = np.array([0, 0.5, 1, 1.5, 2, 3, 4, 6, 0, -0.5, -1, -1.5, -2, -3, -4, -6], "f4")
+    codes = np.random.default_rng(0).integers(0, 16, (2, 8, 4, 16), "u1")
+    codes[..., 0] = 7
+    scales_of_two = np.full((2, 8, 4), 0x40, "u1")
+    blocks = np.concatenate([scales_of_two, (codes[..., :8] | codes[..., 8:] << 4).reshape(2, 8, 32)], axis=2)
+    second = np.array(second, "f4")
+    truth = tolera.save("truth", {"up.weight": 2 * levels[codes].reshape(2, 8, 64) * second[:, None, None]})
+    weight = {"up.weight": ((2, 8, 64), 40, blocks.tobytes())}
+    assert tolera("diff", write(gguf(weight | {"up.scale": plain(second)})), truth, "--exact").returncode == 0
+    assert tolera("diff", write(gguf(weight | {"up.scale": plain(second)})), truth).returncode == 0
+    assert tolera("diff", write(gguf(weight | {"up.scale": plain(2 * second)})), truth).returncode == 1
+    assert tolera("diff", write(gguf(weight)), truth).returncode == 1

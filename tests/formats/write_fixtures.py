@@ -1,4 +1,4 @@
-"""Writes files/ again with the real writers: pip install gguf numpy ml_dtypes onnx safetensors torch
+"""Writes files/ again with the real writers: pip install gguf jax ml_dtypes onnx safetensors torch torchao
 
 The files are checked in, so the tests need none of these. Unless it says otherwise, a tensor counts 0, 1, 2, ...
 """
@@ -13,12 +13,14 @@ import zipfile
 from pathlib import Path
 
 import gguf
+import jax.numpy as jnp
 import ml_dtypes
 import numpy as np
 import onnx
 import safetensors.torch
 import torch
 import torch.distributed.checkpoint
+import torchao.quantization
 
 FILES = Path(__file__).parent / "files"
 FLOAT8S = ["float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz", "float8_e8m0fnu"]
@@ -174,6 +176,32 @@ def write_onnx():
     onnx.save(make.make_model(make.make_graph(nodes, "main", [], [], [lone, *lists])), FILES / "model.onnx")
 
 
+def write_quantised():
+    """Each file has a weight w. That of the ONNX model counts in halves."""
+    model = torch.nn.Linear(3, 2, bias=False)
+    model.weight.data = tensor(2, 3)
+    torchao.quantization.quantize_(model, torchao.quantization.Int8WeightOnlyConfig())
+    by_row = torch.quantize_per_channel(tensor(2, 3), torch.ones(2), torch.zeros(2, dtype=torch.int64), 0, torch.qint8)
+    torch.save({"w": model.state_dict()["weight"], "by_row": by_row}, FILES / "quantised.pt")
+    arrays = {"w": jnp.arange(6.0).reshape(2, 3), "narrow": jnp.arange(3).astype(jnp.int4)}
+    (FILES / "jax.pkl").write_bytes(pickle.dumps(arrays))
+
+    make = onnx.helper
+    parts = {"w_quantized": counting(2, 3, dtype="int8"), "half": np.float32(0.5), "zero": np.int8(0)}
+    parts |= {"b_Q4": counting(2, 1, 8, dtype="uint8"), "b_scales": counting(2), "c": counting(2, 2, dtype="int8")}
+    nodes = [
+        make.make_node("DequantizeLinear", ["w_quantized", "half", "zero"], ["w"]),
+        make.make_node(
+            "MatMulNBits", ["x", "b_Q4", "b_scales"], ["y"], domain="com.microsoft", K=16, N=2, block_size=16
+        ),
+        make.make_node("MatMulInteger", ["x", "c", "zero", "zero"], ["sums"]),
+        make.make_node("Mul", ["x_scale", "half"], ["both"]),
+        make.make_node("Mul", ["sums", "both"], ["z"]),
+    ]
+    initialisers = [onnx.numpy_helper.from_array(np.asarray(part), name) for name, part in parts.items()]
+    onnx.save(make.make_model(make.make_graph(nodes, "main", [], [], initialisers)), FILES / "quantised.onnx")
+
+
 if __name__ == "__main__":
     shutil.rmtree(FILES, ignore_errors=True)
     FILES.mkdir()
@@ -185,3 +213,4 @@ if __name__ == "__main__":
     write_models()
     write_gguf()
     write_onnx()
+    write_quantised()

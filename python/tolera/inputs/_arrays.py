@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from tolera.inputs._kinds import Kind, is_instance, kind_of, refuse_mask
 from tolera.inputs._labels import columns_of, is_one_tensor, refuse_promoted_integers
 from tolera.inputs._lists import items_of, map_items, stack
+from tolera.inputs._quantised import is_of_bitsandbytes
 from tolera.inputs._sub_byte import decode_sub_byte
 
 Tensor: TypeAlias = Any
@@ -187,6 +188,8 @@ def _refuse_unreadable_torch(tensor: Any, name: str) -> None:
         refuse_mask(tensor, name)
         if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
             raise TypeError(f"{name} is a {type(tensor).__name__}, which wraps its values; pass a plain tensor")
+        if is_of_bitsandbytes(tensor):
+            raise TypeError(f"{name} holds codes of bitsandbytes without their scales; pass its module or state_dict()")
     if tensor.layout is not torch.strided or tensor.is_nested or tensor.is_quantized:
         kind = "nested" if tensor.is_nested else "quantized" if tensor.is_quantized else "sparse or opaque"
         raise TypeError(f"{name} is a {kind} tensor; make it a plain dense one first")

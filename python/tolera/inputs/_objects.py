@@ -54,6 +54,9 @@ class RecordedRun:
 INCOMPLETE = OtherValue(None)
 """Among the leaves of a side, it says that they come from a run that did not."""
 
+TIED_COPY = OtherValue(None)
+"""After the leaves of a side, it says that the one of its name is a second name for another."""
+
 
 def members_of(value: Any, partner: object) -> dict[str, Any]:
     if is_instance(value, "torch.nn", "Module"):
@@ -85,6 +88,8 @@ def _members_of_module(module: Any, partner: object) -> dict[str, Any]:
         return dict(module.state_dict())
     standard = vars(sys.modules["torch.nn"].Module())
     own = {name: member for name, member in vars(module).items() if name not in standard and holds_tensors(member)}
+    if type(module).__module__.startswith("bitsandbytes."):
+        own = {}  # what it saves has the same scales, under the names that a checkpoint gives them
     return {**module._parameters, **module._buffers, **module._modules, **own, **_saved_specially(module)}
 
 

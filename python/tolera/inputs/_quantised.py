@@ -39,6 +39,12 @@ def recipe_of(value: Any) -> Recipe | None:
 _WHOLE_QUANTISED_DTYPES = ("torch.qint8", "torch.quint8", "torch.qint32")
 
 
+def is_of_bitsandbytes(tensor: Any) -> bool:
+    """Whether it is a parameter that has been quantised."""
+    has_codes = getattr(tensor, "quant_state", None) is not None or not tensor.is_floating_point()
+    return type(tensor).__module__.startswith("bitsandbytes.") and has_codes
+
+
 def _is_of_torchao(value: object) -> bool:
     return is_instance(value, "torch", "Tensor") and type(value).__module__.startswith("torchao.")
 

@@ -1,5 +1,6 @@
 """Nested mappings, sequences, tables and objects as flat lists of named tensors."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -18,10 +19,11 @@ from tolera.inputs._grouping import (
     must_be_listed,
     unpromoted,
 )
-from tolera.inputs._kinds import Kind, kind_of
+from tolera.inputs._kinds import Kind, is_instance, kind_of
 from tolera.inputs._labels import is_same_text, label_difference, misaligned
 from tolera.inputs._objects import (
     INCOMPLETE,
+    TIED_COPY,
     OtherValue,
     QuantisationConfig,
     RecordedRun,
@@ -57,6 +59,28 @@ def flatten_for_file(value: object, side: str, options: Mapping[str, Any], no_te
     walk = _Side(side, options, Visits(), no_tensors=no_tensors, objects_open=1)
     walk.collect(value, None, ())
     return walk.leaves + walk.others
+
+
+def tied_copies(leaves: Leaves, stored: Collection[str]) -> Leaves:
+    """Marks for the weights that share their memory with another. A checkpoint often keeps just one of their names."""
+    names_by_memory = defaultdict(list)
+    for name, leaf in leaves:
+        if name.endswith("weight") and (memory := _memory_of(leaf)):
+            names_by_memory[memory].append(name)
+    marks: Leaves = []
+    for names in names_by_memory.values():
+        kept = [name for name in names if name in stored] or names[:1]
+        marks += [(name, TIED_COPY) for name in names if name not in kept]
+    return marks
+
+
+def _memory_of(leaf: Any) -> object:
+    """None for all but the plain tensors of PyTorch."""
+    if not is_instance(leaf, "torch", "Tensor") or type(leaf).__name__ not in ("Tensor", "Parameter"):
+        return None
+    if leaf.is_nested or str(leaf.layout) != "torch.strided" or leaf.is_conj() or leaf.is_neg() or not leaf.data_ptr():
+        return None
+    return leaf.device, leaf.data_ptr(), leaf.dtype, leaf.shape, leaf.stride()
 
 
 def _are_plain_tensors(value: object, partner: object) -> bool:

@@ -147,3 +147,20 @@ def test_a_loader_that_loses_the_scales_is_caught(fp8_folder):
     for model in (linear(CODES.bfloat16()), linear(CODES), fp8_model(None)):
         assert failing(tolera.compare(model, fp8_folder)) == ["0.weight"]
     assert failing(tolera.compare(fp8_model(torch.ones_like(SCALES)), fp8_folder)) == ["0.weight_scale_inv"]
+
+
+def test_scales_that_dequantising_left_in_the_model_do_no_harm(fp8_folder):
+    for weight, is_right in ((CODES.float() * FACTORS, True), (CODES.float(), False)):
+        report = tolera.compare({"0.weight": weight, "0.weight_scale_inv": SCALES}, fp8_folder)
+        assert failing(report) == ([] if is_right else ["0.weight"])
+
+
+@pytest.mark.parametrize("kept", ["0.weight", "1.weight"])
+def test_a_checkpoint_need_keep_only_one_name_of_a_tied_weight(tmp_path, kept):
+    safetensors.torch.save_file({kept: W}, path := tmp_path / "model.safetensors")
+    model = linear() + linear()
+    assert len(failing(tolera.compare(model, path))) == 1
+    model[1].weight = model[0].weight
+    tolera.assert_close(model, path)
+    safetensors.torch.save_file({"0.weight": W, "1.weight": -W}, path)
+    assert failing(tolera.compare(model, path)) == ["1.weight"]

@@ -82,6 +82,18 @@ class QuantisedSide {
     }
   }
 
+  // compressed-tensors dequantises a weight in place, and leaves its scales in the module.
+  void find_leftovers(const QuantisedSide& other) {
+    for (const auto& [name, number] : other.numbers_) {
+      const auto plain = tensors_.find(name);
+      if (plain == tensors_.end() || numbers_.contains(name) || !kFloats.contains(plain->second->dtype)) continue;
+      for (const TensorSource* part : std::span(other.weights_[number].found->parts).subspan(1)) {
+        const auto own = tensors_.find(naming_.renamed(key_of(*part)));
+        if (own != tensors_.end()) leftovers_.insert(own->second);
+      }
+    }
+  }
+
   // A baseline is stored or decoded as actual is.
   void keep_as(const QuantisedSide& other) {
     for (const auto& [name, number] : numbers_) {
@@ -112,7 +124,7 @@ class QuantisedSide {
     const bool has_bystanders = decodes || (weights_.empty() && std::ranges::any_of(set_.tensors, [&](const auto& own) {
                                               return is_stated_bystander(own);
                                             }));
-    if (!has_bystanders && (weights_.empty() || !naming_.leaves_out)) return std::nullopt;
+    if (!has_bystanders && leftovers_.empty() && (weights_.empty() || !naming_.leaves_out)) return std::nullopt;
     std::unordered_map<const TensorSource*, size_t> owners;
     for (size_t i = 0; i < weights_.size(); ++i) {
       for (const TensorSource* part : weights_[i].found->parts) owners.emplace(part, i);
@@ -124,6 +136,7 @@ class QuantisedSide {
       if (owner == owners.end()) {
         result.tensors.push_back(borrowed(tensor));
         if (has_bystanders) mark_bystander(result.tensors.back());
+        if (leftovers_.contains(&tensor)) result.tensors.back().extra_kind = "the scales of its dequantised weights";
       } else if (const FoundWeight& weight = *weights_[owner->second].found; stays_stored_[owner->second]) {
         result.tensors.push_back(borrowed(tensor));
         result.tensors.back().notes = std::make_shared<const WeightNotes>(WeightNotes{.part_of = weight.name});
@@ -165,6 +178,7 @@ class QuantisedSide {
   Configs configs_;
   std::vector<ExaminedWeight> weights_;
   std::vector<bool> stays_stored_;
+  std::unordered_set<const TensorSource*> leftovers_;
   // By the names after renaming.
   std::unordered_map<std::string, const TensorSource*> tensors_;
   std::unordered_map<std::string, size_t> numbers_;
@@ -195,6 +209,8 @@ DecodedSets decode_weights(const TensorSet& actual, const TensorSet& expected, c
     second.index_names();
     first.keep_what_is_alike(second);
     second.keep_what_is_alike(first);
+    first.find_leftovers(second);
+    second.find_leftovers(first);
     first.refuse_unknown_layouts("actual");
     second.refuse_unknown_layouts("expected");
   }
