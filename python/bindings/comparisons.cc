@@ -71,7 +71,8 @@ void add_tensor(nb::handle value, const std::string& name, const std::string& la
 // Then stand-ins for the tensors will not do.
 bool reads_values_to_pair(const Sides& sides) {
   const std::optional<TensorSet>& baseline = sides.further.baseline;
-  return holds_weights(sides.actual) || holds_weights(sides.expected) || (baseline && holds_weights(*baseline));
+  return pairs_by_content(sides.actual, sides.expected, sides.options.pairing) || holds_weights(sides.actual) ||
+         holds_weights(sides.expected) || (baseline && holds_weights(*baseline));
 }
 
 void add_further(const nb::dict& keywords, Sides& sides) {

@@ -265,7 +265,7 @@ def q1_0(values):
 def q2_0(values):
     blocks = values.reshape(-1, 64)
     scales = np.abs(blocks).max(axis=1, keepdims=True).astype("f2")
-    codes = (np.rint(blocks / scales) + 1).astype("u1")
+    codes = (np.rint(blocks / np.where(scales == 0, 1, scales)) + 1).astype("u1")
     packed = (codes.reshape(-1, 16, 4) << np.arange(0, 8, 2)).sum(axis=2).astype("u1")
     return (values.shape, 42, np.hstack([scales.view("u1"), packed]).tobytes()), (codes - 1.0) * scales
 
@@ -276,7 +276,7 @@ def test_one_and_two_bits(tolera, quantise):
         stored, values = quantise(truth)
         assert judge(tolera, stored, values.reshape(truth.shape), "--exact")["ok"]
         assert judge(tolera, stored, truth)["ok"]
-        for wrong in -truth, truth[::-1], 3 * truth, truth / 3:
+        for wrong in -truth, truth[::-1], 3 * truth, 0 * truth:
             assert not judge(tolera, quantise(wrong)[0], truth)["ok"]
 
 

@@ -1,6 +1,7 @@
 // Feeds configs and parts to the decoders of quantised weights. The input is text, so that a changed shape or name
 // still makes a set of tensors: config.json on the first line, a tensor's entry in the metadata on the second, and
-// then a tensor on each line, as `NAME DTYPE SIZES...=BYTES`. Its bytes are repeated until it is full.
+// then a tensor on each line, as `NAME DTYPE SIZES...=BYTES`. Its bytes are repeated until it is full. A second line of
+// the form `recipe KIND KEY=NUMBERS,... KEY:TEXT` makes the tensors the parts of a recipe, with their names as roles.
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -10,6 +11,7 @@
 #include "compare/derive/quantised/decode_sets.h"
 #include "compare/derive/quantised/packing.h"
 #include "core/layout.h"
+#include "core/quantisation_recipe.h"
 #include "tolera/error.h"
 
 namespace {
@@ -29,6 +31,7 @@ class Checkpoint {
       set_.configs.push_back({"", [config] { return std::vector<ConfigFile>{{"config.json", config}}; }, true});
     }
     for (std::string line; set_.tensors.size() < kMostTensors && std::getline(lines, line);) add(line, description);
+    if (description.starts_with("recipe ") && !set_.tensors.empty()) add_recipe(description);
   }
 
   const TensorSet& set() const { return set_; }
@@ -50,6 +53,22 @@ class Checkpoint {
     for (size_t i = 0; i < data.size(); ++i) data[i] = pattern[i % pattern.size()];
     set_.tensors.push_back(source_of(name, {data.data(), *dtype, shape}));
     set_.tensors.back().notes = std::make_shared<const WeightNotes>(WeightNotes{.description = description});
+  }
+
+  void add_recipe(const std::string& line) {
+    QuantisationRecipe recipe{.weight = "weight", .carrier = set_.tensors.front().name};
+    std::istringstream words(line.substr(line.find(' ')));
+    words >> recipe.kind;
+    for (std::string word; words >> word;) {
+      const size_t end = std::min(word.find_first_of("=:"), word.size() - 1);
+      if (word[end] == ':') recipe.texts[word.substr(0, end)] = word.substr(end + 1);
+      if (word[end] != '=') continue;
+      Dims& numbers = recipe.numbers[word.substr(0, end)];
+      std::istringstream list(word.substr(end + 1));
+      for (int64_t number = 0; numbers.size() < 5 && list >> number; list.ignore()) numbers.push_back(number);
+    }
+    for (const TensorSource& tensor : set_.tensors) recipe.parts.emplace(tensor.name, tensor);
+    set_.tensors.front().recipe = std::make_shared<const QuantisationRecipe>(std::move(recipe));
   }
 
   std::deque<std::vector<char>> storage_;

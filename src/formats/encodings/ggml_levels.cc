@@ -158,7 +158,7 @@ using enum Encoding::Fit;
 // The decoder, and the values and bytes of a block; then the name and a NoiseRow.
 // clang-format off
 constexpr Codec kQ10 = block_codec<decode_q1_0, 128, 18>(
-    "Q1_0",    {kSymmetric, 0.6,    128, 0,   0,   0.6,  128 * kLost,  kNever});
+    "Q1_0",    {kSymmetric, 0.6,    128, 2,   0,   0,    128 * kLost,  kNever});
 constexpr Codec kQ20 = block_codec<decode_q2_0, 64, 18>(
     "Q2_0",    {kSymmetric, 0.75,   64,  2,   0,   0,    kLost,        kNever});
 constexpr Codec kQ40 = block_codec<decode_q4_0, 32, 18>(

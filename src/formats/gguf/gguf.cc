@@ -83,7 +83,8 @@ void add_gguf_tensors(const GgufHeader& header, const Bytes& file, Listing& list
                           .codec = codec};
     });
     listed.source.may_lack_leading_ones = true;
-    if (listed.source.encoding.get() == &ggml::kNVFP4.encoding) add_second_scale(tensor.name, listing);
+    if (listed.source.encoding.get() == &ggml::kNVFP4.encoding && tensor.shape.size() > 1)
+      add_second_scale(tensor.name, listing);
   }
 }
 

@@ -7,6 +7,7 @@ import dask.array as da
 import ml_dtypes
 import numpy as np
 import pytest
+import quantisers
 from distributed import Client, LocalCluster, WorkerPlugin
 
 import tolera
@@ -152,3 +153,29 @@ def test_bad_dask_arrays_are_refused(client):
         tolera.compare(da.ma.masked_less(x, 3), x)
     with pytest.raises(TypeError, match="masked array"):
         tolera.allclose(da.ma.masked_less(x, 3), x)
+
+
+@pytest.mark.parametrize("pair", ["name", "content"])
+def test_workers_decode_and_join_weights_as_the_client_does(client, tmp_path, pair):
+    rng = np.random.default_rng(0)
+    weights = {f"layers.{i}.{kind}_proj": rng.normal(0, 0.02, (512, 640)) for i in range(2) for kind in ("gate", "up")}
+    modules = {name: quantisers.compressed_packed(weight) for name, weight in weights.items()}
+    modules["layers.1.up_proj"].parts["weight_scale"][7] *= 2
+    if pair == "content":
+        weights = {f"layers.{i}.gate_up_proj": np.vstack(list(weights.values())[2 * i : 2 * i + 2]) for i in range(2)}
+    else:
+        del modules["layers.0.up_proj"].parts["weight_scale"]
+    folder = quantisers.save_checkpoint(tmp_path / "actual", modules, modules["layers.0.up_proj"].config)
+    np.savez(plain := tmp_path / "plain.npz", **{f"{name}.weight": each.astype("f4") for name, each in weights.items()})
+    local = tolera.diff(folder, plain, pair=pair)
+    assert [tensor.ok for tensor in local.tensors] == [True, pair == "content", True, False]
+    assert_same_report(tolera.diff(folder, plain, pair=pair, client=client), local)
+    assert_same_report(tolera.compare(folder, chunked(dict(np.load(plain)), 3), pair=pair), local)
+
+
+def test_dask_arrays_may_be_the_parts_of_a_weight(client):
+    weight = np.random.default_rng(0).normal(size=(96, 256)).astype("f4")
+    parts = {f"up.{name}": part for name, part in quantisers.bitsandbytes_4bit(weight).parts.items()}
+    local = tolera.compare(parts, {"up.weight": weight}, only="*.weight")
+    assert local.ok
+    assert_same_report(tolera.compare(chunked(parts, 2), {"up.weight": weight}, only="*.weight"), local)

@@ -14,9 +14,10 @@ namespace {
 // The blocks are decoded already, under their own scales. There is a second scale for each matrix.
 Weight describe_gguf_nvfp4(const QuantisationRecipe& /*recipe*/, const Parts& parts) {
   constexpr int64_t kGroup = 16;
+  require_matrix(parts.codes());
   Dims grid = parts.codes().shape, block = Dims::filled(grid.size(), 1);
   block.back() = kGroup;
-  grid.back() /= kGroup;
+  grid.back() = ceil_div(grid.back(), kGroup);
   Weight weight{"NVFP4", Levels::e2m1(), {.codes = parts.codes(), .scales = filled(grid, 1), .block = block}};
   parts.add_global_scale(weight, "scale", false);
   weight.inner_scale_dtype = DType::kF8E4M3FN;

@@ -72,7 +72,8 @@ Weight describe_torchao_microscaled(const QuantisationRecipe& recipe, const Part
 // The scales are codes of 8 bits in turn, around their mean.
 Weight describe_torchao_nf4(const QuantisationRecipe& recipe, const Parts& parts) {
   const Dims shape = numbers_in(recipe, "shape").value_or(Dims());
-  const int64_t count = checked_byte_count(DType::kU8, shape).value_or(0);
+  const bool has_sizes = std::ranges::all_of(shape, [](int64_t length) { return length > 0; });
+  const int64_t count = has_sizes ? checked_byte_count(DType::kU8, shape).value_or(0) : 0;
   const int64_t size = number_in(recipe, "block_size").value_or(0);
   const int64_t outer_size = number_in(recipe, "scaler_block_size").value_or(0);
   const TensorSource& codes = parts.codes();
