@@ -11,6 +11,7 @@
 #include "core/quantisation_recipe.h"
 #include "file.h"
 #include "formats/pickle/lone_value.h"
+#include "formats/pickle/pickle_listing.h"
 #include "long_call.h"
 #include "render/templates.h"
 #include "tolera/render.h"
@@ -162,7 +163,7 @@ TensorSet import_side(nb::handle leaves, std::string_view side, Sides& sides) {
     }
   }
   for (TensorSource& tensor : set.tensors) {
-    if (tied.contains(tensor.name)) tensor.extra_kind = "further names for tied weights";
+    if (tied.contains(tensor.name)) tensor.extra_kind = formats::kTiedWeights;
   }
   return set;
 }

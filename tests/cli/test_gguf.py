@@ -282,11 +282,11 @@ def test_one_and_two_bits(tolera, quantise):
 
 def test_only_leading_axes_of_size_one_may_be_dropped(tolera):
     truth = weights(shape=(2, 256))
-    assert judge(tolera, plain(truth), truth[None, None])["ok"]
+    assert judge(tolera, plain(truth), truth[None, None], "--pair", "name")["ok"]
     assert judge(tolera, q8_0(truth), truth[None])["ok"]
     assert judge(tolera, plain(truth[0, :1]), truth[0, 0])["ok"]
     assert not judge(tolera, plain(truth), 2 * truth[None])["ok"]
-    assert not judge(tolera, plain(truth), truth[:, None])["ok"]
+    assert not judge(tolera, plain(truth), truth[:, None], "--pair", "name")["ok"]
     assert not tolera.report({"w": truth}, {"w": truth[None]})["ok"]
 
 

@@ -1,10 +1,22 @@
 #include "formats/pickle/pickle_listing.h"
 
+#include <unordered_set>
+
+#include "core/text.h"
 #include "formats/element_budget.h"
 #include "formats/pickle/pickle_values.h"
 #include "formats/torch/quantised_tensors.h"
 
 namespace tolera::formats {
+namespace {
+
+// Equal for two views of the same values.
+std::string view_text(const StoredTensor& view) {
+  return fmt::format("{} {} {} {} {} {} {}", view.place.storage.value_or(-1), view.place.offset, view.layout.dtype,
+                     view.layout.shape, view.layout.strides, view.conjugated, view.negated);
+}
+
+}  // namespace
 
 void list_pickled(const SavedObject& saved, std::optional<DType> told, const PickleScope& scope, Listing& listing) {
   const Pickle& pickle = saved.pickle;
@@ -15,6 +27,7 @@ void list_pickled(const SavedObject& saved, std::optional<DType> told, const Pic
 
   const std::vector<bool> holders = find_holders(pickle);
   QuantisedTensors quantised(pickle, locator);
+  std::unordered_set<std::string> weights;
   for_each_pickled_tensor(pickle, holders, scope, [&](const PickledTensor& tensor) {
     const std::string name(tensor.name);
     const size_t inside = tensor.name_bytes_inside_object;
@@ -23,13 +36,17 @@ void list_pickled(const SavedObject& saved, std::optional<DType> told, const Pic
       return;
     }
     for (const LocatablePart& part : quantised.parts_of(name, tensor.value)) {
+      bool is_tied = false;
       const auto locate = [&] {
         StoredTensor stored = part.locate();
         budget.spend(stored.layout);
+        is_tied = part.name.ends_with("weight") && tensor.extra_kind.empty() && stored.place.storage &&
+                  !weights.insert(view_text(stored)).second;
         return stored;
       };
-      listing.add(part.name, locate, tensor.extra_kind).name_bytes_inside_object =
-          inside > 0 ? inside + part.name.size() - name.size() : 0;
+      ListedTensor& listed = listing.add(part.name, locate, tensor.extra_kind);
+      listed.name_bytes_inside_object = inside > 0 ? inside + part.name.size() - name.size() : 0;
+      if (is_tied) listed.source.extra_kind = kTiedWeights;
     }
   });
   for (ListedRecipe& recipe : std::move(quantised).recipes()) listing.add_recipe(std::move(recipe));

@@ -7,6 +7,9 @@
 
 namespace tolera::formats {
 
+// As TensorSource::extra_kind. safetensors and transformers save only one name of a tied weight.
+inline constexpr std::string_view kTiedWeights = "further names for tied weights";
+
 // `told` is the user's dtype, for arrays that have none of their own.
 void list_pickled(const SavedObject& saved, std::optional<DType> told, const PickleScope& scope, Listing& listing);
 

@@ -162,5 +162,7 @@ def test_a_checkpoint_need_keep_only_one_name_of_a_tied_weight(tmp_path, kept):
     assert len(failing(tolera.compare(model, path))) == 1
     model[1].weight = model[0].weight
     tolera.assert_close(model, path)
+    torch.save(model.state_dict(), saved := tmp_path / "model.pt")
+    assert tolera.diff(saved, path).ok == (kept == "0.weight")
     safetensors.torch.save_file({"0.weight": W, "1.weight": -W}, path)
     assert failing(tolera.compare(model, path)) == ["1.weight"]
