@@ -26,6 +26,8 @@ constexpr double kLeastFactor = 1e-9;
 constexpr int64_t kSlicesPerLostOne = 16;
 // As with the noise of three bits.
 constexpr double kMostShareLeftOfVariation = 0.125;
+// Of the squared error, what a sum over all slices may lose.
+constexpr double kShareLostInLongSums = 1e-10;
 
 Box window_around(const Dims& index, const Dims& shape) {
   Box box = box_around(index, shape, kWindowElements);
@@ -34,11 +36,19 @@ Box window_around(const Dims& index, const Dims& shape) {
   return box;
 }
 
-// What each slice's number does to the errors of the window.
-std::vector<Residual> undo_slices(const SampledFailure& failure, Term term, const Window& window, const Dims& slice) {
+// What each slice's number does to the errors of the window. Unless the numbers were seen to differ, these are the
+// errors that the usual number leaves.
+std::vector<Residual> undo_slices(const SampledFailure& failure, Term term, const Window& window,
+                                  const SliceGuess& shape) {
   const Pairs& pairs = window.pairs;
+  const Dims& slice = shape.extents;
   const std::vector<SliceSums> slices = sum_slices(pairs, window.box, slice);
   const double typical = typical_sizes(slices, term);
+  std::vector<double> slopes;
+  for (const SliceSums& own : slices) {
+    if (own.weight(term) > 0 && !shape.has_clear_borders) slopes.push_back(own.slope(term));
+  }
+  const double usual = slopes.size() > 2 ? quantile_of(slopes, 0.5) : 0;
   std::vector<int64_t> slice_of;
   for_each_run(window.box, slice,
                [&](int64_t number, int64_t, int64_t count) { slice_of.insert(slice_of.end(), count, number); });
@@ -56,13 +66,14 @@ std::vector<Residual> undo_slices(const SampledFailure& failure, Term term, cons
     const SliceSums& own = slices[slice_of[i]];
     const long double actual = pairs.actual[i];
     const long double expected = pairs.expected[i];
-    const long double guess = expected + own.slope(term) * (term == Term::kFactor ? expected : 1);
+    const long double unit = term == Term::kFactor ? expected : 1;
+    const long double guess = expected + own.slope(term) * unit;
     const int64_t leader = leaders[slice_of[i]];
     // Where a slice is flat, any other flat slice fits it.
     const bool repeats_leader = expected == pairs.expected[leader] && (actual != 0 || term == Term::kOffset);
     if (leader == i || repeats_leader || !std::isfinite(actual - expected)) continue;
     if (failure.is_encoded && !exceeds_encoding(own, term, typical, failure.dtypes)) continue;
-    const long double error = std::fabs(actual - expected);
+    const long double error = std::fabs(actual - expected - usual * unit);
     witnesses.push_back({pairs.actual[i], term == Term::kFactor ? std::min(error, std::fabs(actual)) : error,
                          std::fabs(actual - guess)});
   }
@@ -134,7 +145,7 @@ class SliceFit {
     const bool matters = single - left_ >= kMostShareOfUnknownNoise * all_.fault(term_);
     if (has_clear_borders && failure_.is_encoded && matters) return left_ < kClearlyLess * single;
     const double noise = has_clear_borders ? 0 : failure_.noise * failure_.noise * sizes_;
-    return left_ < kMostShareLeftWithRounding * single && single > noise + kShareLostInSums * all_.errors;
+    return left_ < kMostShareLeftWithRounding * single && single > noise + kShareLostInLongSums * all_.errors;
   }
 
  private:
@@ -178,7 +189,7 @@ std::optional<Cause> try_slices(const SampledFailure& failure, Term term, const 
                                 const SliceGuess& guess) {
   const Dims& slice = guess.extents;
   if (slice == failure.shape() || element_count(slice) < kLeastSlice) return {};
-  if (!explains(undo_slices(failure, term, window, slice), window.pairs, failure.dtypes, {})) return {};
+  if (!explains(undo_slices(failure, term, window, guess), window.pairs, failure.dtypes, {})) return {};
 
   SliceFit fit(failure, term, slice);
   if (!all_slices(failure, slice, [&](std::span<const SliceSums> slices) { return fit.add(slices); })) return {};

@@ -25,6 +25,8 @@ constexpr int64_t kRowsForCorrelation = 16;
 constexpr double kLeastMedianError = 0.25;
 // Squared singular values: those of noise are never this far apart, and stay within this many times their usual edge.
 constexpr double kLeastGap = 3;
+// In fewer rows, heavy tails give wider gaps, and a spectrum that fades.
+constexpr int64_t kRowsOfTameNoise = 32;
 constexpr double kMostOverEdgeOfNoise = 1.5;
 
 struct Rank {
@@ -58,6 +60,7 @@ class Spectrum {
   explicit Spectrum(const Matrix& matrix)
       : squares_(squared_singular_values(matrix)), rows_(matrix.rows), columns_(matrix.columns) {}
 
+  int64_t rows() const { return rows_; }
   double square(int64_t k) const { return squares_[k] + kShareLostInSums * squares_[0]; }
   // For each element, as the fit takes some of the noise with it.
   double left_by(int64_t rank) const {
@@ -78,13 +81,14 @@ class Spectrum {
 };
 
 // At the widest gap that leaves only noise, or else where the singular values reach those of the noise.
-std::optional<Rank> rank_of(const Spectrum& spectrum, int64_t most, const Failure& failure) {
+std::optional<Rank> rank_of(const Spectrum& spectrum, const Failure& failure) {
+  const int64_t most = spectrum.rows() / 2;
   const auto leaves_noise = [&](int64_t rank) {
     const double share = spectrum.share_left_by(rank);
     return share < kMostShareLeftWithRounding && is_only_noise(std::sqrt(spectrum.left_by(rank)), share, failure);
   };
   std::optional<Rank> best;
-  double widest = kLeastGap;
+  double widest = kLeastGap * std::pow(std::max(1.0 * kRowsOfTameNoise / spectrum.rows(), 1.0), 3);
   for (int64_t rank = 1; rank <= most; ++rank) {
     const double gap = spectrum.square(rank - 1) / spectrum.square(rank);
     // Without a baseline, a flat rest is noise of some size, such as that of a quantiser that no file declares.
@@ -94,10 +98,11 @@ std::optional<Rank> rank_of(const Spectrum& spectrum, int64_t most, const Failur
     best = {rank, true};
     widest = gap;
   }
-  for (int64_t rank = 0; !best && rank <= most; ++rank) {
+  if (best || spectrum.rows() < kRowsOfTameNoise) return best;
+  for (int64_t rank = 0; rank <= most; ++rank) {
     if (spectrum.is_flat_after(rank)) return leaves_noise(rank) ? std::optional(Rank{rank, false}) : std::nullopt;
   }
-  return best;
+  return {};
 }
 
 // An outlier adds one to the rank, and that goes with its row.
@@ -126,7 +131,7 @@ std::optional<Rank> rank_in(const Failure& failure, const Box& box, const Dims& 
     if (sample.errors.rows >= kLeastSide) {
       if (!has_correlated_rows(sample.errors) || !is_everywhere(sample.errors)) return {};
       const Spectrum spectrum(sample.errors);
-      if (const std::optional<Rank> rank = rank_of(spectrum, sample.errors.rows / 2, failure)) {
+      if (const std::optional<Rank> rank = rank_of(spectrum, failure)) {
         // Between two matrices of low rank, or smooth ones, any difference has one.
         const double least = std::max(kMostShareOfUnknownNoise, spectrum.share_left_by(rank->value));
         const bool is_trivial = Spectrum(sample.expected).share_left_by(rank->value) <= least;
