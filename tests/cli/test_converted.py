@@ -137,3 +137,16 @@ def test_quantised_parts_keep_their_encodings_when_joined(tolera, encode):
     path, folder = save(converted, original, encode=encode)
     assert set(failures(tolera, path, folder)) == {"blk.1.attn_k.weight"}
     assert set(failures(tolera, folder, path)) == {"model.layers.1.self_attn.qkv_proj.weight"}
+
+
+def test_gpt_neox_has_its_heads_taken_apart(tolera):
+    converted, original = sides(())
+    by_head = np.random.default_rng(5).standard_normal((KEY_HEADS, 4, 16, WIDTH), np.float32)
+    original["model.attention.query_key_value.weight"] = converted["attn_qkv.weight"] = by_head.reshape(-1, WIDTH)
+    found = failures(tolera, *save(converted, original, "gptneox"))
+    assert found == {
+        "attn_qkv.weight": "it agrees only as it lies, but 'query_key_value' holds Q, K and V head by head"
+    }
+    parts = np.split(by_head, [2, 3], axis=1)
+    converted["attn_qkv.weight"] = np.concatenate([part.reshape(-1, WIDTH) for part in parts])
+    assert passes_both_ways(tolera, *save(converted, original, "gptneox"))

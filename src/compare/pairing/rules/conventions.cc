@@ -164,11 +164,12 @@ class RowConventions {
     const bool is_cut = assembly.ranks > 1 && in_actual(side, assembly.rank_axis) == axis_;
     const int64_t ranks = is_cut && divisors(assembly.ranks) == std::vector{assembly.ranks} ? assembly.ranks : 1;
     if (ranks > 1) rule = "each rank holds its share of every fused part";
-    if (std::ranges::none_of(kPerHeadModules, [&](std::string_view module) { return name_has(side, module); }))
-      return {ranks};
+    const auto module =
+        std::ranges::find_if(kPerHeadModules, [&](std::string_view own) { return name_has(side, own); });
+    if (module == std::end(kPerHeadModules)) return {ranks};
     std::vector<int64_t> groups = divisors(model_.key_heads);
     if (name_has(side, kAlwaysPerHead) || model_.is_among_types(kPerHeadTypes)) {
-      rule = "this module holds Q, K and V head by head";
+      rule = fmt::format("'{}' holds Q, K and V head by head", *module);
     } else if (std::ranges::count(groups, ranks) == 0) {
       groups.insert(groups.begin(), ranks);
     }
@@ -181,7 +182,7 @@ class RowConventions {
     const bool interleaves = is_among(model_.types[side], kInterleavingArchitectures);
     // Meta's own checkpoints are interleaved already.
     if (!interleaves || is_among(members_[other]->role.word_in(members_[other]->name.key), "wq wk")) {
-      rule = fmt::format("GGUF keeps the order of these rows for '{}'", model_.types[side]);
+      if (rule.empty()) rule = fmt::format("GGUF keeps the order of these rows for '{}'", model_.types[side]);
       return {0};
     }
     const int64_t heads = heads_of(letters_.front());
