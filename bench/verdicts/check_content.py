@@ -17,6 +17,7 @@ import tolera
 
 MODEL = "openai/whisper-tiny"
 MOST_GROWTH = 15
+MODULES_IN_ALL = 3000
 
 
 def chirp(frames: int) -> Any:
@@ -42,7 +43,7 @@ def whisper_cases() -> Iterator[Case]:
 
 
 def cpu_seconds(modules: int, is_faulty: bool) -> float:
-    """The least of three replays of so many linear layers."""
+    """The mean of replays of so many linear layers. The least would leave out garbage collection only for few."""
     torch.manual_seed(0)
     x, model = torch.randn(32, 64), nn.Sequential(*[nn.Linear(64, 64) for _ in range(modules)])
     for layer in model:
@@ -52,12 +53,12 @@ def cpu_seconds(modules: int, is_faulty: bool) -> float:
     nameless = {f"node{turn}": tensor for turn, tensor in enumerate(recording.values())}
     model[modules // 2].weight.data *= 1.2 if is_faulty else 1
     times = []
-    for _ in range(3):
+    for _ in range(MODULES_IN_ALL // modules):
         start = time.process_time()
         report = tolera.replay(model, nameless, (x,), pair="content")
         times.append(time.process_time() - start)
         assert report.first_jump == (str(modules // 2) if is_faulty else None)
-    return min(times)
+    return sum(times) / len(times)
 
 
 def main() -> int:

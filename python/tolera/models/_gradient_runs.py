@@ -67,9 +67,7 @@ class ReferenceRun(Taps):
         self._forward = forward
         self._changed = port.changed
         calls = {name: call for call in port.all_calls() for name in call.outputs}
-        recorded = forward.recorded
         self._calls_of_port = {name: calls[partner] for name, partner in forward.partners.items() if partner in calls}
-        self._is_relaid = lambda name, shape: recorded.source(name, shape) is not recorded.source(name)
         self._paired = {call.outputs[forward.partners[name]] for name, call in self._calls_of_port.items()}
 
     def see_inputs(self, call: Call, tensors: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -95,7 +93,9 @@ class ReferenceRun(Taps):
         partner_name = self._forward.partners[name]
         partner = self._calls_of_port[name].outputs[partner_name]
         is_alike = partner.values.shape == tensor.shape and partner.values.is_complex() == tensor.is_complex()
-        if not is_alike or self._is_relaid(partner_name, tensor.shape):
+        source = self._forward.recorded.source
+        # A map may give it another layout of the same shape.
+        if not is_alike or source(partner_name, tensor.shape) is not source(partner_name):
             return None
         point.partner = partner
         if partner_name in self._changed and point.values is None:

@@ -68,18 +68,20 @@ ReplayPartners::ReplayPartners(std::vector<Tensor> recorded, std::vector<Tensor>
     const auto values_at = [&](size_t i) { return std::span(recorded_[entry.second[i]].fingerprint.values); };
     indexes_.try_emplace(entry.first, entry.second.size(), values_at, plain_run_.size());
   }
-  for (const Tensor& output : plain_run_) {
-    for (const size_t turn : candidates_for(output)) {
-      nearest_in_plain_run_[turn] = std::min(nearest_in_plain_run_[turn], relative_distance(output, recorded_[turn]));
+  std::vector<std::vector<Candidate>> candidates;
+  candidates.reserve(plain_run_.size());
+  for (size_t number = 0; number < plain_run_.size(); ++number) {
+    for (const auto& [own, turn] : candidates.emplace_back(candidates_for(number, plain_run_[number]))) {
+      nearest_in_plain_run_[turn] = std::min(nearest_in_plain_run_[turn], own);
     }
   }
-  set_limits(epsilon);
+  set_limits(candidates, epsilon);
 }
 
-void ReplayPartners::set_limits(double epsilon) {
+void ReplayPartners::set_limits(std::span<const std::vector<Candidate>> candidates, double epsilon) {
   std::vector<std::optional<double>> distances(plain_run_.size());
   for (size_t number = 0; number < distances.size(); ++number) {
-    const auto nearest = nearest_free(number, plain_run_[number]);
+    const auto nearest = nearest_free(number, candidates[number]);
     if (nearest && plain_run_[number].form.second) distances[number] = nearest->first;
   }
   const std::vector<double> up_to = running_medians(distances);
@@ -100,11 +102,13 @@ bool ReplayPartners::expects_fault() const {
   return std::ranges::any_of(limits_, [&](double limit) { return limit > near_; });
 }
 
-std::vector<size_t> ReplayPartners::candidates_for(const Tensor& output) const {
-  if (!turns_.contains(output.form)) return {};
+std::vector<ReplayPartners::Candidate> ReplayPartners::candidates_for(size_t number, const Tensor& output) const {
+  std::vector<Candidate> candidates;
+  const auto add = [&](size_t turn) { candidates.emplace_back(relative_distance(output, recorded_.at(turn)), turn); };
+  if (named_.at(number) >= 0) add(named_[number]);
+  if (!turns_.contains(output.form)) return candidates;
   const std::vector<size_t>& turns = turns_.at(output.form);
-  std::vector<size_t> candidates = indexes_.at(output.form).candidates(output.fingerprint.values);
-  for (size_t& candidate : candidates) candidate = turns[candidate];
+  for (const size_t found : indexes_.at(output.form).candidates(output.fingerprint.values)) add(turns[found]);
   return candidates;
 }
 
@@ -112,14 +116,12 @@ bool ReplayPartners::is_taken(size_t turn, size_t number) const {
   return kNearerRival * nearest_in_plain_run_[turn] < relative_distance(plain_run_[number], recorded_[turn]);
 }
 
-std::optional<std::pair<double, size_t>> ReplayPartners::nearest_free(size_t number, const Tensor& output) const {
-  if (const int64_t turn = named_.at(number); turn >= 0) {
-    return std::pair(relative_distance(output, recorded_.at(turn)), static_cast<size_t>(turn));
-  }
-  std::optional<std::pair<double, size_t>> nearest;
-  for (const size_t turn : candidates_for(output)) {
+std::optional<ReplayPartners::Candidate> ReplayPartners::nearest_free(size_t number,
+                                                                      std::span<const Candidate> candidates) const {
+  if (named_[number] >= 0) return candidates.front();
+  std::optional<Candidate> nearest;
+  for (const auto& [own, turn] : candidates) {
     // Of equals the last, since a change in a few places may have escaped the sample.
-    const double own = relative_distance(output, recorded_[turn]);
     if ((!nearest || own <= nearest->first) && !is_taken(turn, number)) nearest = {own, turn};
   }
   return nearest;
@@ -134,7 +136,8 @@ std::optional<size_t> ReplayPartners::free_in_order(size_t number, size_t passed
 }
 
 std::optional<ReplayPartners::Match> ReplayPartners::match(size_t number, const Tensor& output, size_t guess) {
-  const auto nearest = output.form == plain_run_.at(number).form ? nearest_free(number, output) : std::nullopt;
+  if (output.form != plain_run_.at(number).form) return std::nullopt;
+  const auto nearest = nearest_free(number, candidates_for(number, output));
   if (!nearest) return std::nullopt;
   Match found{nearest->second, nearest->first <= near_};
   if (named_[number] < 0) {

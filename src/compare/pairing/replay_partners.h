@@ -41,10 +41,13 @@ class ReplayPartners {
   void restart() { next_turn_ = 0; }
 
  private:
-  void set_limits(double epsilon);
-  std::vector<size_t> candidates_for(const Tensor& output) const;
+  using Candidate = std::pair<double, size_t>;  // a recorded tensor's distance and number
+
+  void set_limits(std::span<const std::vector<Candidate>> candidates, double epsilon);
+  // The one that its name gives comes first.
+  std::vector<Candidate> candidates_for(size_t number, const Tensor& output) const;
   bool is_taken(size_t turn, size_t number) const;
-  std::optional<std::pair<double, size_t>> nearest_free(size_t number, const Tensor& output) const;
+  std::optional<Candidate> nearest_free(size_t number, std::span<const Candidate> candidates) const;
   std::optional<size_t> free_in_order(size_t number, size_t passed_over) const;
 
   std::vector<Tensor> recorded_;
