@@ -230,6 +230,14 @@ def test_two_encoded_sides(tolera):
         assert tolera("diff", *arguments).returncode == code, arguments
 
 
+def test_two_encoded_sides_hide_no_shrinkage(tolera):
+    other = write(gguf({"w": q4_0(weights() + weights(1) / 20)}), "other.gguf")
+    for factor, code in [(1, 0), (0.92, 1)]:
+        own = write(gguf({"w": q4_0(weights(), factor)}))
+        assert tolera("diff", own, other, "--noise").returncode == code
+        assert tolera("diff", other, own, "--noise").returncode == code
+
+
 def test_a_mask_leaves_out_faults_but_not_the_scales(tolera):
     kept = np.abs(weights()) < 0.015
     kept[5] = False

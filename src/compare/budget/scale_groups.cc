@@ -189,8 +189,9 @@ const ScaleGroups::Survey& ScaleGroups::survey() const {
         Box part = parts.at(number);
         std::ranges::transform(part.origin, whole.origin, part.origin.begin(), std::plus());
         const std::vector<double> values = values_in(*reader, part);
+        const int64_t count = std::ssize(values);
 #pragma omp simd reduction(min : lowest) reduction(max : highest) reduction(+ : squares)
-        for (size_t i = 0; i < values.size(); ++i) {
+        for (int64_t i = 0; i < count; ++i) {
           const double value = std::fabs(values[i]) <= std::numeric_limits<float>::max() ? values[i] : 0;
           lowest = value < lowest ? value : lowest;
           highest = value > highest ? value : highest;

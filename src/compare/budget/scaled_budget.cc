@@ -148,9 +148,9 @@ Estimate ScaledBudget::estimate(Tile& tile, tally::Scores& scores) const {
   GroupsInTile groups;
   std::vector<GroupNoise> noise;
   // The coarser side comes last, and its groups are judged.
-  for (auto side = sides_.rbegin(); side != sides_.rend(); ++side) {
-    groups = side->groups.in(tile);
-    noise = add_variances(*side, groups, tile);
+  for (int64_t i = std::ssize(sides_) - 1; i >= 0; --i) {
+    groups = sides_[i].groups.in(tile);
+    noise = add_variances(sides_[i], groups, tile);
   }
 #pragma omp simd
   for (int64_t i = 0; i < size; ++i) own[i] = std::sqrt(own[i]);
