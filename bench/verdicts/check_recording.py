@@ -1,10 +1,11 @@
-"""Recording distilgpt2 to a folder must not keep its outputs in memory, and must survive a kill."""
+"""Neither recording distilgpt2 to a folder nor its replay may keep the outputs in memory, and a kill must show."""
 
 import multiprocessing
 import os
 import signal
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -28,18 +29,39 @@ def peak_bytes() -> int:
     return int(line.split()[1]) * 1024
 
 
-def check_memory(model: Any, folder: Path) -> bool:
+class Repeated(torch.nn.Module):  # type: ignore[misc]
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, tokens: Any) -> Any:
+        return torch.stack([self.model(tokens).logits.max() for _ in range(CALLS)])
+
+
+def extra_bytes(model: Any, work: Callable[[], object]) -> int:
+    """Beyond a plain run of the model."""
     model(TOKENS)
-    Path("/proc/self/clear_refs").write_text("5")  # forgets the peak of loading
+    Path("/proc/self/clear_refs").write_text("5")  # forgets the earlier peak
     model(TOKENS)
     without = peak_bytes()
-    with tolera.record(model, folder):
-        for _ in range(CALLS):
-            model(TOKENS)
-    extra = peak_bytes() - without
+    work()
+    return peak_bytes() - without
+
+
+def check_memory(model: Any, folder: Path) -> bool:
+    repeated = Repeated(model)
+
+    def record() -> None:
+        with tolera.record(repeated, folder):
+            repeated(TOKENS)
+
+    reports = []
+    recording = extra_bytes(model, record)
+    replay = extra_bytes(model, lambda: reports.append(tolera.replay(repeated, folder, (TOKENS,))))
     stored = sum(path.stat().st_size for path in folder.iterdir())
-    print(f"recording {stored // MIB} MiB takes {extra // MIB} MiB more memory than the run alone")
-    return bool(extra <= MOST_BYTES)
+    print(f"beyond the run, recording {stored // MIB} MiB takes {recording // MIB} MiB, and its replay {replay // MIB}")
+    # A replay also has a copy of each small weight, to restore it.
+    return reports[0].ok and recording <= MOST_BYTES and replay <= 2 * MOST_BYTES
 
 
 def record_until_killed(folder: Path) -> None:

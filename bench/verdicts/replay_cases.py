@@ -1,5 +1,6 @@
 """One replay and what it should say."""
 
+import math
 from typing import NamedTuple
 
 import tolera
@@ -27,4 +28,6 @@ class Case(NamedTuple):
     def share_of_limit(self) -> float:
         """Of the module that is faulty, or else of the one that comes nearest to failing."""
         tensors = [tensor for tensor in self.report.tensors if self.faulty_module in (None, tensor.name)]
-        return max((gate.value / gate.limit for tensor in tensors for gate in tensor.gates), default=0)
+        shares = [gate.value / gate.limit for tensor in tensors for gate in tensor.gates]
+        # Indices have no limit but to be equal.
+        return max(shares, default=0 if self.report.ok else math.inf)

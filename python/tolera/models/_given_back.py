@@ -84,7 +84,7 @@ class Arguments:
     """Made before a call, it tells afterwards which of them were written."""
 
     def __init__(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        self._all = {**dict(enumerate(args)), **kwargs}
+        self._all = dict([*enumerate(args), *kwargs.items()])
         self._before = {value.keys: state_of(value.tensor) for value in self._readable()}
 
     def written(self) -> Iterator[Value]:

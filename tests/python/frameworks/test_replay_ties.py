@@ -1,6 +1,7 @@
 """Indices in a replay: at a near tie the reference follows the port, and any other wrong index fails."""
 
 import copy
+import json
 
 import pytest
 import torch
@@ -136,3 +137,15 @@ def test_experts_may_take_their_tokens_in_another_order():
     assert failures(tolera.compare_models(port, reference, (X,))) == ["1"]
     port[1].experts[3].weight.data *= 1.1
     assert tolera.compare_models(port, reference, (X,)).first_jump == "1.experts.3"
+
+
+@pytest.mark.parametrize(
+    "damage", [{"choices": "../other.safetensors"}, {"steps": []}, {"weights": {"0": "load"}}, {"caveats": [1]}]
+)
+def test_damaged_notes_of_a_recording_are_refused(damage, tmp_path):
+    reference, path = mixtures(), tmp_path / "tolera-recording.json"
+    recording_of(reference, X, tmp_path)
+    index = json.loads(path.read_text())
+    path.write_text(json.dumps(index | {"notes": index["notes"] | damage}))
+    with pytest.raises(ValueError, match="its notes are damaged"):
+        tolera.replay(reference, tmp_path, (X,))
