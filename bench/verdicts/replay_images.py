@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from itertools import cycle
 from typing import Any
 from unittest import mock
 
@@ -37,6 +38,6 @@ def cases(dtype: Any) -> Iterator[Case]:
     with mock.patch.object(port.get_submodule(convolution), "padding_mode", "replicate"):
         yield Case("edges repeated for zeros", convolution, tolera.compare_models(port, reference, (image,)))
     activation = f"{BLOCK}.layer.0.activation"
-    forwards = iter([torch.relu_, torch.nn.functional.silu])
+    forwards = cycle([torch.relu_, torch.nn.functional.silu])
     with mock.patch.object(port.get_submodule(activation), "forward", lambda x: next(forwards)(x)):
         yield Case("SiLU in the second call", f"{activation}#2", tolera.compare_models(port, reference, (image,)))

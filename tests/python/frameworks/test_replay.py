@@ -1,6 +1,7 @@
 """Replay on small models. `make test-models` has real ones."""
 
 import copy
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -116,7 +117,7 @@ def test_activations_in_place_and_a_module_that_is_called_twice():
     torch.testing.assert_close((reference.state_dict(), port.state_dict(), image), before, rtol=0, atol=0)
     assert reference.training and not any(module._forward_hooks for module in reference.modules())
 
-    forwards = iter([torch.relu_, torch.abs_])
+    forwards = cycle([torch.relu_, torch.abs_])
     port[2].relu.forward = lambda y: next(forwards)(y)
     assert failures(tolera.compare_models(port, reference, (image,))) == ["2.relu#2"]
 
