@@ -134,8 +134,7 @@ class RowConventions {
     }
     int64_t shares = 0;
     for (const char letter : letters_) shares += sizes_.emplace_back(std::max<int64_t>(heads_of(letter), 1));
-    if (letters_.size() == 1) sizes_ = {shares = 1};
-    for (int64_t& size : sizes_) size *= rows / shares;
+    for (int64_t& size : sizes_) size = letters_.size() == 1 ? rows : size * (rows / std::max<int64_t>(shares, 1));
   }
 
   int64_t heads_of(char letter) const {

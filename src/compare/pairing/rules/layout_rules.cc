@@ -174,7 +174,7 @@ void hold_squares_to_others(const Links& links, const Model& model, std::vector<
 }
 
 std::string why_no_convention(const Links& links, const Link& link, const Relayout& layout, const Family& family) {
-  const std::string parts = order_of_parts(links, link, layout);
+  std::string parts = order_of_parts(links, link, layout);
   if (!parts.empty()) return parts;
   const std::string& rule = family.conventions.rule;
   return fmt::format("it agrees only {}, {}", described(layout),
