@@ -66,12 +66,16 @@ def write_safetensors(path: Path, tensors: dict[str, Tensors]) -> None:
 def unrelated_names(case: str, count: int) -> Sides:
     shaped, converted = CASES[case]
     expected = shaped(RANDOM.standard_normal((count, *SHAPE), np.float32))
-    names = [f"node_{i}" for i in RANDOM.permutation(count)]
-    return dict(zip(names, converted(expected), strict=True)), {f"layers.{i}.weight": own for i, own in enumerate(expected)}
+    # The same numbers in another order would be a fault.
+    names = [f"node_{count + i}" for i in RANDOM.permutation(count)]
+    return dict(zip(names, converted(expected), strict=True)), {
+        f"layers.{i}.weight": own for i, own in enumerate(expected)
+    }
 
 
 def experts(form: str, layers: int) -> Sides:
-    actual, expected = {}, {}
+    actual: dict[str, Tensors] = {}
+    expected: dict[str, Tensors] = {}
     for layer in range(layers):
         stacks = {part: RANDOM.standard_normal((EXPERTS, *SHAPE), np.float32) for part in ("gate", "up", "down")}
         for part, stack in stacks.items():
