@@ -47,7 +47,7 @@ bool add_quantised_tensor(nb::handle value, const std::string& name, const std::
   for (const auto [key, part] : nb::cast<nb::dict>(described.attr("parts"))) {
     const std::string role = text_from(key, label);
     sides.memory.push_back(import_from_any_device(part, fmt::format("the {} of {}", role, label), Use::kCompare));
-    set.tensors.push_back(source_of(name.empty() ? role : name + '.' + role, sides.memory.back()));
+    set.tensors.push_back(source_of(name.empty() ? role : fmt::format("{}.{}", name, role), sides.memory.back()));
     recipe.parts.emplace(role, set.tensors.back());
   }
   recipe.carrier = set.tensors.at(carrier).name;

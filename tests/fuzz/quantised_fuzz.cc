@@ -10,6 +10,7 @@
 
 #include "compare/derive/quantised/decode_sets.h"
 #include "compare/derive/quantised/packing.h"
+#include "core/dtypes.h"
 #include "core/layout.h"
 #include "core/quantisation_recipe.h"
 #include "tolera/error.h"
