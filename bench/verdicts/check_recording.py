@@ -60,8 +60,8 @@ def check_memory(model: Any, folder: Path) -> bool:
     replay = extra_bytes(model, lambda: reports.append(tolera.replay(repeated, folder, (TOKENS,))))
     stored = sum(path.stat().st_size for path in folder.iterdir())
     print(f"beyond the run, recording {stored // MIB} MiB takes {recording // MIB} MiB, and its replay {replay // MIB}")
-    # A replay also has a copy of each small weight, to restore it.
-    return reports[0].ok and recording <= MOST_BYTES and replay <= 2 * MOST_BYTES
+    # A replay that kept the reference's outputs would take as much as the recording has.
+    return reports[0].ok and recording <= MOST_BYTES and replay <= stored / 2
 
 
 def record_until_killed(folder: Path) -> None:
