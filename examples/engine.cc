@@ -1,9 +1,7 @@
-// The engine of docs/engines.md, which gives dump.h. It reads the input and then the weights, as f32.
+// The engine of docs/engines.md, built with -include dump.h. It reads the input and then the weights, as f32.
 #include <cmath>
 #include <iostream>
 #include <vector>
-
-#include "dump.h"
 
 using Row = std::vector<float>;
 

@@ -24,7 +24,9 @@ def test_the_example_passes_and_finds_a_fault(engine, tmp_path, monkeypatch):
     exec(code_of("Ports to other engines"), names)
     if engine == "A C++ engine":
         Path("dump.h").write_text(code_of(engine, "cpp"))
-        subprocess.run(["c++", "-std=c++20", "-I.", ROOT / "examples/engine.cc", "-o", "engine"], check=True)
+        subprocess.run(
+            ["c++", "-std=c++20", "-include", "dump.h", ROOT / "examples/engine.cc", "-o", "engine"], check=True
+        )
     code = code_of(engine)
     exec(code, names)
 
