@@ -22,6 +22,7 @@ tolera_layer(cpu
   # Highway's files, and Eigen's.
   ALONE
     vector_conversions.cc
+    comparison/group_kernels.cc
     comparison/logit_kernels.cc
     comparison/tile_kernels.cc
     comparison/pair_kernels.cc

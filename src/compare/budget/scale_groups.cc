@@ -23,6 +23,21 @@ Dims common_box(Dims a, const Dims& b, const Dims& shape) {
 
 }  // namespace
 
+float* GroupsInTile::arranged(float* values, const cpu::TileShape& shape, std::vector<float>& buffer) const {
+  if (columns.empty()) return values;
+  buffer.resize(shape.size());
+  for (int64_t row = 0; row < shape.size(); row += shape.pitch) {
+    for (size_t i = 0; i < columns.size(); ++i) buffer[row + i] = values[row + columns[i]];
+  }
+  return buffer.data();
+}
+
+void GroupsInTile::put_back(const float* arranged, const cpu::TileShape& shape, float* values) const {
+  for (int64_t row = 0; row < shape.size(); row += shape.pitch) {
+    for (size_t i = 0; i < columns.size(); ++i) values[row + columns[i]] = arranged[row + i];
+  }
+}
+
 ScaleGroups::ScaleGroups(Groups groups, const Dims& shape, TensorSource truth)
     : groups_(std::move(groups)), shape_(shape), truth_(std::move(truth)) {
   const int rank = shape.size();
@@ -146,16 +161,8 @@ GroupsInTile ScaleGroups::in(const Tile& tile) const {
 std::vector<ValueRange> ScaleGroups::ranges_in(const Tile& tile, const GroupsInTile& groups) const {
   std::vector<ValueRange> ranges(groups.count);
   if (fits_tiles_) {
-    groups.for_each_run([&, truth = tile.truth](int64_t group, int64_t length, auto offset_at) {
-      float lowest = ranges[group].lowest, highest = ranges[group].highest;
-#pragma omp simd reduction(min : lowest) reduction(max : highest)
-      for (int64_t i = 0; i < length; ++i) {
-        const float value = truth[offset_at(i)];
-        lowest = value < lowest ? value : lowest;
-        highest = value > highest ? value : highest;
-      }
-      ranges[group] = {lowest, highest};
-    });
+    std::vector<float> buffer;
+    cpu::group_kernels().widen_ranges(groups.runs, groups.arranged(tile.truth, tile.shape, buffer), ranges.data());
     return ranges;
   }
   const std::vector<ValueRange>& all = survey().ranges;

@@ -7,41 +7,25 @@
 
 #include "compare/budget/tile.h"
 #include "core/encoding.h"
+#include "cpu/comparison/group_kernels.h"
 
 namespace tolera {
 
-// Of some values and 0.
-struct ValueRange {
-  float lowest = 0;
-  float highest = 0;
-
-  float peak() const { return at_least(highest, -lowest); }
-};
+using cpu::ValueRange;
 
 // The groups of one tile, numbered from 0.
 struct GroupsInTile {
-  // The part of a group that lies in one row.
-  struct Run {
-    int64_t group;
-    int64_t row;  // its offset in the tile
-    int64_t first;
-    int64_t length;
-  };
-
   int64_t count = 0;
-  std::vector<Run> runs;
+  std::vector<cpu::GroupRun> runs;
   std::span<const int64_t> columns;  // if there are any, a run counts in these, and not in the row itself
 
-  // Calls `visit(group, length, offset_at)`. Each kind of `offset_at` is a type, so that plain runs are vector loops.
-  void for_each_run(const auto& visit) const {
-    for (const Run& run : runs) {
-      if (columns.empty()) {
-        visit(run.group, run.length, [start = run.row + run.first](int64_t i) { return start + i; });
-      } else {
-        visit(run.group, run.length, [row = run.row, own = &columns[run.first]](int64_t i) { return row + own[i]; });
-      }
-    }
+  int64_t offset_of(const cpu::GroupRun& run, int64_t i) const {
+    return run.row + (columns.empty() ? run.first + i : columns[run.first + i]);
   }
+  // One of a tile's arrays with the values of each run side by side: the array itself, or else a copy in `buffer`.
+  float* arranged(float* values, const cpu::TileShape& shape, std::vector<float>& buffer) const;
+  // Undoes that.
+  void put_back(const float* arranged, const cpu::TileShape& shape, float* values) const;
 };
 
 // The groups of one encoded tensor. Its const functions may be called from any thread.

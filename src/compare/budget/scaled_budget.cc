@@ -99,23 +99,6 @@ bool may_be_calibrated(const Encoding* encoding) {
   return encoding != nullptr && encoding->scaled != nullptr && encoding->scaled->may_be_calibrated;
 }
 
-struct ScaledBudget::GroupSums {
-  float count = 0;
-  float errors = 0;
-  float error_squares = 0;
-  float noises = 0;
-  float moved = 0;
-  // Over the values of a step or more, which rounding cannot lose: the truth times itself, the error and the noise.
-  float truth = 0;
-  float products = 0;
-  float reach = 0;
-  // Over the others: the truth times the error that rounding to 0 or to a step gives, towards zero.
-  float lost = 0;
-  float sizes = 0;   // of all, as the bias counts them: each truth over its noise
-  float lowest = 0;  // of the decoded values and 0
-  float highest = 0;
-};
-
 ScaledBudget::ScaledBudget(std::span<const Encoding* const> encodings, const Dims& shape, const TensorSource& truth,
                            bool truth_is_actual, double truth_epsilon, const Calibration& calibration)
     : ErrorBudget(scaled_traits(encodings, truth_is_actual, calibration)),
@@ -137,13 +120,10 @@ ScaledBudget::ScaledBudget(std::span<const Encoding* const> encodings, const Dim
 
 Estimate ScaledBudget::estimate(Tile& tile, tally::Scores& scores) const {
   const int64_t size = tile.shape.size();
-  float* const own = tile.own;
-  const float* const truth = tile.truth;
   const auto relative = static_cast<float>(relative_variance_);
   const double least_noise = std::clamp(least_step_ * tile.scale, cpu::kLeastTileNoise, cpu::kLargestTileError);
   const auto least = static_cast<float>(least_noise * least_noise);
-#pragma omp simd
-  for (int64_t i = 0; i < size; ++i) own[i] = relative * truth[i] * truth[i] + least;
+  cpu::group_kernels().start_variances(tile.truth, size, relative, least, tile.own);
 
   GroupsInTile groups;
   std::vector<GroupNoise> noise;
@@ -152,8 +132,7 @@ Estimate ScaledBudget::estimate(Tile& tile, tally::Scores& scores) const {
     groups = sides_[i].groups.in(tile);
     noise = add_variances(sides_[i], groups, tile);
   }
-#pragma omp simd
-  for (int64_t i = 0; i < size; ++i) own[i] = std::sqrt(own[i]);
+  cpu::group_kernels().take_roots(tile.own, size);
   if (sides_.empty()) return {};
   if (has_moved_values_) scores.moved += allow_outlier_rows(tile);
   return judge_groups(groups, noise, tile, scores);
@@ -184,60 +163,23 @@ std::vector<ScaledBudget::GroupNoise> ScaledBudget::add_variances(const Side& si
     noise.push_back({static_cast<float>(peak), has_span ? static_cast<float>(span) : 0, static_cast<float>(step),
                      is_lost ? 0 : static_cast<float>(variance_of_step(of_peak / peak))});
   }
-  const auto per_value = static_cast<float>(steps.per_value);
-  groups.for_each_run([&, own = tile.own, truth = tile.truth](int64_t group, int64_t length, auto offset_at) {
-    const float least_step = noise[group].step, of_scale = noise[group].per_value;
-#pragma omp simd
-    for (int64_t i = 0; i < length; ++i) {
-      const float value = truth[offset_at(i)], step = at_least(per_value * std::fabs(value), least_step);
-      own[offset_at(i)] += step * step * (1.0F / 12) + of_scale * value * value;
-    }
-  });
+  std::vector<float> buffers[2];
+  float* const variances = groups.arranged(tile.own, tile.shape, buffers[0]);
+  cpu::group_kernels().add_variances(groups.runs, groups.arranged(tile.truth, tile.shape, buffers[1]), noise.data(),
+                                     static_cast<float>(steps.per_value), variances);
+  groups.put_back(variances, tile.shape, tile.own);
   return noise;
 }
 
 std::vector<ScaledBudget::GroupSums> ScaledBudget::sum_groups(const GroupsInTile& groups,
                                                               std::span<const GroupNoise> noise, const Tile& tile) {
   std::vector<GroupSums> all(groups.count);
-  const float* const truths = tile.truth;
-  const float* const errors_of_tile = tile.error;
-  const float* const owns = tile.own;
-  groups.for_each_run([&](int64_t group, int64_t length, auto offset_at) {
-    const float step = noise[group].step, inner = noise[group].peak / 2;
-    constexpr auto kInner = static_cast<float>(kMostRounding * kNoisesPerStep);
-    constexpr auto kOuter = static_cast<float>(kMostClipping * kNoisesPerStep);
-    float errors = 0, error_squares = 0, noises = 0, moved = 0, truth = 0, products = 0, reach = 0, lost = 0, sizes = 0;
-    float lowest = all[group].lowest, highest = all[group].highest;
-#pragma omp simd reduction(+ : errors, error_squares, noises, moved, truth, products, reach, lost, sizes) reduction(min : lowest) reduction(max : highest)
-    for (int64_t i = 0; i < length; ++i) {
-      const float value = truths[offset_at(i)], error = errors_of_tile[offset_at(i)], own = owns[offset_at(i)];
-      const float size = std::fabs(value), large = size >= step ? value : 0, small = size >= step ? 0 : size;
-      errors += error;
-      error_squares += error * error;
-      noises += own;
-      moved += std::fabs(error) > (size < inner ? kInner : kOuter) * own ? 1.0F : 0.0F;
-      truth += large * large;
-      products += large * error;
-      reach += std::fabs(large) * own;
-      lost += small * (small - (2 * small > step ? step : 0));
-      sizes += size / own;
-      lowest = value + error < lowest ? value + error : lowest;
-      highest = value + error > highest ? value + error : highest;
-    }
-    GroupSums& sums = all[group];
-    sums = {sums.count + static_cast<float>(length),
-            sums.errors + errors,
-            sums.error_squares + error_squares,
-            sums.noises + noises,
-            sums.moved + moved,
-            sums.truth + truth,
-            sums.products + products,
-            sums.reach + reach,
-            sums.lost + lost,
-            sums.sizes + sizes,
-            lowest,
-            highest};
-  });
+  constexpr cpu::MostErrors kMost{static_cast<float>(kMostRounding * kNoisesPerStep),
+                                  static_cast<float>(kMostClipping * kNoisesPerStep)};
+  std::vector<float> buffers[3];
+  cpu::group_kernels().add_sums(groups.runs, groups.arranged(tile.truth, tile.shape, buffers[0]),
+                                groups.arranged(tile.error, tile.shape, buffers[1]),
+                                groups.arranged(tile.own, tile.shape, buffers[2]), noise.data(), kMost, all.data());
   return all;
 }
 
@@ -300,13 +242,14 @@ Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const 
   enum class State : uint8_t { kUnseen, kRight, kWrong };
   std::vector<State> states(groups.count);
   double bias = 0, full_bias = 0, offsets = 0, spread_groups = 0, moved = 0;
-  groups.for_each_run([&](int64_t group, int64_t length, auto offset_at) {
+  for (const cpu::GroupRun& run : groups.runs) {
+    const int64_t group = run.group, first = groups.offset_of(run, 0);
     if (states[group] == State::kUnseen) {
       const GroupSums& sums = all[group];
-      const bool is_scaled = offer(scores.group_scale, scale_of(sums), offset_at(0));
-      const bool has_wrong_span = offer(scores.group_scale, span_of(sums, noise[group]), offset_at(0));
+      const bool is_scaled = offer(scores.group_scale, scale_of(sums), first);
+      const bool has_wrong_span = offer(scores.group_scale, span_of(sums, noise[group]), first);
       const tally::WorstPart offset = offset_of_group(sums);
-      const bool is_offset = offer(scores.group_offset, offset, offset_at(0));
+      const bool is_offset = offer(scores.group_offset, offset, first);
       states[group] = is_scaled || has_wrong_span || is_offset ? State::kWrong : State::kRight;
       // A group that is wrong is no sign of calibration.
       if (states[group] == State::kRight) moved += sums.moved;
@@ -321,8 +264,10 @@ Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const 
       full_bias += sums.sizes;
       if (!are_alike && sums.count >= kLeastGroupOfUsualOffset) offsets += offset.score, ++spread_groups;
     }
-    for (int64_t i = 0; states[group] == State::kWrong && i < length; ++i) tile.wrong_elements.push_back(offset_at(i));
-  });
+    for (int64_t i = 0; states[group] == State::kWrong && i < run.length; ++i) {
+      tile.wrong_elements.push_back(groups.offset_of(run, i));
+    }
+  }
   if (!has_moved_values_ && moved > 0) scores.moved += std::llround(std::max(moved - moved_in_worst_lines(tile), 0.0));
   if (spread_groups > 0) {
     offer(scores.group_offset, {offsets / spread_groups, kMostUsualOffset * (1 + 1 / std::sqrt(spread_groups))}, 0);

@@ -37,13 +37,8 @@ class ScaledBudget final : public ErrorBudget {
     ScaleGroups groups;
   };
 
-  struct GroupNoise {
-    float peak;
-    float span;       // of its levels, if they are even and their scale is about exact; else 0
-    float step;       // the least
-    float per_value;  // the relative variance of the scale
-  };
-  struct GroupSums;
+  using GroupNoise = cpu::GroupNoise;
+  using GroupSums = cpu::GroupSums;
 
   std::vector<GroupNoise> add_variances(const Side& side, const GroupsInTile& groups, Tile& tile) const;
   static std::vector<GroupSums> sum_groups(const GroupsInTile& groups, std::span<const GroupNoise> noise,
