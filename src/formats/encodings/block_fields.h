@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/elements.h"
+#include "core/wide_vectors.h"
 #include "formats/encodings/codec.h"
 
 namespace tolera::formats::ggml {
@@ -92,8 +93,13 @@ class Codes {
 using DecodeBlock = void (*)(const uint8_t* block, float* out);
 
 template <DecodeBlock kDecode, int kElements, int kBytes>
-__attribute__((flatten)) void decode_blocks(const uint8_t* __restrict blocks, int64_t count, void* __restrict values) {
-  for (int64_t i = 0; i < count; ++i) kDecode(blocks + i * kBytes, static_cast<float*>(values) + i * kElements);
+void decode_each(const uint8_t* __restrict blocks, int64_t count, float* __restrict values) {
+  for (int64_t i = 0; i < count; ++i) kDecode(blocks + i * kBytes, values + i * kElements);
+}
+
+template <DecodeBlock kDecode, int kElements, int kBytes>
+void decode_blocks(const uint8_t* blocks, int64_t count, void* values) {
+  with_wide_vectors([=] { decode_each<kDecode, kElements, kBytes>(blocks, count, static_cast<float*>(values)); });
 }
 
 // The largest scale that f16 rounds to zero. Times the largest multiple of it in a block, that is the least value.

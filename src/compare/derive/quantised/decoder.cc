@@ -5,6 +5,7 @@
 
 #include "compare/derive/quantised/packing.h"
 #include "core/layout.h"
+#include "core/wide_vectors.h"
 #include "cpu/staging.h"
 
 namespace tolera::quantised {
@@ -79,7 +80,8 @@ class DecodingReader final : public TensorReader {
         std::memcpy(to, from, width * sizeof(float));
       }
       const int64_t at = offset_of_row(row, box, blocks, strides);
-      scale_row(to, box, {&scales[at], &zeros[zeros_ ? at : 0], &biases[biases_ ? at : 0]});
+      const RowFactors factors{&scales[at], &zeros[zeros_ ? at : 0], &biases[biases_ ? at : 0]};
+      with_wide_vectors([&] { scale_row(to, box, factors); });
     }
     return {values, DType::kF32, box.extent};
   }

@@ -7,6 +7,7 @@
 #include "core/boxes.h"
 #include "core/elements.h"
 #include "core/interruption.h"
+#include "core/wide_vectors.h"
 #include "cpu/staging.h"
 #include "cpu/strided_copy.h"
 
@@ -62,7 +63,7 @@ void unpack_row(const uint8_t* from, int64_t bytes, int word_bytes, const Packin
       store_element(spread_to_even_bytes(word) | spread_to_even_bytes(word >> 16) << 8, to, i);
     }
   } else if (bits == 4 && packing.added_to_fields == 0) {
-    unpack_nibbles(from, bytes, packing.order == FieldOrder::kHighFirst, to);
+    with_wide_vectors([&] { unpack_nibbles(from, bytes, packing.order == FieldOrder::kHighFirst, to); });
   } else if (bits == 8) {
     for (int64_t i = 0; i < bytes; ++i) to[i] = static_cast<uint8_t>(from[i] + packing.added_to_fields);
   } else {
