@@ -132,7 +132,9 @@ test-conversions: frameworks $(CONVERSIONS)/llama.cpp
 bench-conversions: frameworks $(CONVERSIONS)/llama.cpp
 	tools/install-packages time
 	$(BUILD) --target tolera_cli
-	$(FRAMEWORKS_VENV)/bin/python bench/conversions/time_conversions.py build/develop/src/cli/tolera $(CONVERSIONS)
+	tools/python-environment $(QUANTISERS_VENV) quantisers
+	$(FRAMEWORKS_VENV)/bin/python bench/conversions/time_conversions.py build/develop/src/cli/tolera $(CONVERSIONS) \
+	  $(QUANTISERS_VENV)/bin/python
 	$(FRAMEWORKS_VENV)/bin/python bench/conversions/time_pairing.py build/develop/src/cli/tolera
 
 $(CONVERSIONS)/llama.cpp:

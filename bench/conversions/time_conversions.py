@@ -1,4 +1,8 @@
-"""Times `tolera diff` of a GGUF file against a script that is told the names and the layouts."""
+"""Times `tolera diff`, with no options, on quantised models against their original.
+
+The first table sets it against `cat` on the same cached files. The second sets it against a script that is told the
+names and the layouts.
+"""
 
 import argparse
 import statistics
@@ -9,9 +13,12 @@ from pathlib import Path
 
 import gguf
 import numpy as np
+from check_quantised import make as make_with_scales
 from llama_gguf import converted_tensors, download, make
 
 ROUNDS = 5
+ROUNDS_AGAINST_CAT = 15
+MOST_TIMES_CAT = 4
 
 
 def by_numpy(path: Path, model: Path) -> float:
@@ -31,13 +38,39 @@ def by_tolera(tolera: Path, path: Path, model: Path) -> float:
     return int(result.stderr.split()[-1]) / 1024
 
 
+def seconds_of(*command: str | Path) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def print_against_cat(tolera: Path, paths: dict[str, Path], model: Path) -> None:
+    print(f"| File | tolera | `cat` | Ratio (target: at most {MOST_TIMES_CAT}) | Peak memory |")
+    print("|---|---|---|---|---|")
+    for kind, path in paths.items():
+        files = [*(path.glob("*.safetensors") if path.is_dir() else [path]), *model.glob("*.safetensors")]
+        memory = by_tolera(tolera, path, model)  # this also brings the files into the cache
+        rounds = [
+            (seconds_of(tolera, "diff", path, model), seconds_of("cat", *files)) for _ in range(ROUNDS_AGAINST_CAT)
+        ]
+        own, cat = (statistics.median(column) for column in zip(*rounds, strict=True))
+        ratio = statistics.median(own / cat for own, cat in rounds)
+        missed = " (missed)" if ratio > MOST_TIMES_CAT else ""
+        print(f"| {kind} | {own * 1000:.0f} ms | {cat * 1000:.0f} ms | {ratio:.1f}{missed} | {memory:.0f} MiB |")
+    print(flush=True)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tolera", type=Path)
     parser.add_argument("folder", type=Path, help="holds llama.cpp/bin, and keeps the model's files")
-    parser.add_argument("kinds", nargs="*", default=["Q8_0", "Q4_K_M", "IQ4_XS"])
+    parser.add_argument("python", type=Path, help="has the libraries that quantise.py needs")
+    parser.add_argument("kinds", nargs="*", default=["Q8_0", "Q4_K_M", "IQ4_XS"], help="for the second table")
     arguments = parser.parse_args()
     model = download(arguments.folder)
+    paths = {kind: make(arguments.folder, kind, arguments.folder / "llama.cpp/bin") for kind in ("Q8_0", "Q4_0")}
+    paths |= {kind: make_with_scales(model, kind, arguments.python) for kind in ("int4", "fp8")}
+    print_against_cat(arguments.tolera, paths, model)
     print("| File | tolera | Its memory | gguf and NumPy | Ratio | Without gguf's reading of the header |")
     print("|---|---|---|---|---|---|")
     for kind in arguments.kinds:
