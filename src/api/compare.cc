@@ -17,9 +17,10 @@ Report compare(const std::vector<NamedView>& actual, const std::vector<NamedView
 }
 
 Report diff(const std::filesystem::path& actual, const std::filesystem::path& expected, const DiffOptions& options) {
-  const auto [actual_set, expected_set] = api::open_sides(actual, expected, options);
+  auto [actual_set, expected_set] = api::open_sides(actual, expected, options);
   const FurtherSets further = api::open_further(options);
-  return compare_sets(actual_set, expected_set, options.compare, options.pairing, options.progress, further);
+  return compare_sets(std::move(actual_set), std::move(expected_set), options.compare, options.pairing,
+                      options.progress, further);
 }
 
 }  // namespace tolera

@@ -73,7 +73,7 @@ struct TensorSource {
   // Gets `shape`, or for a shapeless tensor any shape with as many elements.
   std::function<std::unique_ptr<TensorReader>(const Dims& shape)> open;
   // Two such tensors are compared where they are, without being opened.
-  std::optional<GpuView> on_gpu;
+  std::shared_ptr<const GpuView> on_gpu;
   // Of quantised or sub-byte data, which is read decoded, as `dtype`.
   std::shared_ptr<const Encoding> encoding{};
   // For a tensor that is no part of its model's state, what such tensors are: "the constants of an ONNX graph".

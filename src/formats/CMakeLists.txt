@@ -1,6 +1,7 @@
 tolera_layer(formats
   SOURCES
     bytes.cc
+    dense_tensors.cc
     element_budget.cc
     extensions.cc
     file_version.cc

@@ -49,23 +49,42 @@ ListedTensor& Listing::start_tensor(const std::string& name) {
   return listed;
 }
 
-ListedTensor& Listing::add(std::string name, const std::function<StoredTensor()>& locate, std::string_view extra_kind) {
-  ListedTensor& listed = start_tensor(name);
-  listed.source.extra_kind = extra_kind;
+std::optional<StoredTensor> Listing::locate_listed(const std::function<StoredTensor()>& locate,
+                                                   ListedTensor& listed) const {
   try {
     StoredTensor tensor = locate();
     listed.source.dtype = tensor.layout.dtype;
     listed.source.shape = tensor.layout.shape;
     if (tensor.codec != nullptr) listed.source.encoding = lasting(packed_encoding(*tensor.codec));
-    ViewBatches::Fetch fetch = batches_.add(tensor);
-    listed.source.open = [file = file_, name = std::move(name), tensor = std::move(tensor),
-                          fetch = std::move(fetch)](const Dims&) {
-      const std::string label = label_of(*file, name);
-      return fetch ? open_stored(within(label, fetch), label) : open_stored(tensor, label);
-    };
+    return tensor;
   } catch (const Error& error) {
     set_problem(listed, *file_, error.what());
+    return std::nullopt;
   }
+}
+
+ListedTensor& Listing::add(std::string name, const std::function<StoredTensor()>& locate, std::string_view extra_kind) {
+  ListedTensor& listed = start_tensor(name);
+  listed.source.extra_kind = extra_kind;
+  std::optional<StoredTensor> located = locate_listed(locate, listed);
+  if (!located) return listed;
+  ViewBatches::Fetch fetch = batches_.add(*located);
+  listed.source.open = [file = file_, name = std::move(name), tensor = std::move(*located),
+                        fetch = std::move(fetch)](const Dims&) {
+    const std::string label = label_of(*file, name);
+    return fetch ? open_stored(within(label, fetch), label) : open_stored(tensor, label);
+  };
+  return listed;
+}
+
+ListedTensor& Listing::add_dense(const std::string& name, const std::function<StoredTensor()>& locate) {
+  ListedTensor& listed = start_tensor(name);
+  const std::optional<StoredTensor> located = locate_listed(locate, listed);
+  if (!located) return listed;
+  if (!dense_) dense_ = std::make_shared<DenseFile>(DenseFile{*file_});
+  listed.source.open = [dense = dense_, number = dense_->tensors.add(name, *located)](const Dims&) {
+    return open_stored(dense->tensors.at(number), label_of(dense->file, dense->tensors.name(number)));
+  };
   return listed;
 }
 

@@ -9,6 +9,7 @@
 
 #include "core/quantisation_recipe.h"
 #include "core/tensor_set.h"
+#include "formats/dense_tensors.h"
 #include "formats/stored_tensor.h"
 #include "formats/view_batches.h"
 
@@ -51,6 +52,8 @@ class Listing {
   void reserve(size_t count) { contents_.tensors.reserve(count); }
   // An Error from `locate` makes this tensor unreadable, but not the file.
   ListedTensor& add(std::string name, const std::function<StoredTensor()>& locate, std::string_view extra_kind = {});
+  // The same in less memory, for a format whose tensors are all row-major, little-endian and in the same bytes.
+  ListedTensor& add_dense(const std::string& name, const std::function<StoredTensor()>& locate);
   // The same for a tensor with a reader of its own, whose errors are to start with `label`.
   void add_source(const std::string& name, const std::function<TensorSource(const std::string& label)>& describe);
   // Flat data that takes any shape of its size.
@@ -77,13 +80,21 @@ class Listing {
   FileContents finish();
 
  private:
+  struct DenseFile {
+    std::string file;
+    DenseTensors tensors;
+  };
+
   ListedTensor& start_tensor(const std::string& name);
+  // Empty if `locate` fails.
+  std::optional<StoredTensor> locate_listed(const std::function<StoredTensor()>& locate, ListedTensor& listed) const;
 
   std::shared_ptr<const std::string> file_;
   FileContents contents_;
   std::vector<std::filesystem::path> parts_;
   std::vector<ListedRecipe> recipes_;
   ViewBatches batches_;
+  std::shared_ptr<DenseFile> dense_;
 };
 
 void check_name_length(std::string_view name);

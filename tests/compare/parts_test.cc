@@ -140,7 +140,10 @@ TEST(ScoresInParts, MergeIntoThoseOfTheWhole) {
   ASSERT_EQ(merged.first.size(), 1);
   EXPECT_EQ(merged.first[0].index, Dims({290, 650}));
   ASSERT_EQ(merged.gates.size(), whole.gates.size());
-  for (size_t i = 0; i < whole.gates.size(); ++i) EXPECT_EQ(merged.gates[i].text, whole.gates[i].text);
+  for (size_t i = 0; i < whole.gates.size(); ++i) {
+    EXPECT_EQ(merged.gates[i].text, whole.gates[i].text);
+    EXPECT_NEAR(merged.gates[i].value, whole.gates[i].value, 1e-3 * whole.gates[i].value);
+  }
   EXPECT_THAT([&] { parts.tally(0, {{0, 0}, {100, 700}}); }, refuses("is not made of tiles"));
   total.scores.reset();
   EXPECT_THAT([&] { parts.conclude(0, total, false); }, refuses("another criterion"));

@@ -65,6 +65,7 @@ ErrorBudget::Traits traits_of(const Encoding& encoding, bool is_of_actual) {
 // Under two bits, even a row of zeros is within the noise. Values below `least_value` may all be lost.
 bool is_unrelated(const cpu::TileGroups& groups, int64_t first, int64_t count, double least) {
   double errors = 0, truth = 0, products = 0;
+#pragma omp simd reduction(+ : errors, truth, products)
   for (int64_t i = first; i < first + count; ++i) {
     errors += groups.errors[i];
     truth += groups.truth[i];

@@ -184,7 +184,7 @@ std::vector<ScaledBudget::GroupSums> ScaledBudget::sum_groups(const GroupsInTile
 }
 
 // The score is how far the factor between a group and its truth is from 1.
-tally::WorstPart ScaledBudget::scale_of(const GroupSums& sums) const {
+[[gnu::always_inline]] inline tally::WorstPart ScaledBudget::scale_of(const GroupSums& sums) const {
   if (sums.truth == 0) return {};
   const double change = double{sums.products} / sums.truth;
   double limit = kMostRounding * kNoisesPerStep * sums.reach / sums.truth;
@@ -204,7 +204,7 @@ tally::WorstPart ScaledBudget::scale_of(const GroupSums& sums) const {
 }
 
 // With two or three bits, rounding itself can give a group almost any factor. Its levels still span its values.
-tally::WorstPart ScaledBudget::span_of(const GroupSums& sums, const GroupNoise& noise) const {
+[[gnu::always_inline]] inline tally::WorstPart ScaledBudget::span_of(const GroupSums& sums, const GroupNoise& noise) const {
   if (noise.span == 0 || sides_.size() > 1 || sums.truth == 0) return {};
   const double change = (double{sums.highest} - sums.lowest) / noise.span - 1;
   if (change == -1) return {1, kMostShrinkage};
@@ -214,7 +214,7 @@ tally::WorstPart ScaledBudget::span_of(const GroupSums& sums, const GroupNoise& 
 }
 
 // The score is the group's mean error, in steps.
-tally::WorstPart ScaledBudget::offset_of_group(const GroupSums& sums) const {
+[[gnu::always_inline]] inline tally::WorstPart ScaledBudget::offset_of_group(const GroupSums& sums) const {
   const double step = kNoisesPerStep * sums.noises / sums.count, mean = double{sums.errors} / sums.count;
   // Equal values may all be rounded by half a step, and one may be clipped.
   double limit = 0.5 * std::sqrt(sides_.size()) + kMostClipping / std::sqrt(sums.count);
@@ -228,13 +228,14 @@ tally::WorstPart ScaledBudget::offset_of_group(const GroupSums& sums) const {
 Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const GroupNoise> noise, Tile& tile,
                                     tally::Scores& scores) const {
   const std::vector<GroupSums> all = sum_groups(groups, noise, tile);
-  const auto offer = [&](tally::WorstPart& worst, tally::WorstPart part, int64_t offset) {
-    if (part.score > 0 && part.score * worst.limit >= worst.score * part.limit) {
-      const int64_t width = tile.shape.extent[2],
-                    unpadded = offset / tile.shape.pitch * width + offset % tile.shape.pitch;
-      const Dims strides = dense_strides(shape_), index = unravel(unpadded, permute(tile.box.extent, plan_.order));
-      part.position = offset_of(tile.box.origin, strides) + offset_of(index, permute(strides, plan_.order));
-      worst.merge(part);
+  const auto position_of = [&](int64_t offset) {
+    const int64_t unpadded = offset / tile.shape.pitch * tile.shape.extent[2] + offset % tile.shape.pitch;
+    const Dims strides = dense_strides(shape_), index = unravel(unpadded, permute(tile.box.extent, plan_.order));
+    return offset_of(tile.box.origin, strides) + offset_of(index, permute(strides, plan_.order));
+  };
+  const auto offer = [&](tally::WorstPart& worst, const tally::WorstPart& part, int64_t offset) __attribute__((always_inline)) {
+    if (part.score > 0 && part.score * worst.limit >= worst.score * part.limit) [[unlikely]] {
+      worst.merge({part.score, part.limit, position_of(offset)});
     }
     return part.score > part.limit;
   };

@@ -51,7 +51,8 @@ void record_pairing(const Pair& pair, TensorReport& tensor) {
 }  // namespace
 
 Comparison::Comparison(const TensorSet& actual, const TensorSet& expected, const FurtherSets& further,
-                       const CompareOptions& options, const PairingOptions& pairing_options)
+                       const CompareOptions& options, const PairingOptions& pairing_options,
+                       const std::function<void(const DecodedSets&)>& on_decoded)
     : decoded_(decode_sides(actual, expected, further.baseline, pairing_options)),
       actual_(decoded_.actual ? *decoded_.actual : actual),
       expected_(decoded_.expected ? *decoded_.expected : expected),
@@ -60,6 +61,7 @@ Comparison::Comparison(const TensorSet& actual, const TensorSet& expected, const
       pairing_options_(pairing_options) {
   check_options(options);
   settings_ = compare_settings(actual, expected, options, pairing_options);
+  if (on_decoded) on_decoded(decoded_);
   pairing_ = pair_tensors(actual_, expected_, pairing_options, further.map, settings_.used_globs);
   sequence_ = sequence_of(pairs(), actual_, expected_);
   for (size_t number = 0; number < pairs().size(); ++number) paired_ += has_both_sides(number) ? 1 : 0;

@@ -21,8 +21,10 @@ struct FurtherSets {
 // It borrows all its arguments.
 class Comparison {
  public:
+  // From the call of `on_decoded` on, a set that has a decoded one is no longer used.
   Comparison(const TensorSet& actual, const TensorSet& expected, const FurtherSets& further,
-             const CompareOptions& options, const PairingOptions& pairing_options);
+             const CompareOptions& options, const PairingOptions& pairing_options,
+             const std::function<void(const DecodedSets&)>& on_decoded = {});
 
   Comparison(const Comparison&) = delete;
 

@@ -11,6 +11,7 @@
 #include "compare/run/other_tensor.h"
 #include "compare/run/tensor.h"
 #include "compare/run/weights.h"
+#include "core/freed_memory.h"
 #include "core/layout.h"
 #include "cpu/schedule.h"
 
@@ -72,12 +73,7 @@ std::vector<int64_t> sizes_of(const std::vector<Pair>& pairs) {
   return elements;
 }
 
-}  // namespace
-
-Report compare_sets(const TensorSet& actual, const TensorSet& expected, const CompareOptions& options,
-                    const PairingOptions& pairing_options, const ProgressCallback& progress,
-                    const FurtherSets& further) {
-  const Comparison comparison(actual, expected, further, options, pairing_options);
+Report report_of_pairs(const Comparison& comparison, const CompareOptions& options, const ProgressCallback& progress) {
   const std::vector<Pair>& pairs = comparison.pairs();
   const std::vector<int64_t> elements = sizes_of(pairs);
   ProgressTotal total(progress, std::accumulate(elements.begin(), elements.end(), int64_t{0}));
@@ -99,6 +95,27 @@ Report compare_sets(const TensorSet& actual, const TensorSet& expected, const Co
   Report report = comparison.report(std::move(compared));
   if (options.diagnose) find_other_tensors(comparison, options, add_progress, report);
   return report;
+}
+
+}  // namespace
+
+Report compare_sets(const TensorSet& actual, const TensorSet& expected, const CompareOptions& options,
+                    const PairingOptions& pairing_options, const ProgressCallback& progress,
+                    const FurtherSets& further) {
+  return report_of_pairs(Comparison(actual, expected, further, options, pairing_options), options, progress);
+}
+
+Report compare_sets(TensorSet&& actual, TensorSet&& expected, const CompareOptions& options,
+                    const PairingOptions& pairing_options, const ProgressCallback& progress,
+                    const FurtherSets& further) {
+  const auto release_parts = [&](const DecodedSets& decoded) {
+    const size_t tensors = actual.tensors.size() + expected.tensors.size();
+    if (decoded.actual) actual = {};
+    if (decoded.expected) expected = {};
+    return_freed_memory(tensors);
+  };
+  return report_of_pairs(Comparison(actual, expected, further, options, pairing_options, release_parts), options,
+                         progress);
 }
 
 std::optional<Report> pass_without_figures(const TensorSet& actual, const TensorSet& expected,

@@ -195,7 +195,9 @@ std::vector<Gate> logit_gates(const LogitFigures& figures, const CompareOptions&
 }  // namespace
 
 Gate at_most(const char* name, double value, double limit, std::string_view what) {
-  return {name, value, limit, value <= limit, fmt::format("{} (limit {:.3g})", what, limit)};
+  // Only a failure is ever put into words, and a run may have a million gates.
+  if (value <= limit) return {name, value, limit};
+  return {name, value, limit, false, fmt::format("{} (limit {:.3g})", what, limit)};
 }
 
 Gate bias_gate(const tally::Scores& scores, const ErrorBudget& budget, double slack) {
@@ -233,6 +235,7 @@ void judge(const Rule& rule, const CompareOptions& options, const tally::Tally& 
       report.ok = false;
     }
   }
+  report.gates.shrink_to_fit();
   report.status = report.ok ? TensorReport::Status::kClose : TensorReport::Status::kDifferent;
 }
 

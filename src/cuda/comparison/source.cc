@@ -54,7 +54,7 @@ TensorSource source_of(std::string name, const GpuView& tensor) {
           .dtype = tensor.view.dtype,
           .shape = tensor.view.shape,
           .open = [tensor](const Dims& /*shape*/) { return std::make_unique<GpuReader>(tensor); },
-          .on_gpu = tensor};
+          .on_gpu = std::make_shared<const GpuView>(tensor)};
 }
 
 }  // namespace tolera::cuda

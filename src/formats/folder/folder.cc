@@ -67,6 +67,9 @@ class Folder {
     std::erase_if(files_, [](const FolderFile& file) { return !file.has_tensors(); });
     set_.keeps_order = files_.size() == 1 && files_[0].keeps_order;
     const bool bare_names = uses_bare_names();
+    size_t tensors = 0;
+    for (const FolderFile& file : files_) tensors += file.contents.tensors.size();
+    set_.tensors.reserve(tensors);
     for (FolderFile& file : files_) {
       if (file.has_named_tensors())
         set_.configs.push_back(config_beside(root_ / file.path, bare_names ? "" : file.stem + ":"));

@@ -199,10 +199,9 @@ bool is_safetensors(const InputFile& file) {
 
 void list_safetensors(const InputFile& input, Listing& listing) {
   const Bytes& file = *input.bytes;
-  const std::string header = read_header(file);
-  const int64_t data_at = kLengthBytes + std::ssize(header);
   HeaderParser parser;
-  const std::deque<HeaderRecord> records = parser.parse(header);
+  const std::deque<HeaderRecord> records = parser.parse(read_header(file));
+  const int64_t data_at = kLengthBytes + static_cast<int64_t>(little_endian(file.head(kLengthBytes)));
 
   std::vector<const HeaderRecord*> order;
   order.reserve(records.size());
@@ -218,7 +217,7 @@ void list_safetensors(const InputFile& input, Listing& listing) {
   const Reopen reopen = file.reopener();
   listing.reserve(order.size());
   for (const HeaderRecord* record : order) {
-    ListedTensor& listed = listing.add(record->name, [&] {
+    ListedTensor& listed = listing.add_dense(record->name, [&] {
       return locate(*record, {reopen, data_at + record->begin()});
     });
     if (std::string description = parser.description_of(*record); !description.empty()) {

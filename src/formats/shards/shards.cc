@@ -156,7 +156,9 @@ void list_shards(const InputFile& index, Listing& listing) {
     if (contents.can_hold_other_values) listing.add_other_values(std::move(contents.other_values));
     for (auto& version : contents.versions) listing.depend_on(std::move(version));
   }
-  for (ListedTensor& tensor : std::move(checkpoint).finish()) listing.add_listed(std::move(tensor));
+  std::vector<ListedTensor> tensors = std::move(checkpoint).finish();
+  listing.reserve(tensors.size());
+  for (ListedTensor& tensor : tensors) listing.add_listed(std::move(tensor));
 }
 
 }  // namespace tolera::formats

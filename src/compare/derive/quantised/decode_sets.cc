@@ -15,7 +15,7 @@ namespace {
 
 // The names, dtypes and shapes of a weight's parts, without what they share with the weight's own name.
 std::string form_of(const FoundWeight& weight) {
-  const size_t module_size = weight.name.find_last_of(".:/") + 1;
+  const size_t module_size = weight.name().find_last_of(".:/") + 1;
   std::string form;
   for (const TensorSource* part : weight.parts) {
     const std::string_view ending = std::string_view(key_of(*part)).substr(std::min(module_size, key_of(*part).size()));
@@ -28,15 +28,9 @@ std::string form_of(const FoundWeight& weight) {
 // Without a config, parts of the same form are taken to mean the same.
 bool are_stored_alike(const ExaminedWeight& a, const ExaminedWeight& b) {
   const auto is_open = [](const ExaminedWeight& weight) {
-    return !weight.found->has_config && weight.fault != Fault::Kind::kBroken;
+    return !weight.found.has_config && weight.fault != Fault::Kind::kBroken;
   };
-  return (a.meaning == b.meaning || is_open(a) || is_open(b)) && form_of(*a.found) == form_of(*b.found);
-}
-
-TensorSource borrowed(const TensorSource& tensor) {
-  TensorSource copy = tensor;
-  if (tensor.open) copy.open = [&tensor](const Dims& shape) { return tensor.open(shape); };
-  return copy;
+  return (a.meaning == b.meaning || is_open(a) || is_open(b)) && form_of(a.found) == form_of(b.found);
 }
 
 // One side, with the weights that were found in it.
@@ -45,9 +39,11 @@ class QuantisedSide {
   QuantisedSide(const TensorSet& set, const WeightNaming& naming) : set_(set), naming_(naming), configs_(set) {
     if (!may_hold_codes(set)) return;
     EncodingCache encodings;
-    for (FoundWeight& found : find_weights(set, configs_)) {
+    const std::vector<FoundWeight> all = find_weights(set, configs_);
+    weights_.reserve(all.size());
+    for (const FoundWeight& found : all) {
       allow_interruption();
-      weights_.push_back(examine(std::move(found), encodings));
+      weights_.push_back(examine(found, encodings));
     }
     stays_stored_.resize(weights_.size());
   }
@@ -56,14 +52,14 @@ class QuantisedSide {
 
   void index_names() {
     for (const TensorSource& tensor : set_.tensors) tensors_.emplace(naming_.renamed(key_of(tensor)), &tensor);
-    for (size_t i = 0; i < weights_.size(); ++i) numbers_.emplace(naming_.renamed(weights_[i].found->name), i);
+    for (size_t i = 0; i < weights_.size(); ++i) numbers_.emplace(naming_.renamed(weights_[i].found.name()), i);
   }
 
   void keep_what_is_alike(const QuantisedSide& other) {
     // Weights that no name pairs may still be paired by their contents or by a map.
     std::unordered_set<std::string> strays;
     for (const auto& [name, number] : other.numbers_) {
-      if (!has_name(name)) strays.insert(other.weights_[number].meaning + form_of(*other.weights_[number].found));
+      if (!has_name(name)) strays.insert(other.weights_[number].meaning + form_of(other.weights_[number].found));
     }
     for (const auto& [name, number] : numbers_) {
       const ExaminedWeight& weight = weights_[number];
@@ -74,10 +70,10 @@ class QuantisedSide {
                                 (weight.fault == Fault::Kind::kUnknown && partner.meaning == weight.meaning);
       } else if (const auto plain = other.tensors_.find(name); plain != other.tensors_.end()) {
         // Only a config has shown that these are codes, and the other side has none.
-        const TensorSource& codes = *weight.found->parts.front();
+        const TensorSource& codes = *weight.found.parts.front();
         stays_stored_[number] = weight.fault == Fault::Kind::kUnknown && plain->second->dtype == codes.dtype;
       } else {
-        stays_stored_[number] = strays.contains(weight.meaning + form_of(*weight.found));
+        stays_stored_[number] = strays.contains(weight.meaning + form_of(weight.found));
       }
     }
   }
@@ -87,7 +83,7 @@ class QuantisedSide {
     for (const auto& [name, number] : other.numbers_) {
       const auto plain = tensors_.find(name);
       if (plain == tensors_.end() || numbers_.contains(name) || !kFloats.contains(plain->second->dtype)) continue;
-      for (const TensorSource* part : std::span(other.weights_[number].found->parts).subspan(1)) {
+      for (const TensorSource* part : std::span(other.weights_[number].found.parts).subspan(1)) {
         const auto own = tensors_.find(naming_.renamed(key_of(*part)));
         if (own != tensors_.end()) leftovers_.insert(own->second);
       }
@@ -108,7 +104,7 @@ class QuantisedSide {
 
   void refuse_unknown_layouts(std::string_view side) const {
     for (size_t i = 0; i < weights_.size(); ++i) {
-      const std::string& name = weights_[i].found->name;
+      const std::string& name = weights_[i].found.name();
       if (stays_stored_[i] || weights_[i].fault != Fault::Kind::kUnknown) continue;
       if (naming_.leaves_out && naming_.leaves_out(name)) continue;
       fail(ErrorKind::kFile,
@@ -127,19 +123,20 @@ class QuantisedSide {
     if (!has_bystanders && leftovers_.empty() && (weights_.empty() || !naming_.leaves_out)) return std::nullopt;
     std::unordered_map<const TensorSource*, size_t> owners;
     for (size_t i = 0; i < weights_.size(); ++i) {
-      for (const TensorSource* part : weights_[i].found->parts) owners.emplace(part, i);
+      for (const TensorSource* part : weights_[i].found.parts) owners.emplace(part, i);
     }
     TensorSet result = without_tensors(set_);
-    result.tensors.reserve(set_.tensors.size());
+    const bool decodes_all = std::ranges::count(stays_stored_, true) == 0;
+    result.tensors.reserve(set_.tensors.size() - (decodes_all ? owners.size() : 0) + weights_.size());
     for (const TensorSource& tensor : set_.tensors) {
       const auto owner = owners.find(&tensor);
       if (owner == owners.end()) {
-        result.tensors.push_back(borrowed(tensor));
+        result.tensors.push_back(tensor);
         if (has_bystanders) mark_bystander(result.tensors.back());
         if (leftovers_.contains(&tensor)) result.tensors.back().extra_kind = "the scales of its dequantised weights";
-      } else if (const FoundWeight& weight = *weights_[owner->second].found; stays_stored_[owner->second]) {
-        result.tensors.push_back(borrowed(tensor));
-        result.tensors.back().notes = std::make_shared<const WeightNotes>(WeightNotes{.part_of = weight.name});
+      } else if (const FoundWeight& weight = weights_[owner->second].found; stays_stored_[owner->second]) {
+        result.tensors.push_back(tensor);
+        result.tensors.back().notes = std::make_shared<const WeightNotes>(WeightNotes{.part_of = weight.name()});
       } else if (&tensor == weight.parts.front()) {
         result.tensors.push_back(tensor_of(weights_[owner->second]));
       }

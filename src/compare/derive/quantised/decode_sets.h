@@ -16,7 +16,7 @@ struct WeightNaming {
   std::function<bool(const std::string&)> leaves_out{};
 };
 
-// A set that stays as it is has no entry. The others borrow the sets that they are made from.
+// A set that stays as it is has no entry. The others do not borrow the sets that they are made from.
 struct DecodedSets {
   std::optional<TensorSet> actual;
   std::optional<TensorSet> expected;

@@ -24,13 +24,14 @@ ScaledCodes encoding_for(const Weight& weight) {
       .may_be_calibrated = weight.may_be_calibrated};
 }
 
-std::string find_fault_of_values(const FoundWeight& found) {
-  for (const TensorSource* part : std::span(found.parts).subspan(1)) {
-    if (is_integral(part->dtype) || is_complex(part->dtype)) continue;
-    std::string fault = find_nonfinite(*part, fmt::format("its part '{}'", part->name));
+std::string find_fault_of_values(const StoredWeight& stored) {
+  const std::vector<TensorSource> parts = stored.parts();
+  for (const TensorSource& part : std::span(parts).subspan(1)) {
+    if (is_integral(part.dtype) || is_complex(part.dtype)) continue;
+    std::string fault = find_nonfinite(part, fmt::format("its part '{}'", part.name));
     if (!fault.empty()) return fault;
   }
-  const Weight weight = found.describe();
+  const Weight weight = stored.describe();
   if (const std::optional<int> fixed = weight.fixed_zero_point) {
     if (const auto other = find_value(*weight.decoding.zeros, [&](double zero) { return zero != *fixed; })) {
       return fmt::format(
@@ -57,10 +58,9 @@ std::string find_nonfinite(const TensorSource& part, std::string_view subject) {
                      element_count(part.shape) > 1 ? fmt::format(" at {}", found->index) : "");
 }
 
-ExaminedWeight examine(FoundWeight found_weight, EncodingCache& encodings) {
-  const auto found = std::make_shared<const FoundWeight>(std::move(found_weight));
+ExaminedWeight examine(const FoundWeight& found, EncodingCache& encodings) {
   try {
-    const Weight weight = found->describe();
+    const Weight weight = found.stored->describe();
     ScaledCodes codes = encoding_for(weight);
     std::string meaning = fmt::format("{} {} {}", codes.name, static_cast<int>(codes.levels.kind), weight.variant);
     std::shared_ptr<const Encoding> encoding;
@@ -70,34 +70,34 @@ ExaminedWeight examine(FoundWeight found_weight, EncodingCache& encodings) {
       if (!encodings.contains(key)) encodings[key] = encoding_of(std::move(codes));
       encoding = encodings[key];
     } else {
-      codes.groups.index = [found] {
-        const std::vector<int32_t> index = found->describe().decoding.group_index;
+      codes.groups.index = [stored = found.stored] {
+        const std::vector<int32_t> index = stored->describe().decoding.group_index;
         return std::vector<int64_t>(index.begin(), index.end());
       };
       encoding = encoding_of(std::move(codes));
     }
     return {found, weight.shape.value_or(weight.decoding.codes.shape), encoding, std::nullopt, std::move(meaning)};
   } catch (const Fault& fault) {
-    return {found, found->parts.front()->shape, nullptr, fault.cause(), fault.what()};
+    return {found, found.parts.front()->shape, nullptr, fault.cause(), fault.what()};
   }
 }
 
 TensorSource tensor_of(const ExaminedWeight& weight) {
   TensorSource tensor = filled(weight.shape, NAN);
-  tensor.name = weight.found->name;
-  tensor.extra_kind = weight.found->parts.front()->extra_kind;
+  tensor.name = weight.found.name();
+  tensor.extra_kind = weight.found.parts.front()->extra_kind;
   if (weight.fault) {
     tensor.notes = std::make_shared<const WeightNotes>(WeightNotes{.fault = weight.meaning});
     return tensor;
   }
   tensor.encoding = weight.encoding;
-  tensor.open = [found = weight.found](const Dims& shape) {
-    const TensorSource values = values_of_weight(found->describe());
-    if (values.shape != shape) fail(ErrorKind::kFile, "the parts of '{}' changed during the run", found->name);
+  tensor.open = [stored = weight.found.stored](const Dims& shape) {
+    const TensorSource values = values_of_weight(stored->describe());
+    if (values.shape != shape) fail(ErrorKind::kFile, "the parts of '{}' changed during the run", stored->name());
     return values.open(shape);
   };
   tensor.notes = std::make_shared<const WeightNotes>(
-      WeightNotes{.find_fault = [found = weight.found] { return find_fault_of_values(*found); }});
+      WeightNotes{.find_fault = [stored = weight.found.stored] { return find_fault_of_values(*stored); }});
   return tensor;
 }
 

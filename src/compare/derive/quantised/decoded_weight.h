@@ -10,7 +10,7 @@ namespace tolera::quantised {
 
 // What describing a weight has shown. It is small, as a model may have 100,000 of them.
 struct ExaminedWeight {
-  std::shared_ptr<const FoundWeight> found;
+  FoundWeight found;
   Dims shape;                                  // the codes' own, where there is a fault
   std::shared_ptr<const Encoding> encoding{};  // null where there is a fault
   std::optional<Fault::Kind> fault{};
@@ -21,7 +21,7 @@ struct ExaminedWeight {
 // Weights with equal encodings share one.
 using EncodingCache = std::map<std::string, std::shared_ptr<const Encoding>>;
 
-ExaminedWeight examine(FoundWeight found, EncodingCache& encodings);
+ExaminedWeight examine(const FoundWeight& found, EncodingCache& encodings);
 
 // The decoded values under the plain name. Those of a weight with a fault are NaN.
 TensorSource tensor_of(const ExaminedWeight& weight);

@@ -58,7 +58,7 @@ struct Candidate {
   std::string fault{};  // of the config
 };
 
-void check_config(const Candidate& found) {
+void check_config(const Candidate& found, DType codes) {
   const Config& config = found.config.entry->config;
   if (found.row->describe == nullptr) unknown_layout("{}", found.row->name);
   if (found.row->methods.empty()) return;
@@ -68,15 +68,16 @@ void check_config(const Candidate& found) {
            found.row->name);
   }
   if (config.method().empty() || is_among(config.method(), found.row->methods)) return;
-  if (!is_known_method(config.method()) || is_partly_known(config.method()))
-    refuse_method(config.method(), found.parts.codes().dtype);
+  if (!is_known_method(config.method()) || is_partly_known(config.method())) refuse_method(config.method(), codes);
   broken("it is stored as {} codes, but the config's quant_method is '{}'", found.row->name, config.method());
 }
 
-// Of several schemes, the one that the parts fit.
-Weight describe_candidate(const Candidate& found) {
-  check_config(found);
+// Of several schemes, the one that the parts fit. `tensors` take the place of the candidate's own.
+Weight describe_candidate(const Candidate& found, std::span<const TensorSource> tensors) {
+  check_config(found, tensors.front().dtype);
   Parts parts = found.parts;
+  parts.stored_codes = &tensors.front();
+  for (size_t i = 0; i < parts.others.size(); ++i) parts.others[i].second = &tensors[i + 1];
   std::optional<Weight> fitting;
   std::exception_ptr first_fault;
   for (const Scheme& scheme : found.schemes) {
@@ -103,7 +104,7 @@ enum class KnownBy { kParts, kCompany, kConfig };
 
 class WeightFinder {
  public:
-  WeightFinder(const TensorSet& set, Configs& configs) : set_(set), configs_(configs) {
+  WeightFinder(const TensorSet& set, Configs& configs) : set_(set), configs_(configs), is_taken_(set.tensors.size()) {
     for (const TensorSource& tensor : set.tensors) by_key_.emplace(key_of(tensor), &tensor);
   }
 
@@ -126,7 +127,7 @@ class WeightFinder {
   bool may_be_codes(const TensorSource& tensor) const {
     const int64_t count = element_count(tensor.shape);
     return !tensor.shapeless && !tensor.encoding && !tensor.recipe && !tensor.shape.empty() && count > 0 &&
-           count <= kMaxElements && !taken_.contains(&tensor);
+           count <= kMaxElements && !is_taken(tensor);
   }
 
   Parts parts_of(const TensorSource& codes, std::string_view stem, const StoredLayout& row) const {
@@ -136,7 +137,7 @@ class WeightFinder {
       endings.remove_prefix(std::min(ending.size() + 1, endings.size()));
       if (parts.scale_ending.empty()) parts.scale_ending = ending;
       const auto part = by_key_.find(std::string(stem).append(ending));
-      if (part != by_key_.end() && !part->second->shapeless && !taken_.contains(part->second)) {
+      if (part != by_key_.end() && !part->second->shapeless && !is_taken(*part->second)) {
         parts.others.emplace_back(ending, part->second);
       }
     }
@@ -184,19 +185,34 @@ class WeightFinder {
       add_schemes(found);
       found.parts.scheme = &found.schemes.front();
       if (has_evidence(found, sign) && (row.applies == nullptr || row.applies(found.parts))) {
-        return add(std::move(found));
+        return add(found);
       }
     }
   }
 
-  void add(Candidate found) {
+  void add(const Candidate& found) {
     companies_.insert(company_of(found.parts.codes(), *found.row));
-    FoundWeight& weight = found_.emplace_back(FoundWeight{.name = found.name, .parts = {&found.parts.codes()}});
-    for (const auto& [ending, part] : found.parts.others) weight.parts.push_back(part);
-    weight.has_config = !found.config.entry->config.method().empty();
-    taken_.insert(weight.parts.begin(), weight.parts.end());
-    if (found.name != key_of(found.parts.codes())) names_.insert(found.name);
-    weight.describe = [own = std::make_shared<const Candidate>(std::move(found))] { return describe_candidate(*own); };
+    std::vector<const TensorSource*> parts{&found.parts.codes()};
+    for (const auto& [ending, part] : found.parts.others) parts.push_back(part);
+    take(found.name, parts, shared_form(found, parts), !found.config.entry->config.method().empty());
+  }
+
+  void take(const std::string& name, const std::vector<const TensorSource*>& parts,
+            std::shared_ptr<const WeightForm> form, bool has_config) {
+    for (const TensorSource* part : parts) is_taken_[part - set_.tensors.data()] = true;
+    found_.push_back({std::make_shared<const StoredWeight>(name, parts, std::move(form)), parts, has_config});
+    if (name != key_of(*parts.front())) names_.insert(found_.back().name());
+  }
+
+  bool is_taken(const TensorSource& tensor) const { return is_taken_[&tensor - set_.tensors.data()]; }
+
+  std::shared_ptr<const WeightForm> shared_form(const Candidate& found, std::span<const TensorSource* const> parts) {
+    WeightForm form(found.name, parts, std::bind_front(describe_candidate, found));
+    auto& [schemes, last] = forms_[{found.row, found.config.entry.get(), found.config.is_loaded, found.fault,
+                                    found.parts.prefix, form.key()}];
+    if (!last || schemes != found.schemes) last = std::make_shared<const WeightForm>(std::move(form));
+    schemes = found.schemes;
+    return last;
   }
 
   void add_by_recipe(const TensorSource& carrier) {
@@ -206,16 +222,16 @@ class WeightFinder {
     const std::string prefix = key.substr(0, key.size() - recipe.carrier.size());
     // A file that is one quantised tensor is named by its path in a folder.
     const std::string name = recipe.weight.empty() ? prefix.substr(0, prefix.size() - 1) : prefix + recipe.weight;
-    if (name != key && (by_key_.contains(name) || !names_.insert(name).second)) return;
-    FoundWeight& weight = found_.emplace_back(FoundWeight{.name = name, .parts = {&carrier}, .has_config = true});
+    if (name != key && (by_key_.contains(name) || names_.contains(name))) return;
+    std::vector<const TensorSource*> parts{&carrier};
     for (const auto& [role, part] : recipe.parts) {
       const auto listed = by_key_.find(prefix + part.name);
       if (listed == by_key_.end() || listed->second->recipe || listed->second->extra_kind != carrier.extra_kind)
         continue;
-      if (kind_of_bystander(role).empty()) weight.parts.push_back(listed->second);
+      if (kind_of_bystander(role).empty()) parts.push_back(listed->second);
     }
-    taken_.insert(weight.parts.begin(), weight.parts.end());
-    weight.describe = [&recipe] { return describe_recipe(recipe); };
+    const auto describe = [own = carrier.recipe](std::span<const TensorSource>) { return describe_recipe(*own); };
+    take(name, parts, std::make_shared<const WeightForm>(name, parts, describe), true);
   }
 
   // Under a method that is not wholly known, any matrix of integers may be codes.
@@ -224,15 +240,19 @@ class WeightFinder {
     const std::string method = configs_.of(key_of(tensor)).entry->config.method();
     if (method.empty() || tensor.dtype == DType::kI64) return;
     if (is_known_method(method) && !(is_partly_known(method) && is_named_like_weight(key_of(tensor)))) return;
-    const auto refuse = [method, codes = tensor.dtype]() -> Weight { refuse_method(method, codes); };
-    found_.push_back({key_of(tensor), {&tensor}, refuse, true});
+    const auto refuse = [method](std::span<const TensorSource> own) -> Weight { refuse_method(method, own[0].dtype); };
+    const std::vector<const TensorSource*> parts{&tensor};
+    take(key_of(tensor), parts, std::make_shared<const WeightForm>(key_of(tensor), parts, refuse), true);
   }
 
   const TensorSet& set_;
   Configs& configs_;
   std::unordered_map<std::string_view, const TensorSource*> by_key_;
-  std::unordered_set<const TensorSource*> taken_;
-  std::unordered_set<std::string> names_;
+  std::vector<bool> is_taken_;
+  std::unordered_set<std::string_view> names_;
+  // The latest form of each kind, with its schemes.
+  using Kind = std::tuple<const StoredLayout*, const Configs::Entry*, bool, std::string, std::string, std::string>;
+  std::map<Kind, std::pair<std::vector<Scheme>, std::shared_ptr<const WeightForm>>> forms_;
   std::set<Company> companies_;
   std::vector<FoundWeight> found_;
 };

@@ -1,23 +1,23 @@
 // Finds the tensors of a set that are the parts of quantised weights.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "compare/derive/quantised/parts.h"
+#include "compare/derive/quantised/stored_weight.h"
 #include "core/tensor_set.h"
 
 namespace tolera::quantised {
 
 // It points into the set.
 struct FoundWeight {
-  std::string name;                        // the plain one
+  std::shared_ptr<const StoredWeight> stored;
   std::vector<const TensorSource*> parts;  // the listed tensors that it takes the place of; the codes come first
-  std::function<Weight()> describe;        // it throws a Fault if the parts make no weight
   bool has_config = false;                 // more than the tensors say what they mean
+
+  const std::string& name() const { return stored->name(); }
 };
 
 // The configs of a set, each read when it is first needed.
