@@ -1,15 +1,13 @@
 #include "compare/pairing/pairing.h"
 
 #include <algorithm>
-#if __has_include(<malloc.h>)
-#include <malloc.h>
-#endif
 
 #include "compare/pairing/rules/rules.h"
 #include "compare/pairing/steps.h"
 #include "core/advice.h"
 #include "core/fail.h"
 #include "core/float_mode.h"
+#include "core/freed_memory.h"
 
 namespace tolera {
 namespace pairing {
@@ -30,21 +28,13 @@ void add_hint_of_doubt(const Links& links, const std::vector<MatchedGroup>& ties
   }
 }
 
-// Fingerprints are many small blocks. glibc would keep their memory, and the report's large arrays could not use it.
-void return_freed_memory([[maybe_unused]] const Links& links) {
-#ifdef __GLIBC__
-  constexpr size_t kManyTensors = 4096;
-  if (links.side(kActual).size() + links.side(kExpected).size() > kManyTensors) malloc_trim(0);
-#endif
-}
-
 void link_by_content(Links& links, const Model& model, Pairing& remarks) {
   unlink_resharded(links);
   const bool are_graphs = std::ranges::count(model.formats, Model::Format::kOnnx) == 2;
   const std::vector<Link> namesakes = are_graphs ? unlink_generated_names(links) : std::vector<Link>();
   std::vector<MatchedGroup> ties = pair_by_values(links);
   if (choose_joins(links)) ties = pair_by_values(links);
-  return_freed_memory(links);
+  return_freed_memory(links.side(kActual).size() + links.side(kExpected).size());  // that of the fingerprints
   links.find_layers();
   enforce_name_rules(links);
   check_numbering(links);
@@ -107,7 +97,6 @@ Pairing pair_tensors(const TensorSet& actual, const TensorSet& expected, const P
   for (const std::string& glob : globs_of_settings) std::erase(found.hints, pairing::unused_glob_hint(glob));
   if (goes_beyond_names(options)) pairing::link_beyond_names(links, {actual, expected}, options, map, found);
   pairing::add_outcome(links, found);
-  if (options.pair == PairBy::kContent) pairing::return_freed_memory(links);
   if (found.pairs.empty() && !globs_of_settings.empty()) return found;
   if (std::ranges::none_of(found.pairs, &Pair::has_both_sides)) pairing::refuse_no_pair(links, found, options, true);
   if (map.save) map.save(pairing::map_rows_of(links, found));

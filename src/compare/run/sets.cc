@@ -79,6 +79,7 @@ Report report_of_pairs(const Comparison& comparison, const CompareOptions& optio
   ProgressTotal total(progress, std::accumulate(elements.begin(), elements.end(), int64_t{0}));
   const Progress add_progress = progress ? Progress([&](int64_t count) { total.add(count); }) : Progress();
 
+  return_freed_memory(pairs.size());
   std::vector<TensorReport> compared(pairs.size());
   KeptMaps maps;
   const bool looks_again = may_be_calibrated(comparison);
@@ -86,7 +87,9 @@ Report report_of_pairs(const Comparison& comparison, const CompareOptions& optio
   at_first.diagnose &= !looks_again;
   cpu::for_each_tensor(elements, [&](size_t i) {
     if (!comparison.has_both_sides(i) || has_faulty_side(pairs[i])) return;
-    compared[i] = compare_tensor(comparison.inputs(i), at_first, add_progress);
+    const TensorReport report = compare_tensor(comparison.inputs(i), at_first, add_progress);
+    // A copy has no spare capacity, and does not lie between the holes that the comparison has left in the heap.
+    compared[i] = report;
     maps.add(compared[i]);
   });
   if (looks_again) {

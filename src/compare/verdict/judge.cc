@@ -54,8 +54,8 @@ void add_gates_of_groups(const tally::Scores& scores, const ErrorBudget::Traits&
   const auto count = static_cast<double>(std::max<int64_t>(scores.count, 1));
   const auto add_share = [&](const char* name, double limit, std::string_view what) {
     const double share = static_cast<double>(scores.moved) / count;
-    gates.push_back({name, share, limit, share <= limit,
-                     fmt::format("{:.3g}% of the values {} (limit {:.3g}%)", 100 * share, what, 100 * limit)});
+    Gate& gate = gates.emplace_back(Gate{name, share, limit, share <= limit});
+    if (!gate.ok) gate.text = fmt::format("{:.3g}% of the values {} (limit {:.3g}%)", 100 * share, what, 100 * limit);
   };
   // A slack allows errors of more than half a step, however many.
   if (traits.holds_to_nearest) add_share("moved", slack > 1 ? 1 : kMostMoved, "are not at their nearest level");
@@ -235,7 +235,6 @@ void judge(const Rule& rule, const CompareOptions& options, const tally::Tally& 
       report.ok = false;
     }
   }
-  report.gates.shrink_to_fit();
   report.status = report.ok ? TensorReport::Status::kClose : TensorReport::Status::kDifferent;
 }
 
