@@ -36,7 +36,6 @@ constexpr TypeRow kOffered[] = {
 };
 
 constexpr std::pair<aclDataType, std::string_view> kRefused[] = {
-    {ACL_DT_UNDEFINED, "ACL_DT_UNDEFINED"},
     {ACL_STRING, "ACL_STRING"},
     {ACL_INT4, "ACL_INT4"},
     {ACL_UINT1, "ACL_UINT1"},
@@ -59,6 +58,9 @@ std::optional<DType> find_dtype(aclDataType type) {
 
 DType to_dtype(aclDataType type, std::string_view name) {
   if (const auto dtype = find_dtype(type)) return *dtype;
+  if (type == ACL_DT_UNDEFINED) {
+    fail(ErrorKind::kType, "{} has no data type: the caller gave ACL_DT_UNDEFINED", name);
+  }
   for (const auto& [refused, spelling] : kRefused) {
     if (refused == type) fail(ErrorKind::kType, "{} is {}, which tolera does not offer", name, spelling);
   }

@@ -18,7 +18,7 @@ using Text = std::array<char, 4096>;
 thread_local Text gathered;
 thread_local Text handed_out;
 
-void remember(std::string_view function, std::string_view message) {
+void remember(std::string_view function, std::string_view message, LogLevel level) {
   // A message from an operator's checks already starts with its name.
   const bool named = message.starts_with(function) && message.substr(function.size()).starts_with(':');
   const Text older = gathered;
@@ -26,7 +26,7 @@ void remember(std::string_view function, std::string_view message) {
                     message, older[0] != '\0' ? "\n" : "", older.data())
        .out = '\0';
   try {
-    TOLERA_LOG(kInfo, "{} failed: {}", function, message);
+    if (level >= log_level()) write_log(level, fmt::format("{} failed: {}", function, message));
   } catch (const std::exception&) {
     // A bad TOLERA_LOG may be the very failure that is being reported.
     return;
@@ -72,14 +72,14 @@ int status_of(const std::exception& error, Codes codes) {
 
 }  // namespace
 
-int report_exception(std::string_view function, Codes codes) {
+int report_exception(std::string_view function, Codes codes, LogLevel level) {
   try {
     throw;
   } catch (const std::exception& error) {
-    remember(function, error.what());
+    remember(function, error.what(), level);
     return status_of(error, codes);
   } catch (...) {
-    remember(function, "an unknown exception");
+    remember(function, "an unknown exception", level);
     return status_of(std::exception(), codes);
   }
 }

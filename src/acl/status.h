@@ -7,6 +7,7 @@
 #include "acl/acl_base.h"
 #include "aclnn/acl_meta.h"
 #include "aclnn/opdev/op_errno.h"
+#include "core/log.h"
 #include "runtime/handles.h"
 
 namespace tolera::acl {
@@ -31,7 +32,7 @@ template <class... Args>
 enum class Codes { kAcl, kAclnn };
 
 // To be called while an exception is being handled.
-int report_exception(std::string_view function, Codes codes);
+int report_exception(std::string_view function, Codes codes, LogLevel level = LogLevel::kInfo);
 
 template <Codes kCodes = Codes::kAcl, class Body>
 int guard(Body&& body, const char* function = __builtin_FUNCTION()) {
@@ -59,8 +60,13 @@ T value_or(T fallback, Body&& body, const char* function = __builtin_FUNCTION())
 template <class Opaque, class Make>
 Opaque* create(Make&& make, const char* function = __builtin_FUNCTION()) {
   using Object = decltype(make());
-  const auto add = [&] { return static_cast<Opaque*>(Handles<Object>::add(std::make_shared<Object>(make()))); };
-  return value_or<Opaque*>(nullptr, add, function);
+  try {
+    return static_cast<Opaque*>(Handles<Object>::add(std::make_shared<Object>(make())));
+  } catch (...) {
+    // Clients do not check for null, and would learn only later that some argument is null.
+    report_exception(function, Codes::kAcl, LogLevel::kWarn);
+    return nullptr;
+  }
 }
 
 template <class T>

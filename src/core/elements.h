@@ -144,7 +144,10 @@ TOLERA_HOST_DEVICE float widen(SmallFloat<kType> value) {
   }
 }
 
-// Rounds to nearest even. Overflow gives infinity, or NaN in a format that has none.
+// Whether a cast that overflows gives the largest value, as PyTorch's does. ml_dtypes and JAX give NaN there.
+TOLERA_ELEMENT constexpr bool saturates(DType dtype) { return dtype == DType::kF8E4M3FN; }
+
+// Rounds to nearest even. Unless it saturates, overflow gives infinity, or NaN in a format that has none.
 template <class Small>
 TOLERA_HOST_DEVICE Small narrow(double value) {
   using Specials = FloatFormat::Specials;
@@ -160,7 +163,7 @@ TOLERA_HOST_DEVICE Small narrow(double value) {
     return {static_cast<Bits>(steps > largest ? kSign : steps == 0 ? 0 : sign | steps)};
   } else {
     if (std::isnan(value)) return {static_cast<Bits>(sign | (kSign - 1))};
-    return {static_cast<Bits>(sign | (steps > largest ? largest + 1 : steps))};
+    return {static_cast<Bits>(sign | (steps <= largest ? steps : saturates(Small::kDType) ? largest : largest + 1))};
   }
 }
 

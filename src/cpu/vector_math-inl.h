@@ -66,13 +66,15 @@ HWY_INLINE V CallSleef(V x, Rest... rest) {
   HWY_INLINE Vec<double> Name(Vec<double> x) { return CallSleef<TOLERA_SLEEF_F64(name, u10)>(x); }
 
 // For those that overflow too early: whatever is not finite is asked of the C library.
-#define TOLERA_MENDED(Name, name)                                                          \
-  TOLERA_FROM_SLEEF(Early##Name, name, u10)                                                \
-  template <class V>                                                                       \
-  HWY_INLINE V Name(V x) {                                                                 \
-    const V result = Early##Name(x);                                                       \
-    if (HWY_LIKELY(All<V>(IsFinite(result)))) return result;                               \
-    return Select(IsFinite(result), result, EachLane(ops::in_f64::Name, SpilledOf<V>(x))); \
+#define TOLERA_MENDED(Name, name)           \
+  TOLERA_FROM_SLEEF(Early##Name, name, u10) \
+  TOLERA_MEND(Name)
+#define TOLERA_MEND(Name)                                                                                         \
+  template <class V, class... Rest>                                                                               \
+  HWY_INLINE V Name(V x, Rest... rest) {                                                                          \
+    const V result = Early##Name(x, rest...);                                                                     \
+    if (HWY_LIKELY(All<V>(IsFinite(result)))) return result;                                                      \
+    return Select(IsFinite(result), result, EachLane(ops::in_f64::Name, SpilledOf<V>(x), SpilledOf<V>(rest)...)); \
   }
 
 #define TOLERA_PAIR_FROM_SLEEF(Name, name)                                                                        \
@@ -101,9 +103,11 @@ TOLERA_MENDED(Cosh, cosh)
 TOLERA_MENDED(Asinh, asinh)
 TOLERA_MENDED(Acosh, acosh)
 TOLERA_PAIR_FROM_SLEEF(Atan2, atan2)
-TOLERA_PAIR_FROM_SLEEF(Pow, pow)
+TOLERA_PAIR_FROM_SLEEF(EarlyPow, pow)
+TOLERA_MEND(Pow)
 #undef TOLERA_FROM_SLEEF
 #undef TOLERA_MENDED
+#undef TOLERA_MEND
 #undef TOLERA_PAIR_FROM_SLEEF
 
 extern "C" RawF64 TOLERA_SLEEF_F64(exp, u10)(RawF64);

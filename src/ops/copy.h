@@ -8,7 +8,8 @@ namespace tolera::ops {
 inline constexpr OpDef kCast{
     .name = "cast",
     .doc =
-        "Converts to dtype. Floats round to nearest even; to an integer they truncate and saturate, and NaN gives 0.",
+        "Converts to dtype. Floats round to nearest even, and to f8e4m3fn they saturate at 448. To an integer they "
+        "truncate and saturate, and NaN gives 0.",
     .loop = Loop::kCopy,
     .params = {input("self"), dtype_choice("dtype"), output("out")},
     .dtypes = kAllDTypes,

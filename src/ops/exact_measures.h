@@ -38,23 +38,25 @@ TOLERA_ELEMENT DoubleDouble steps_between(const Exact& a, const Exact& e, Grid g
 }
 
 // Whether a cast of `e` to the dtype overflows and gives `a`: the infinity of e's sign, or NaN in a format without one.
+// Where casts may saturate, the largest value of e's sign is right too.
 TOLERA_ELEMENT bool overflows_to(double a, DoubleDouble e, DType dtype) {
   const FloatFormat format = float_format(dtype);
   const bool has_infinity = format.specials == FloatFormat::Specials::kIeee;
   const bool is_overflow_value = has_infinity ? std::isinf(a) && (a < 0) == (e.hi < 0) : std::isnan(a);
-  if (!is_overflow_value || std::isnan(e.hi)) return false;
+  const bool is_saturated = saturates(dtype) && a == std::copysign(format.largest, e.hi);
+  if (!(is_overflow_value || is_saturated) || std::isnan(e.hi)) return false;
   if (std::isinf(e.hi)) return true;
   return std::fabs(signed_steps(e, dtype).hi) > signed_steps({format.largest}, dtype).hi;
 }
 
 TOLERA_ELEMENT bool rounds_to(double a, DoubleDouble e, DType dtype) {
-  if (!std::isfinite(a)) return overflows_to(a, e, dtype);
-  return std::isfinite(e.hi) && steps_between(DoubleDouble{a}, e, dtype).hi == 0;
+  if (overflows_to(a, e, dtype)) return true;
+  return std::isfinite(a) && std::isfinite(e.hi) && steps_between(DoubleDouble{a}, e, dtype).hi == 0;
 }
 
-// Whether `a` is not finite, and yet is just what rounding `e` to its grid gives.
+// Whether `a` is just what rounding `e` to its grid gives. It is for overflows, where counting steps cannot tell.
 TOLERA_OUT_OF_LINE bool is_right_overflow(Exact a, Exact e, Grid grid, bool imag_must_be_zero) {
-  if (a.is_finite() || !grid || !rounds_to(a.real.hi, e.real, *grid)) return false;
+  if (!grid || (a.is_finite() && !saturates(*grid)) || !rounds_to(a.real.hi, e.real, *grid)) return false;
   return imag_must_be_zero ? e.imag == 0 : rounds_to(a.imag, {e.imag}, *grid);
 }
 

@@ -152,14 +152,15 @@ inline void lower_index_fill(const Call& call, const Types& types, Lowering& ste
 inline constexpr OpDef kIndexFill{
     .name = "index_fill",
     .doc =
-        "A copy of input, with value in the slices along dim that index lists. An index that is negative or too large "
-        "is an error.",
+        "A copy of input, with value in the slices along dim that index lists. A negative index counts from the end, "
+        "and one out of range is an error.",
     .loop = Loop::kScatter,
     .params = {tensor("input"), integer("dim"), tensor("index", kIndices), scalar("value"), output("out")},
     .dtypes = kAllDTypes,
     .types = first_dtype,
     .out_dtype = OutDType::kResult,
     .shape = shape_with_index,
+    .takes_negative_indices = true,
     .lower = lower_index_fill,
 };
 

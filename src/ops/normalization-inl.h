@@ -143,7 +143,10 @@ struct AttentionWeights : FloatRowFunctor<"attention_weights", 2> {
   template <class T>
   void operator()(int64_t length, ops::InRow<T> scores, ops::InRow<T> mask, ops::OutRow<T> out) const {
     for_each_part<T>(length, [&](auto part) TOLERA_ON_PARTS {
-      part.store(ln::MulAdd(part.load(scores), ln::Splat<ln::Vec<T>>(scale), part.load(mask)), out);
+      const auto added = part.load(mask);
+      // A key that is masked out does not count, even if its score is NaN or infinite.
+      const auto is_masked = ln::Eq(added, ln::Splat<ln::Vec<T>>(-INFINITY));
+      part.store(ln::Select(is_masked, added, ln::MulAdd(part.load(scores), ln::Splat<ln::Vec<T>>(scale), added)), out);
     });
     const ops::InRow<T> masked{out.elements};
     const T largest = largest_in(length, masked);

@@ -133,8 +133,9 @@ struct OpDef {
   std::optional<double> when_empty;  // what counting or reducing no elements gives; otherwise that is an error
   // The functor gets an i64 after its inputs: the element's row-major position, in the output or among those folded.
   bool takes_position = false;
-  bool takes_exact_values = false;  // no input is rounded, so a scalar may come in any dtype that holds it
-  std::string_view kernels_of;      // the operator whose functor it uses, if not its own
+  bool takes_exact_values = false;      // no input is rounded, so a scalar may come in any dtype that holds it
+  bool takes_negative_indices = false;  // they count from the end
+  std::string_view kernels_of;          // the operator whose functor it uses, if not its own
   // Lists the steps, for an operator that is more than `loop` over its arguments as they are.
   void (*lower)(const Call&, const Types&, Lowering&) = nullptr;
 

@@ -264,6 +264,16 @@ TEST_F(Chips, RefuseInPhaseOneWhatTheyLack) {
   EXPECT_OK(RUN(InplaceSqrt, bf16));
   EXPECT_TRUE(refused(RUN(DataCompare, f32, f32, 0.0, 0.0, f32), kInvalid, "Ascend910B1 (TOLERA_SOC) lacks"));
 
+  const Tensor u16(x.data(), {1, 1}, ACL_UINT16);
+  EXPECT_OK(RUN(Eye, 1, 1, Tensor(x.data(), {1, 1})));
+  EXPECT_TRUE(refused(RUN(Eye, 1, 1, u16), kInvalid, "out is u16, which Ascend910B1"));
+  EXPECT_TRUE(refused(RUN(Eye, 1, 1, Tensor(x.data(), {1, 1}, ACL_DOUBLE)), kInvalid, "out is f64, which Ascend910B1"));
+  float one = 1;
+  const aclScalar* const value = aclCreateScalar(&one, ACL_FLOAT);
+  EXPECT_OK(RUN(InplaceFillScalar, f32, value));
+  EXPECT_TRUE(refused(RUN(InplaceFillScalar, u16, value), kInvalid, "is u16, which Ascend910B1"));
+  EXPECT_OK(aclDestroyScalar(value));
+
   EXPECT_OK(stand_in_for("Ascend910B"));
   EXPECT_OK(RUN(InplaceSqrt, f32));
   EXPECT_TRUE(refused(RUN(InplaceSqrt, bf16), kInvalid, "self is bf16, which Ascend910B (TOLERA_SOC) refuses"));

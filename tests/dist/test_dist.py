@@ -45,7 +45,8 @@ def client(root):
 
 
 def run_c(root, body, **variables):
-    source = f'#include <stdio.h>\n#include "acl/acl.h"\nint main(void) {{ {body} return 0; }}\n'
+    includes = '#include <stdio.h>\n#include "acl/acl.h"\n#include "aclnn/acl_meta.h"\n'
+    source = f"{includes}int main(void) {{ {body} return 0; }}\n"
     (root.parent / "small.c").write_text(source)
     return shell(root, f"cc small.c -o small {LINK}; ./small", **variables)
 
@@ -139,6 +140,13 @@ def test_a_bad_variable_fails_the_first_call(root, client, variable, value, word
     message = shell(root, client, status=1, **{variable: value}).stderr
     assert f"aclInit: {variable} is '{value}'" in message
     assert words in message
+
+
+def test_a_create_call_that_gives_null_logs_why(root):
+    body = "int64_t dims[] = {2}; float one = 1; aclCreateTensor(dims, 1, ACL_FLOAT, 0, -1, ACL_FORMAT_ND, 0, 0, 0);"
+    log = run_c(root, body + "aclCreateScalar(&one, ACL_DT_UNDEFINED);").stderr
+    assert "aclCreateTensor failed: offset is -1" in log
+    assert "has no data type: the caller gave ACL_DT_UNDEFINED" in log
 
 
 def test_finalize_logs_blocks_never_freed(root):

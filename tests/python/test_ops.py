@@ -119,3 +119,30 @@ HUGE = np.broadcast_to(True, 2**40)
 def test_bad_input_names_the_argument(call, error, text):
     with pytest.raises(error, match=text):
         call()
+
+
+@pytest.mark.parametrize("poison", [np.nan, np.inf, -np.inf])
+def test_a_masked_key_does_not_reach_the_queries_that_cannot_see_it(poison):
+    query, key, value = np.random.default_rng(0).normal(size=(3, 1, 1, 37, 8)).astype(np.float32)
+    seen = np.tril(np.ones((37, 37), bool))
+    scores = np.where(seen, query @ key.swapaxes(-1, -2) / np.sqrt(8), -np.inf)
+    weights = np.exp(scores) / np.exp(scores).sum(-1, keepdims=True)
+    key[0, 0, 30, 0] = poison
+    for mask in ({"is_causal": True}, {"attn_mask": seen}):
+        out = ops.scaled_dot_product_attention(query, key, value, **mask)
+        np.testing.assert_allclose(out[0, 0, :30], (weights @ value)[0, 0, :30], atol=1e-5)
+        assert np.isnan(out[0, 0, 30:]).any()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_pow_overflows_only_where_the_result_does(dtype):
+    largest = np.full(19, np.finfo(dtype).max)
+    assert np.array_equal(ops.pow(largest, np.ones_like(largest)), largest)
+    assert np.array_equal(ops.pow(-largest, np.ones_like(largest)), -largest)
+    assert np.isposinf(ops.pow(largest, np.full_like(largest, 1.001))).all()
+
+
+def test_index_fill_counts_negative_indices_from_the_end():
+    assert ops.index_fill(np.zeros(4), 0, np.array([-1, -4]), 2).tolist() == [2, 0, 0, 2]
+    with pytest.raises(ValueError, match=r"holds -5, which is outside \[-4, 4\)"):
+        ops.index_fill(np.zeros(4), 0, np.array([-5]), 2)

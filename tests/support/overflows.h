@@ -53,13 +53,16 @@ inline std::vector<OverflowCase> overflow_cases() {
         };
         const Real step = spacing(top.tie, wide);
         add(top.beyond, top.tie + step, true);
-        add(top.largest, top.tie + step, false);
+        add(top.largest, top.tie + step, top.dtype == kF8E4M3FN);
         add(top.beyond, top.tie, top.tie_overflows);
         add(top.largest, top.tie, !top.tie_overflows);
         add(top.beyond, top.tie - step, false);
         add(top.largest, top.tie - step, true);
         add(top.beyond, largest(wide), true);
         add(top.beyond, kInf, true);
+        add(top.largest, kInf, top.dtype == kF8E4M3FN);
+        add(-top.largest, top.tie + step, false);
+        add(top.largest, kNaN, false);
         add(top.beyond, 1, false);
         add(top.beyond, kNaN, false);
         if (std::isnan(top.beyond)) continue;

@@ -90,6 +90,7 @@ Real round_real(Real x, DType dtype) {
   if (std::isnan(x) || (dtype == kF8E8M0 && x < 0)) return kNaN;
   const Real step = std::isinf(x) ? 1 : spacing(x, dtype);
   const Real rounded = std::rint(x / step) * step;
+  if (dtype == kF8E4M3FN) return std::clamp(rounded, -largest(dtype), largest(dtype));
   if (std::fabs(rounded) > largest(dtype)) return has_infinity(dtype) ? std::copysign(kInf, x) : kNaN;
   if (dtype == kF8E8M0) return std::max(rounded, lowest(dtype));
   return has_one_zero(dtype) ? rounded + 0 : rounded;

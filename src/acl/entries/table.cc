@@ -220,7 +220,8 @@ constexpr Row kRows[] = {
     {.op = "fill",
      .dtypes = kChipNumbers | kWideUnsigned,
      .out_dtypes = kChipNumbers | kWideUnsigned,
-     .c_entries = {{"aclnnInplaceFillScalar", "aclnn_fill_scalar.h"}}},
+     .c_entries = {{"aclnnInplaceFillScalar", "aclnn_fill_scalar.h"}},
+     .refused = {kEarlyBF16, {kA2, DType::kU16}}},
 };
 
 constexpr std::string_view kEmptyHeaders[] = {"aclnn_addcdiv.h",

@@ -124,8 +124,8 @@ void PairBlock::mark_by_steps(uint8_t* close) {
     const ops::Exact& e = expected[i];
     // Rounding to a real dtype must not lose an imaginary part.
     const bool loses_imag = !by_ulp && !is_complex(actual_.dtype()) && e.imag != 0;
-    close[i] =
-        a.is_finite() && e.is_finite() ? !loses_imag && exact_steps(a, e, grid) <= steps : nonfinite_pair_agrees(a, e);
+    close[i] = (a.is_finite() && e.is_finite() && !loses_imag && exact_steps(a, e, grid) <= steps) ||
+               same_or_right_overflow(a, e);
   }
 }
 
@@ -133,11 +133,11 @@ void PairBlock::mark_right_overflows(DType grid, uint8_t* close) {
   const double* const actual = actual_.doubles();
   const double* const expected = expected_.doubles();
   for (int64_t i = 0; i < count_; ++i) {
-    if (!std::isfinite(actual[i]) && ops::overflows_to(actual[i], {expected[i]}, grid)) close[i] = 1;
+    if (close[i] == 0 && ops::overflows_to(actual[i], {expected[i]}, grid)) close[i] = 1;
   }
 }
 
-bool PairBlock::nonfinite_pair_agrees(const ops::Exact& a, const ops::Exact& e) const {
+bool PairBlock::same_or_right_overflow(const ops::Exact& a, const ops::Exact& e) const {
   if (ops::is_close(a, e, 0, 0, criterion_.equal_nan)) return true;
   const DType own = actual_.dtype();
   return criterion_.kind == Criterion::Kind::kRounded &&

@@ -57,8 +57,8 @@ class PairBlock {
   int64_t count_close();
   // Of a block that fits doubles.
   int64_t count_nonfinite_mismatches();
-  // The verdict on one pair of which a value is NaN or infinite.
-  bool nonfinite_pair_agrees(const ops::Exact& a, const ops::Exact& e) const;
+  // The whole verdict on a pair of which a value is NaN or infinite.
+  bool same_or_right_overflow(const ops::Exact& a, const ops::Exact& e) const;
 
   struct Gaps {
     double* values;  // the caller may overwrite them

@@ -183,7 +183,7 @@ void Tallier::add_one_by_one() {
     const ops::Exact& e = expected[i];
     if (!a.is_finite() || !e.is_finite()) {
       ++tally_.nonfinite;
-      tally_.nonfinite_mismatches += block_.nonfinite_pair_agrees(a, e) ? 0 : 1;
+      tally_.nonfinite_mismatches += block_.same_or_right_overflow(a, e) ? 0 : 1;
       if (!a.is_finite()) ++(a.is_nan() ? tally_.actual_nan : tally_.actual_inf);
       if (!e.is_finite()) ++(e.is_nan() ? tally_.expected_nan : tally_.expected_inf);
       continue;

@@ -64,7 +64,9 @@ class Mover {
   int64_t checked_index(const void* address) const {
     const int64_t index = index_.dtype == DType::kI32 ? load_element<int32_t>(address) : load_element<int64_t>(address);
     if (index >= 0 && index < step_.indexed.size) return index;
-    fail(ErrorKind::kValue, "{}: {} holds {}, which is outside [0, {})", step_.op->name, index_.name, index,
+    const int64_t lowest = step_.op->takes_negative_indices ? -step_.indexed.size : 0;
+    if (index < 0 && index >= lowest) return index + step_.indexed.size;
+    fail(ErrorKind::kValue, "{}: {} holds {}, which is outside [{}, {})", step_.op->name, index_.name, index, lowest,
          step_.indexed.size);
   }
 

@@ -5,14 +5,18 @@
 
 namespace tolera::cuda {
 
-TOLERA_ELEMENT bool nonfinite_pair_agrees(const ops::Exact& a, const ops::Exact& e, const Rule& rule) {
-  if (a == e || (rule.criterion.equal_nan && a.is_nan() && e.is_nan())) return true;
+TOLERA_ELEMENT bool accepts_overflow(const ops::Exact& a, const ops::Exact& e, const Rule& rule) {
   return rule.criterion.kind == Criterion::Kind::kRounded &&
          ops::is_right_overflow(a, e, rule.verdict_grid, rule.imag_must_be_zero);
 }
 
+TOLERA_ELEMENT bool nonfinite_pair_agrees(const ops::Exact& a, const ops::Exact& e, const Rule& rule) {
+  return a == e || (rule.criterion.equal_nan && a.is_nan() && e.is_nan()) || accepts_overflow(a, e, rule);
+}
+
 TOLERA_ELEMENT bool within_steps(const ops::Exact& a, const ops::Exact& e, const Rule& rule) {
-  return !(rule.imag_must_be_zero && e.imag != 0) && !(rule.allowed_steps < steps_between(a, e, rule.verdict_grid));
+  if (rule.imag_must_be_zero && e.imag != 0) return false;
+  return !(rule.allowed_steps < steps_between(a, e, rule.verdict_grid)) || accepts_overflow(a, e, rule);
 }
 
 TOLERA_OUT_OF_LINE bool agrees(ops::Exact a, ops::Exact e, const Rule& rule) {
