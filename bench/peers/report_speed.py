@@ -14,7 +14,7 @@ from measure import Call, seconds_per_call
 
 import tolera
 
-ELEMENTS = 1 << 26
+ELEMENTS = 1 << 25
 COLUMNS = 4096
 VOCABULARY = 50_000
 ROUNDS = 9
@@ -70,6 +70,27 @@ def noisy(actual: str, expected: str) -> list[Any]:
     return [stored(normal(0) + noise * normal(1), actual), stored(normal(0), expected)]
 
 
+def rounded(actual: str, expected: str) -> list[Any]:
+    """Each side has rounded the same values once or twice."""
+    truth = normal(0).double()
+    return [stored(truth * (1 + 1e-7 * normal(1)), actual), stored(truth, expected)]
+
+
+@functools.cache
+def products() -> list[Any]:
+    """A matrix product in f32, summed in two orders. Its small results have the error of its large ones."""
+    left, right = normal(0)[:, :256], normal(1)[:256]
+    return [left @ right, left[:, 100:] @ right[100:] + left[:, :100] @ right[:100]]
+
+
+def product(actual: str, expected: str) -> list[Any]:
+    return [stored(side, dtype) for side, dtype in zip(products(), (actual, expected), strict=True)]
+
+
+def after_relu() -> list[Any]:
+    return [side.relu() for side in products()]
+
+
 def digits_of(dtype: str) -> float:
     return 0 if dtype.startswith("i") else -torch.finfo(DTYPES[dtype]).eps
 
@@ -116,12 +137,24 @@ def tolerances_for(*dtypes: str) -> dict[str, Any]:
 
 def cases() -> Iterator[Case]:
     bind = functools.partial
+    default = "`assert_close`, no options"
+    for actual, expected, target in (("f32", "f32", 0.8), ("bf16", "bf16", 0.7), ("bf16", "f32", 0.7)):
+        of = actual if actual == expected else f"{actual} against {expected}"
+        yield Case(default, f"{of}, rounded", target, bind(rounded, actual, expected), tolera.assert_close, False)
+        yield Case(default, f"{of}, a product", target, bind(product, actual, expected), tolera.assert_close, False)
+    yield Case(default, "f32, a product after ReLU", 0.8, after_relu, tolera.assert_close, False)
+    yield Case(default, "bf16, several roundings", 0.7, bind(noisy, "bf16", "bf16"), tolera.assert_close, False)
+    for dtype in ("f32", "bf16"):
+        yield Case("`compare`, no options", f"{dtype}, a product", 0, bind(product, dtype, dtype), passing, False)
+    for actual, expected in (("bf16", "f32"), ("f32", "f64")):
+        by_noise = bind(passing, noise=True)
+        yield Case("`--noise`", f"{actual} against {expected}", 0.5, bind(noisy, actual, expected), by_noise, False)
     for dtype in ("f32", "bf16", "fp8", "i8", "i64", "f16", "f64", "i32", "c64"):
-        yield Case("Identical tensors", dtype, 0.8, bind(identical, dtype), passing)
+        yield Case("Identical tensors", dtype, 0.9, bind(identical, dtype), passing)
     for dtype in ("f32", "f16", "bf16"):
         check = bind(tolera.assert_close, **tolerances_for(dtype))
-        yield Case("A passing `assert_close`", dtype, 0.85, bind(noisy, dtype, dtype), check)
-    alike = {"f32": 0.8, "f16": 0.6, "bf16": 0.6, "fp8": 0.25, "fp8 e5m2": 0.25, "i8": 0.25, "c64": 0.4}
+        yield Case("`assert_close`, a tolerance", dtype, 0.85, bind(noisy, dtype, dtype), check)
+    alike = {"f32": 0.8, "f16": 0.6, "bf16": 0.6, "fp8": 0.4, "fp8 e5m2": 0.25, "i8": 0.25, "c64": 0.4}
     for dtype, target in alike.items():
         yield Case("The report", dtype, target, bind(noisy, dtype, dtype), bind(passing, **tolerances_for(dtype)))
     for actual, expected, target in (("bf16", "f32", 0.6), ("f32", "f64", 0.6), ("f16", "bf16", 0.4)):
@@ -132,9 +165,9 @@ def cases() -> Iterator[Case]:
         yield Case("The report, one side transposed", dtype, 0.35, bind(transposed, dtype), report, in_cache=False)
     for truth in ("f32", "f64"):
         inputs = bind(with_baseline, truth)
-        yield Case("`--baseline`", f"bf16 against {truth}", 0.2, inputs, passing, False, flash_attention_rule, 5)
+        yield Case("`--baseline`", f"bf16 against {truth}", 0.4, inputs, passing, False, flash_attention_rule, 5)
     by_kl = bind(passing, logits="*", max_kl=0.01)
-    yield Case("`--logits`", "bf16 against f32", 0, logits, by_kl, False, torch_kl, 3)
+    yield Case("`--logits`", "bf16 against f32", 0.15, logits, by_kl, False, torch_kl, 3)
 
 
 @functools.cache

@@ -6,7 +6,8 @@
 
 TOLERA_C_BEGIN
 
-// Converts to dtype. Floats round to nearest even; to an integer they truncate and saturate, and NaN gives 0.
+// Converts to dtype. Floats round to nearest even, and to f8e4m3fn they saturate at 448. To an integer they truncate
+// and saturate, and NaN gives 0.
 aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* self, aclDataType dtype, aclTensor* out, uint64_t* workspaceSize,
                                       aclOpExecutor** executor);
 aclnnStatus aclnnCast(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream);

@@ -336,7 +336,8 @@ TOLERA_API void sort(const View& input, const MutableView& values, const Mutable
 TOLERA_API void argsort(const View& input, const MutableView& out, int64_t dim = -1, bool descending = false,
                         bool stable = false);
 
-// Converts to dtype. Floats round to nearest even; to an integer they truncate and saturate, and NaN gives 0.
+// Converts to dtype. Floats round to nearest even, and to f8e4m3fn they saturate at 448. To an integer they truncate
+// and saturate, and NaN gives 0.
 TOLERA_API void cast(const View& self, DType dtype, const MutableView& out);
 
 // Broadcasts src into self, converting as cast does.
@@ -393,8 +394,8 @@ TOLERA_API void index_copy(const View& input, int64_t dim, const View& index, co
 // alone. An index that is negative or too large is an error.
 TOLERA_API void index_copy_(const MutableView& self, int64_t dim, const View& index, const View& source);
 
-// A copy of input, with value in the slices along dim that index lists. An index that is negative or too large is an
-// error.
+// A copy of input, with value in the slices along dim that index lists. A negative index counts from the end, and one
+// out of range is an error.
 TOLERA_API void index_fill(const View& input, int64_t dim, const View& index, const Scalar& value,
                            const MutableView& out);
 

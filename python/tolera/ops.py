@@ -1739,7 +1739,8 @@ def cast(
     out: Tensor | None = None,
 ) -> Tensor:
     """
-    Converts to dtype. Floats round to nearest even; to an integer they truncate and saturate, and NaN gives 0.
+    Converts to dtype. Floats round to nearest even, and to f8e4m3fn they saturate at 448. To an integer they truncate
+    and saturate, and NaN gives 0.
 
     Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f8e4m3fn f8e4m3fnuz f8e5m2 f8e5m2fnuz f8e8m0 f16 bf16 f32 f64 c64 c128
     """
@@ -1985,8 +1986,8 @@ def index_fill(
     out: Tensor | None = None,
 ) -> Tensor:
     """
-    A copy of input, with value in the slices along dim that index lists. An index that is negative or too large is an
-    error.
+    A copy of input, with value in the slices along dim that index lists. A negative index counts from the end, and one
+    out of range is an error.
 
     Dtypes: bool i8 i16 i32 i64 u8 u16 u32 u64 f8e4m3fn f8e4m3fnuz f8e5m2 f8e5m2fnuz f8e8m0 f16 bf16 f32 f64 c64 c128
     """

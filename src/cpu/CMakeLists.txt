@@ -26,6 +26,7 @@ tolera_layer(cpu
     comparison/logit_kernels.cc
     comparison/tile_kernels.cc
     comparison/pair_kernels.cc
+    comparison/run_kernels.cc
     comparison/survey_kernels.cc
     operators/function_kernels.cc
     operators/math_kernels.cc

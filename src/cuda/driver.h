@@ -57,6 +57,8 @@ struct Kernels {
   PairKernel plain_tally;
   PairKernel wide_tally;
   PairKernel first_mismatches;
+  Launch<RunArgs> fold_runs;
+  Launch<MergeArgs> merge_runs;
 };
 
 struct Location {

@@ -12,7 +12,8 @@
 namespace tolera::tally {
 
 // How much a pass finds out. For a verdict alone, it stops counting mismatches once it has one, and leaves out what no
-// caveat needs: gap_sum, max_ratio and max_excess. max_gap and max_steps then only tell whether the sides differ.
+// caveat needs: gap_sum and max_ratio. max_gap and max_excess are then bounds, and max_steps only tells whether the
+// sides differ.
 enum class Detail { kFigures, kVerdict };
 
 struct Sample {

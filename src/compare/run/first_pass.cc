@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "compare/verdict/quick_pass.h"
 #include "compare/verdict/usual_tolerance.h"
 #include "cuda/comparison/tally.h"
 
@@ -48,10 +49,17 @@ tally::Tally first_pass_of(OpenPair& open, const CompareOptions& options, const 
   if (!rule.budget) return tally_by(rule.of_elements(), open, progress, detail);
   std::atomic<int64_t> counted = 0;
   if (rule.criterion.has_usual_tolerance()) {
+    if (detail == tally::Detail::kVerdict) {
+      const PairInputs& inputs = open.inputs();
+      const auto passed = is_on_gpu(inputs)
+                              ? quick_pass(*inputs.actual.on_gpu, *inputs.expected.on_gpu, open.readers(), rule)
+                              : quick_pass(open.readers(), rule);
+      if (passed) return *passed;
+    }
     const auto count = [&](int64_t elements) { counted += elements, progress(elements); };
-    tally::Tally tally = tally_by(criterion_of_clear_pass(rule), open, progress ? count : Progress(),
-                                  is_low_precision(rule.budget->traits().precision) ? tally::Detail::kFigures : detail,
-                                  [&](const tally::Tally& part) { return may_pass_clearly(part, rule); });
+    tally::Tally tally =
+        tally_by(criterion_of_clear_pass(rule), open, progress ? count : Progress(), tally::Detail::kFigures,
+                 [&](const tally::Tally& part) { return may_pass_clearly(part, rule); });
     if (is_clear_pass(tally, rule) || (is_on_gpu(open.inputs()) && atol_for_size(tally, rule))) return tally;
   }
   const auto count_beyond = [&](int64_t elements) {

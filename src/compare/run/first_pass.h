@@ -10,7 +10,7 @@ namespace tolera {
 tally::Tally first_pass(const PairReaders& readers, const Rule& rule, const CompareOptions& options,
                         const std::optional<Placement>& part = {});
 
-// Over whole tensors of one shape, wherever they lie. A clear pass has no scores.
+// Over whole tensors of one shape, wherever they lie. A clear pass has no scores, nor has a quick one.
 tally::Tally first_pass_of(OpenPair& open, const CompareOptions& options, const Progress& progress,
                            tally::Detail detail = tally::Detail::kFigures);
 

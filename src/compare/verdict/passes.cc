@@ -1,10 +1,8 @@
 #include "compare/verdict/passes.h"
 
 #include <atomic>
-#include <map>
-#include <mutex>
-#include <thread>
 
+#include "compare/verdict/per_thread.h"
 #include "compare/views/mask.h"
 #include "core/layout.h"
 #include "core/number.h"
@@ -28,21 +26,6 @@ tally::Tally merged(const std::vector<tally::Tally>& chunks) {
   for (const tally::Tally& chunk : chunks) total.merge(chunk);
   return total;
 }
-
-// Something that is costly to make, or works faster once it holds records, for each thread.
-template <class T>
-class PerThread {
- public:
-  template <class... Arguments>
-  T& own(const Arguments&... arguments) {
-    const std::lock_guard lock(mutex_);
-    return all_.try_emplace(std::this_thread::get_id(), arguments...).first->second;
-  }
-
- private:
-  std::map<std::thread::id, T> all_;
-  std::mutex mutex_;
-};
 
 // Works through boxes that are made of whole tiles.
 class BoxScorer {

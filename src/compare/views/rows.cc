@@ -12,7 +12,7 @@ namespace {
 
 // Fewer elements estimate their own spread to worse than an eighth.
 constexpr int64_t kShortestRow = 32;
-// It bounds the memory, and holds any vocabulary.
+// It bounds the memory.
 constexpr int64_t kLongestRow = 1 << 18;
 // A batch stays in the second-level cache. Scattered elements are read in larger ones, to keep each read long.
 constexpr int64_t kBatchElements = 1 << 14;
@@ -26,19 +26,21 @@ int parts_of(const PairReaders& readers) {
   return is_complex(readers.actual.layout().dtype) || is_complex(readers.expected.layout().dtype) ? 2 : 1;
 }
 
-RowGrid::RowGrid(int64_t elements, int64_t length)
+RowGrid::RowGrid(int64_t elements, int64_t length, int64_t longest)
     : length_(length),
-      pieces_(length <= kLongestRow ? 1 : ceil_div(length, kBatchElements)),
+      pieces_(length <= longest ? 1 : ceil_div(length, kBatchElements)),
       width_(ceil_div(length, pieces_)),
       count_(elements / length * pieces_) {}
 
-RowGrid RowGrid::along_last_axis(const Dims& shape) { return {element_count(shape), shape.empty() ? 1 : shape.back()}; }
+RowGrid RowGrid::along_last_axis(const Dims& shape) {
+  return {element_count(shape), shape.empty() ? 1 : shape.back(), kBatchElements};
+}
 
 RowGrid RowGrid::for_statistics(const Dims& shape) {
   const int64_t elements = element_count(shape);
   int64_t length = 1;
   for (int axis = shape.size() - 1; axis >= 0 && length < kShortestRow; --axis) length *= shape[axis];
-  return {elements, length};
+  return {elements, length, kLongestRow};
 }
 
 Stretch RowGrid::at(int64_t row) const {

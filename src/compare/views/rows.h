@@ -20,7 +20,7 @@ struct Stretch {
 // Cuts a tensor into rows. A very long row is cut further, and each of its pieces counts as a row.
 class RowGrid {
  public:
-  // Rows along the last axis. The tensor is not empty.
+  // Rows along the last axis, in pieces that fit the cache. The tensor is not empty.
   static RowGrid along_last_axis(const Dims& shape);
   // The same, but with further axes joined to the last until a row is long enough to tell its own noise.
   static RowGrid for_statistics(const Dims& shape);
@@ -35,7 +35,7 @@ class RowGrid {
   std::vector<Stretch> sample(int64_t rows, int64_t elements) const;
 
  private:
-  RowGrid(int64_t elements, int64_t length);
+  RowGrid(int64_t elements, int64_t length, int64_t longest);
 
   int64_t length_;
   int64_t pieces_;

@@ -178,9 +178,16 @@ PairBlock::Gaps PairBlock::gaps(const uint8_t* close) {
   return {out, pair_kernels().largest_of(out, count_)};
 }
 
+constexpr int64_t kShortestTileInPlace = 2048;
+
 void for_each_tile(const View& actual, const View& expected, int64_t tile_elements, const TileVisitor& visit) {
   const Dims strides[] = {actual.strides, expected.strides};
-  const Tiling tiling(actual.shape, choose_tile(actual.shape, strides, tile_elements));
+  const auto is_in_place = [&](const Dims& tile) { return is_dense(tile, strides[0]) && is_dense(tile, strides[1]); };
+  const Dims chosen = choose_tile(actual.shape, strides, tile_elements);
+  // A long part that can be read where it lies beats a larger one that must be copied.
+  Dims part = chosen;
+  for (int axis = 0; axis < part.size() && !is_in_place(part); ++axis) part[axis] = 1;
+  const Tiling tiling(actual.shape, element_count(part) >= kShortestTileInPlace ? part : chosen);
   InputStage actual_stage(actual, actual.dtype, actual.dtype);
   InputStage expected_stage(expected, expected.dtype, expected.dtype);
   for (int64_t number = 0; number < tiling.count(); ++number) {

@@ -109,6 +109,7 @@ void Tallier::add_survey(const Survey& survey) {
     update_records(survey);
   } else if (survey.nonfinite < block_.size()) {
     tally_.max_gap.value = std::max<long double>(tally_.max_gap.value, survey.gap_bound);
+    tally_.max_excess = std::max<long double>(tally_.max_excess, survey.excess_bound);
     if (survey.gap_bound > 0) tally_.max_steps = 1;
   }
   if (!rules_out_finite_mismatch(survey) || (nonfinite_mismatches > 0 && tally_.wants_mismatch_at(block_position_))) {

@@ -3,6 +3,7 @@
 
 #include "cuda/comparison/measures.h"
 #include "cuda/kernels/values.h"
+#include "tally/runs.h"
 
 namespace tolera::cuda {
 
@@ -33,6 +34,32 @@ struct FoldPairs {
   }
   TOLERA_ELEMENT static void finish(const Args& args, int block, const T& total) {
     static_cast<T*>(args.totals)[block] = total;
+  }
+};
+
+// For real floats.
+struct FoldRuns {
+  using Args = RunArgs;
+  using Total = tally::Runs;
+
+  TOLERA_ELEMENT static Total fold(const Args& args, Thread thread) {
+    Total total;
+    for (int64_t index = thread.index; index < args.axes.elements; index += thread.count) {
+      const int64_t first = args.axes.offsets(index)[0];
+      double peak = 0;
+      TOLERA_NO_UNROLL
+      for (int64_t i = 0; i < args.length; ++i) {
+        const double size =
+            std::fabs(exact_of(load_stored(args.values, first + i * args.stride), args.values.stored).real.hi);
+        raise_to(peak, size);
+        total.zeros += args.counts_zeros && size == 0 ? 1 : 0;
+      }
+      if (peak > 0) total.merge({peak});
+    }
+    return total;
+  }
+  TOLERA_ELEMENT static void finish(const Args& args, int block, const Total& total) {
+    static_cast<Total*>(args.totals)[block] = total;
   }
 };
 

@@ -215,4 +215,35 @@ tally::Tally tally_pair(const GpuView& actual, const GpuView& expected, const Cr
   return Pass(actual.view, expected.view, criterion, queue).run();
 }
 
+tally::Runs measure_runs(const GpuView& values, Dims axes) {
+  const View& view = values.view;
+  const Queue queue{values.gpu, values.stream};
+  const OnGpu current(queue.gpu);
+  const Kernels& kernels = driver().kernels();
+  axes.push_back(view.shape.size() - 1);
+  const Buffer scratch = borrow_scratch(queue.gpu, 2 * axes.size() * kMostTallyBlocks * sizeof(tally::Runs));
+  auto* const totals = static_cast<tally::Runs*>(scratch.get());
+  int blocks = 0;
+  for (const int64_t axis : axes) {
+    const int64_t size = view.shape[axis], stride = view.strides[axis], length = std::min(size, tally::kRunLength);
+    const auto add_runs = [&](int64_t first, int64_t count) {
+      const auto* const start = static_cast<const std::byte*>(view.data) + first * stride * size_of(view.dtype);
+      RunArgs args{{}, plain_access(start, view.dtype), length, stride, axis == axes.back(), totals + blocks};
+      for (int own = 0; own < view.shape.size(); ++own) {
+        args.axes.add(own == axis ? count : view.shape[own], {own == axis ? length * stride : view.strides[own]});
+      }
+      const int launched = blocks_for(args.axes.elements, kMostTallyBlocks);
+      check(kernels.fold_runs(args, launched, queue.stream), "launch a kernel");
+      blocks += launched;
+    };
+    add_runs(0, size / length);
+    if (size % length > 0) add_runs(size - length, 1);
+  }
+  check(kernels.merge_runs({totals, blocks, totals}, 1, queue.stream), "launch a kernel");
+  tally::Runs runs;
+  queue.copy(&runs, totals, sizeof runs);
+  queue.synchronize();
+  return runs;
+}
+
 }  // namespace tolera::cuda

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/tensor_source.h"
+#include "tally/runs.h"
 #include "tally/tally.h"
 #include "tolera/criterion.h"
 
@@ -9,5 +10,8 @@ namespace tolera::cuda {
 
 // Of two tensors of one shape. It runs on the stream of `actual`, and is done when it returns.
 tally::Tally tally_pair(const GpuView& actual, const GpuView& expected, const Criterion& criterion);
+
+// Of finite real floats, along the last axis and these other ones. Call it after tally_pair has checked the tensor.
+tally::Runs measure_runs(const GpuView& values, Dims axes);
 
 }  // namespace tolera::cuda

@@ -136,6 +136,16 @@ struct PairArgs {
   void* totals;
 };
 
+// The runs along one axis. `axes` gives the first element of each.
+struct RunArgs {
+  Axes<1> axes;
+  Access values;
+  int64_t length;
+  int64_t stride;
+  bool counts_zeros;
+  void* totals;
+};
+
 // What a packet must stay within for f32 alone to show that it has no mismatch.
 struct Screen {
   float rtol;  // a little less than the criterion's

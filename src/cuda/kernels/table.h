@@ -68,6 +68,8 @@ Kernels list_kernels() {
   kernels.plain_tally = pair_kernel<Grid, PlainTally>();
   kernels.wide_tally = pair_kernel<Grid, WideTally>();
   kernels.first_mismatches = pair_kernel<Grid, FirstPositions>();
+  kernels.fold_runs = Grid::template launch<FoldRuns>;
+  kernels.merge_runs = Grid::template launch<MergeTotals<tally::Runs>>;
   add_hot_set<Grid, float>(kernels);
   add_hot_set<Grid, F16>(kernels);
   add_hot_set<Grid, BF16>(kernels);

@@ -1,0 +1,208 @@
+// The scorer passes what is within the usual tolerance, unless it finds a bias, a wrong line or a lost value. Here the
+// tolerance is narrowed until it leaves no room for those: `rtol` is at most an epsilon below f32, and `atol` is a
+// share of the smallest run of values, and not of the average. A sum that cancels is small alone, so it passes. A row,
+// a column or a piece that is small throughout holds a small run, and is left to the scorer.
+#include "compare/verdict/quick_pass.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "compare/verdict/per_thread.h"
+#include "compare/verdict/usual_tolerance.h"
+#include "compare/views/sample.h"
+#include "core/boxes.h"
+#include "cpu/comparison/run_kernels.h"
+#include "cpu/comparison/tallier.h"
+#include "cuda/comparison/tally.h"
+
+namespace tolera {
+namespace {
+
+// An error that is gross beside its value may exceed the excess by a few percent.
+constexpr double kShareOfAtol = 0.9;
+// In epsilons. A factor of this size is a quarter of one rounding's noise.
+constexpr double kHarmlessFactor = 0.05;
+constexpr double kUsualErrorOfSums = 1e-6;
+// Fills are told by a gap of this ratio below them.
+constexpr double kGapBelowFills = 8;
+// Normal values are under a 64th of their least run about once in 200.
+constexpr double kTinyBesideRun = 64;
+constexpr int64_t kValuesPerTinyValue = 16;
+// The scorer takes an eighth of a tile as a structure of zeros, and a tile at the edge may be small.
+constexpr int64_t kFewestZerosOfStructure = 64;
+// Rows are read in pieces of at least this length.
+constexpr int64_t kRowPiece = 4096;
+
+// What is known of a part of the tensors.
+struct QuickFindings {
+  tally::Tally tally;
+  tally::Runs runs;  // its least peak is 0 if the runs are needed, but cannot be measured
+};
+
+class QuickTest {
+ public:
+  QuickTest(const Rule& rule, const Dims& shape)
+      : rule_(rule), precision_(rule.budget->traits().precision), criterion_(rule.criterion) {
+    criterion_.kind = Criterion::Kind::kTolerance;
+    criterion_.atol = INFINITY;
+    if (is_low_precision(precision_)) criterion_.rtol = std::min(criterion_.rtol, epsilon_of(precision_));
+    const TilePlan plan = rule.budget->plan(shape);
+    for (const int64_t axis : std::span(plan.order.end() - plan.line_axes, plan.order.end())) {
+      if (axis != shape.size() - 1) across_.push_back(axis);
+    }
+  }
+
+  // Only a NaN or an infinity can be a mismatch.
+  const Criterion& criterion() const { return criterion_; }
+  // The axes along which the scorer has lines, but for the last.
+  const Dims& across() const { return across_; }
+
+  // A clear pass is one whatever the scores.
+  bool needs_runs(const tally::Tally& tally) const {
+    return tally.max_excess > smallest_step_of(precision_) || !is_clear_pass(tally, rule_);
+  }
+
+  // Once this is false of a part, it is false of the whole.
+  bool may_pass(const QuickFindings& found) const {
+    return found.tally.mismatches == 0 &&
+           found.tally.max_excess <=
+               std::max(smallest_step_of(precision_), kShareOfAtol * rule_.criterion.atol * found.runs.least_peak);
+  }
+
+  bool passes(const QuickFindings& found, const PairReaders& readers) const {
+    const tally::Tally& tally = found.tally;
+    if (!may_pass(found)) return false;
+    if (!needs_runs(tally)) return true;
+    if (may_be_biased(found)) return false;
+    const std::vector<double> sample = Sample(readers.expected, readers.expected, {}).pairs().expected;
+    return tally.nonfinite == 0 && !may_have_fills(sample, static_cast<double>(tally.max_expected)) &&
+           (tally.max_excess <= kShareOfAtol * rule_.criterion.atol || !may_lose_values(sample, found));
+  }
+
+ private:
+  // It is measured by the smallest run, so that large values cannot hide a bias of small ones.
+  bool may_be_biased(const QuickFindings& found) const {
+    const tally::Tally& tally = found.tally;
+    const long double outward =
+        std::fabs(tally.products - tally.expected_squares) + kUsualErrorOfSums * tally.expected_squares;
+    const long double squares = std::pow(found.runs.least_peak, 2.0L) * tally.elements;
+    return is_low_precision(precision_) && outward > kHarmlessFactor * epsilon_of(precision_) * squares;
+  }
+
+  // Fills would make every run look large.
+  static bool may_have_fills(const std::vector<double>& sample, double peak) {
+    const auto has_value = [&](double over, double under) {
+      return std::ranges::any_of(sample,
+                                 [&](double value) { return std::fabs(value) > over && std::fabs(value) < under; });
+    };
+    const double first = peak / kGapBelowFills, second = first / kGapBelowFills, third = second / kGapBelowFills;
+    return !has_value(second, first) || (!has_value(third, second) && has_value(-1, third));
+  }
+
+  // Beyond `atol` itself, zeros, whole numbers and values that are mostly tiny have rules of their own.
+  static bool may_lose_values(const std::vector<double>& sample, const QuickFindings& found) {
+    const auto is_tiny = [&](double value) { return std::fabs(value) * kTinyBesideRun < found.runs.least_peak; };
+    return found.runs.zeros >= std::min(kFewestZerosOfStructure, found.tally.elements / kValuesPerTinyValue) ||
+           std::ranges::count_if(sample, is_tiny) * kValuesPerTinyValue > std::ssize(sample) ||
+           std::ranges::all_of(sample, [](double value) { return value == std::round(value); });
+  }
+
+  const Rule& rule_;
+  DType precision_;
+  Criterion criterion_;
+  Dims across_;
+};
+
+// Expected's runs of zeros are left out, so where it may have one, actual's run stands in.
+tally::Runs runs_of_pair(const auto& of_expected, const auto& of_actual) {
+  tally::Runs runs = of_expected();
+  if (runs.zeros > 0) runs.merge({of_actual().least_peak});
+  return runs;
+}
+
+// The usual tolerance is a share of the root mean square of each tile, which a sparse one has far below its runs'
+// peaks.
+void hold_to_average(QuickFindings& found) {
+  const tally::Tally& tally = found.tally;
+  if (tally.expected_squares > 0)
+    found.runs.merge({static_cast<double>(std::sqrt(tally.expected_squares / tally.elements))});
+}
+
+// A box at the edge borrows from the one before it.
+Box with_whole_runs(Box box, const Dims& shape, Dims axes) {
+  axes.push_back(shape.size() - 1);
+  for (const int64_t axis : axes) {
+    const int64_t missing = std::max<int64_t>(std::min(tally::kRunLength, shape[axis]) - box.extent[axis], 0);
+    box.origin[axis] -= missing;
+    box.extent[axis] += missing;
+  }
+  return box;
+}
+
+}  // namespace
+
+std::optional<tally::Tally> quick_pass(const PairReaders& readers, const Rule& rule) {
+  const Dims& shape = readers.shape();
+  const QuickTest test(rule, shape);
+  const Layout &actual = readers.actual.layout(), &expected = readers.expected.layout();
+  const bool has_runs = cpu::can_measure_runs(actual) && cpu::can_measure_runs(expected) && element_count(shape) > 0;
+  Dims tile = Dims::filled(shape.size(), 1);
+  for (const int64_t axis : test.across()) tile[axis] = std::min(tally::kRunLength, shape[axis]);
+  if (has_runs) tile.back() = std::min(kRowPiece, shape.back());
+  const Scan scan(readers.actual, readers.expected, has_runs ? std::optional(tile) : std::nullopt);
+
+  std::vector<QuickFindings> chunks(scan.chunk_count());
+  PerThread<cpu::Tallier> talliers;
+  std::atomic<bool> is_in_doubt = false;
+  const auto work = [&](Scan::Cursor& cursor) {
+    cpu::Tallier& tallier =
+        talliers.own(actual.dtype, expected.dtype, shape, test.criterion(), tally::Detail::kVerdict);
+    Scratch scratch;
+    const auto runs_in = [&](const TensorReader& reader, const View& view) {
+      const Box box = with_whole_runs(cursor.box(), shape, test.across());
+      return cpu::measure_runs(box.extent == view.shape ? view : reader.read(box, scratch), test.across());
+    };
+    while (!is_in_doubt && cursor.next_chunk()) {
+      QuickFindings& chunk = chunks[cursor.chunk()];
+      while (!is_in_doubt && cursor.next_box()) {
+        tallier.add(cursor.actual(), cursor.expected(), cursor.box().origin);
+        QuickFindings box{tallier.take()};
+        if (box.tally.gap_squares > 0 && test.needs_runs(box.tally)) {
+          box.runs = !has_runs ? tally::Runs{0}
+                               : runs_of_pair([&] { return runs_in(readers.expected, cursor.expected()); },
+                                              [&] { return runs_in(readers.actual, cursor.actual()); });
+        }
+        hold_to_average(box);
+        chunk.tally.merge(box.tally);
+        chunk.runs.merge(box.runs);
+        if (!test.may_pass(chunk)) is_in_doubt = true;
+      }
+    }
+  };
+  scan.share(work, readers.progress);
+
+  QuickFindings found;
+  for (const QuickFindings& chunk : chunks) {
+    found.tally.merge(chunk.tally);
+    found.runs.merge(chunk.runs);
+  }
+  return !is_in_doubt && test.passes(found, readers) ? std::optional(found.tally) : std::nullopt;
+}
+
+std::optional<tally::Tally> quick_pass(const GpuView& actual, const GpuView& expected, const PairReaders& readers,
+                                       const Rule& rule) {
+  const QuickTest test(rule, readers.shape());
+  QuickFindings found{cuda::tally_pair(actual, expected, test.criterion())};
+  if (test.needs_runs(found.tally)) {
+    const Dims& shape = readers.shape();
+    const bool has_runs =
+        kFloats.contains(actual.view.dtype) && kFloats.contains(expected.view.dtype) && !shape.empty();
+    found.runs = !has_runs ? tally::Runs{0}
+                           : runs_of_pair([&] { return cuda::measure_runs(expected, test.across()); },
+                                          [&] { return cuda::measure_runs(actual, test.across()); });
+  }
+  hold_to_average(found);
+  return test.passes(found, readers) ? std::optional(found.tally) : std::nullopt;
+}
+
+}  // namespace tolera

@@ -1,0 +1,86 @@
+"""assert_close may pass a result without scoring it. It must never pass what compare, which scores, would fail."""
+
+import numpy as np
+import pytest
+from ml_dtypes import bfloat16, finfo
+
+import tolera
+
+SHAPES = [(4099,), (130, 203), (16, 5000), (3001, 17), (6, 700), (19, 33, 40), (2, 17, 20, 48), (300, 5)]
+PAIRS = [(np.float32,) * 2, (np.float32, np.float64), (bfloat16,) * 2, (bfloat16, np.float32), (np.float16,) * 2]
+
+
+def part_of(shape, rng):
+    """A line along any axis, a slice, a piece of a row, a half, or scattered elements."""
+    chosen = np.zeros(shape, bool)
+    index = [int(rng.integers(size)) for size in shape]
+    axis, kind = int(rng.integers(len(shape))), rng.integers(5)
+    if kind == 0:
+        index[axis] = slice(None)
+    elif kind == 1:
+        index = [own if other == axis else slice(None) for other, own in enumerate(index)]
+    elif kind == 2:
+        index[-1] = slice(index[-1] // 16 * 16, index[-1] // 16 * 16 + int(rng.choice([16, 32, 128])))
+    elif kind == 3:
+        index = [slice(shape[axis] // 2) if other == axis else slice(None) for other in range(len(shape))]
+    else:
+        return rng.random(shape) < rng.choice([0.001, 0.2, 0.6, 0.95])
+    chosen[tuple(index)] = True
+    return chosen
+
+
+def drawn(rng, dtypes):
+    """Results whose noise is that of a sum in f32, with something special about a part of them."""
+    shape = SHAPES[rng.integers(len(SHAPES))]
+    size = rng.choice([1e-2, 1, 30, 1000])
+    truth = size * rng.standard_normal(shape)
+    part = part_of(shape, rng)
+    truth[part] *= rng.choice([1, 1, 1e-2, 1e-4, 1e-6, 1e-7, 0])
+    actual = truth + size * rng.choice([0, 1e-7, 5e-7, 1.5e-6]) * rng.standard_normal(shape) * ~part
+    epsilon = float(finfo(dtypes[0]).eps)
+    fault = rng.integers(6)
+    if fault == 1:
+        actual[part] *= rng.choice([0, -1, 1.01, 1.0003, 1 + 0.7 * epsilon, 1 - 1.4 * epsilon])
+    elif fault == 2:
+        actual[part] += size * rng.choice([1e-6, 3e-6, 1e-5, 1e-3]) * rng.standard_normal(part.sum())
+    elif fault == 3:
+        actual *= 1 + epsilon * rng.choice([0.1, 0.3, 0.6])
+    if rng.random() < 0.25:
+        filled = part_of(shape, rng)
+        actual[filled] = truth[filled] = rng.choice([-np.inf, -6e4, -200 * size])
+    with np.errstate(over="ignore"):
+        return actual.astype(dtypes[0]), truth.astype(dtypes[1])
+
+
+def is_asserted(actual, expected):
+    try:
+        tolera.assert_close(actual, expected, diagnose=False)
+    except AssertionError:
+        return False
+    return True
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("dtypes", PAIRS)
+def test_assert_close_and_compare_agree(dtypes):
+    verdicts = []
+    for seed in range(500):
+        actual, expected = drawn(np.random.default_rng(seed), dtypes)
+        verdicts.append(tolera.compare(actual, expected, diagnose=False).ok)
+        assert is_asserted(actual, expected) == verdicts[-1], seed
+    assert 0.05 < np.mean(verdicts) < 0.95
+
+
+@pytest.mark.parametrize("axis", range(3))
+@pytest.mark.parametrize("at", [0, 20, -1])
+def test_a_small_line_that_is_zeroed_fails_along_every_axis_and_at_every_edge(axis, at):
+    rng = np.random.default_rng(0)
+    truth = rng.standard_normal((33, 33, 4099))
+    line = tuple(slice(None) if other == axis else at for other in range(3))
+    truth[line] *= 1e-7
+    expected = truth.astype(np.float32)
+    actual = (truth + 2e-7 * rng.standard_normal(truth.shape)).astype(np.float32)
+    actual[line] = expected[line]
+    assert is_asserted(actual, expected)
+    actual[line] = 0
+    assert not is_asserted(actual, expected)
