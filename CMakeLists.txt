@@ -4,6 +4,7 @@ project(tolera VERSION 0.2.0 DESCRIPTION "Do these two tensors agree, and if not
 option(TOLERA_ACL "Build the AscendCL and aclnn C interface" ON)
 option(TOLERA_PYTHON "Build the Python extension; needs nanobind and NumPy in the Python that is found" OFF)
 option(TOLERA_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(TOLERA_FOR_ANY_MACHINE "Give a Python wheel machine code for every GPU, and not only for those at hand" OFF)
 option(TOLERA_SANITIZE "Add the libFuzzer targets to the tests; use the sanitize preset" OFF)
 option(TOLERA_DEVELOP "Build tests, benchmarks, examples and the code generator" OFF)
 option(TOLERA_UNITY "Compile sources in batches: quicker from nothing, slower after an edit" ON)

@@ -179,7 +179,7 @@ wheel:
 	tools/python-environment $(VENV) develop
 	rm -rf build/wheel/unrepaired build/wheelhouse
 	CXX=$(or $(filter-out g++,$(CXX)),c++) CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(VENV)/bin/python -m build --wheel --no-isolation \
-	  --outdir build/wheel/unrepaired -Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON
+	  --outdir build/wheel/unrepaired -Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON -Ccmake.define.TOLERA_FOR_ANY_MACHINE=ON
 	PATH="$(abspath $(VENV))/bin:$$PATH" auditwheel repair --wheel-dir build/wheelhouse build/wheel/unrepaired/*.whl
 
 lint-python:

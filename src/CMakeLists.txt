@@ -9,9 +9,11 @@ add_subdirectory(runtime)
 add_subdirectory(compare)
 add_subdirectory(formats)
 add_subdirectory(render)
-# Even without the C interface, because C++ and the command answer to the names of its operators.
-add_subdirectory(acl/entries)
 add_subdirectory(api)
+# The generator and the operators' tests need it too.
+if(TOLERA_ACL OR TOLERA_DEVELOP)
+  add_subdirectory(acl/entries)
+endif()
 add_subdirectory(cli)
 if(TOLERA_ACL)
   add_subdirectory(acl)

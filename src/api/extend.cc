@@ -5,7 +5,6 @@
 #include <mutex>
 #include <string>
 
-#include "acl/entries/entries.h"
 #include "cpu/kernels.h"
 #include "ops/call.h"
 #include "ops/registry.h"
@@ -72,7 +71,7 @@ void register_op(const ElementwiseOp& op) {
   static auto& registered = *new std::deque<std::unique_ptr<OwnedOp>>;
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  if (acl::find_op(op.name) != nullptr) fail(ErrorKind::kValue, "an operator named '{}' already exists", op.name);
+  if (ops::find_op(op.name) != nullptr) fail(ErrorKind::kValue, "an operator named '{}' already exists", op.name);
   const ops::OpDef& def = registered.emplace_back(define(op))->def;
 
   // Kernels first, so that another thread cannot find the operator without them.

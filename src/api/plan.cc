@@ -2,7 +2,6 @@
 
 #include <atomic>
 
-#include "acl/entries/chip.h"
 #include "api/run.h"
 #include "core/layout.h"
 #include "core/log.h"
@@ -114,7 +113,6 @@ Plan PlanBuilder::build() const {
   built->outputs = graph.output_layouts();
   if (built->outputs.empty()) fail(ErrorKind::kValue, "plan: no output was declared");
   built->plan = graph.build(cpu::backend());
-  built->plan.remark_on = acl::chip_fallback;
   return Plan(std::move(built));
 }
 

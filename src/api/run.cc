@@ -1,9 +1,8 @@
 #include "api/run.h"
 
-#include "acl/entries/chip.h"
-#include "acl/entries/entries.h"
 #include "core/log.h"
 #include "cpu/operators/backend.h"
+#include "ops/registry.h"
 #include "runtime/run.h"
 #include "tolera/plan.h"
 
@@ -11,16 +10,14 @@ namespace tolera {
 namespace api {
 
 const ops::OpDef& op_named(std::string_view name) {
-  const ops::OpDef* const op = acl::find_op(name);
+  const ops::OpDef* const op = ops::find_op(name);
   if (op == nullptr) fail(ErrorKind::kValue, "there is no operator '{}'; `tolera ops` lists them", name);
   return *op;
 }
 
 plan::Plan plan_for(const plan::Binder& call, const plan::Backend& backend) {
   TOLERA_LOG(kDebug, "{}({})", call.op().name, ops::describe_arguments(call.op(), call.arguments()));
-  plan::Plan plan = call.plan(backend);
-  plan.remark_on = acl::chip_fallback;
-  return plan;
+  return call.plan(backend);
 }
 
 void run(const plan::Binder& call) {

@@ -12,7 +12,7 @@ namespace tolera::api {
 // An unknown name is an error.
 const ops::OpDef& op_named(std::string_view name);
 
-// Phase one, with the call in the log and the chip's remarks in the trace.
+// Phase one, with the call in the log.
 plan::Plan plan_for(const plan::Binder& call, const plan::Backend& backend);
 
 // Both phases, on the CPU.

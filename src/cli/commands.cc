@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "acl/entries/facts.h"
+#include "api/run.h"
 #include "api/show.h"
 #include "cli/output.h"
 #include "cli/progress_bar.h"
@@ -16,6 +16,10 @@
 #include "render/remarks.h"
 #include "runtime/devices.h"
 #include "tolera/render.h"
+
+#ifdef TOLERA_HAS_ENTRIES
+#include "acl/entries/facts.h"
+#endif
 
 namespace tolera::cli {
 namespace {
@@ -84,7 +88,16 @@ ExitCode run_info() {
 }
 
 ExitCode run_ops(const std::optional<std::string>& name) {
-  print(name ? acl::describe_operator(*name) : render::list_operators());
+  if (!name) {
+    print(render::list_operators());
+    return kSuccess;
+  }
+#ifdef TOLERA_HAS_ENTRIES
+  print(acl::describe_operator(*name));
+#else
+  const ops::OpDef& op = api::op_named(*name);
+  print(render::describe_operator(op, render::facts_of(op)));
+#endif
   return kSuccess;
 }
 

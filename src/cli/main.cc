@@ -197,7 +197,8 @@ ExitCode run(int argc, char** argv) {
   const CLI::App* show = add_show(root, show_arguments);
   std::optional<std::string> op_name;
   CLI::App* ops = root.add_subcommand("ops", "List the operators, or describe one with its dtypes and attributes");
-  add_value(*ops, "NAME", "", "Such as is_close, IsClose or aclnnIsClose", [&](Text text) { op_name = text; });
+  add_value(*ops, "NAME", "", "Such as is_close. A build with the C interface also takes aclnnIsClose",
+            [&](Text text) { op_name = text; });
   const CLI::App* info = root.add_subcommand("info", "Print the version, SIMD target, threads and devices");
 
   // A faulty value of these variables is an error even if this run would not come to use it.

@@ -149,8 +149,8 @@ TEST(OutsideOperators, MayGiveBoolAndJoinPlans) {
 
 TEST(OutsideOperators, NeedNamesOfTheirOwn) {
   const auto identity = [](auto x) { return x; };
-  EXPECT_EQ(error_of([&] { register_elementwise("Sqrt", "", {"x"}, identity); }),
-            "an operator named 'Sqrt' already exists");
+  EXPECT_EQ(error_of([&] { register_elementwise("sqrt", "", {"x"}, identity); }),
+            "an operator named 'sqrt' already exists");
   EXPECT_EQ(error_of([&] { register_elementwise("a\"b", "", {"x"}, identity); }),
             "register_elementwise: the name 'a\"b' is not an identifier");
 }

@@ -19,6 +19,10 @@ using tally::kRunLength;
 template <class Word>
 class RunMeter {
  public:
+  // So many bytes beyond a row lies what will be read next. It is fetched meanwhile, since these loops wait for no
+  // memory.
+  explicit RunMeter(int64_t ahead) : ahead_(ahead) {}
+
   // `length` rows that lie `stride` apart have one run in each column.
   void add_columns(const Word* first, int64_t stride, int64_t length, int64_t width) {
     if (width >= ln::kLanes<Word>) return add_columns(hn::ScalableTag<Word>(), first, stride, length, width);
@@ -26,23 +30,12 @@ class RunMeter {
   }
 
   void add_row(const Word* row, int64_t width) {
-    const hn::CappedTag<Word, kRunLength> tag;
-    auto below = hn::Set(tag, least_ - 1);
-    size_t zeros = 0;
-    for (int64_t start = 0; start < width; start += kRunLength) {
-      const Word* const run = row + std::min(start, width - kRunLength);
-      auto peaks = hn::Zero(tag);
-      for (int i = 0; i < kRunLength; i += hn::MaxLanes(tag)) {
-        const auto values = magnitudes(tag, run + i);
-        peaks = hn::Max(peaks, values);
-        zeros += hn::CountTrue(tag, values == hn::Zero(tag));
-      }
-      if (HWY_LIKELY(!hn::AllFalse(tag, peaks > below)) || hn::AllTrue(tag, peaks == hn::Zero(tag))) continue;
-      least_ = 0;
-      for (int i = 0; i < kRunLength; ++i) least_ = std::max<Word>(least_, load_element<Word>(run, i) & kLargest);
-      below = hn::Set(tag, least_ - 1);
+    int64_t start = 0;
+    while (start < width) {
+      start = skip_plain_runs(row, start, width);
+      if (start < width) add_run(row + std::min(start, width - kRunLength));
+      start += kRunLength;
     }
-    zeros_ += static_cast<int64_t>(zeros);
   }
 
   tally::Runs result(DType dtype) const {
@@ -57,6 +50,43 @@ class RunMeter {
     return hn::And(hn::LoadU(tag, words), hn::Set(tag, kLargest));
   }
 
+  // Nearly every run has a value that reaches the least peak so far.
+  int64_t skip_plain_runs(const Word* row, int64_t start, int64_t width) {
+    const hn::CappedTag<Word, kRunLength> tag;
+    constexpr int kLanes = hn::MaxLanes(tag);
+    const auto below = hn::Set(tag, least_ - 1);
+    auto smallest = hn::Set(tag, kLargest);
+    int64_t end = start;
+#pragma GCC unroll 4
+    for (; end + kRunLength <= width; end += kRunLength) {
+      __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(row + end) + ahead_), 0, 2);
+      auto peaks = magnitudes(tag, row + end);
+      smallest = hn::Min(smallest, peaks);
+#pragma GCC unroll 16
+      for (int i = kLanes; i < kRunLength; i += kLanes) {
+        const auto values = magnitudes(tag, row + end + i);
+        peaks = hn::Max(peaks, values);
+        smallest = hn::Min(smallest, values);
+      }
+      if (HWY_UNLIKELY(hn::AllFalse(tag, peaks > below)) && !hn::AllTrue(tag, peaks == hn::Zero(tag))) break;
+    }
+    if (hn::AllFalse(tag, smallest == hn::Zero(tag))) return end;
+    size_t zeros = 0;
+    for (; start < end; start += kLanes) zeros += hn::CountTrue(tag, magnitudes(tag, row + start) == hn::Zero(tag));
+    zeros_ += static_cast<int64_t>(zeros);
+    return end;
+  }
+
+  void add_run(const Word* run) {
+    Word peak = 0;
+    for (int i = 0; i < kRunLength; ++i) {
+      const auto size = static_cast<Word>(load_element<Word>(run, i) & kLargest);
+      peak = std::max(peak, size);
+      zeros_ += size == 0 ? 1 : 0;
+    }
+    if (peak > 0) least_ = std::min(least_, peak);
+  }
+
   template <class Tag>
   void add_columns(Tag tag, const Word* first, int64_t stride, int64_t length, int64_t width) {
     constexpr int64_t kLanes = hn::MaxLanes(Tag());
@@ -64,7 +94,14 @@ class RunMeter {
     for (int64_t start = 0; start < width; start += kLanes) {
       const Word* const columns = first + std::min(start, width - kLanes);
       auto peaks = zero;
-      for (int64_t row = 0; row < length; ++row) peaks = hn::Max(peaks, magnitudes(tag, columns + row * stride));
+      int64_t row = 0;
+      // Half of the rows mostly settle it.
+      if (length == kRunLength) {
+#pragma GCC unroll 8
+        for (; row < kRunLength / 2; ++row) peaks = hn::Max(peaks, magnitudes(tag, columns + row * stride));
+        if (hn::AllFalse(tag, peaks < hn::Set(tag, least_))) continue;
+      }
+      for (; row < length; ++row) peaks = hn::Max(peaks, magnitudes(tag, columns + row * stride));
       if (HWY_LIKELY(hn::AllFalse(tag, hn::And(peaks<hn::Set(tag, least_), peaks> zero)))) continue;
       Word each[kLanes];
       hn::StoreU(peaks, tag, each);
@@ -72,13 +109,15 @@ class RunMeter {
     }
   }
 
+  int64_t ahead_;
   Word least_ = kLargest;
   int64_t zeros_ = 0;
 };
 
 template <class Word>
 tally::Runs measure_runs_of(const View& values, const Dims& axes) {
-  RunMeter<Word> meter;
+  const bool is_contiguous = is_dense(values.shape, values.strides);
+  RunMeter<Word> meter(is_contiguous ? element_count(values.shape) * size_of(values.dtype) : 0);
   const auto* const data = static_cast<const Word*>(values.data);
   const int last = values.shape.size() - 1;
   const int64_t width = values.shape[last];
@@ -93,7 +132,7 @@ tally::Runs measure_runs_of(const View& values, const Dims& axes) {
       visit(data + offset_of(band.origin, values.strides) - overlap, length);
     }
   };
-  if (width % kRunLength == 0 && is_dense(values.shape, values.strides)) {
+  if (width % kRunLength == 0 && is_contiguous) {
     meter.add_row(data, element_count(values.shape));
   } else {
     for_each_band(last, [&](const Word* first, int64_t /*length*/) { meter.add_row(first, width); });

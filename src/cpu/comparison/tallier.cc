@@ -11,6 +11,8 @@ namespace {
 
 constexpr int64_t kTileElements = 65536;
 
+constexpr int64_t kMostBlocksBetweenStrips = 128;
+
 // Finding the bars of an 8-bit dtype takes about as long as this many closer looks.
 constexpr int64_t kLooksBeforeByteBars = 8;
 
@@ -41,24 +43,31 @@ tally::Tally Tallier::take() {
   tally::for_each_maximum([](auto& kept, const auto& found) { kept = found; }, tally_, taken);
   // The last digits of the sums depend on which loops ran, and so must not depend on earlier chunks.
   surveyor_.forget_blocks();
+  if (!stops_at_mismatch_) {
+    blocks_before_strip_ = 0;
+    blocks_between_strips_ = kBlocksPerStrip;
+  }
   return taken;
 }
 
 void Tallier::add_tile(const void* actual, const void* expected, int64_t count) {
-  int64_t next_strip = 0;
   for (int64_t start = 0; start < count;) {
     if (stops_at_mismatch_ && tally_.mismatches > 0) return;
     // The last few elements make a block of their own, so that all others can be read where they lie.
     const int64_t whole = (count - start) & -kMaxGranule;
-    if (equal_run_ != nullptr && start >= next_strip && whole > 0 && !surveyor_.expects_nonfinite()) {
+    if (equal_run_ != nullptr && blocks_before_strip_ <= 0 && whole > 0 && !surveyor_.expects_nonfinite()) {
       move_to(actual, expected, start, whole);
       const EqualRun run = equal_run_(block_.actual().stored(), block_.expected().stored(), whole);
       if (run.length > 0) add_equal_run(run);
       start += run.length;
-      next_strip = start + kBlocksPerStrip * block_size_;
+      // Where differences are rare, most strips are read in vain.
+      blocks_between_strips_ =
+          run.length == whole ? kBlocksPerStrip : std::min(2 * blocks_between_strips_, kMostBlocksBetweenStrips);
+      blocks_before_strip_ = run.length == whole ? 0 : blocks_between_strips_;
     } else {
       move_to(actual, expected, start, whole > 0 ? std::min(whole, block_size_) : count - start);
       add_block();
+      --blocks_before_strip_;
       start += block_.size();
     }
   }

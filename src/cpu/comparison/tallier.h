@@ -55,6 +55,8 @@ class Tallier {
   tally::Detail detail_;
   int64_t block_size_ = survey_kernels().block_size;
   EqualRunLoop equal_run_;
+  int64_t blocks_before_strip_ = 0;
+  int64_t blocks_between_strips_ = kBlocksPerStrip;
   BlockSurveyor surveyor_;
   PairBlock block_;
   tally::Tally tally_;
