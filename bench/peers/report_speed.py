@@ -147,8 +147,24 @@ def cases() -> Iterator[Case]:
     for dtype in ("f32", "bf16"):
         yield Case("`compare`, no options", f"{dtype}, a product", 0, bind(product, dtype, dtype), passing, False)
     for actual, expected in (("bf16", "f32"), ("f32", "f64")):
+        check = bind(tolera.assert_close, noise=True)
+        yield Case(
+            "`assert_close`, `noise=True`",
+            f"{actual} against {expected}, rounded",
+            0.5,
+            bind(rounded, actual, expected),
+            check,
+            False,
+        )
         by_noise = bind(passing, noise=True)
-        yield Case("`--noise`", f"{actual} against {expected}", 0.5, bind(noisy, actual, expected), by_noise, False)
+        yield Case(
+            "`compare`, `noise=True`",
+            f"{actual} against {expected}",
+            0.5,
+            bind(noisy, actual, expected),
+            by_noise,
+            False,
+        )
     for dtype in ("f32", "bf16", "fp8", "i8", "i64", "f16", "f64", "i32", "c64"):
         yield Case("Identical tensors", dtype, 0.9, bind(identical, dtype), passing)
     for dtype in ("f32", "f16", "bf16"):

@@ -62,6 +62,25 @@ def test_a_passing_comparison_leaves_the_tensors_where_they_are(expected):
     assert 0 < DRIVER.simulated_bytes_to_host() - before < 1000
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_right_product_stays_on_the_gpu_and_a_small_line_that_is_zeroed_fails(dtype, axis):
+    rng = np.random.default_rng(0)
+    truth = rng.standard_normal((403, 610))
+    actual = truth + 2e-7 * rng.standard_normal(truth.shape)
+    pair = on_gpu(actual.astype(dtype)), on_gpu(truth.astype(np.float32))
+    assert tolera.equal(pair[0], pair[0])
+    before = DRIVER.simulated_bytes_to_host()
+    tolera.assert_close(*pair)
+    assert DRIVER.simulated_bytes_to_host() - before < 40_000  # a sample, of about a megabyte
+
+    last = (slice(None),) * axis + (-1,)
+    truth[last] *= 1e-6
+    actual[last] = 0
+    with pytest.raises(AssertionError):
+        tolera.assert_close(on_gpu(actual.astype(dtype)), on_gpu(truth.astype(np.float32)))
+
+
 @pytest.mark.parametrize("places", [(on_gpu, on_gpu), (on_gpu, np.asarray), (np.asarray, on_gpu)])
 def test_a_failure_is_reported_as_on_the_cpu(expected, places):
     actual = expected.copy()

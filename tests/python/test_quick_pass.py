@@ -1,11 +1,14 @@
 """assert_close may pass a result without scoring it. It must never pass what compare, which scores, would fail."""
 
+import os
+
 import numpy as np
 import pytest
 from ml_dtypes import bfloat16, finfo
 
 import tolera
 
+DRAWS = 3 * int(os.environ.get("TOLERA_TEST_PERCENT", "100"))
 SHAPES = [(4099,), (130, 203), (16, 5000), (3001, 17), (6, 700), (19, 33, 40), (2, 17, 20, 48), (300, 5)]
 PAIRS = [(np.float32,) * 2, (np.float32, np.float64), (bfloat16,) * 2, (bfloat16, np.float32), (np.float16,) * 2]
 
@@ -52,9 +55,9 @@ def drawn(rng, dtypes):
         return actual.astype(dtypes[0]), truth.astype(dtypes[1])
 
 
-def is_asserted(actual, expected):
+def is_asserted(actual, expected, **options):
     try:
-        tolera.assert_close(actual, expected, diagnose=False)
+        tolera.assert_close(actual, expected, diagnose=False, **options)
     except AssertionError:
         return False
     return True
@@ -62,12 +65,13 @@ def is_asserted(actual, expected):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("dtypes", PAIRS)
-def test_assert_close_and_compare_agree(dtypes):
+@pytest.mark.parametrize("options", [{}, {"noise": True}])
+def test_assert_close_and_compare_agree(dtypes, options):
     verdicts = []
-    for seed in range(500):
+    for seed in range(DRAWS):
         actual, expected = drawn(np.random.default_rng(seed), dtypes)
-        verdicts.append(tolera.compare(actual, expected, diagnose=False).ok)
-        assert is_asserted(actual, expected) == verdicts[-1], seed
+        verdicts.append(tolera.compare(actual, expected, diagnose=False, **options).ok)
+        assert is_asserted(actual, expected, **options) == verdicts[-1], seed
     assert 0.05 < np.mean(verdicts) < 0.95
 
 

@@ -47,15 +47,15 @@ tally::Tally first_pass_of(OpenPair& open, const CompareOptions& options, const 
                            tally::Detail detail) {
   const Rule& rule = open.inputs().rule;
   if (!rule.budget) return tally_by(rule.of_elements(), open, progress, detail);
+  if (detail == tally::Detail::kVerdict && has_quick_pass(rule, options)) {
+    const PairInputs& inputs = open.inputs();
+    const auto passed = is_on_gpu(inputs)
+                            ? quick_pass(*inputs.actual.on_gpu, *inputs.expected.on_gpu, open.readers(), rule)
+                            : quick_pass(open.readers(), rule);
+    if (passed) return *passed;
+  }
   std::atomic<int64_t> counted = 0;
   if (rule.criterion.has_usual_tolerance()) {
-    if (detail == tally::Detail::kVerdict) {
-      const PairInputs& inputs = open.inputs();
-      const auto passed = is_on_gpu(inputs)
-                              ? quick_pass(*inputs.actual.on_gpu, *inputs.expected.on_gpu, open.readers(), rule)
-                              : quick_pass(open.readers(), rule);
-      if (passed) return *passed;
-    }
     const auto count = [&](int64_t elements) { counted += elements, progress(elements); };
     tally::Tally tally =
         tally_by(criterion_of_clear_pass(rule), open, progress ? count : Progress(), tally::Detail::kFigures,

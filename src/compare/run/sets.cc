@@ -128,7 +128,7 @@ std::optional<Report> pass_without_figures(const TensorSet& actual, const Tensor
   const bool excuses_mismatches = options.max_mismatch || options.max_mismatch_percent;
   const bool pairs_by_name = !goes_beyond_names(pairing_options) &&
                              !pairs_by_content(actual, expected, pairing_options) && pairing_options.save_map.empty();
-  const bool reads_more = options.noise || options.baseline || options.mask || !options.logits.empty();
+  const bool reads_more = options.baseline || options.mask || !options.logits.empty();
   if (reads_more || !pairs_by_name || excuses_mismatches) return {};
   const FurtherSets none;
   CompareOptions undiagnosed = options;

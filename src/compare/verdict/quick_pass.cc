@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "compare/verdict/per_thread.h"
 #include "compare/verdict/usual_tolerance.h"
@@ -20,6 +21,12 @@ namespace {
 
 // An error that is gross beside its value may exceed the excess by a few percent.
 constexpr double kShareOfAtol = 0.9;
+// Of a value, this is less than the noise that a long sum may have in f32 and wider.
+constexpr double kEpsilonsOfWideNoise = 4;
+// It is far below the noise of 16 bits, and above that of the f32 in which they are summed.
+constexpr double kAtolOfNarrowNoise = 1e-5;
+// For the whole tensor, this is well within the margin.
+constexpr double kMostRoundings = 1.25;
 // In epsilons. A factor of this size is a quarter of one rounding's noise.
 constexpr double kHarmlessFactor = 0.05;
 constexpr double kUsualErrorOfSums = 1e-6;
@@ -39,13 +46,27 @@ struct QuickFindings {
   tally::Runs runs;  // its least peak is 0 if the runs are needed, but cannot be measured
 };
 
+// Under --noise there is no usual tolerance. These keep each score within the limit of a line.
+Criterion narrowed_tolerance(const Rule& rule) {
+  const DType precision = rule.budget->traits().precision;
+  const double epsilon = epsilon_of(precision);
+  Criterion narrowed{.rtol = rule.criterion.rtol, .atol = rule.criterion.atol, .equal_nan = rule.criterion.equal_nan};
+  if (rule.criterion.has_usual_tolerance()) {
+    if (is_low_precision(precision)) narrowed.rtol = std::min(narrowed.rtol, epsilon);
+  } else {
+    narrowed.rtol = is_low_precision(precision) ? epsilon / 2 : kEpsilonsOfWideNoise * epsilon;
+    narrowed.atol = is_low_precision(precision) ? kAtolOfNarrowNoise : 2 * narrowed.rtol;
+  }
+  return narrowed;
+}
+
 class QuickTest {
  public:
   QuickTest(const Rule& rule, const Dims& shape)
-      : rule_(rule), precision_(rule.budget->traits().precision), criterion_(rule.criterion) {
-    criterion_.kind = Criterion::Kind::kTolerance;
-    criterion_.atol = INFINITY;
-    if (is_low_precision(precision_)) criterion_.rtol = std::min(criterion_.rtol, epsilon_of(precision_));
+      : rule_(rule),
+        precision_(rule.budget->traits().precision),
+        criterion_(narrowed_tolerance(rule)),
+        atol_(kShareOfAtol * std::exchange(criterion_.atol, INFINITY)) {
     const TilePlan plan = rule.budget->plan(shape);
     for (const int64_t axis : std::span(plan.order.end() - plan.line_axes, plan.order.end())) {
       if (axis != shape.size() - 1) across_.push_back(axis);
@@ -57,16 +78,17 @@ class QuickTest {
   // The axes along which the scorer has lines, but for the last.
   const Dims& across() const { return across_; }
 
-  // A clear pass is one whatever the scores.
+  // A clear pass is one whatever the scores, and so is a result that is rightly rounded.
   bool needs_runs(const tally::Tally& tally) const {
-    return tally.max_excess > smallest_step_of(precision_) || !is_clear_pass(tally, rule_);
+    if (tally.max_excess > smallest_step_of(precision_)) return true;
+    if (rule_.criterion.has_usual_tolerance()) return !is_clear_pass(tally, rule_);
+    return is_low_precision(precision_) && tally.max_steps > 0;
   }
 
   // Once this is false of a part, it is false of the whole.
   bool may_pass(const QuickFindings& found) const {
     return found.tally.mismatches == 0 &&
-           found.tally.max_excess <=
-               std::max(smallest_step_of(precision_), kShareOfAtol * rule_.criterion.atol * found.runs.least_peak);
+           found.tally.max_excess <= std::max(smallest_step_of(precision_), atol_ * found.runs.least_peak);
   }
 
   bool passes(const QuickFindings& found, const PairReaders& readers) const {
@@ -74,9 +96,12 @@ class QuickTest {
     if (!may_pass(found)) return false;
     if (!needs_runs(tally)) return true;
     if (may_be_biased(found)) return false;
+    const double most_error = kMostRoundings * rule_.budget->traits().typical_error;
+    if (!rule_.criterion.has_usual_tolerance() && tally.gap_squares > most_error * most_error * tally.expected_squares)
+      return false;
     const std::vector<double> sample = Sample(readers.expected, readers.expected, {}).pairs().expected;
     return tally.nonfinite == 0 && !may_have_fills(sample, static_cast<double>(tally.max_expected)) &&
-           (tally.max_excess <= kShareOfAtol * rule_.criterion.atol || !may_lose_values(sample, found));
+           (tally.max_excess <= atol_ || !may_lose_values(sample, found));
   }
 
  private:
@@ -110,6 +135,7 @@ class QuickTest {
   const Rule& rule_;
   DType precision_;
   Criterion criterion_;
+  double atol_;
   Dims across_;
 };
 
@@ -140,6 +166,12 @@ Box with_whole_runs(Box box, const Dims& shape, Dims axes) {
 }
 
 }  // namespace
+
+bool has_quick_pass(const Rule& rule, const CompareOptions& options) {
+  return rule.criterion.has_usual_tolerance() ||
+         (rule.criterion.kind == Criterion::Kind::kNoise && options.noise && !options.baseline &&
+          options.slack.value_or(1) >= 1 && size_of(rule.budget->traits().precision) > 1);
+}
 
 std::optional<tally::Tally> quick_pass(const PairReaders& readers, const Rule& rule) {
   const Dims& shape = readers.shape();

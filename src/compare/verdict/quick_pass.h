@@ -1,4 +1,4 @@
-// A test that is sufficient for a pass with no criterion. It takes one read, and scores nothing.
+// A test that is sufficient for a pass with no criterion, or under --noise. It takes one read, and scores nothing.
 #pragma once
 
 #include "compare/verdict/criteria.h"
@@ -7,7 +7,9 @@
 
 namespace tolera {
 
-// For a rule with the usual tolerance, and no mask. None means doubt, and not a failure. The tally is for a verdict
+bool has_quick_pass(const Rule& rule, const CompareOptions& options);
+
+// For such a rule, and no mask. None means doubt, and not a failure. The tally is for a verdict
 // alone.
 std::optional<tally::Tally> quick_pass(const PairReaders& readers, const Rule& rule);
 // Only a sample comes through the readers.
