@@ -98,7 +98,8 @@ def write_files() -> None:
 
 
 def write_calls() -> None:
-    page.replace_section(PAGE, "calls", f"```\n{output_of(BUILD / 'bench' / 'calls_bench')}```")
+    lines = output_of(BUILD / "bench" / "calls_bench").splitlines()
+    page.replace_section(PAGE, "calls", "\n".join(f"- {' '.join(line.split())}" for line in lines))
 
 
 PARTS = {

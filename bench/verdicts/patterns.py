@@ -56,13 +56,14 @@ def left_by(pattern: Any, actual: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """The error once the cause is undone."""
     error: np.ndarray = actual - truth
     if pattern.kind == "low_rank":
-        return np.linalg.svd(error, compute_uv=False)[..., pattern.rank :]
-    if pattern.kind == "offset":
-        return error - float(pattern.value)
-    if pattern.kind == "slice_offset":
-        return error - slice_sums(pattern, error) / slice_sums(pattern, np.ones_like(error))
-    factors = slice_sums(pattern, actual * truth) / slice_sums(pattern, truth * truth)
-    return np.subtract(actual / factors, truth)
+        error = np.linalg.svd(error, compute_uv=False)[..., pattern.rank :]
+    elif pattern.kind == "offset":
+        error = error - float(pattern.value)
+    elif pattern.kind == "slice_offset":
+        error = error - slice_sums(pattern, error) / slice_sums(pattern, np.ones_like(error))
+    else:
+        error = actual * slice_sums(pattern, truth * truth) / slice_sums(pattern, actual * truth) - truth
+    return error
 
 
 def is_true(pattern: Any, patterns: list[Any], case: Case, clean: np.ndarray) -> bool:
