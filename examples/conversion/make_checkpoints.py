@@ -1,4 +1,4 @@
-"""Writes the bundled sample: a tiny random Llama in bf16, and two conversions of it to GPTQ's int4 layout, one with a bug.
+"""Writes the bundled sample: a tiny random Llama in bf16, and a right and a buggy conversion of it to GPTQ int4.
 
 Usage: python3 make_checkpoints.py [FOLDER]
 """
