@@ -172,9 +172,11 @@ std::vector<Remark> start_remark(const Report& report) {
   const bool is_first_failure = std::any_of(report.tensors.begin(), report.tensors.end(), by_noise);
   const std::string name = name_text(*report.first_jump);
   const std::string what = is_first_failure ? "the error first exceeds the noise" : "the error first jumps";
-  if (report.order != Order::kBlocks) return {{"start here", fmt::format("{} at {}", what, name)}};
+  const bool is_only_failure = std::ranges::count(report.tensors, false, &TensorReport::ok) == 1;
+  if (report.order != Order::kBlocks || is_only_failure) return {{"start here", fmt::format("{} at {}", what, name)}};
   const char* const where = template_of(*report.first_jump).number.empty() ? "outside the blocks" : "in this block";
-  return {{"start here", fmt::format("{}: {} {}, and is largest here; the order there is unknown", name, what, where)}};
+  return {{"start here", fmt::format("{}: {} {}; the tensors there are in no known order, and this is the worst", name,
+                                     what, where)}};
 }
 
 std::vector<Remark> caveat_remarks(const Report& report, bool all) {

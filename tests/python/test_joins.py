@@ -336,3 +336,11 @@ def test_a_map_may_have_any_join(cell, error, tmp_path):
     else:
         with pytest.raises(OSError, match=f"line 3: .*{re.escape(error)}"):
             tolera.compare(*sides, map=tmp_path / "map")
+
+
+def test_fused_weights_that_are_paired_by_name_get_a_hint():
+    gate, up, down = np.random.default_rng(0).standard_normal((3, 8, 8))
+    fused = {"mlp.gate_up_proj": np.concatenate([gate, up]), "mlp.down_proj": down}
+    report = tolera.compare(fused, {"mlp.gate_proj": gate, "mlp.up_proj": up, "mlp.down_proj": down})
+    assert not report.ok
+    assert ["pair='content'" in hint for hint in report.hints] == [True]

@@ -4,6 +4,7 @@
 #include "compare/pairing/steps.h"
 #include "core/advice.h"
 #include "core/fail.h"
+#include "core/layout.h"
 
 namespace tolera::pairing {
 namespace {
@@ -108,8 +109,23 @@ Links link_by_name(const TensorSet& actual, const TensorSet& expected, const Pai
   }
   const auto is_alone = [](const Member& member) { return !member.partner && !member.is_left_out; };
   if (options.pair != PairBy::kContent && options.map.empty() && std::ranges::any_of(links.side(kActual), is_alone)) {
-    if (auto hint = rename_hint(reported_names(links, kActual), reported_names(links, kExpected)))
+    std::array<int64_t, 2> tensors{}, values{};
+    for (const int side : kSides) {
+      for (const Member& member : links.side(side)) {
+        tensors[side] += is_alone(member) ? 1 : 0;
+        values[side] += is_alone(member) ? element_count(member.source->shape) : 0;
+      }
+    }
+    const bool has_pairs =
+        std::ranges::any_of(links.side(kActual), [](const Member& own) { return own.partner.has_value(); });
+    if (has_pairs && tensors[kActual] != tensors[kExpected] && values[kActual] == values[kExpected] &&
+        values[kActual] > 0) {
+      hints.push_back(fmt::format(
+          "both sides have equally many values without a partner; if they were fused, stacked or split, give {}",
+          advice::with_word("--pair", "content")));
+    } else if (auto hint = rename_hint(reported_names(links, kActual), reported_names(links, kExpected))) {
       hints.push_back(*hint);
+    }
   }
   return links;
 }
