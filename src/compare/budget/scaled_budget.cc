@@ -6,6 +6,7 @@
 
 #include "compare/budget/outlier_rows.h"
 #include "core/layout.h"
+#include "core/wide_vectors.h"
 
 namespace tolera {
 namespace {
@@ -183,61 +184,112 @@ std::vector<ScaledBudget::GroupSums> ScaledBudget::sum_groups(const GroupsInTile
   return all;
 }
 
-// The score is how far the factor between a group and its truth is from 1.
-[[gnu::always_inline]] inline tally::WorstPart ScaledBudget::scale_of(const GroupSums& sums) const {
-  if (sums.truth == 0) return {};
-  const double change = double{sums.products} / sums.truth;
-  double limit = kMostRounding * kNoisesPerStep * sums.reach / sums.truth;
-  if (change < 0) {
+// Its functions choose between values and never branch, so that a loop over the groups is a vector loop.
+struct ScaledBudget::GroupRules {
+  struct Score {
+    double score;
+    double limit;
+  };
+
+  double sides;
+  double clipping;
+  double per_value;
+  double noise_of_factors;
+
+  // The score is how far the factor between a group and its truth is from 1.
+  Score scale_of(const GroupSums& sums, bool has_moved_values) const {
+    const double truth = sums.truth, change = sums.products / truth;
+    double limit = kMostRounding * kNoisesPerStep * sums.reach / truth;
     // A search for the scale of least error clips a little, and leaves no other trace.
-    limit = std::max(limit, std::min(limit * kMostClipping / kMostRounding, kMostGrowth));
-    limit += sides_.front().steps.clipping;
+    const double if_clipped = larger(limit, smaller(limit * (kMostClipping / kMostRounding), kMostGrowth)) + clipping;
+    // One column may decide a group's factor, and all of that column has the same error.
+    limit = (change < 0 ? if_clipped : limit) + kStandardErrorsOfGroup / 2 * noise_of_factors;
+    if (has_moved_values) {
+      const double others = larger(sums.error_squares - change * sums.products, 0) / sums.count;
+      const double by_chance = kStandardErrorsOfGroup * std::sqrt(others / truth);
+      limit = larger(change < 0 ? kMostShrinkage : kMostGrowth, smaller(by_chance, kMostErrorOfGroup * limit));
+    }
+    return {truth == 0 ? 0 : std::fabs(change), truth == 0 ? 1 : limit};
   }
-  // One column may decide a group's factor, and all of that column has the same error.
-  limit += kStandardErrorsOfGroup / 2 * noise_of_factors_;
-  if (has_moved_values_) {
-    const double others = std::max(sums.error_squares - change * sums.products, 0.0) / sums.count;
-    const double by_chance = kStandardErrorsOfGroup * std::sqrt(others / sums.truth);
-    limit = std::max(change < 0 ? kMostShrinkage : kMostGrowth, std::min(by_chance, kMostErrorOfGroup * limit));
-  }
-  return {std::fabs(change), limit};
-}
 
-// With two or three bits, rounding itself can give a group almost any factor. Its levels still span its values.
-[[gnu::always_inline]] inline tally::WorstPart ScaledBudget::span_of(const GroupSums& sums, const GroupNoise& noise) const {
-  if (noise.span == 0 || sides_.size() > 1 || sums.truth == 0) return {};
-  const double change = (double{sums.highest} - sums.lowest) / noise.span - 1;
-  if (change == -1) return {1, kMostShrinkage};
-  // GPTQ may choose the scales after it has moved the values.
-  if (change < 0 || has_moved_values_) return {};
-  return {change, kMostGrowthOfSpan + kStandardErrorsOfGroup * noise_of_factors_};
-}
-
-// The score is the group's mean error, in steps.
-[[gnu::always_inline]] inline tally::WorstPart ScaledBudget::offset_of_group(const GroupSums& sums) const {
-  const double step = kNoisesPerStep * sums.noises / sums.count, mean = double{sums.errors} / sums.count;
-  // Equal values may all be rounded by half a step, and one may be clipped.
-  double limit = 0.5 * std::sqrt(sides_.size()) + kMostClipping / std::sqrt(sums.count);
-  if (has_moved_values_) {
-    const double variance = std::max(sums.error_squares / sums.count - mean * mean, 0.0);
-    limit = std::max(limit, kStandardErrorsOfGroup * std::sqrt(variance / sums.count) / step);
+  // With two or three bits, rounding itself can give a group almost any factor. Its levels still span its values.
+  Score span_of(const GroupSums& sums, const GroupNoise& noise, bool has_moved_values) const {
+    const double span = noise.span, truth = sums.truth, change = (double{sums.highest} - sums.lowest) / span - 1;
+    // GPTQ may choose the scales after it has moved the values.
+    const double growth = has_moved_values ? 0 : larger(change, 0);
+    const double counts = (sides > 1 ? 0 : 1) * smaller(span, truth);
+    return {counts == 0 ? 0 : (change == -1 ? 1 : growth),
+            change == -1 ? kMostShrinkage : kMostGrowthOfSpan + kStandardErrorsOfGroup * noise_of_factors};
   }
-  return {std::fabs(mean) / step, limit};
+
+  // The score is the group's mean error, in steps.
+  Score offset_of(const GroupSums& sums, bool has_moved_values) const {
+    // Equal values may all be rounded by half a step, and one may be clipped.
+    double limit = 0.5 * std::sqrt(sides) + static_cast<float>(kMostClipping) / std::sqrt(sums.count);
+    if (has_moved_values) {
+      const double step = kNoisesPerStep * sums.noises / sums.count, mean = double{sums.errors} / sums.count;
+      const double variance = larger(sums.error_squares / sums.count - mean * mean, 0);
+      limit = larger(limit, kStandardErrorsOfGroup * std::sqrt(variance / sums.count) / step);
+    }
+    return {std::fabs(sums.errors) / (kNoisesPerStep * sums.noises), limit};
+  }
+
+  // Errors cancel only where the values are spread over the steps. They do not for the largest value, for those that
+  // are rounded to zero, and where most are about as large.
+  double bias_of(const GroupSums& sums, const GroupNoise& noise) const {
+    const double peak = noise.peak, usual = sums.noises / sums.count;
+    const double at_peak = larger(usual, per_value / kNoisesPerStep * peak);
+    const double if_spread = larger(sums.lost, 0) / (usual * usual) + smaller(peak / at_peak, sums.sizes);
+    const double if_alike = std::numbers::sqrt3 * sums.sizes;
+    return are_alike(sums, noise) ? if_alike : if_spread;
+  }
+
+  static bool are_alike(const GroupSums& sums, const GroupNoise& noise) {
+    return 2 * sums.truth > double{sums.count} * noise.peak * noise.peak;
+  }
+  static double larger(double a, double b) { return a > b ? a : b; }
+  static double smaller(double a, double b) { return a < b ? a : b; }
+};
+
+// Of each group.
+struct ScaledBudget::GroupScores {
+  double scale, scale_limit, span, span_limit, offset, offset_limit, bias;
+  double full_bias;
+};
+
+std::vector<ScaledBudget::GroupScores> ScaledBudget::score_groups(std::span<const GroupSums> all,
+                                                                  std::span<const GroupNoise> noise) const {
+  std::vector<GroupScores> scores(all.size());
+  const Steps& steps = sides_.front().steps;
+  const auto score_all = [&](bool has_moved_values) {
+    const GroupRules rules{static_cast<double>(sides_.size()), steps.clipping, steps.per_value, noise_of_factors_};
+    const GroupSums* const sums = all.data();
+    const GroupNoise* const noises = noise.data();
+    GroupScores* const out = scores.data();
+    for (size_t i = 0, count = all.size(); i < count; ++i) {
+      const auto [scale, scale_limit] = rules.scale_of(sums[i], has_moved_values);
+      const auto [span, span_limit] = rules.span_of(sums[i], noises[i], has_moved_values);
+      const auto [offset, offset_limit] = rules.offset_of(sums[i], has_moved_values);
+      out[i] = {scale,        scale_limit, span, span_limit, offset, offset_limit, rules.bias_of(sums[i], noises[i]),
+                sums[i].sizes};
+    }
+  };
+  with_wide_vectors([&] { has_moved_values_ ? score_all(true) : score_all(false); });
+  return scores;
 }
 
 Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const GroupNoise> noise, Tile& tile,
                                     tally::Scores& scores) const {
   const std::vector<GroupSums> all = sum_groups(groups, noise, tile);
+  const std::vector<GroupScores> of_groups = score_groups(all, noise);
   const auto position_of = [&](int64_t offset) {
     const int64_t unpadded = offset / tile.shape.pitch * tile.shape.extent[2] + offset % tile.shape.pitch;
     const Dims strides = dense_strides(shape_), index = unravel(unpadded, permute(tile.box.extent, plan_.order));
     return offset_of(tile.box.origin, strides) + offset_of(index, permute(strides, plan_.order));
   };
-  const auto offer = [&](tally::WorstPart& worst, const tally::WorstPart& part, int64_t offset) __attribute__((always_inline)) {
-    if (part.score > 0 && part.score * worst.limit >= worst.score * part.limit) [[unlikely]] {
-      worst.merge({part.score, part.limit, position_of(offset)});
-    }
-    return part.score > part.limit;
+  const auto offer = [&](tally::WorstPart& worst, double score, double limit, int64_t offset) {
+    if (score * worst.limit >= worst.score * limit && score > 0) worst.merge({score, limit, position_of(offset)});
+    return score > limit;
   };
 
   enum class State : uint8_t { kUnseen, kRight, kWrong };
@@ -247,23 +299,19 @@ Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const 
     const int64_t group = run.group, first = groups.offset_of(run, 0);
     if (states[group] == State::kUnseen) {
       const GroupSums& sums = all[group];
-      const bool is_scaled = offer(scores.group_scale, scale_of(sums), first);
-      const bool has_wrong_span = offer(scores.group_scale, span_of(sums, noise[group]), first);
-      const tally::WorstPart offset = offset_of_group(sums);
-      const bool is_offset = offer(scores.group_offset, offset, first);
+      const GroupScores& own = of_groups[group];
+      const bool is_scaled = offer(scores.group_scale, own.scale, own.scale_limit, first);
+      const bool has_wrong_span = offer(scores.group_scale, own.span, own.span_limit, first);
+      const bool is_offset = offer(scores.group_offset, own.offset, own.offset_limit, first);
       states[group] = is_scaled || has_wrong_span || is_offset ? State::kWrong : State::kRight;
       // A group that is wrong is no sign of calibration.
       if (states[group] == State::kRight) moved += sums.moved;
-
-      // Errors cancel only where the values are spread over the steps. They do not for the largest value, for those
-      // that are rounded to zero, and where most are about as large.
-      const double peak = noise[group].peak, usual = sums.noises / sums.count;
-      const double at_peak = std::max(usual, sides_.front().steps.per_value * peak / kNoisesPerStep);
-      const bool are_alike = 2 * sums.truth > sums.count * peak * peak;
-      bias += are_alike ? std::numbers::sqrt3 * sums.sizes
-                        : std::max(sums.lost, 0.0F) / (usual * usual) + std::min<double>(peak / at_peak, sums.sizes);
-      full_bias += sums.sizes;
-      if (!are_alike && sums.count >= kLeastGroupOfUsualOffset) offsets += offset.score, ++spread_groups;
+      bias += own.bias;
+      full_bias += own.full_bias;
+      if (!GroupRules::are_alike(sums, noise[group]) && sums.count >= kLeastGroupOfUsualOffset) {
+        offsets += own.offset;
+        ++spread_groups;
+      }
     }
     for (int64_t i = 0; states[group] == State::kWrong && i < run.length; ++i) {
       tile.wrong_elements.push_back(groups.offset_of(run, i));
@@ -271,7 +319,7 @@ Estimate ScaledBudget::judge_groups(const GroupsInTile& groups, std::span<const 
   }
   if (!has_moved_values_ && moved > 0) scores.moved += std::llround(std::max(moved - moved_in_worst_lines(tile), 0.0));
   if (spread_groups > 0) {
-    offer(scores.group_offset, {offsets / spread_groups, kMostUsualOffset * (1 + 1 / std::sqrt(spread_groups))}, 0);
+    offer(scores.group_offset, offsets / spread_groups, kMostUsualOffset * (1 + 1 / std::sqrt(spread_groups)), 0);
   }
   return {.bias = full_bias > 0 ? bias / full_bias : 0};
 }

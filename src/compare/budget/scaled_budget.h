@@ -39,13 +39,13 @@ class ScaledBudget final : public ErrorBudget {
 
   using GroupNoise = cpu::GroupNoise;
   using GroupSums = cpu::GroupSums;
+  struct GroupRules;
+  struct GroupScores;
 
   std::vector<GroupNoise> add_variances(const Side& side, const GroupsInTile& groups, Tile& tile) const;
   static std::vector<GroupSums> sum_groups(const GroupsInTile& groups, std::span<const GroupNoise> noise,
                                            const Tile& tile);
-  tally::WorstPart scale_of(const GroupSums& sums) const;
-  tally::WorstPart span_of(const GroupSums& sums, const GroupNoise& noise) const;
-  tally::WorstPart offset_of_group(const GroupSums& sums) const;
+  std::vector<GroupScores> score_groups(std::span<const GroupSums> all, std::span<const GroupNoise> noise) const;
   Estimate judge_groups(const GroupsInTile& groups, std::span<const GroupNoise> noise, Tile& tile,
                         tally::Scores& scores) const;
 

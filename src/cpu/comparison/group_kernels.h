@@ -52,6 +52,7 @@ struct GroupSums {
   float sizes = 0;   // of all, as the bias counts them: each truth over its noise
   float lowest = 0;  // of the decoded values and 0
   float highest = 0;
+  float padding[4]{};  // g++ vectorises a loop over structs only if their size is a power of two
 };
 
 // Arrays of floats are those of a tile, and the others have an entry for each group.
