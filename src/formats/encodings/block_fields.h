@@ -98,8 +98,14 @@ void decode_each(const uint8_t* __restrict blocks, int64_t count, float* __restr
 }
 
 template <DecodeBlock kDecode, int kElements, int kBytes>
-void decode_blocks(const uint8_t* blocks, int64_t count, void* values) {
-  with_wide_vectors([=] { decode_each<kDecode, kElements, kBytes>(blocks, count, static_cast<float*>(values)); });
+__attribute__((flatten)) void decode_blocks(const uint8_t* blocks, int64_t count, void* values) {
+  const auto decode = [=] { decode_each<kDecode, kElements, kBytes>(blocks, count, static_cast<float*>(values)); };
+  // Codes of under a byte are put together in pieces of 16 bytes, and a wider load of those has to wait for the stores.
+  if constexpr (kBytes >= kElements) {
+    with_wide_vectors(decode);
+  } else {
+    decode();
+  }
 }
 
 // The largest scale that f16 rounds to zero. Times the largest multiple of it in a block, that is the least value.
