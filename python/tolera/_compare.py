@@ -92,7 +92,7 @@ def compare(
         pair: With "content", tensors that find no partner by name are paired by their values, also joined, split or
             stacked. That is the default where a GGUF or ONNX file is compared with anything else.
         any_layout: Any transposition, reshaping or regular order along an axis is undone first, with a caveat if it is
-            no convention. A layout that departs from that of the other layers fails.
+            unusual. A layout that departs from that of the other layers fails.
         save_map, map: Write the pairs and layouts to a table that can be edited; use just those of such a table.
         diagnose: False leaves out the second look at failing tensors, which finds the patterns.
     """

@@ -129,7 +129,7 @@ class Report:
 
     @cached_property
     def rules(self) -> list[Record]:
-        """The pairs and layouts that were found, by template: `actual`, `expected`, `layout` and `tensors`."""
+        """The pairs and layouts that were found, by name pattern: `actual`, `expected`, `layout`, `tensors`."""
         return [Record(rule) for rule in self.to_dict()["rules"]]
 
     @cached_property

@@ -86,7 +86,7 @@ std::string remedy_text(const TensorReport& tensor) {
   const double atol = *tensor.figures.passing_atol;
   const bool may_be_residue = tensor.criterion.has_usual_tolerance() && atol <= tensor.criterion.atol;
   if (!may_be_residue && atol >= kLargestUsefulAtol * tensor.figures.expected_rms.value_or(INFINITY)) {
-    return "no tolerance is of use: it would have to be about as large as the data";
+    return "no tolerance would help: it would have to be about as large as the data";
   }
   return fmt::format("needs rtol {}, atol {}", tensor.criterion.rtol, rounded_up(atol));
 }

@@ -107,7 +107,7 @@ std::vector<std::string> family_table(const TensorList& tensors, size_t most_lin
 
   // A very long name takes two lines, so the rows that fit are found by trying.
   for (size_t shown = std::min(families.size(), most_lines);; --shown) {
-    Table table({{}, {"template"}, {"count", kRight}, {"failing", kRight}, {"rel L2"}, {"outliers"}});
+    Table table({{}, {"name pattern"}, {"count", kRight}, {"failing", kRight}, {"rel L2"}, {"outliers"}});
     int64_t rest = std::ssize(tensors);
     for (const Family& family : std::span(families).first(shown)) {
       table.add(row_of(family));

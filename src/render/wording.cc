@@ -89,7 +89,7 @@ std::string mismatch_text(const TensorReport& tensor) {
   if (tensor.status == Status::kShape) return "shapes differ";
   if (tensor.status == Status::kOnlyActual) return "only in actual";
   if (tensor.status == Status::kOnlyExpected) return "only in expected";
-  if (tensor.departure) return "breaks its rule";
+  if (tensor.departure) return "wrong name or layout";
   if (tensor.mismatches == 0) return "0";
   return fmt::format("{} ({})", count_text(tensor.mismatches), percent_text(tensor.mismatches, tensor.elements));
 }

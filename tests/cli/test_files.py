@@ -208,7 +208,7 @@ DUMPS = {
 @pytest.mark.usefixtures("folders")
 @pytest.mark.parametrize("name", DUMPS)
 def test_a_file_that_may_hold_numbers_is_a_caveat_unless_it_is_the_same(tolera, name):
-    start = f"'{name}' was passed over, but may hold numbers and "
+    start = f"'{name}' was not compared, but may hold numbers and "
     write(f"a/{name}", DUMPS[name](1))
     assert caveats(tolera, "a", "e") == [("unread_file", start + "is only in actual")]
     write(f"e/{name}", DUMPS[name](1))

@@ -160,7 +160,7 @@ TEST(Moves, AreFoundWhereRoundingAloneFails) {
   const Tensor expected = tensor_of(kF32, {20, 20}, [&](int64_t) { return random.normal(); });
   const Tensor actual = tensor_of(kBF16, {20, 20}, [&](int64_t i) { return at(expected, i % 20 * 20 + i / 20); });
   EXPECT_EQ(patterns_of(actual, expected, {.exact = true}),
-            Texts{"the axes are in another order: transpose(actual, [1, 0]) agrees, but for rounding"});
+            Texts{"the axes are in another order: transpose(actual, [1, 0]) agrees, apart from rounding"});
 }
 
 TEST(Moves, AreFoundInAMaskOfInfinities) {

@@ -68,7 +68,7 @@ def test_the_shape_of_a_mask_is_no_pattern(expected):
     ("mask", "cause"),
     [
         (np.ones(20), "fits the leading axes of no"),
-        (np.zeros(3), "leaves nothing"),
+        (np.zeros(3), "nothing would be compared"),
         ([0, 0, -np.inf], "added to scores"),
     ],
 )
@@ -120,7 +120,7 @@ def test_a_row_that_is_no_distribution_must_be_identical():
 
 
 def test_logits_that_could_not_fail_do_not_pass_in_silence():
-    with pytest.raises(ValueError, match="no distribution"):
+    with pytest.raises(ValueError, match="cannot hold logits"):
         tolera.compare({"loss": 1.0}, {"loss": 9.0}, logits="*", max_kl=1e-6)
     report = tolera.compare(np.eye(100), np.eye(100)[::-1], logits="*", max_kl=0.02)
     assert [caveat.kind for caveat in report.caveats] == ["zeros_would_pass"]

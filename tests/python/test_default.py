@@ -149,8 +149,8 @@ def test_small_values_that_are_wrong_fail(dtype, size, shape, fault):
 
 def test_a_failure_of_small_values_says_what_atol_is_for():
     small = 1e-7 * normal(64, 64).astype("f4")
-    assert "atol is for values that are zero but for rounding" in str(tolera.compare(-small, small))
-    assert "zero but for rounding" not in str(tolera.compare(-1e7 * small, 1e7 * small))
+    assert "atol is for values that would be zero without rounding" in str(tolera.compare(-small, small))
+    assert "zero without rounding" not in str(tolera.compare(-1e7 * small, 1e7 * small))
     assert passes(-small, small, atol=1e-5)
 
 
@@ -275,7 +275,7 @@ def test_integers_and_powers_of_two_are_exact(actual, expected):
     ("truth", "said"),
     [
         (normal(64, 64) * 1e-9, "actual is all zero"),
-        (normal(64, 64) * 1.5e-8, "left little of the values"),
+        (normal(64, 64) * 1.5e-8, "values are lost to rounding"),
         (changed(normal(64, 64), (1, 2), 1e5), "infinite"),
     ],
 )

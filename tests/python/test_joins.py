@@ -221,10 +221,10 @@ WRONG = {
     "K and V": (lambda m: qkv(m, order="qvk"), False, "qkv_proj", "in the order query, value, key"),
     "K before Q": (lambda m: apart(qkv(m, order="kqv")), False, "qkv_proj", "in the order key, query, value"),
     "up before gate": (lambda m: fused(m, ["up_proj", "gate_proj"], "fc1"), False, "fc1", "in the order up, gate"),
-    "head by head": (lambda m: qkv(m, groups=KEY_HEADS), False, "qkv_proj", "no convention"),
+    "head by head": (lambda m: qkv(m, groups=KEY_HEADS), False, "qkv_proj", "not a known convention"),
     "experts as text": (lambda m: stacked(m, order=AS_TEXT), True, "experts", "take(0, 0:2, 10:12, 2:10)"),
     "experts renumbered": (lambda m: apart(renumbered(m)), True, r"moe\.([2-9]|1\d)\.", "by the order of the numbers"),
-    "ranks": (lambda m: sharded(m, order=[1, 0]), False, r"embed|[qkv]_proj|proj.weight", "no convention"),
+    "ranks": (lambda m: sharded(m, order=[1, 0]), False, r"embed|[qkv]_proj|proj.weight", "not a known convention"),
     "cut as one": (lambda m: sharded(gate_up(m)), False, "gate_up", "its name says gate and up"),
     "cut as one in four": (lambda m: sharded(gate_up(m), 4), False, "gate_up", "each rank holds its share"),
     "gate holds up": (lambda m: mixtral(m, gate="w3", up="w1"), True, "w[13]", "its name says up, but"),
@@ -233,7 +233,7 @@ WRONG = {
         lambda m: apart({name: own.reshape(own.shape[::-1]) if "down" in name else own for name, own in m.items()}),
         False,
         "down",
-        "after reshape(80, 48), which is no convention",
+        "after reshape(80, 48), which is not a known convention",
     ),
 }
 

@@ -75,7 +75,7 @@ def test_a_right_conversion_passes_and_shows_its_rules():
     report = model.compare()
     assert report.ok
     assert [caveat.kind for caveat in report.caveats] == ["layout"]
-    assert "11 more follow no convention" in report.caveats[0].text
+    assert "11 more follow no known convention" in report.caveats[0].text
     assert partners(report) == model.partners
     rope = "take(0, reshape({}, 2, 8).swapaxes(1, 2))"
     assert {rule.actual: (rule.layout, rule.tensors) for rule in report.rules if rule.layout} == {
@@ -224,7 +224,7 @@ def test_a_doubtful_match_stays_unpaired():
     expected = {"first": base + normal(base.shape, 1) / 100, "second": base + normal(base.shape, 2) / 100, "b": other}
     report = tolera.compare({"x": base, "y": other, "z": normal(base.shape, 3)}, expected, **BOTH)
     assert failing(report) == {"x", "z", "first", "second"}
-    assert "a rival is about as near" in str(report)
+    assert "another tensor is about as close" in str(report)
     with pytest.raises(ValueError, match="none pair by name or by their values"):
         tolera.compare({"x": normal(5000, 1)}, {"y": normal(5000, 2)}, **BOTH)
 

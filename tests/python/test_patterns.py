@@ -66,7 +66,7 @@ def test_a_reordering_comes_with_its_expression(order, storage):
     expected = normal(*shape)
     actual = expected.take(indices, axis)
     text = assert_named(actual, expected, storage, kind="reordered", axis=axis)
-    expression = re.search(r"actual is (.*?)(, but for \w+)? \([^(]*\?\)$", text)[1]
+    expression = re.search(r"actual is (.*?)(, apart from \w+)? \([^(]*\?\)$", text)[1]
     assert np.array_equal(eval(expression, {**vars(np), "expected": expected}), actual)
 
 

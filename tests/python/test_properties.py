@@ -327,7 +327,7 @@ def test_the_baselines_own_error_is_printed_and_too_much_is_a_caveat(dtype):
 def test_a_narrower_result_is_held_to_the_baseline(narrow, wide):
     truth = normal((64, 200), 0)
     report = tolera.compare(truth.astype(narrow), truth, baseline=truth.astype(wide))
-    assert not report and "is held to the baseline" in str(report)
+    assert not report and "is judged at the baseline's precision" in str(report)
     assert tolera.compare(truth.astype(narrow), truth, baseline=truth.astype(wide), computed_in=narrow)
     assert passes(truth.astype(narrow), truth, truth.astype(narrow).astype(wide))
 

@@ -53,7 +53,7 @@ def refuse_promoted_integers(column: Any, array: NDArray[Any], name: str) -> Non
         return
     has_gaps = np.isnan(array).any()
     if (has_gaps or array.ndim > 1) and _holds_integers(_as_list(column)):
-        cause, cure = ("missing values", "fill or drop them") if has_gaps else ("floats", "compare them apart")
+        cause, cure = ("missing values", "fill or drop them") if has_gaps else ("floats", "compare them separately")
         raise ValueError(f"{name} has {cause}, beside which its integers would be floats; {cure}")
 
 

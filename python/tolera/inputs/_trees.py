@@ -168,7 +168,7 @@ class _Side:
             items = Refused(
                 ValueError(
                     f"{self._name_of(path)} has {integers[0]} where {_OTHER_SIDE[self.name]} has {integers[1]}, but "
-                    "max_mismatch makes the list one tensor of floats; compare its integers apart"
+                    "max_mismatch makes the list one tensor of floats; compare its integers separately"
                 )
             )
         self.leaves.append((".".join(path), items))

@@ -17,7 +17,7 @@ from tolera.models._rounding_probe import RoundedOperands, epsilon_of_step
 
 _SUFFIX = " (as deployed)"
 _HINT = (
-    "every module is right while it is watched, but the port gives another result when it runs as it is deployed, "
+    "every module is right while it is recorded, but the port gives another result when it runs as it is deployed, "
     "with no hooks: a fused path or a compiled graph computes something else"
 )
 

@@ -97,7 +97,7 @@ class ForwardReplay:
         if not self._calls.modules:
             raise ValueError("no module of the reference has returned a tensor")
         if not self.partners and self._search:
-            raise ValueError("nothing to compare: no recorded tensor is like an output of the reference")
+            raise ValueError("nothing to compare: no recorded tensor resembles an output of the reference")
         self._probe_suspects()
 
     def _partner_of(self, name: str, output: Any) -> str | None:

@@ -203,7 +203,7 @@ def _match_of(selection: Selection, given: Any, limit: float, may_reorder: bool)
     if not is_taken.all():
         row = int((~is_taken).flatten().nonzero()[0])
         theirs, ours = (str(each.reshape(is_taken.numel(), -1)[row].tolist()[:16]) for each in (given, own))
-        refusal = f"the port selects {theirs} in row {row} and the reference {ours}, which is no near tie"
+        refusal = f"the port selects {theirs} in row {row} and the reference {ours}, which is not a near tie"
     gap = float(gaps.where(is_taken, 0).max())
     return _Match(selection.completed(rows), int((~is_taken).sum()), gap, in_own_order, refusal)
 

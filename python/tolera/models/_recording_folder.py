@@ -126,7 +126,7 @@ def notes_in(path: Path) -> RunNotes | None:
     try:
         notes, file_name = RunNotes.from_json(stored), stored["choices"]
         if file_name is not None and not _SHARD_NAME.fullmatch(file_name):
-            raise ValueError(f"{file_name!r} is no shard")
+            raise ValueError(f"{file_name!r} is not the name of a shard")
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise ValueError(f"{folder / INDEX_NAME}: its {_NOTES} are damaged: {error}") from None
     if file_name is not None:
@@ -147,7 +147,7 @@ def _check_folder(folder: Path) -> None:
         raise FileExistsError(f"{folder} is a file; a recording is a folder")
     others = [name for name in os.listdir(folder) if name != _LAST_COMPLETE and not _UNFINISHED_NAME.fullmatch(name)]
     if others and _index_in(folder) is None:
-        raise FileExistsError(f"{folder} is not empty, and is no recording of this version; give another folder")
+        raise FileExistsError(f"{folder} is not empty, and is not a recording of this version; give another folder")
 
 
 def _index_in(folder: Path) -> dict[str, Any] | None:

@@ -119,9 +119,9 @@ std::optional<MoveTrial::Outcome> MoveTrial::confirm(const Move& move, const std
   const Criterion& own = failure_.report.criterion;
   if (agree(own)) return Outcome{share_left(elements), ""};
   const bool is_looser = own.rtol < tolerance_.rtol || own.atol < tolerance_.atol;
-  if (is_looser && agree(tolerance_)) return Outcome{share_left(elements), ", but for rounding"};
+  if (is_looser && agree(tolerance_)) return Outcome{share_left(elements), ", apart from rounding"};
   const std::optional<Criterion> noise = tolerance_for_noise(sample.pairs().finite(), share_left(elements), failure_);
-  if (noise && agree(*noise)) return Outcome{share_left(elements), ", but for noise"};
+  if (noise && agree(*noise)) return Outcome{share_left(elements), ", apart from noise"};
   return {};
 }
 

@@ -27,7 +27,7 @@ class MoveTrial {
 
   struct Outcome {
     double share_left;
-    std::string_view proviso;  // to end the message with: empty, or that it only agrees but for rounding
+    std::string_view proviso;  // to end the message with: empty, or that it only agrees apart from rounding
   };
   // `near` are indices of the readers at which the move should matter.
   std::optional<Outcome> confirm(const Move& move, const std::vector<Dims>& near, const DegreesOfFreedom& freedom);

@@ -104,14 +104,14 @@ Pattern slice_pattern(Term term, const Dims& slice, const Dims& shape, const Sli
 
 std::string quantisation_text(const SampledFailure& failure, double left) {
   if (!failure.is_encoded || left <= failure.dtypes.epsilon()) return "";
-  return fmt::format(", but for {:.2g}% of quantisation noise", 100 * left);
+  return fmt::format(", apart from {:.2g}% of quantisation noise", 100 * left);
 }
 
 std::string order_of_codes_text(const std::vector<int64_t>& order, int bits) {
   const std::map<std::vector<int64_t>, const char*> guesses{
       {{1, 0}, " (swapped nibbles?)"},
       {{0, 2, 4, 6, 1, 3, 5, 7}, " (packed in AWQ's order, but not taken to be?)"},
-      {{0, 4, 1, 5, 2, 6, 3, 7}, " (taken to be in AWQ's order, but packed in turn?)"}};
+      {{0, 4, 1, 5, 2, 6, 3, 7}, " (taken to be in AWQ's order, but packed in sequence?)"}};
   const auto guess = bits == 4 ? guesses.find(order) : guesses.end();
   const auto shown = std::span(order).first(std::min(order.size(), kShownCodes));
   return fmt::format("actual has expected's codes {}{}{}", fmt::join(shown, ", "),

@@ -22,9 +22,9 @@ void add_hint_of_doubt(const Links& links, const std::vector<MatchedGroup>& ties
       if (first != tie.numbers[side].end()) names.push_back(links.side(side)[*first].name.text());
     }
     if (tie.are_twins || names.size() < 2) continue;
-    return hints.push_back(
-        fmt::format("'{}' is like '{}', but a rival is about as near, so they stay unpaired; {} can say which is meant",
-                    names[kActual], names[kExpected], advice::name("--map")));
+    return hints.push_back(fmt::format(
+        "'{}' resembles '{}', but another tensor is about as close, so they stay unpaired; {} can say which is meant",
+        names[kActual], names[kExpected], advice::name("--map")));
   }
 }
 

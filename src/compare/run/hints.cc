@@ -15,9 +15,9 @@ namespace {
 std::optional<std::string> hint_on_precision(const TensorReport& first_failure) {
   const DType stored = real_dtype(first_failure.actual->dtype);
   if (epsilon_of(first_failure.noise->precision) < epsilon_of(stored)) {
-    return fmt::format("actual is {}, but is held to the baseline, which is {}; to allow for that, give {}",
-                       name_of(stored), name_of(first_failure.noise->precision),
-                       advice::with_word("--computed-in", name_of(stored)));
+    return fmt::format(
+        "actual is {}, but is judged at the baseline's precision, which is {}; to allow for that, give {}",
+        name_of(stored), name_of(first_failure.noise->precision), advice::with_word("--computed-in", name_of(stored)));
   }
   for (const Pattern& pattern : first_failure.diagnosis.patterns) {
     if (pattern.kind != "rounded" || pattern.mode != "nearest" || !pattern.dtype || pattern.dtype == stored) continue;
@@ -42,12 +42,11 @@ std::optional<std::string> criterion_hint(const Report& report, bool allows_for_
   if (!allows_for_chains && !report.first_jump && may_be_rounding(*first_failure)) {
     return fmt::format(
         "the error is modest and has no pattern: a chain of steps or an ill-conditioned result can do this, and so can "
-        "a "
-        "small bug; to tell, give {}, a trusted run at this precision, or call tolera.check_kernel{}",
+        "a small bug; to tell, give {}, a trusted run at this precision, or call tolera.check_kernel{}",
         advice::name("--baseline"), report.tensors.size() > 1 ? " or, for a recording, tolera.replay" : "");
   }
   if (std::ranges::none_of(report.tensors, is_small_and_wrong)) return std::nullopt;
-  return fmt::format("small values are judged by their own size; {} is for values that are zero but for rounding",
+  return fmt::format("small values are judged by their own size; {} is for values that would be zero without rounding",
                      advice::name("--atol"));
 }
 

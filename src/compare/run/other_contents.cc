@@ -59,7 +59,7 @@ void add_file_caveats(const TensorSet& actual, const TensorSet& expected, const 
       finding = fmt::format("is only in {}", files.only_side());
     }
     if (!finding.empty())
-      found.push_back(fmt::format("'{}' was passed over, but may hold numbers and {}", path, finding));
+      found.push_back(fmt::format("'{}' was not compared, but may hold numbers and {}", path, finding));
   }
   add_few_caveats("unread_file", found, "file", caveats);
 }

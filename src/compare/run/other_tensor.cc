@@ -135,7 +135,7 @@ class TwinSearch {
     if (EncodingBudget::of(unchosen, own.source, twin.source)) {
       const bool agrees = element_count(own.source.shape) >= kLeastEncoded && !agrees_with_partner(own, unchosen) &&
                           compare_tensor(own.source, twin.source, unchosen, chance_to_cancel_).ok;
-      return agrees ? std::optional<std::string_view>(", but for the encoding") : std::nullopt;
+      return agrees ? std::optional<std::string_view>(", apart from the error of the encoding") : std::nullopt;
     }
     const Dims& shape = own.source.shape;
     const bool is_paired = comparison_.has_both_sides(own.number);

@@ -10,7 +10,7 @@ namespace tolera {
 void check_logits(const PairInputs& inputs) {
   const Dims& shape = inputs.expected.shape;
   if (!inputs.rule.is_logits || (!shape.empty() && shape.back() != 1)) return;
-  fail(ErrorKind::kValue, "'{}' has the shape {}, whose last axis is no distribution; narrow the glob of {}",
+  fail(ErrorKind::kValue, "'{}' has the shape {}, whose last axis cannot hold logits; narrow the glob of {}",
        inputs.actual.name, shape, advice::name("--logits"));
 }
 

@@ -38,7 +38,8 @@ Dims tile_of(const Rule& rule, const Dims& shape) {
 }
 
 void require_one_shape(const Dims& actual, const Dims& expected) {
-  if (actual != expected) fail(ErrorKind::kValue, "a part of shape {} meets one of shape {}", actual, expected);
+  if (actual != expected)
+    fail(ErrorKind::kValue, "a part of actual has the shape {}, but that of expected has {}", actual, expected);
 }
 
 void require_cover(const tally::Tally& total, const TensorSource& tensor) {

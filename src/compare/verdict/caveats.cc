@@ -200,8 +200,9 @@ void add_caveats_of_scores(const tally::Tally& tally, const Rule& rule, TensorRe
   if (own_error > std::max(BaselineBudget::most_rounding_error(traits.precision), rounded_away) &&
       scores.ignored_reference <= report.elements / 2) {
     add(report, "baseline",
-        fmt::format("the baseline has a rel L2 of {:.3g}, more than rounding in {} explains, and excuses as much",
-                    own_error, traits.precision));
+        fmt::format(
+            "the baseline has a rel L2 of {:.3g}, more than rounding in {} explains, so an equally large error passes",
+            own_error, traits.precision));
   }
 }
 

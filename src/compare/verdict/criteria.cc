@@ -76,15 +76,15 @@ void check_combinations(const CompareOptions& options) {
   }
   const Given max_mismatch{"--max-mismatch", options.max_mismatch || options.max_mismatch_percent};
   for (const Given whole : {noise, max_rel_l2}) {
-    refuse_both(max_mismatch, whole, "do not go together: the one counts elements, the other judges whole tensors");
+    refuse_both(max_mismatch, whole, "cannot be combined: the first counts elements, the second judges whole tensors");
   }
   for (const Given steps : {max_ulp, rounded}) {
     refuse_both(steps, {"--computed-in", options.computed_in.has_value()},
-                "do not go together: steps are counted in the stored dtypes");
+                "cannot be combined: ulps are counted in the stored dtypes");
   }
 
   for (const Given other : {tolerances, exact, max_ulp, rounded, max_rel_l2, max_mismatch}) {
-    refuse_both({"--slack", options.slack.has_value()}, other, "do not go together: only the noise takes a slack");
+    refuse_both({"--slack", options.slack.has_value()}, other, "cannot be combined: a slack applies only to the noise");
   }
   if ((options.max_kl || options.min_top1_percent) && options.logits.empty()) {
     fail(ErrorKind::kValue, "{} needs {}, to say which tensors are logits",

@@ -171,7 +171,7 @@ std::optional<Gate> gate_of_lost_values(const tally::Tally& tally, const Rule& r
   }
   if (error <= limit) return {};
   return at_most("rel_l2", error, limit,
-                 fmt::format("rounding has left little of the values: rel L2 is {:.3g}", error));
+                 fmt::format("most of the values are lost to rounding: rel L2 is {:.3g}", error));
 }
 
 std::vector<Gate> logit_gates(const LogitFigures& figures, const CompareOptions& options) {

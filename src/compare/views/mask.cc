@@ -87,7 +87,8 @@ Mask::Mask(TensorSource source) : source_(std::move(source)) {
     fail(ErrorKind::kValue, "{} looks like a mask that is added to scores; give one that is 1 where positions count",
          advice::name("--mask"));
   }
-  if (kept_ == 0) fail(ErrorKind::kValue, "{} is zero everywhere, so it leaves nothing", advice::name("--mask"));
+  if (kept_ == 0)
+    fail(ErrorKind::kValue, "{} is zero everywhere, so nothing would be compared", advice::name("--mask"));
 }
 
 bool Mask::fits(const Dims& shape) const {

@@ -80,7 +80,7 @@ def test_a_router_with_other_scores_fails_and_the_report_names_a_row():
     port = port_of(reference, torch.bfloat16)
     port[0].router.weight.data[3] *= 1.2
     report = tolera.compare_models(port, reference, (X,))
-    assert failures(report) == ["0.router"] and "which is no near tie" in str(report)
+    assert failures(report) == ["0.router"] and "which is not a near tie" in str(report)
 
 
 def test_a_tie_of_bf16_is_none_in_f32():

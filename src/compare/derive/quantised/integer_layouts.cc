@@ -160,7 +160,7 @@ Weight describe_mlx_floats(const Parts& parts, const MlxMode& mode) {
                            retyped(unpacked(parts.codes(), {8}, fields_in_row(parts.codes(), 8)), DType::kF8E4M3FN)};
   }
   if (parts.find("biases") != nullptr)
-    broken("it has '{}', which the mode {} has not", parts.label("biases"), mode.word);
+    broken("it has '{}', which the mode {} does not use", parts.label("biases"), mode.word);
   parts.add_scales(weight.decoding, "scales", DType::kU8, parts.scheme->block.value_or(Dims{1, mode.group}));
   weight.decoding.scales = retyped(weight.decoding.scales, mode.scale_dtype);
   return weight;

@@ -112,7 +112,7 @@ JsonTree parse_json_object(std::string_view json, std::string_view what) {
   TreeBuilder builder(what);
   nlohmann::json::sax_parse(json, &builder);
   JsonTree tree = std::move(builder).finish();
-  if (!tree.is_object()) broken("{} is no JSON object", what);
+  if (!tree.is_object()) broken("{} is not a JSON object", what);
   return tree;
 }
 

@@ -144,7 +144,7 @@ void Parts::require_format(std::string_view formats) const {
   if (scheme->method != "compressed-tensors" || format.empty() || format == "mixed-precision") return;
   if (!is_among(format, kKnown)) unknown_layout("compressed-tensors' format '{}'", format);
   if (!is_among(format, formats))
-    broken("its codes are {}, which the config's format '{}' has not", codes().dtype, format);
+    broken("its codes are {}, which the config's format '{}' does not allow", codes().dtype, format);
 }
 
 void require_matrix(const TensorSource& codes) {

@@ -220,10 +220,11 @@ std::optional<Pattern> find_low_rank(const SampledFailure& failure) {
     subject = fmt::format("({}).reshape({}, {})", subject, flat[0], flat[1]);
   }
   if (!rank) return {};
-  return Pattern{.kind = "low_rank",
-                 .text = fmt::format("{} has {} {}, but for noise (a merged LoRA, or wrong terms in a matrix product?)",
-                                     subject, rank->is_sharp ? "rank" : "a rank of about", rank->value),
-                 .rank = rank->value};
+  return Pattern{
+      .kind = "low_rank",
+      .text = fmt::format("{} has {} {}, apart from noise (a merged LoRA, or wrong terms in a matrix product?)",
+                          subject, rank->is_sharp ? "rank" : "a rank of about", rank->value),
+      .rank = rank->value};
 }
 
 }  // namespace tolera::diagnosis

@@ -16,7 +16,7 @@ constexpr size_t kMostLayoutsTried = 3;
 constexpr size_t kShownLayoutBytes = 72;
 
 std::string described(const Relayout& layout) {
-  if (layout.empty()) return "as it lies";
+  if (layout.empty()) return "as it is stored";
   const std::string text = layout.text();
   return "after " + (text.size() > kShownLayoutBytes ? text.substr(0, kShownLayoutBytes) + "..." : text);
 }
@@ -51,14 +51,15 @@ void choose_layout(const Links& links, const std::vector<Link*>& family) {
     }
     for (Link* link : against) {
       if (!link->departure.empty()) continue;
-      link->departure = fmt::format("it agrees {}, but the rest of its template {}", described(link->found->layout),
-                                    described(layout));
+      link->departure = fmt::format("it agrees {}, but in the other layers this tensor agrees {}",
+                                    described(link->found->layout), described(layout));
     }
     return;
   }
   for (Link* link : voters) {
     link->layout = link->found->layout;
-    link->dispute(fmt::format("it agrees {}, but its template has no layout that most share", described(link->layout)));
+    link->dispute(
+        fmt::format("it agrees {}, but no layout of this tensor is shared by most layers", described(link->layout)));
   }
 }
 
@@ -130,7 +131,7 @@ bool is_square(const Member& member) {
   return has_equal_ends(member.source->shape) || (member.join && has_equal_ends(first_part_of(*member.join).shape));
 }
 
-// Which of "as it lies" and "transposed" some matrices show.
+// Which of "as it is stored" and "transposed" some matrices show.
 using Sightings = std::array<bool, 2>;
 
 // Where the other matrices of the layers are all transposed, or none is, the square ones must be so too; but an ONNX
@@ -178,7 +179,7 @@ std::string why_no_convention(const Links& links, const Link& link, const Relayo
   if (!parts.empty()) return parts;
   const std::string& rule = family.conventions.rule;
   return fmt::format("it agrees only {}, {}", described(layout),
-                     rule.empty() ? "which is no convention" : "but " + rule);
+                     rule.empty() ? "which is not a known convention" : "but " + rule);
 }
 
 // What agrees only in another layout is compared in the nearest convention, so that the diagnosis can show the order.
@@ -221,7 +222,7 @@ std::optional<Caveat> check_any_layouts(const Links& links, const std::vector<Fa
                                       why_no_convention(links, *link, link->layout, family))};
     }
   }
-  if (count > 1) caveat->text += fmt::format("; {} more follow no convention", count - 1);
+  if (count > 1) caveat->text += fmt::format("; {} more follow no known convention", count - 1);
   return caveat;
 }
 

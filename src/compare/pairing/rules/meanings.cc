@@ -78,9 +78,9 @@ void check_order(const Links& links, std::vector<Counted> series) {
   std::ranges::sort(wanted, {}, by(kExpected));
   for (size_t i = 0; i < series.size(); ++i) {
     if (series[i].link == wanted[i].link || !series[i].link->departure.empty()) continue;
-    series[i].link->dispute(
-        fmt::format("it has the values of '{}', but by the order of the numbers its place is that of '{}'",
-                    links.name(*series[i].link, kExpected), links.name(*wanted[i].link, kExpected)));
+    series[i].link->dispute(fmt::format(
+        "it has the values of '{}', but by the order of the numbers in the names it should have those of '{}'",
+        links.name(*series[i].link, kExpected), links.name(*wanted[i].link, kExpected)));
   }
 }
 

@@ -80,7 +80,7 @@ class Enforcement {
     for (Link* link : links_.all()) {
       const std::optional<size_t> found = by_values_[kActual][link->actual];
       if (!found || *found == link->expected) continue;
-      link->departure = fmt::format("it has the values of '{}', but its place is that of '{}'",
+      link->departure = fmt::format("it has the values of '{}', but by its name it should have those of '{}'",
                                     links_.side(kExpected)[*found].name.text(), links_.name(*link, kExpected));
     }
   }
@@ -135,8 +135,8 @@ class Enforcement {
       // The first and the last of a sequence often have names of their own, such as "stem" and "head".
       const bool is_inner = number != layers.begin()->first && number != layers.rbegin()->first;
       if (!is_inner && other.stack != rule.stacks[1 - side]) continue;
-      link->dispute(fmt::format("it pairs with '{}', against the rule {} = {}", links_.name(*link, kExpected),
-                                rule.templates[kActual], rule.templates[kExpected]));
+      link->dispute(fmt::format("it pairs with '{}', but the other names follow the rule {} = {}",
+                                links_.name(*link, kExpected), rule.templates[kActual], rule.templates[kExpected]));
     }
   }
 

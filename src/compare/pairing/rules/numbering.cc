@@ -39,9 +39,9 @@ bool check_counter(const Links& links, std::vector<Link*> counted, int counter) 
     // Its name on the counter's side would go with the other name of the link that belongs here.
     const Link& named =
         counter == kActual ? *wanted[i] : *counted[std::ranges::find(wanted, counted[i]) - wanted.begin()];
-    counted[i]->dispute(
-        fmt::format("it has the values of '{}', but by the order of the numbers its place is that of '{}'",
-                    links.name(*counted[i], kExpected), links.name(named, kExpected)));
+    counted[i]->dispute(fmt::format(
+        "it has the values of '{}', but by the order of the numbers in the names it should have those of '{}'",
+        links.name(*counted[i], kExpected), links.name(named, kExpected)));
   }
   return true;
 }
@@ -95,8 +95,9 @@ void check_numbering(Links& links) {
     if (stacks.offset || stacks.links.size() < 2 || check_counters(links, stacks) || !stacks.has_same_numbers) continue;
     for (Link* link : stacks.links) {
       if (!link->departure.empty() || links.offset(*link) == 0) continue;
-      link->dispute(fmt::format("it has the values of '{}'; the sides have the same numbers, but they pair by no rule",
-                                links.name(*link, kExpected)));
+      link->dispute(fmt::format(
+          "it has the values of '{}'; both sides use the same numbers in their names, but in an irregular order",
+          links.name(*link, kExpected)));
     }
   }
 }
