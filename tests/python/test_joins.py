@@ -343,4 +343,4 @@ def test_fused_weights_that_are_paired_by_name_get_a_hint():
     fused = {"mlp.gate_up_proj": np.concatenate([gate, up]), "mlp.down_proj": down}
     report = tolera.compare(fused, {"mlp.gate_proj": gate, "mlp.up_proj": up, "mlp.down_proj": down})
     assert not report.ok
-    assert ["pair='content'" in hint for hint in report.hints] == [True]
+    assert ["pair='content'" in hint for hint in report.to_dict()["hints"]] == [True]
