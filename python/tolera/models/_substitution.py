@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from tolera.models._freed_memory import FreedMemory
 from tolera.models._held_tensors import dense
 from tolera.models._recorded import Recorded, fitted
 
@@ -22,9 +23,11 @@ class Substitution:
         self._partner_of = partner_of
         self._kept = kept
         self._see = see
+        self._freed = FreedMemory()
 
     def __call__(self, name: str, output: Any) -> Any:
         own = dense(output).cpu()
+        self._freed.add(own.nbytes)
         partner = self._partner_of(name, own)
         self._see(name, own, partner)
         if partner is None:
