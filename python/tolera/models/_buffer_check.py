@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import torch
+
 from tolera.models._buffers import buffers_of, changed_in, keeping_written
 from tolera.models._forward import ForwardReplay
 from tolera.models._model_runs import run
@@ -22,8 +24,15 @@ def check_buffers(port: Any, written_by_port: dict[str, Any], replay: ForwardRep
     for name, own in (own_before | replay.written).items():
         if name not in replay.written and renamed(name) not in also_written:
             continue
-        own, theirs = snapshot(own), port_after.get(renamed(name))
+        theirs = port_after.get(renamed(name))
         before = own_before.get(name), port_before.get(renamed(name))
+        if any(isinstance(each, int) for each in (own, theirs, *before)):
+            if _are_counters(before, (own, theirs)):
+                verdicts.judge(name, torch.tensor(theirs, device="cpu"), torch.tensor(own, device="cpu"), None)
+            elif torch.is_tensor(own):
+                verdicts.only_expected(name, snapshot(own))
+            continue
+        own = snapshot(own)
         # Buffers that began in two shapes hold their values in two ways.
         first, second = (own, theirs) if any(each is None for each in before) else before
         if theirs is None or _form_of(first) != _form_of(second):
@@ -47,6 +56,13 @@ def check_buffers(port: Any, written_by_port: dict[str, Any], replay: ForwardRep
             truth, probed = verdicts.truth_of(name), rough.get(name)
             fits = probed is not None and name in unchanged and probed.shape == truth.shape
             verdicts.judge_again(name, probe.as_port(truth, _blanked(probed, unchanged[name])) if fits else None)
+
+
+def _are_counters(before: tuple[Any, Any], after: tuple[Any, Any]) -> bool:
+    """Whether both have counted from the same start. Else one model has run more often, or counts something else."""
+    # An integer that is made in the call may as well be the address of a tensor, or a time.
+    is_integer = all(isinstance(each, int) and each.bit_length() < 64 for each in (*before, *after))
+    return is_integer and before[0] == before[1]
 
 
 def _form_of(tensor: Any) -> object:

@@ -1,5 +1,6 @@
 """The tensors that a model keeps and writes to in a call, such as a cache in its buffers or running statistics."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,21 +10,39 @@ import torch
 from tolera.models._compiled import named_modules
 from tolera.models._given_back import state_of
 from tolera.models._module_calls import snapshot, unwatched
+from tolera.models._saved_state import PLAIN, attributes_of
 
 # A larger buffer may be a quantised weight, so only its version tells of a write.
 _MOST_BYTES_SUMMED = 4 << 20
+_OF_EVERY_MODULE = frozenset(vars(torch.nn.Module()))
 
 
 def buffers_of(model: Any) -> dict[str, Any]:
-    """Also the tensors that a module has as plain attributes, or in a list."""
-    found: dict[int, tuple[str, Any]] = {}
+    """Also the tensors that a module reaches through its attributes, and the integer ones, such as a cache's position.
+
+    A tensor has its shortest name.
+    """
+    waiting: deque[tuple[str, Any, bool]] = deque()
     for path, module in named_modules(model).items():
-        for key, held in (vars(module) | module._buffers).items():
-            items = {f"{key}.{i}": each for i, each in enumerate(held)} if type(held) in (list, tuple) else {key: held}
-            for name, tensor in items.items():
-                if _has_values(tensor):
-                    found.setdefault(id(tensor), (f"buffer:{path}.{name}" if path else f"buffer:{name}", tensor))
-    return dict(found.values())
+        own = {key: held for key, held in vars(module).items() if key not in _OF_EVERY_MODULE} | module._buffers
+        waiting += ((f"buffer:{path}.{key}" if path else f"buffer:{key}", held, True) for key, held in own.items())
+    found, seen = {}, set()
+    while waiting:
+        name, held, is_attribute = waiting.popleft()
+        cls = type(held)
+        if cls is int and is_attribute:
+            found[name] = held
+        if cls in PLAIN or id(held) in seen or issubclass(cls, torch.nn.Module):
+            continue
+        seen.add(id(held))
+        if issubclass(cls, torch.Tensor):
+            found |= {name: held} if _has_values(held) else {}
+        elif issubclass(cls, dict | list | tuple | deque):
+            items = dict.items(held) if issubclass(cls, dict) else enumerate(held)
+            waiting += ((f"{name}.{key}", each, False) for key, each in items if type(each) not in PLAIN)
+        else:
+            waiting += ((f"{name}.{key}", each, True) for key, each in attributes_of(held).items())
+    return found
 
 
 def _has_values(tensor: Any) -> bool:
@@ -39,6 +58,8 @@ def keeping_written(model: Any, written: dict[str, Any]) -> Iterator[None]:
     """Puts a copy of each buffer that the block has written into `written`."""
 
     def state(tensor: Any) -> object:
+        if isinstance(tensor, int):
+            return tensor
         return state_of(tensor).contents if tensor.nbytes <= _MOST_BYTES_SUMMED else (id(tensor), _version_of(tensor))
 
     with unwatched():
@@ -46,7 +67,9 @@ def keeping_written(model: Any, written: dict[str, Any]) -> Iterator[None]:
         before = {name: state(tensor) for name, tensor in buffers.items()}
     yield
     with unwatched():
-        written |= {name: snapshot(own) for name, own in buffers_of(model).items() if before.get(name) != state(own)}
+        for name, own in buffers_of(model).items():
+            if before.get(name) != state(own):
+                written[name] = own if isinstance(own, int) else snapshot(own)
 
 
 def _version_of(tensor: Any) -> int:

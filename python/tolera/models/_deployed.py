@@ -6,6 +6,7 @@ from typing import Any
 from tolera import _core
 from tolera.models._buffers import buffers_of, keeping_written
 from tolera.models._forward import ForwardReplay
+from tolera.models._held_tensors import is_tensor
 from tolera.models._model_inputs import Inputs
 from tolera.models._model_runs import Mode, deployed_results_of, results_of
 from tolera.models._module_calls import ModelCalls, is_argument, outputs_of_model
@@ -25,14 +26,16 @@ _HINT = (
 def check_deployed(port: Any, inputs: Inputs, written: dict[str, Any], replay: ForwardReplay) -> None:
     """Only results that are not identical get a verdict. `written` are the buffers that the recorded run changed."""
     recorded, verdicts = replay.recorded, replay.verdicts
+    # A fused path may count otherwise.
+    written = {name: own for name, own in written.items() if is_tensor(own)}
     names = [*outputs_of_model(recorded.names, port), *filter(is_argument, recorded.names)]
     watched = {name: recorded.read(name) for name in names} | written
 
     def given_back(run: Callable[..., dict[str, Any]], *modes: Mode, **options: Any) -> dict[str, Any]:
         buffers: dict[str, Any] = {}
         results = run(port, inputs, keeping_written(port, buffers), *modes, **options)
-        before = buffers_of(port)
-        return results | {name: buffers.get(name, before.get(name, own)).cpu() for name, own in written.items()}
+        after = {name: own for name, own in (buffers_of(port) | buffers).items() if is_tensor(own)}
+        return results | {name: after.get(name, own).cpu() for name, own in written.items()}
 
     deployed = given_back(deployed_results_of)
     optional = recorded.notes.optional if recorded.notes else []

@@ -13,7 +13,7 @@ import numpy as np
 from tolera import _core
 from tolera.inputs._kinds import is_array
 from tolera.inputs._objects import is_setting
-from tolera.models._held_tensors import as_torch, children_of, dense, is_object, is_tensor
+from tolera.models._held_tensors import as_torch, children_of, dense, is_object, is_tensor, like_torch
 
 _Keys = tuple[str, ...]
 
@@ -88,7 +88,13 @@ class Arguments:
         self._before = {value.keys: state_of(value.tensor) for value in self._readable()}
 
     def written(self) -> Iterator[Value]:
-        for value in self._readable():
+        values = self._readable()
+        # What the model has removed, as from a cache, is now empty. What it has taken apart has new keys.
+        left = {value.keys[:end] for value in values for end in range(len(value.keys) + 1)}
+        for keys in self._before:
+            if keys not in left:
+                yield Value(keys, like_torch(), None)
+        for value in values:
             before, after = self._before.get(value.keys), state_of(value.tensor)
             if before is None or before.contents != after.contents:
                 yield value

@@ -19,7 +19,7 @@ from tolera.inputs._objects import slots_of
 
 _Undo: TypeAlias = Callable[[], object]
 
-_PLAIN = frozenset((bool, int, float, complex, str, bytes, type(None)))
+PLAIN = frozenset((bool, int, float, complex, str, bytes, type(None)))
 # Through these a model reaches the whole program.
 _CODE = (type, types.ModuleType, types.FunctionType, types.MethodType, types.BuiltinFunctionType)
 # Their objects mirror something outside the model, such as a file, a thread or a compiler, which cannot be turned back.
@@ -46,7 +46,7 @@ def restoring(*roots: object) -> Iterator[None]:
         while waiting:
             value = waiting.pop()
             cls = type(value)
-            if cls in _PLAIN or id(value) in seen:
+            if cls in PLAIN or id(value) in seen:
                 continue
             seen[id(value)] = value
             if cls not in (dict, OrderedDict, list, set, tuple):
@@ -100,11 +100,24 @@ def _restore_class(value: object, cls: type) -> None:
         object.__setattr__(value, "__class__", cls)
 
 
+def attributes_of(value: object) -> dict[str, Any]:
+    """Of an object that is restored. Any other has none."""
+    if _is_outside(type(value)):
+        return {}
+    in_slots = {name: held for name, slot in slots_of(type(value)) for held in _content_of(slot, value)}
+    return dict(*_dict_of(value)) | in_slots
+
+
+def _dict_of(value: object) -> list[Any]:
+    """No property or `__getattr__` of the user's runs."""
+    has_dict = type(value).__dictoffset__ and hasattr(value, "__dict__")
+    return [object.__getattribute__(value, "__dict__")] if has_dict else []
+
+
 def _save_attributes(value: object, undo: ExitStack) -> list[object]:
-    """Returns what they hold. No property or `__getattr__` of the user's runs."""
-    cls = type(value)
-    held = [object.__getattribute__(value, "__dict__")] if cls.__dictoffset__ and hasattr(value, "__dict__") else []
-    for _, slot in slots_of(cls):
+    """Returns what they hold."""
+    held = _dict_of(value)
+    for _, slot in slots_of(type(value)):
         before = _content_of(slot, value)
         undo.callback(_restore_slot, slot, value, before)
         held += before

@@ -202,3 +202,47 @@ def test_the_part_of_an_argument_that_stays_nan_is_no_fault():
     assert tolera.compare_models(port_of(reference), reference, (X, out)).ok
     short = Finishing(lambda h, out: (out[:31].copy_(h[:31]), h.sum(-1))[1])
     assert failures(tolera.compare_models(short, reference, (X, out))) == ["input:1"]
+
+
+@dataclass(slots=True)
+class Ring:
+    keys: object = None
+    position: int = 0
+
+
+KEEPERS = {
+    "buffer:state.keys": (dict, lambda state, h: state.update(keys=h)),
+    "buffer:state.0.0": (list, lambda state, h: state.append((h,))),
+    "buffer:state.3.keys": (lambda: {3: Ring()}, lambda state, h: setattr(state[3], "keys", h)),
+    "buffer:state.position": (Ring, lambda state, h: setattr(state, "position", state.position + len(h))),
+}
+
+
+@pytest.mark.parametrize("name", KEEPERS)
+def test_a_cache_is_judged_wherever_the_model_keeps_it(name):
+    make, keep = KEEPERS[name]
+
+    def model(spoil):
+        own = Caching(lambda module, h: keep(module.state, spoil(h)), False)
+        own.state = make()
+        return own
+
+    reference = model(lambda h: h)
+    assert tolera.compare_models(model(lambda h: h).bfloat16(), reference, (X,), strict=True).ok
+    wrong = model(lambda h: h[1:] if "position" in name else h.flip(0))
+    assert failures(tolera.compare_models(wrong, reference, (X,))) == [name]
+    assert wrong.state == reference.state == make()
+
+
+def test_a_counter_that_starts_elsewhere_is_not_judged():
+    port, reference = (Caching(lambda module, _: setattr(module, "calls", module.calls + 1), False) for _ in range(2))
+    port.calls, reference.calls = 3, 0
+    assert tolera.compare_models(port, reference, (X,), strict=True).ok
+
+
+def test_what_a_model_removes_from_an_argument_is_judged():
+    evicting, keeping = Finishing(lambda h, cache: (cache.pop("old"), h)[1]), Finishing(lambda h, cache: h)
+    args = X, {"old": torch.ones(3)}
+    assert tolera.compare_models(port_of(evicting), evicting, args, strict=True).ok
+    for pair in ((evicting, keeping), (keeping, evicting)):
+        assert failures(tolera.compare_models(*pair, args)) == ["input:1.old"]
