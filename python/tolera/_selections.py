@@ -1,5 +1,6 @@
 """The operations of PyTorch that select: a top-k, a sort, an argmax. At a near tie, rounding decides their indices."""
 
+import math
 from typing import Any, NamedTuple
 
 import torch
@@ -10,6 +11,8 @@ _SELECTIONS = {
     **{"argmax": 1, "argmin": 1, "max": 1, "min": 1},
 }
 _FLAT_BY_DEFAULT = ("argmax", "argmin")
+_COMPARISONS = ("gt", "ge", "lt", "le")
+THRESHOLD = "threshold"
 
 
 class Selection(NamedTuple):
@@ -23,7 +26,7 @@ class Selection(NamedTuple):
 
     @property
     def indices(self) -> Any:
-        return self.as_rows(self.returned)
+        return self.as_rows(self.returned.long())
 
     def as_rows(self, indices: Any) -> Any:
         """Indices in the order of those that were returned, arranged like `self.indices`."""
@@ -52,14 +55,14 @@ class Selection(NamedTuple):
             return values.reshape(self.returned.shape).contiguous()
 
         rows = rows.to(self.scores.device)
-        indices = as_returned(rows)
+        indices = as_returned(rows).to(self.returned.dtype)
         return (as_returned(self.scores.gather(-1, rows)), indices) if isinstance(result, tuple) else indices
 
 
 def selection_of(operation: Any, args: Any, kwargs: Any, result: Any) -> Selection | None:
     """Of a call that a dispatch mode has seen. It shares the memory of the call's tensors."""
-    name = getattr(getattr(operation, "overloadpacket", None), "__name__", "")
-    if name not in _SELECTIONS or operation.namespace != "aten":
+    name = _name_in_aten(operation)
+    if name not in _SELECTIONS:
         return None
     if not (isinstance(result, tuple) or name.startswith("arg")) or args[0].numel() <= 1:
         return None
@@ -69,3 +72,28 @@ def selection_of(operation: Any, args: Any, kwargs: Any, result: Any) -> Selecti
     scores = args[0].detach().reshape(-1) if axis is None else args[0].detach().movedim(axis, -1)
     is_ordered = name != "topk" or len(args) < 5 or args[4]
     return Selection(name, scores, result[1] if isinstance(result, tuple) else result, axis, is_ordered)
+
+
+def threshold_of(operation: Any, args: Any, result: Any, count: int) -> Selection | None:
+    """A comparison of `count` floats, as a choice between its two operands for each element."""
+    if _name_in_aten(operation) not in _COMPARISONS or operation._schema.is_mutable:
+        return None
+    if type(result) is not torch.Tensor or result.layout is not torch.strided or result.is_nested:
+        return None
+    if result.numel() != count or not args[0].is_floating_point():
+        return None
+    other = torch.as_tensor(args[1], dtype=args[0].dtype, device=result.device)
+    first, second = (each.detach().expand(result.shape) for each in (args[0], other))
+    # Between equal operands the operator decides, and not rounding: `<` for `<=` is a fault. But in 16 bits a few
+    # are equal by chance.
+    is_equal = first == second
+    if first.itemsize <= 2:
+        is_equal &= 2 * is_equal.sum() >= result.shape[:-1].numel()
+    is_ruled_out = torch.stack([result, ~result], -1) & is_equal[..., None]
+    scores = torch.stack([first, second], -1).masked_fill(is_ruled_out, math.inf)
+    return Selection(THRESHOLD, scores, result, result.ndim, True)
+
+
+def _name_in_aten(operation: Any) -> str:
+    name = getattr(getattr(operation, "overloadpacket", None), "__name__", "")
+    return name if name and operation.namespace == "aten" else ""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from tolera._selections import Selection
+from tolera._selections import THRESHOLD, Selection
 from tolera.models._module_calls import ModelCalls
 from tolera.models._operations import Selections
 
@@ -41,6 +41,7 @@ class _Taken:
     shape: tuple[int, ...]  # of the scores
     match: _Match
     limit: float  # for the gap
+    is_threshold: bool
     # Until a probe has shown that the gap is rounding: some columns of the scores, their values and their scales.
     doubted: tuple[Any, Any, Any] | None = None
 
@@ -61,12 +62,15 @@ class _Choices:
 
         def fits(own: float) -> bool:
             """A top-k may be the first of a sort, on either side."""
+            if selection.operation == THRESHOLD:
+                return own == 1
             is_first_of_sort = own < count and selection.operation.endswith("sort")
             return own == count or (own % 1 == 0 and own > 0 and is_first_of_sort) or own == selection.scores.shape[-1]
 
         in_turn = [*range(self._next, len(self._tensors)), *range(self._next)]
         best, best_number = None, 0
-        for number in filter(lambda number: fits(width(number)), in_turn):
+        of_kind = (number for number in in_turn if self._is_threshold(number) == (selection.operation == THRESHOLD))
+        for number in filter(lambda number: fits(width(number)), of_kind):
             given = selection.as_rows(self._tensors[number].long())[..., :count]
             match = match_of(given)._replace(width=given.shape[-1])
             if 2 * match.refused <= rows and (best is None or match.refused < best.refused):
@@ -76,6 +80,9 @@ class _Choices:
         if best is not None:
             self._next = best_number + 1
         return best
+
+    def _is_threshold(self, number: int) -> bool:
+        return self._tensors[number].dtype is torch.bool
 
 
 class NearTies:
@@ -96,7 +103,8 @@ class NearTies:
 
         def choose(on_device: Selection) -> Any:
             selection, module = on_device.on_cpu(), calls.running[-1]
-            self._routed = calls.running[:-1] or calls.running[:1]
+            if selection.operation != THRESHOLD:
+                self._routed = calls.running[:-1] or calls.running[:1]
             usual = _EPSILONS_OF_TIE * self._epsilon_of(module) if selection.scores.is_floating_point() else 0
             measured = self._limits.get(len(self._taken))
             limit = _MOST_MAGNIFICATION * usual if measured is None else measured
@@ -105,7 +113,7 @@ class NearTies:
                 for choices in (chosen, returned)
             ]
             match = _preferred(*matches) or _Match(selection.indices, 0)
-            taken = _Taken(module, selection.scores.shape, match, usual)
+            taken = _Taken(module, selection.scores.shape, match, usual, selection.operation == THRESHOLD)
             if measured is None and match.gap > usual:
                 taken.doubted = _sample_of(selection, match.rows)
             self._taken.append(taken)
@@ -147,6 +155,11 @@ class NearTies:
                 columns, scores, scales = taken.doubted
                 errors = ((probed.cpu().gather(-1, columns).double() - scores) / scales).abs().nan_to_num(0, 0, 0)
                 magnified = _GAP_TO_PROBE * scale * float(errors.max())
+                if taken.is_threshold:
+                    # One quotient of small scores must not excuse all others, so each is held to its own error.
+                    gaps = (scores[..., 0] - scores[..., 1]).abs() / scales[..., 0]
+                    if (gaps > (_GAP_TO_PROBE * scale * errors.amax(-1)).clamp(min=taken.limit)).any():
+                        return
                 taken.limit = min(max(magnified, taken.limit), _MOST_MAGNIFICATION * taken.limit)
 
         return self.repeated(see=see)
@@ -204,6 +217,8 @@ def _match_of(selection: Selection, given: Any, limit: float, may_reorder: bool)
         row = int((~is_taken).flatten().nonzero()[0])
         theirs, ours = (str(each.reshape(is_taken.numel(), -1)[row].tolist()[:16]) for each in (given, own))
         refusal = f"the port selects {theirs} in row {row} and the reference {ours}, which is not a near tie"
+        if selection.operation == THRESHOLD:
+            refusal = f"the two models put score {row} on different sides of a threshold, which is not a near tie"
     gap = float(gaps.where(is_taken, 0).max())
     return _Match(selection.completed(rows), int((~is_taken).sum()), gap, in_own_order, refusal)
 
@@ -211,6 +226,8 @@ def _match_of(selection: Selection, given: Any, limit: float, may_reorder: bool)
 def _least_scale(selection: Selection, best: Any) -> Any:
     """A score near zero is a sum of larger terms, and has the error of a typical score of its row."""
     sizes = selection.scores.double().abs()
+    if selection.operation == THRESHOLD:  # a row is only one score and the threshold
+        return sizes[..., 0].masked_fill(sizes[..., 0].isinf(), math.nan).nanmedian().nan_to_num(0)
     typical = sizes.masked_fill(sizes.isinf(), math.nan).nanmedian(-1, keepdim=True).values.nan_to_num(0)
     # Most of a row may be the fill of a mask.
     return typical.clamp(max=float(best.abs().nan_to_num(0, 0, 0).max()))

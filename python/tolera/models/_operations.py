@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from tolera._selections import Selection, selection_of
+from tolera._selections import Selection, selection_of, threshold_of
 from tolera.models._module_calls import ModelCalls, unwatched
 
 # These give the same values again.
@@ -42,12 +42,16 @@ class QuietMode(TorchDispatchMode):  # type: ignore[misc]
 
 
 class Selections(QuietMode):
-    """`choose` gets each selection, and may return other indices for it, as rows."""
+    """`choose` gets each selection, and may return other indices for it, as rows.
+
+    A threshold counts as one if it is on as many values as the latest selection has seen, as in a router or a sampler.
+    """
 
     def __init__(self, choose: Callable[[Selection], Any], calls: ModelCalls | None = None) -> None:
         super().__init__()
         self._choose = choose
         self._calls = calls
+        self._count_of_scores = -1
 
     def dispatch(self, operation: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         result = operation(*args, **kwargs)
@@ -58,6 +62,10 @@ class Selections(QuietMode):
             self._calls.has_computed |= not is_copy
         with unwatched():
             selection = selection_of(operation, args, kwargs, result)
+            if selection is not None:
+                self._count_of_scores = selection.scores.numel()
+            else:
+                selection = threshold_of(operation, args, result, self._count_of_scores)
             if selection is None or not _is_plain(selection) or operation._schema.is_mutable:
                 return result
             rows = self._choose(selection)

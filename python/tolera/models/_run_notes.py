@@ -23,7 +23,7 @@ class RunNotes:
     steps: dict[str, float] = field(default_factory=dict)  # of the outputs that are themselves quantised
     caveats: list[tuple[str, str]] = field(default_factory=list)  # each a kind and a text
     hints: list[str] = field(default_factory=list)
-    choices: list[Any] = field(default_factory=list)  # the indices that each top-k, sort or argmax has given
+    choices: list[Any] = field(default_factory=list)  # the indices that each top-k, sort, argmax or threshold has given
 
     @staticmethod
     def from_json(stored: dict[str, Any]) -> "RunNotes":

@@ -149,3 +149,41 @@ def test_damaged_notes_of_a_recording_are_refused(damage, tmp_path):
     path.write_text(json.dumps(index | {"notes": index["notes"] | damage}))
     with pytest.raises(ValueError, match="its notes are damaged"):
         tolera.replay(reference, tmp_path, (X,))
+
+
+class Gate(Router):
+    def forward(self, x):
+        scores = x @ self.weight.T
+        best, _ = scores.max(-1, keepdim=True)
+        return scores.masked_fill(self.select((best - scores) / best.abs().maximum(scores.abs())), -30).softmax(-1)
+
+
+@pytest.mark.parametrize("backward", [False, True])
+def test_a_near_tie_at_a_threshold_of_a_router_passes_and_another_threshold_fails(backward, tmp_path):
+    torch.manual_seed(0)
+    reference = nn.Sequential(Gate(lambda gap: gap > 0.1), nn.Linear(16, 16))
+    port, x = port_of(reference, torch.bfloat16), X.bfloat16()
+    assert not (port[0](x) > 1e-3).equal(reference[0](x.float()) > 1e-3)
+    assert tolera.compare_models(port, reference, (x,), strict=True, backward=backward).ok
+    recording_of(port, x, tmp_path)
+    assert tolera.replay(reference, tmp_path, (x,), strict=True).ok
+    port[0].select = lambda gap: gap > 0.15
+    report = tolera.compare_models(port, reference, (x,))
+    assert failures(report) == ["0"] and "different sides of a threshold" in str(report)
+
+
+def test_a_near_tie_at_a_threshold_does_not_excuse_other_errors_of_its_router():
+    torch.manual_seed(0)
+    reference = Gate(lambda gap: gap > 0.1)
+    port = port_of(reference, torch.bfloat16)
+    reference.forward = lambda x: Gate.forward(reference, x).amax(-1)
+    port.forward = lambda x: Gate.forward(port, x).amax(-1) * (1 + 0.03 * torch.arange(len(x)).sin()).to(x)
+    assert failures(tolera.compare_models(port, reference, (X,))) == ["output"]
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_equal_operands_of_a_threshold_are_no_near_tie(dtype):
+    torch.manual_seed(0)
+    reference, port = Gate(lambda gap: gap > 0), Gate(lambda gap: gap >= 0)
+    port.load_state_dict(reference.state_dict())
+    assert failures(tolera.compare_models(port.bfloat16(), reference.to(dtype), (X,))) == ["output"]
