@@ -4,7 +4,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeAlias
@@ -13,6 +13,7 @@ from tolera.inputs._kinds import is_instance
 from tolera.models._compiled import named_modules, unwrapped
 from tolera.models._given_back import Arguments, Value, values_in
 from tolera.models._held_tensors import dense, is_object, tensors_in, with_tensors
+from tolera.models._undo import Undo
 
 OutputHandler: TypeAlias = Callable[[str, Any], Any]
 """Gets a name and a tensor, and returns the tensor with which the model is to go on."""
@@ -159,11 +160,11 @@ def watching(model: Any, handle: OutputHandler, calls: ModelCalls | None = None)
 
 @contextmanager
 def hooked(watcher: Watcher) -> Iterator[None]:
-    with ExitStack() as hooks:
+    with Undo() as hooks:
         hooks.callback(setattr, watcher, "is_active", False)
         for name, module in watcher.modules.items():
-            hooks.enter_context(module.register_forward_pre_hook(partial(watcher.before, name), with_kwargs=True))
-            hooks.enter_context(module.register_forward_hook(partial(watcher.after, name), with_kwargs=True))
+            hooks.callback(module.register_forward_pre_hook(partial(watcher.before, name), with_kwargs=True).remove)
+            hooks.callback(module.register_forward_hook(partial(watcher.after, name), with_kwargs=True).remove)
         yield
 
 

@@ -9,15 +9,14 @@ import sys
 import types
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from tolera.inputs._objects import slots_of
-
-_Undo: TypeAlias = Callable[[], object]
+from tolera.models._undo import Undo
 
 PLAIN = frozenset((bool, int, float, complex, str, bytes, type(None)))
 # Through these a model reaches the whole program.
@@ -41,7 +40,7 @@ def restoring(*roots: object) -> Iterator[None]:
     waiting = list(roots)
     # Most are empty tables of hooks. A callback for each would keep the garbage collector busy on a large model.
     empty: list[Any] = []
-    with ExitStack() as undo:
+    with Undo() as undo:
         undo.callback(_clear_all, empty)
         while waiting:
             value = waiting.pop()
@@ -72,7 +71,7 @@ def restoring_random_state(*models: Any) -> Iterator[None]:
     """Of Python, NumPy and PyTorch, on the CPU and on the models' devices."""
     torch = sys.modules["torch"]
     devices = {tensor.device for model in models for tensor in (*model.buffers(), *model.parameters())}
-    with ExitStack() as undo:
+    with Undo() as undo:
         undo.callback(random.setstate, random.getstate())
         undo.callback(np.random.set_state, np.random.get_state(legacy=False))
         undo.callback(torch.set_rng_state, torch.get_rng_state())
@@ -114,7 +113,7 @@ def _dict_of(value: object) -> list[Any]:
     return [object.__getattribute__(value, "__dict__")] if has_dict else []
 
 
-def _save_attributes(value: object, undo: ExitStack) -> list[object]:
+def _save_attributes(value: object, undo: Undo) -> list[object]:
     """Returns what they hold."""
     held = _dict_of(value)
     for _, slot in slots_of(type(value)):
@@ -136,7 +135,7 @@ def _restore_slot(slot: Any, owner: object, before: list[object]) -> None:
         slot.__set__(owner, *before) if before else slot.__delete__(owner)
 
 
-def _save_items(value: Any, undo: ExitStack) -> list[object]:
+def _save_items(value: Any, undo: Undo) -> list[object]:
     """Returns them. They go through the built-in base class, as a subclass may forbid changes."""
     for base in (OrderedDict, dict, list, set, deque, tuple, frozenset):
         if issubclass(type(value), base):
@@ -170,7 +169,7 @@ def _are_same(first: list[object], second: Iterable[object]) -> bool:
     return len(first) == len(second) and all(map(operator.is_, first, second))
 
 
-def _saved_contents(value: Any) -> _Undo | None:
+def _saved_contents(value: Any) -> Callable[[], object] | None:
     """Of an object whose state is neither attributes nor items."""
     cls = type(value)
     if issubclass(cls, np.ndarray) and not issubclass(cls, np.memmap) and value.flags.writeable:

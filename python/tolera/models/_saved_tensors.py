@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import torch
 
 from tolera.models._operations import QuietMode
+from tolera.models._undo import Undo
 
 # A copy of every weight would double the memory, so a larger one is copied only if an operator is about to write it.
 _MOST_BYTES_COPIED_AHEAD = 4 << 20
@@ -15,19 +16,18 @@ _MOST_BYTES_COPIED_AHEAD = 4 << 20
 
 @contextmanager
 def restoring_tensors(tensors: Iterable[Any]) -> Iterator[None]:
-    with ExitStack() as undo:
+    with Undo() as undo:
         watched = []
         with torch._C.DisableTorchFunctionSubclass():
             for tensor in tensors:
                 saved = _SavedTensor(tensor)
-                undo.callback(saved.restore)
+                undo.callback(_SavedTensor.restore, saved)
                 if isinstance(tensor, torch.nn.Parameter) and saved.size > _MOST_BYTES_COPIED_AHEAD:
                     watched.append(saved)
                 else:
                     saved.copy_values()
-        if watched:
-            undo.enter_context(_CopyBeforeWrite(watched))
-        yield
+        with _CopyBeforeWrite(watched) if watched else nullcontext():
+            yield
 
 
 def _storage_of(tensor: Any) -> Any:
