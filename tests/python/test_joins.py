@@ -268,6 +268,61 @@ def test_a_part_that_is_missing_fails(lost):
     assert not compare(whole, parts)
 
 
+def without(tensors, pattern):
+    return {name: values for name, values in tensors.items() if not re.search(pattern, name)}
+
+
+def cut_by_rows(tensors, name):
+    return sharded(tensors) | {f"rank{rank}.{name}": part for rank, part in enumerate(np.split(tensors[name], 2))}
+
+
+def counted_from_one(tensors, pattern):
+    return {re.sub(pattern, lambda number: str(int(number[0]) + 1), name): values for name, values in tensors.items()}
+
+
+OUTPUT = "layers.1.attn.o_proj.weight"
+
+# The values are all there. What makes the parts, what the failing names hold, and the reason.
+MISPLACED = {
+    "a replica": (lambda m: without(sharded(m), "rank1.layers.1.input"), "layers.1.input", "whole on 1 rank"),
+    "a replica of four": (lambda m: without(sharded(m, 4), "rank2.norm"), "norm.weight", "whole on 3 ranks"),
+    "a replica of a bias": (lambda m: without(sharded(m), "rank1.layers.2.attn.o_proj.bias"), "o_proj.bias", "1 rank"),
+    "not cut": (lambda m: without(sharded(m), OUTPUT) | {f"rank0.{OUTPUT}": m[OUTPUT]}, OUTPUT, "whole on 1 rank"),
+    "another axis": (lambda m: cut_by_rows(m, OUTPUT), OUTPUT, "cut along axis 0"),
+    "a gap": (lambda m: renamed(m, ("1.experts.11", "1.experts.12")), "layers.1.experts", "leave out 11"),
+    "from 1": (lambda m: counted_from_one(m, r"\d+(?=\.down)"), "down_proj", "numbered from 1"),
+}
+
+
+@pytest.mark.parametrize("case", MISPLACED)
+def test_parts_that_a_loader_would_not_find_fail(case):
+    make, blamed, reason = MISPLACED[case]
+    tensors = model(experts=True)
+    for sides in (make(tensors), stacked(tensors)), (stacked(tensors), make(tensors)):
+        report = compare(*sides)
+        assert failing(report) and all(blamed in name for name in failing(report))
+        assert reason in " ".join(str(report).split())
+
+
+def test_parts_may_lie_in_any_way_that_all_follow():
+    tensors = model(experts=True)
+    for parts in (
+        without(sharded(tensors), "rank1.*(norm|o_proj.bias)"),
+        without(sharded(tensors), "rank1.*o_proj.bias"),
+        counted_from_one(tensors, r"(?<=experts\.)\d+"),
+    ):
+        assert compare(parts, stacked(tensors))
+
+
+def test_a_weight_and_its_bias_may_not_change_places():
+    tensors = model()
+    tensors["norm.bias"] = tensors["norm.weight"][::-1] - 1
+    assert compare(renamed(tensors, ("norm.bias", "shift.weight")), tensors)
+    swapped = renamed(tensors, ("norm.bias", "ln.weight")) | {"ln.bias": tensors["norm.weight"]}
+    del swapped["norm.weight"]
+    assert failing(compare(swapped, tensors)) == {"ln.weight", "ln.bias"}
+
+
 def test_a_copy_inside_a_layer_is_no_tied_weight():
     expected = model()
     actual = expected | {"layers.3.mlp.up_proj.weight": expected["layers.2.mlp.up_proj.weight"]}

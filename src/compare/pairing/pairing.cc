@@ -48,6 +48,7 @@ void link_by_content(Links& links, const Model& model, Pairing& remarks) {
     if (links.is_free(kActual, link.actual) && links.is_free(kExpected, link.expected))
       links.join_by_name(link.actual, link.expected);
   }
+  check_parts(links);
   pair_copies(links, model);
   excuse_graph_leftovers(model, links);
   add_hint_of_doubt(links, ties, remarks.hints);

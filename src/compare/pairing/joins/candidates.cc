@@ -151,12 +151,15 @@ std::string with_padded_numbers(std::string_view name) {
 
 }  // namespace
 
+std::string_view word_before(const Numeral& numeral) {
+  const std::string_view before = numeral.before.substr(0, numeral.before.find_last_not_of("._-/") + 1);
+  return before.substr(before.find_last_of("._-/:") + 1);
+}
+
 bool is_rank(const Numeral& numeral) {
   const size_t colon = numeral.after.find(':');
   if (colon != std::string_view::npos && !numeral.after.substr(colon).starts_with("::")) return true;
-  std::string_view before = numeral.before.substr(0, numeral.before.find_last_not_of("._-/") + 1);
-  before.remove_prefix(before.find_last_of("._-/:") + 1);
-  return is_among(before, kRankWords);
+  return is_among(word_before(numeral), kRankWords);
 }
 
 JoinCandidates join_candidates(const std::vector<Member>& members, const std::vector<size_t>& numbers) {

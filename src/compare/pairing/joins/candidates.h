@@ -23,6 +23,9 @@ std::vector<JoinCandidate> neighbour_candidates(const std::vector<Member>& membe
 // Tensors of one shape whose names differ only in a rank.
 std::vector<JoinCandidate> replica_candidates(const std::vector<Member>& members, const std::vector<size_t>& numbers);
 
+// "experts" for the 3 of "mlp.experts.3".
+std::string_view word_before(const Numeral& numeral);
+
 // Whether a number counts the files of a checkpoint, or follows a word such as "rank".
 bool is_rank(const Numeral& numeral);
 

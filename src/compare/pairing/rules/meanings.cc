@@ -95,9 +95,29 @@ std::vector<Numeral> counting_numerals(const Member& member) {
   return numerals;
 }
 
+// One alone may be a convention: GGUF calls some biases of RWKV weights.
+void check_weights_and_biases(Links& links) {
+  std::map<std::array<std::string_view, 2>, Link*> by_modules;
+  for (Link* link : links.all()) {
+    const std::string_view actual = links.member(*link, kActual).name.key;
+    const std::string_view expected = links.member(*link, kExpected).name.key;
+    const bool is_crossed = (actual.ends_with(".weight") && expected.ends_with(".bias")) ||
+                            (actual.ends_with(".bias") && expected.ends_with(".weight"));
+    if (!is_crossed || !is_open_to_dispute(*link)) continue;
+    const auto [other, is_new] =
+        by_modules.try_emplace({actual.substr(0, actual.rfind('.')), expected.substr(0, expected.rfind('.'))}, link);
+    if (is_new) continue;
+    for (Link* own : {link, other->second}) {
+      own->dispute(fmt::format("it has the values of '{}', so weight and bias have changed places",
+                               links.name(*own, kExpected)));
+    }
+  }
+}
+
 }  // namespace
 
 void check_roles(Links& links) {
+  check_weights_and_biases(links);
   std::vector<Link*> suspects = links.all();
   std::erase_if(suspects, [&](const Link* link) {
     return !is_open_to_dispute(*link) ||

@@ -18,7 +18,7 @@ void check_numbering(Links& links);
 // Within a layer too, the experts' numbers must keep their order, and so must any others.
 void check_order_of_numbers(Links& links);
 
-// Pairs depart whose names say opposite things, as "gate" and "up" do.
+// Pairs depart whose names say opposite things, as "gate" and "up" do, or whose weight and bias have changed places.
 void check_roles(Links& links);
 
 // Pairs the free tensors of each tie of twins: by layer, then by shape and name, and then in order.
@@ -26,6 +26,9 @@ void pair_twins(Links& links, const std::vector<MatchedGroup>& ties);
 
 // Pairs only free tensors, by the rules that all pairs show.
 void extend_name_rules(Links& links);
+
+// Pairs depart whose experts have a gap in their numbers, or that lie on the ranks otherwise than others like them.
+void check_parts(Links& links);
 
 // Gives each link the layout of its template. Where it agrees only in another, or the template has none, it departs.
 // That layout is a convention. With `any_layout` it may be another, and then there is a caveat.
