@@ -288,6 +288,19 @@ def test_one_and_two_bits(tolera, quantise):
             assert not judge(tolera, quantise(wrong)[0], truth)["ok"]
 
 
+@pytest.mark.parametrize(("quantise", "least"), [(q1_0, 0), (q2_0, 0.4)])
+def test_binary_and_ternary_models_have_no_noise(tolera, quantise, least):
+    random = np.random.default_rng(0)
+    signs = random.normal(size=(64, 256))
+    truth = (np.sign(signs) * (abs(signs) > least) * random.uniform(0.01, 0.1, (64, 1))).astype("f4")
+    assert judge(tolera, quantise(truth)[0], truth)["ok"]
+    flipped, halved = truth.copy(), truth.copy()
+    flipped[9, np.flatnonzero(truth[9])[0]] *= -1
+    halved[9, :128] /= 2
+    for wrong in 0.92 * truth, 1.08 * truth, truth / 3, flipped, halved:
+        assert not judge(tolera, quantise(wrong)[0], truth)["ok"]
+
+
 def test_only_leading_axes_of_size_one_may_be_dropped(tolera):
     truth = weights(shape=(2, 256))
     assert judge(tolera, plain(truth), truth[None, None], "--pair", "name")["ok"]

@@ -28,6 +28,8 @@ constexpr int64_t kGroupsPerGivenUp = 32;
 // The coarsest encodings keep a cosine of 0.8. An unrelated row of one block has 0, give or take 0.06.
 constexpr double kLeastCosine = 0.2;
 
+constexpr double kStepsOfTernary = 2;
+
 double half_step_at(double size, const FloatFormat& format) {
   const int exponent = std::max(std::ilogb(std::min(size, format.largest)), format.min_exponent);
   return power_of_two(exponent - format.mantissa_bits - 1);
@@ -144,6 +146,7 @@ Estimate EncodingBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
   const double least =
       size * variance_of_step(2 * std::clamp(least_value * tile.scale, cpu::kLeastTileNoise, cpu::kLargestTileError));
   estimate_groups(groups, least);
+  if (encoding_.steps <= kStepsOfTernary && of_truth_ == nullptr) hold_to_levels(tile, least);
   for (int64_t row = 0; row < tile.shape.rows(); ++row) {
     if (is_own_fit() || is_fitted(of_truth_)) excuse_given_up(groups, row * per_row, per_row);
     if (tile.counts[2][row] > 0 && is_unrelated(groups, row * per_row, per_row, least)) {
@@ -196,6 +199,28 @@ void EncodingBudget::estimate_groups(const cpu::TileGroups& groups, double least
     float span = 0;
     for (int64_t i = first; i < first + per_block; ++i) span = at_least(span, span_of(i));
     for (int64_t i = first; i < first + per_block; ++i) groups.noise[i] += per_block_span * span * span;
+  }
+}
+
+// Binary and ternary encodings are made for models that were trained to have just those values. Such a group loses
+// nothing but the rounding of its scale.
+void EncodingBudget::hold_to_levels(const Tile& tile, double least) const {
+  const cpu::TileGroups& groups = tile.groups;
+  const double epsilon = std::max(truth_epsilon_, epsilon_of(DType::kF16));
+  for (int64_t group = 0; group < groups.count; ++group) {
+    const float* const truth = tile.truth + group * groups.size;
+    const float* const error = tile.error + group * groups.size;
+    const float peak = at_least(groups.highest[group], -groups.lowest[group]);
+    int others = 0, zeros = 0, kept_zeros = 0;
+#pragma omp simd reduction(+ : others, zeros, kept_zeros)
+    for (int64_t i = 0; i < groups.size; ++i) {
+      others += std::fabs(truth[i]) != peak ? 1 : 0;
+      zeros += truth[i] == 0 ? 1 : 0;
+      kept_zeros += truth[i] == 0 && error[i] == 0 ? 1 : 0;
+    }
+    // A binary encoding has no level for zero.
+    if (others > zeros || (zeros > 0 && kept_zeros == 0)) continue;
+    groups.noise[group] = static_cast<float>(static_cast<double>(groups.size) * std::pow(epsilon * peak, 2) + least);
   }
 }
 

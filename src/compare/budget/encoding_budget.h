@@ -26,6 +26,7 @@ class EncodingBudget final : public ErrorBudget {
   void estimate_floats(Tile& tile) const;
   // Until the end of `estimate`, the noise of a group is the sum of its variances.
   void estimate_groups(const cpu::TileGroups& groups, double least) const;
+  void hold_to_levels(const Tile& tile, double least) const;
   void excuse_given_up(const cpu::TileGroups& groups, int64_t first, int64_t count) const;
   bool may_be_given_up(const cpu::TileGroups& groups, int64_t i) const;
   bool is_own_fit() const;
