@@ -97,7 +97,7 @@ def gptq(weight, group=32):
 
 @pytest.fixture
 def judge(tmp_path):
-    def compare(changed, model, quantise=INT4, spoil=lambda tensors: None, swapped=False):
+    def compare(changed, model, quantise=INT4, spoil=lambda tensors: None, swapped=False, **options):
         tensors = {}
         for name, values in changed.items():
             if values.ndim == 1 or "router" in name:
@@ -109,7 +109,7 @@ def judge(tmp_path):
         folder = save_checkpoint(tmp_path / "model", {}, stored.config)
         save_safetensors(folder / "model.safetensors", tensors)
         original = save_safetensors(tmp_path / "original.safetensors", model)
-        return tolera.diff(*((original, folder) if swapped else (folder, original)), strict=True)
+        return tolera.diff(*((original, folder) if swapped else (folder, original)), strict=True, **options)
 
     return compare
 
@@ -200,6 +200,37 @@ def test_moved_values_pass_and_the_report_says_so(judge):
     report = judge(model, model, gptq)
     assert report.ok and "as after GPTQ" in str(report) and "as after AWQ" not in str(report)
     assert judge(smoothed(model, LLAMA), model, gptq).ok
+
+
+@pytest.mark.parametrize(("order", "sign", "ok"), [([6, 5], 1, False), ([5, 6], -1, False), ([5, 6], 0, True)])
+def test_moved_values_excuse_no_column_but_a_cleared_one(order, sign, ok, judge):
+    model, name = model_of(LLAMA), "layers.1.mlp.down_proj.weight"
+    changed = model[name].copy()
+    changed[:, [5, 6]] = changed[:, order] * np.array([sign, 1], BF16)
+    report = judge(model | {name: changed}, model, gptq)
+    assert failing(report) == (set() if ok else {"mlp.down_proj"})
+    assert ("column 5 is unrelated" in " ".join(str(report).split())) != ok
+
+
+def test_columns_that_are_lost_in_rounding_are_not_unrelated(judge):
+    model = model_of(LLAMA)
+    for values in model.values():
+        values *= np.geomspace(0.01, 1, values.shape[-1]).astype(BF16)[np.arange(values.shape[-1]) * 37 % WIDTH]
+    assert judge(model, model, gptq).ok
+
+
+def test_each_replica_of_a_norm_has_its_factors(judge):
+    model = model_of(LLAMA)
+    shards = {
+        f"rank{rank}.{name}": values if values.ndim == 1 else np.split(values, 2)[rank]
+        for rank in (0, 1)
+        for name, values in model.items()
+    }
+    changed = smoothed(model, LLAMA, spread=0.2)
+    report = judge(changed, shards, pair="content")
+    assert report.ok, report
+    shards["rank1.layers.1.norm2.weight"] = model["layers.1.norm2.weight"] * BF16(1.1)
+    assert "norm2" in failing(judge(changed, shards, pair="content"))
 
 
 def scale_one_group(factor):

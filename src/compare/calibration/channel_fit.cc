@@ -21,6 +21,11 @@ constexpr double kMostErrorOfRow = 3;
 // Two fits of one factor contradict each other only beyond this ratio, since clipping may shrink a column.
 constexpr double kLeastContradiction = 1.7;
 
+// GPTQ adds the errors of other columns to a column, which leaves its factor at 1 but for clipping.
+constexpr double kMostFactorOfUnrelated = 0.3;
+// In squares. Rounding leaves little of a column whose values are under half a step.
+constexpr double kLeastSignalToNoise = 4;
+
 struct RowFit {
   float factor;
   float error;
@@ -179,6 +184,43 @@ Fitted RowSample::fit_columns(const Trial& trial) const {
                                                           : INFINITY);
   }
   return columns;
+}
+
+std::vector<int64_t> RowSample::unrelated_columns() const {
+  struct Sums {
+    double count = 0, weights = 0, originals = 0, products = 0;
+  };
+  std::vector<Sums> columns(width_);
+  double errors = 0;
+  for (size_t first = 0; first < weight_.size(); first += width_) {
+    const float* const weight = &weight_[first];
+    const float* const original = &original_[first];
+    double squares = 0;
+    for (int64_t i = 0; i < width_; ++i) squares += double{weight[i]} * weight[i] + double{original[i]} * original[i];
+    if (!(squares > 0 && std::isfinite(squares))) continue;
+    // Each row counts alike.
+    const double unit = 1 / std::sqrt(squares);
+    for (int64_t i = 0; i < width_; ++i) {
+      const double value = weight[i] * unit, truth = original[i] * unit;
+      errors += (value - truth) * (value - truth);
+      // Small values are rounded to zero, and GPTQ clears a column whose input was always zero.
+      if (value == 0) continue;
+      Sums& sums = columns[i];
+      sums = {sums.count + 1, sums.weights + value * value, sums.originals + truth * truth,
+              sums.products + value * truth};
+    }
+  }
+  const double usual_variance = errors / static_cast<double>(weight_.size());
+  std::vector<int64_t> unrelated;
+  for (int64_t i = 0; i < width_; ++i) {
+    const auto [count, weights, originals, products] = columns[i];
+    if (count < 2 * kRowsOfBand || !(originals > kLeastSignalToNoise * usual_variance * count)) continue;
+    const double factor = products / originals;
+    const double variance = std::max((weights - factor * products) / count, usual_variance);
+    if (factor < kMostFactorOfUnrelated && 1 - factor > kStandardErrorsOfFactor * std::sqrt(variance / originals))
+      unrelated.push_back(i);
+  }
+  return unrelated;
 }
 
 bool RowSample::is_explained_by(std::span<const float> columns) const {

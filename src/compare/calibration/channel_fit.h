@@ -46,6 +46,9 @@ class RowSample {
   // Given the rows' factors of a trial. Rows that fit far worse than the others are left out.
   Fitted fit_columns(const Trial& trial) const;
 
+  // The columns that have values, but nothing of their originals: they are others, or have the wrong sign.
+  std::vector<int64_t> unrelated_columns() const;
+
   // Whether the weight has these factors. The median column decides, so that one wrong factor is blamed on its own
   // tensor.
   bool is_explained_by(std::span<const float> columns) const;

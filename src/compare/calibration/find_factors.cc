@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "compare/calibration/block.h"
+#include "compare/views/sample.h"
 
 namespace tolera::calibration {
 namespace {
@@ -26,12 +27,26 @@ void conclude(Block& block, const Weight& weight) {
     return;
   }
   const RowSample sample(member.calibrated, finding.truth.value_or(member.original));
+  finding.unrelated_columns = sample.unrelated_columns();
   const RowSample::Trial trial = sample.trial_of({});
   const Fitted columns = sample.fit_columns(trial);
   finding.has_loose_factors = has_factors(trial.rows) || has_factors(columns);
   if (finding.truth || !has_factors(columns) || weight.is_broken) return;
   if (sample.trial_of(columns.factors).misfit > (1 - kLeastGain) * trial.misfit) return;
   finding.text = "its columns have factors, as after AWQ or SmoothQuant, but no norm or layer before it undoes them";
+}
+
+// A tensor is compared with each replica of its original, but only one of those has found the readers.
+void share_with_replicas(Block& block, size_t norm) {
+  const auto originals_of = [&](size_t member) {
+    const TensorSource& original = block.members[member].original;
+    return values_in(*original.open(original.shape), {{0}, original.shape});
+  };
+  for (const size_t other : block.changed_vectors) {
+    if (!block.findings[other].truth && block.name_of(other) == block.name_of(norm) &&
+        originals_of(other) == originals_of(norm))
+      block.findings[other] = block.findings[norm];
+  }
 }
 
 }  // namespace
@@ -46,6 +61,9 @@ std::vector<Finding> find_factors(std::span<const Member> members, const Progres
   // Its readers may all have turned out to follow a layer.
   for (const size_t member : block.changed_vectors) {
     if (block.findings[member].readers.empty()) block.findings[member] = {};
+  }
+  for (const size_t member : block.changed_vectors) {
+    if (block.findings[member].truth) share_with_replicas(block, member);
   }
   block.for_each_weight([&](Weight& weight) { conclude(block, weight); });
   return std::move(block.findings);

@@ -25,6 +25,7 @@ struct Finding {
   std::string text;
   std::vector<size_t> readers;     // of a norm: it passes only if one of these does
   bool has_loose_factors = false;  // beyond those of `truth`, and so with nothing to undo them
+  std::vector<int64_t> unrelated_columns{};
 };
 
 // One for each member.

@@ -1,5 +1,7 @@
 #include "compare/run/calibrated.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -54,6 +56,16 @@ std::vector<std::vector<size_t>> blocks_of(const std::vector<Pair>& pairs) {
   blocks.reserve(by_layer.size());
   for (auto& [layer, numbers] : by_layer) blocks.push_back(std::move(numbers));
   return blocks;
+}
+
+// The limits for moved values are too wide to show one wrong column.
+void fail_unrelated_columns(std::span<const int64_t> columns, TensorReport& report) {
+  if (columns.empty()) return;
+  const std::string others = columns.size() > 1 ? fmt::format(", and so are {} more", columns.size() - 1) : "";
+  report.gates.push_back({"unrelated_columns", static_cast<double>(columns.size()), 0, false,
+                          fmt::format("column {} is unrelated to the other side's{}", columns.front(), others)});
+  report.ok = false;
+  report.status = TensorReport::Status::kDifferent;
 }
 
 class SecondLook {
@@ -170,6 +182,7 @@ class SecondLook {
       report.caveats.push_back({"moved",
                                 "its limits allow for values that calibration has moved off their nearest levels",
                                 report.name, true});
+      if (report.ok) fail_unrelated_columns(finding.unrelated_columns, report);
     }
     if (finish_) finish_(report);
   }
