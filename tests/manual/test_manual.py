@@ -55,6 +55,7 @@ def run_page(page, folder):
     packages = map(os.path.abspath, filter(None, os.environ.get("PYTHONPATH", "").split(":")))
     environment = os.environ | {"PATH": ":".join(map(str, programs)), "PYTHONPATH": ":".join(packages)}
     environment |= {"TRITON_INTERPRET": "1", "JAX_PLATFORMS": "cpu"}
+    environment["PYTEST_PLUGINS"] = "_tolera_pytest"  # a build tree has no entry point for it
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
