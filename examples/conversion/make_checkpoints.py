@@ -77,7 +77,7 @@ def quantise(weight: torch.Tensor, zero_point_offset: int) -> dict[str, torch.Te
 
 
 def convert(weights: dict[str, torch.Tensor], buggy_module: str | None = None) -> dict[str, torch.Tensor]:
-    converted = {}
+    converted: dict[str, torch.Tensor] = {}
     for name, weight in weights.items():
         module = name.removesuffix(".weight")
         if module.endswith("_proj"):

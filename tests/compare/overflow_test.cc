@@ -15,7 +15,8 @@ TEST(Rounded, PassesJustTheOverflowsOfARightCast) {
       const TensorReport report = report_of(actual, expected, {.rounded = true});
       EXPECT_EQ(report.ok, own.is_right_cast);
       EXPECT_EQ(report.mismatches, own.is_right_cast ? 0 : 1);
-      EXPECT_EQ(report.nonfinite_mismatches, own.is_right_cast || is_finite(own.actual) ? 0 : 1);
+      EXPECT_EQ(report.nonfinite_mismatches,
+                own.is_right_cast || (is_finite(own.actual) && is_finite(own.expected)) ? 0 : 1);
     }
   }
 }

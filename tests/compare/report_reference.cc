@@ -33,6 +33,8 @@ Real steps_apart(Value a, Value e, DType dtype) {
 }
 
 bool is_overflowing_cast(Value a, Value e, DType own) {
+  // Some libraries saturate there, and others give NaN.
+  if (own == DType::kF8E4M3FN && e.imag() == 0 && std::fabs(e.real()) > 464) return is_nan(a) || a == round_to(e, own);
   if (is_finite(a) || is_nan(e) || (e.imag() != 0 && kind_of(own) != Kind::kComplexFloat)) return false;
   const Value cast = round_to(e, own);
   // Negative values become NaN in f8e8m0 however small they are, which is no overflow.
