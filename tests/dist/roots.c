@@ -1,4 +1,4 @@
-// A square root in bf16 and one in f32, for the trace.
+// A square root in f64 and one in f32, for the trace.
 #include "acl/acl.h"
 #include "aclnnop/aclnn_sqrt.h"
 
@@ -12,7 +12,7 @@ static int take_root(aclDataType type, void* data) {
 
 int main(void) {
   void* data = NULL;
-  return aclInit(NULL) || aclrtSetDevice(0) || aclrtMalloc(&data, 8, ACL_MEM_MALLOC_NORMAL_ONLY) ||
-         aclrtMemset(data, 8, 0, 8) || take_root(ACL_BF16, data) || take_root(ACL_FLOAT, data) ||
+  return aclInit(NULL) || aclrtSetDevice(0) || aclrtMalloc(&data, 16, ACL_MEM_MALLOC_NORMAL_ONLY) ||
+         aclrtMemset(data, 16, 0, 16) || take_root(ACL_DOUBLE, data) || take_root(ACL_FLOAT, data) ||
          aclrtSynchronizeDevice() || aclFinalize();
 }
