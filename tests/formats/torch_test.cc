@@ -70,6 +70,7 @@ TEST_F(Torch, ReadsPython2OrderedDictsAndNamesAnyPlainKey) {
 
 TEST_F(Torch, NamesEachUnreadableTensorUnlessItIsSkipped) {
   const Members cases = {{"sparse", "it is a sparse tensor"},
+                         {"quantised", "it is a quantised tensor"},
                          {"meta", "it is a meta tensor"},
                          {"masked", "it is a masked array"},
                          {"set", "it hides tensors inside"},
@@ -78,11 +79,10 @@ TEST_F(Torch, NamesEachUnreadableTensorUnlessItIsSkipped) {
   for (const auto& [name, cause] : cases) {
     EXPECT_SAYS(refusal(fixture("refused.pt"), skipping_all_but(name)), fmt::format("tensor '{}': {}", name, cause));
   }
-  const Lines readable =
-      contents(fixture("refused.pt"), skipping({"sparse", "meta", "module", "masked", "set", "bits", "huge"}));
-  EXPECT_EQ(readable, (Lines{"good f32[2]: 0 1", "quantised.int_repr i8[2]: 0 1", "quantised.scale f64[]: 1",
-                             "quantised.zero_point i64[]: 0", "namespace.mean f32[2]: 0 1", "objects.0 f32[1]: 0",
-                             "objects.1 f32[2]: 0 1"}));
+  const Lines readable = contents(fixture("refused.pt"),
+                                  skipping({"sparse", "quantised", "meta", "module", "masked", "set", "bits", "huge"}));
+  EXPECT_EQ(readable,
+            (Lines{"good f32[2]: 0 1", "namespace.mean f32[2]: 0 1", "objects.0 f32[1]: 0", "objects.1 f32[2]: 0 1"}));
   EXPECT_SAYS(refusal(checkpoint("}cm\nEnum\n)R" + tensor() + "s")), "gives no name");
 }
 

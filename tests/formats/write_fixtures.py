@@ -181,8 +181,7 @@ def write_quantised():
     model = torch.nn.Linear(3, 2, bias=False)
     model.weight.data = tensor(2, 3)
     torchao.quantization.quantize_(model, torchao.quantization.Int8WeightOnlyConfig())
-    by_row = torch.quantize_per_channel(tensor(2, 3), torch.ones(2), torch.zeros(2, dtype=torch.int64), 0, torch.qint8)
-    torch.save({"w": model.state_dict()["weight"], "by_row": by_row}, FILES / "quantised.pt")
+    torch.save({"w": model.state_dict()["weight"]}, FILES / "quantised.pt")
     arrays = {"w": jnp.arange(6.0).reshape(2, 3), "narrow": jnp.arange(3).astype(jnp.int4)}
     (FILES / "jax.pkl").write_bytes(pickle.dumps(arrays))
 

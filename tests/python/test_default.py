@@ -346,3 +346,13 @@ def test_a_row_of_logits_far_beyond_the_limit_is_a_caveat():
     near = expected + 0.05 * normal(2048, 100, seed=1)
     assert caveats(near, expected, logits="*", max_kl=0.01) == []
     assert caveats(changed(near, 5, near[6]), expected, logits="*", max_kl=0.01) == ["outlier_row"]
+
+
+@pytest.mark.parametrize(("dtype", "name"), [(bfloat16, "bf16"), (np.float16, "f16"), (np.float32, None)])
+def test_a_result_that_was_widened_for_saving_gets_a_hint(dtype, name):
+    truth, noise = np.random.default_rng(0).standard_normal((2, 64, 64))
+    actual = (truth + 3e-4 * noise).astype(dtype).astype(np.float32)
+    report = tolera.compare(actual, truth.astype(np.float32))
+    assert not report.ok
+    hints = [hint for hint in report.to_dict()["hints"] if "widened" in hint]
+    assert hints == ([f"if actual was computed in {name} and then widened, give computed_in='{name}'"] if name else [])

@@ -8,9 +8,40 @@
 #include "compare/run/first_jump.h"
 #include "core/advice.h"
 #include "core/dtypes.h"
+#include "core/elements.h"
+#include "core/number.h"
 
 namespace tolera {
 namespace {
+
+// Each value that fits 16 bits by chance has odds of one in thousands.
+constexpr int kFewestNarrowValues = 3;
+// The error of a short chain of steps, as a rel_l2.
+constexpr double kMostEpsilonsOfWidened = 4;
+
+template <class Narrow>
+bool seems_widened_from(const TensorReport& tensor) {
+  const auto fits = [](double value) { return convert<double>(convert<Narrow>(value)) == value; };
+  int telling = 0;
+  for (const Element& element : tensor.first) {
+    const double value = to_double(element.actual);
+    if (!fits(value)) return false;
+    telling += value != 0 && !fits(to_double(element.expected)) ? 1 : 0;
+  }
+  return telling >= kFewestNarrowValues && tensor.figures.rel_l2 <= kMostEpsilonsOfWidened * epsilon_of(Narrow::kDType);
+}
+
+// NumPy has no bf16, so such results are often saved as f32.
+std::optional<DType> dtype_before_widening(const TensorReport& tensor, DType stored) {
+  for (const Pattern& pattern : tensor.diagnosis.patterns) {
+    if (pattern.kind == "rounded" && pattern.mode == "nearest" && pattern.dtype != stored) return pattern.dtype;
+  }
+  if (is_low_precision(tensor.noise->precision) || is_complex(tensor.actual->dtype) ||
+      is_complex(tensor.expected->dtype))
+    return std::nullopt;
+  if (seems_widened_from<BF16>(tensor)) return DType::kBF16;
+  return seems_widened_from<F16>(tensor) ? std::optional(DType::kF16) : std::nullopt;
+}
 
 std::optional<std::string> hint_on_precision(const TensorReport& first_failure) {
   const DType stored = real_dtype(first_failure.actual->dtype);
@@ -19,12 +50,10 @@ std::optional<std::string> hint_on_precision(const TensorReport& first_failure) 
         "actual is {}, but is judged at the baseline's precision, which is {}; to allow for that, give {}",
         name_of(stored), name_of(first_failure.noise->precision), advice::with_word("--computed-in", name_of(stored)));
   }
-  for (const Pattern& pattern : first_failure.diagnosis.patterns) {
-    if (pattern.kind != "rounded" || pattern.mode != "nearest" || !pattern.dtype || pattern.dtype == stored) continue;
-    return fmt::format("if actual was computed in {} and then widened, give {}", name_of(*pattern.dtype),
-                       advice::with_word("--computed-in", name_of(*pattern.dtype)));
-  }
-  return std::nullopt;
+  const std::optional<DType> narrower = dtype_before_widening(first_failure, stored);
+  if (!narrower) return std::nullopt;
+  return fmt::format("if actual was computed in {} and then widened, give {}", name_of(*narrower),
+                     advice::with_word("--computed-in", name_of(*narrower)));
 }
 
 // It would have passed if `atol` were absolute.

@@ -18,13 +18,6 @@ std::string member_name(std::string_view owner, std::string_view member) {
 
 std::string last_word(const std::string& global_name) { return global_name.substr(global_name.rfind('.') + 1); }
 
-// A scale or a zero point for a whole tensor is a number of Python.
-StoredTensor stored_number(PickleValue number) {
-  const auto* const bytes = reinterpret_cast<const char*>(&number.number);
-  const auto content = bytes_in_memory(std::string(bytes, sizeof number.number));
-  return {{number.kind == Kind::kFloat ? DType::kF64 : DType::kI64, {}}, {content->reopener()}};
-}
-
 bool is_list_of_integers(const Pickle& pickle, PickleValue value) {
   if (pickle.callee_name(value) == "torch.Size") return true;
   if (value.kind != Kind::kList && value.kind != Kind::kTuple) return false;
@@ -68,7 +61,6 @@ std::vector<LocatablePart> QuantisedTensors::parts_of(const std::string& name, P
   try {
     const Unwrapped inner = unwrap(pickle_, tensor);
     if (inner.function == kRebuildWrapperSubclass && enter_subclass(name, inner)) return {};
-    if (inner.function == kRebuildQuantised) return parts_of_quantised(name, tensor, inner.call);
   } catch (const Error& error) {
     return {{name, [error]() -> StoredTensor { throw Error(error); }}};
   }
@@ -80,27 +72,6 @@ std::optional<std::string> QuantisedTensors::role_in_subclass(const std::string&
   if (!is_in_subclass_) return std::nullopt;
   const std::string prefix = member_name(recipes_.back().recipe.weight, "");
   return name.starts_with(prefix) ? std::optional(name.substr(prefix.size())) : std::nullopt;
-}
-
-// The fifth argument has the scheme, the scales, the zero points, and for scales by channel their axis.
-std::vector<LocatablePart> QuantisedTensors::parts_of_quantised(const std::string& name, PickleValue tensor,
-                                                                const PickleNode& call) {
-  const auto parameters = pickle_.items(pickle_.items(call.arguments, 5)[4], 3);
-  locator_.locate(tensor);  // so that what cannot be read is refused once, under its own name
-  ListedRecipe listed{{.kind = "quantized", .weight = name}};
-  if (parameters.size() > 3) listed.recipe.numbers["axis"] = {pickle_.integer(parameters[3])};
-  std::vector<LocatablePart> parts;
-  for (const auto& [role, value] :
-       {std::pair("int_repr", tensor), std::pair("scale", parameters[1]), std::pair("zero_point", parameters[2])}) {
-    if (value.kind == Kind::kList) refuse("its scales are in the form of PyTorch 1.3; load it and save it again");
-    const bool is_number = value.kind == Kind::kFloat || value.kind == Kind::kInteger;
-    parts.push_back({member_name(name, role),
-                     [this, is_number, own = value] { return is_number ? stored_number(own) : locator_.locate(own); }});
-    listed.parts.emplace_back(role, parts.back().name);
-  }
-  recipes_.push_back(std::move(listed));
-  is_in_subclass_ = false;
-  return parts;
 }
 
 // The arguments are the class, the dtype and the shape. A subclass inside another adds to the outer one's recipe.

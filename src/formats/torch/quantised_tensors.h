@@ -1,4 +1,4 @@
-// PyTorch's quantised tensors and torchao's subclasses, as plain tensors with a recipe that says how they combine.
+// torchao's subclasses, as plain tensors with a recipe that says how they combine.
 #pragma once
 
 #include "formats/listing.h"
@@ -23,7 +23,6 @@ class QuantisedTensors {
 
  private:
   std::optional<std::string> role_in_subclass(const std::string& name) const;
-  std::vector<LocatablePart> parts_of_quantised(const std::string& name, PickleValue tensor, const PickleNode& call);
   bool enter_subclass(const std::string& name, const Unwrapped& inner);
 
   const Pickle& pickle_;

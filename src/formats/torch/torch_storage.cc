@@ -17,8 +17,7 @@ constexpr std::pair<std::string_view, DType> kStorageClasses[] = {
     {"DoubleStorage", DType::kF64}, {"LongStorage", DType::kI64},         {"IntStorage", DType::kI32},
     {"ShortStorage", DType::kI16},  {"CharStorage", DType::kI8},          {"ByteStorage", DType::kU8},
     {"BoolStorage", DType::kBool},  {"ComplexFloatStorage", DType::kC64}, {"ComplexDoubleStorage", DType::kC128},
-    {"UntypedStorage", DType::kU8}, {"QInt8Storage", DType::kI8},         {"QUInt8Storage", DType::kU8},
-    {"QInt32Storage", DType::kI32},
+    {"UntypedStorage", DType::kU8},
 };
 
 }  // namespace
@@ -46,8 +45,9 @@ StorageId storage_id(const Pickle& pickle, PickleValue id) {
   for (const auto& [name, dtype] : kStorageClasses) {
     if (type == name) storage.dtype = dtype;
   }
-  if (!storage.dtype && !type.starts_with("QUInt")) refuse("the storage class {} is not supported", quote(global));
-  storage.element_bytes = storage.dtype ? size_of(*storage.dtype) : 1;
+  const bool quantised = type.starts_with("QInt") || type.starts_with("QUInt");
+  if (!storage.dtype && !quantised) refuse("the storage class {} is not supported", quote(global));
+  storage.element_bytes = storage.dtype ? size_of(*storage.dtype) : type == "QInt32Storage" ? 4 : 1;
 
   const int64_t count = pickle.integer(fields[4]);
   const bool is_view = fields.size() > 5 && fields[5].kind != Kind::kNone;

@@ -11,7 +11,7 @@ namespace tolera::formats {
 
 struct StorageId {
   std::string_view key;
-  std::optional<DType> dtype;  // of the codes if it is quantised, and none if several of those share a byte
+  std::optional<DType> dtype;  // none when it is quantised
   int element_bytes = 1;
   int64_t bytes = 0;
   int64_t view_offset = 0;  // in bytes; very old files refer to parts of a storage

@@ -21,6 +21,7 @@ constexpr size_t kAfterHooks = 6;  // among the arguments that rebuild a tensor
 // Parts of the names of the functions that make them, and what to tell the user.
 constexpr std::pair<std::string_view, std::string_view> kUnreadableKinds[] = {
     {"_sparse_", "a sparse tensor; save to_dense() instead"},
+    {"_qtensor", "a quantised tensor; save dequantize() or int_repr() instead"},
     {"_meta_", "a meta tensor, which has no data"},
     {"_nested_", "a nested tensor; save unbind() instead"},
     {"_load_from_bytes", "a bare storage, which has no shape; save a tensor instead"},
@@ -102,7 +103,6 @@ StoredTensor TensorLocator::locate(PickleValue tensor) {
     if (arguments.size() > kAfterHooks) apply_flags(pickle, arguments[kAfterHooks], stored);
     return stored;
   }
-  if (function == kRebuildQuantised) return locate_view(pickle.items(inner.call.arguments, 4), std::nullopt);
   if (function == kRebuildWrapperSubclass) {
     refuse("it is a {}, a subclass of Tensor that wraps its values; save a plain tensor instead",
            quote(pickle.global_name(pickle.items(inner.call.arguments, 1)[0])));
@@ -115,7 +115,7 @@ StoredTensor TensorLocator::locate(PickleValue tensor) {
 
 TensorLocator::TypedStorage TensorLocator::storage_in(const SavedObject& saved, PickleValue id) {
   const StorageId described = storage_id(saved.pickle, id);
-  if (!described.dtype) refuse("it is a quantised tensor of 4 or 2 bits; save dequantize() instead");
+  if (!described.dtype) refuse("it is a quantised tensor; save dequantize() or int_repr() instead");
   Storage storage = saved.storage(described);
   storage.place.offset += described.view_offset;
   storage.bytes -= described.view_offset;

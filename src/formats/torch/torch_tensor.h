@@ -12,7 +12,6 @@ namespace tolera::formats {
 // Whether a global makes tensors, readable or not.
 bool makes_torch_tensors(std::string_view global_name);
 
-inline constexpr std::string_view kRebuildQuantised = "torch._utils._rebuild_qtensor";
 inline constexpr std::string_view kRebuildWrapperSubclass = "torch._utils._rebuild_wrapper_subclass";
 
 // The call that makes the tensor itself, inside any that only make it a parameter or give it a type or attributes.

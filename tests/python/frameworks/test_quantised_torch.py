@@ -74,6 +74,10 @@ def failing(report):
 
 def test_saved_and_live_tensors_are_decoded_and_judged_by_their_encoding(tmp_path, tensor):
     torch.save({"w": tensor}, path := tmp_path / "model.pt")
+    if tensor.is_quantized:
+        with pytest.raises(OSError, match="'w': it is a quantised tensor"):
+            tolera.compare(path, {"w": W})
+        path = {"w": tensor.clone()}
     for side in (path, {"w": tensor}):
         tolera.assert_close(side, {"w": dequantised(tensor)}, rtol=1e-5, atol=1e-8)
         tolera.assert_close(side, {"w": W})
