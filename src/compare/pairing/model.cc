@@ -145,7 +145,9 @@ void apply_format_conventions(const Model& model, Links& links, std::vector<std:
 }
 
 void excuse_graph_leftovers(const Model& model, Links& links) {
-  const auto shape_of = [](const Member& own) { return std::vector(own.source->shape.begin(), own.source->shape.end()); };
+  const auto shape_of = [](const Member& own) {
+    return std::vector(own.source->shape.begin(), own.source->shape.end());
+  };
   for (const int side : kSides) {
     if (model.formats[1 - side] != Model::Format::kOnnx) continue;
     // Where the other graph has one of the same shape left, a constant has changed.
