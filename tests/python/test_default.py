@@ -356,3 +356,8 @@ def test_a_result_that_was_widened_for_saving_gets_a_hint(dtype, name):
     assert not report.ok
     hints = [hint for hint in report.to_dict()["hints"] if "widened" in hint]
     assert hints == ([f"if actual was computed in {name} and then widened, give computed_in='{name}'"] if name else [])
+
+
+def test_an_overflow_is_no_sign_of_widening():
+    report = tolera.compare(np.full(64, np.inf, np.float32), np.linspace(1e20, 2e20, 64))
+    assert "widened" not in str(report)

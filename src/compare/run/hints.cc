@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "compare/run/first_jump.h"
@@ -25,10 +26,11 @@ bool seems_widened_from(const TensorReport& tensor) {
   int telling = 0;
   for (const Element& element : tensor.first) {
     const double value = to_double(element.actual);
-    if (!fits(value)) return false;
+    if (!std::isfinite(value) || !fits(value)) return false;
     telling += value != 0 && !fits(to_double(element.expected)) ? 1 : 0;
   }
-  return telling >= kFewestNarrowValues && tensor.figures.rel_l2 <= kMostEpsilonsOfWidened * epsilon_of(Narrow::kDType);
+  return telling >= kFewestNarrowValues &&
+         tensor.figures.rel_l2.value_or(INFINITY) <= kMostEpsilonsOfWidened * epsilon_of(Narrow::kDType);
 }
 
 // NumPy has no bf16, so such results are often saved as f32.
