@@ -15,12 +15,13 @@
 namespace tolera::api {
 
 render::Overview show(const std::filesystem::path& path, const DiffOptions& options) {
-  const TensorSet stored = open_side(path, options);
+  TensorSet stored = open_side(path, options);
   const NameFilter filter(options.pairing);
   const auto is_left_out = [&](const TensorSource& tensor) { return filter.leaves_out(name_of(tensor)); };
   std::optional<TensorSet> decoded = decode_weights(stored);
   // Globs that match no decoded tensor may be meant for the stored parts.
-  TensorSet set = decoded && !std::ranges::all_of(decoded->tensors, is_left_out) ? std::move(*decoded) : stored;
+  TensorSet set =
+      decoded && !std::ranges::all_of(decoded->tensors, is_left_out) ? std::move(*decoded) : std::move(stored);
   std::erase_if(set.tensors, is_left_out);
   if (set.tensors.empty()) {
     fail(ErrorKind::kValue, "{} and {} leave no tensor of '{}'", advice::name("--only"), advice::name("--skip"),

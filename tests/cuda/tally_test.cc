@@ -235,8 +235,8 @@ TEST(Compare, DiagnosesOnTheHostWhereverTheTensorsLie) {
     actual.set(i, i % 260 < 256 ? 1 + i : 0);
   }
   const GpuCopy on_gpu[] = {GpuCopy(actual), GpuCopy(expected)};
-  const TensorSource actuals[] = {cuda::source_of("", on_gpu[0].view()), source_of("", actual.view())};
-  const TensorSource expecteds[] = {cuda::source_of("", on_gpu[1].view()), source_of("", expected.view())};
+  const std::vector actuals = {cuda::source_of("", on_gpu[0].view()), source_of("", actual.view())};
+  const std::vector expecteds = {cuda::source_of("", on_gpu[1].view()), source_of("", expected.view())};
   for (const TensorSource& a : actuals) {
     for (const TensorSource& e : expecteds) {
       const TensorReport report = compare_tensor(a, e, {});
