@@ -179,7 +179,7 @@ def test_programs_exported_by_earlier_versions(tmp_path, names):
 
 
 RANK = """
-import sys, torch, torch.distributed.checkpoint as dcp
+import glob, os, sys, time, torch, torch.distributed.checkpoint as dcp
 from torch.distributed.tensor import Replicate, Shard, distribute_tensor, init_device_mesh
 rank, folder = int(sys.argv[1]), sys.argv[2]
 torch.distributed.init_process_group("gloo", init_method=f"file://{folder}/meeting", rank=rank, world_size=3)
@@ -187,7 +187,12 @@ mesh = init_device_mesh("cpu", (3,))
 placements = {"rows": Shard(0), "columns": Shard(1), "few": Shard(0), "whole": Replicate()}
 state = {name: distribute_tensor(w, mesh, [placements[name]]) for name, w in torch.load(f"{folder}/state.pt").items()}
 dcp.save({"model": state, "step": 3}, checkpoint_id=f"{folder}/checkpoint")
-torch.distributed.destroy_process_group()
+# Gloo now and then aborts while it shuts down, so each rank waits until all have saved, and then just leaves.
+open(f"{folder}/saved{rank}", "w").close()
+deadline = time.monotonic() + 100
+while len(glob.glob(f"{folder}/saved*")) < 3 and time.monotonic() < deadline:
+    time.sleep(0.05)
+os._exit(0)
 """
 
 
