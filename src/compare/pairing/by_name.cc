@@ -4,7 +4,6 @@
 #include "compare/pairing/steps.h"
 #include "core/advice.h"
 #include "core/fail.h"
-#include "core/layout.h"
 
 namespace tolera::pairing {
 namespace {
@@ -74,14 +73,6 @@ void refuse_clashes(const std::vector<Member>& members, std::string_view side) {
   }
 }
 
-std::vector<std::string_view> reported_names(const Links& links, int side) {
-  std::vector<std::string_view> names;
-  for (const Member& member : links.side(side)) {
-    if (!member.is_left_out && !member.join) names.push_back(member.name.key);
-  }
-  return names;
-}
-
 std::string describe(const std::vector<std::string_view>& names) {
   if (names.empty()) return "no tensor";
   if (names[0].empty()) return "a nameless tensor";
@@ -90,8 +81,12 @@ std::string describe(const std::vector<std::string_view>& names) {
 
 }  // namespace
 
-std::string unused_glob_hint(const std::string& glob) {
-  return advice::with_text("--only", glob) + " matches no tensor";
+std::vector<std::string_view> reported_names(const Links& links, int side) {
+  std::vector<std::string_view> names;
+  for (const Member& member : links.side(side)) {
+    if (!member.is_left_out && !member.join) names.push_back(member.name.key);
+  }
+  return names;
 }
 
 Links link_by_name(const TensorSet& actual, const TensorSet& expected, const PairingOptions& options,
@@ -107,25 +102,8 @@ Links link_by_name(const TensorSet& actual, const TensorSet& expected, const Pai
   for (size_t i = 0; i < options.only.size(); ++i) {
     if (!is_used[i]) hints.push_back(unused_glob_hint(options.only[i]));
   }
-  const auto is_alone = [](const Member& member) { return !member.partner && !member.is_left_out; };
-  if (options.pair != PairBy::kContent && options.map.empty() && std::ranges::any_of(links.side(kActual), is_alone)) {
-    std::array<int64_t, 2> tensors{}, values{};
-    for (const int side : kSides) {
-      for (const Member& member : links.side(side)) {
-        tensors[side] += is_alone(member) ? 1 : 0;
-        values[side] += is_alone(member) ? element_count(member.source->shape) : 0;
-      }
-    }
-    const bool has_pairs =
-        std::ranges::any_of(links.side(kActual), [](const Member& own) { return own.partner.has_value(); });
-    if (has_pairs && tensors[kActual] != tensors[kExpected] && values[kActual] == values[kExpected] &&
-        values[kActual] > 0) {
-      hints.push_back(fmt::format(
-          "both sides have equally many values without a partner; if they were fused, stacked or split, give {}",
-          advice::with_word("--pair", "content")));
-    } else if (auto hint = rename_hint(reported_names(links, kActual), reported_names(links, kExpected))) {
-      hints.push_back(*hint);
-    }
+  if (options.pair != PairBy::kContent && options.map.empty()) {
+    if (auto hint = hint_on_unpaired(links)) hints.push_back(std::move(*hint));
   }
   return links;
 }

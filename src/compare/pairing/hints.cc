@@ -69,8 +69,7 @@ int64_t pairs_after(const PrefixChange& change, const Names& actual, const Names
   return std::count_if(a.begin(), a.end(), [&](const std::string& name) { return e.count(name) != 0; });
 }
 
-}  // namespace
-
+// Advice on a --rename, when a prefix explains why many of these names do not pair. The rule has been tried on them.
 std::optional<std::string> rename_hint(const Names& actual, const Names& expected) {
   const Names only_actual = without(actual, expected), only_expected = without(expected, actual);
   if (only_actual.empty() || only_expected.empty()) return std::nullopt;
@@ -90,6 +89,40 @@ std::optional<std::string> rename_hint(const Names& actual, const Names& expecte
   if (2 * best_gain < std::min(std::ssize(only_actual), std::ssize(only_expected))) return std::nullopt;
   return fmt::format("{} would pair {}{} name{}", advice::with_text("--rename", prefix_rule(best.first, best.second)),
                      best_gain, pairs ? " more" : "", best_gain == 1 ? "" : "s");
+}
+
+bool is_unpaired(const Member& member) { return !member.partner && !member.is_left_out; }
+
+// Fused, stacked or split weights keep their values, but in another number of tensors.
+std::optional<std::string> join_hint(const Links& links) {
+  if (std::ranges::none_of(links.side(kActual), [](const Member& own) { return own.partner.has_value(); }))
+    return std::nullopt;
+  std::array<int64_t, 2> tensors{}, values{};
+  for (const int side : kSides) {
+    for (const Member& member : links.side(side)) {
+      if (!is_unpaired(member)) continue;
+      ++tensors[side];
+      values[side] += element_count(member.source->shape);
+    }
+  }
+  if (tensors[kActual] == tensors[kExpected] || values[kActual] != values[kExpected] || values[kActual] == 0)
+    return std::nullopt;
+  return fmt::format(
+      "the tensors without a partner hold the same number of values on both sides; if they were fused, stacked or "
+      "split, give {}",
+      advice::with_word("--pair", "content"));
+}
+
+}  // namespace
+
+std::optional<std::string> hint_on_unpaired(const Links& links) {
+  if (std::ranges::none_of(links.side(kActual), is_unpaired)) return std::nullopt;
+  if (auto hint = join_hint(links)) return hint;
+  return rename_hint(reported_names(links, kActual), reported_names(links, kExpected));
+}
+
+std::string unused_glob_hint(const std::string& glob) {
+  return advice::with_text("--only", glob) + " matches no tensor";
 }
 
 }  // namespace tolera::pairing

@@ -51,9 +51,11 @@ void add_outcome(Links& links, Pairing& pairing);
 // partner, unless the other side has extras of the same kind. A hint names them.
 void leave_out_extras(const TensorSet& actual, const TensorSet& expected, Pairing& pairing);
 
-// Advice on a --rename, when a prefix explains why many of these names do not pair. The rule has been tried on them.
-std::optional<std::string> rename_hint(const std::vector<std::string_view>& actual,
-                                       const std::vector<std::string_view>& expected);
+// The names of a side's own tensors that are not left out.
+std::vector<std::string_view> reported_names(const Links& links, int side);
+
+// Advice on an option that would pair the tensors which their names have not.
+std::optional<std::string> hint_on_unpaired(const Links& links);
 
 std::string unused_glob_hint(const std::string& glob);
 

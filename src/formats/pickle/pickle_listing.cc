@@ -35,19 +35,19 @@ void list_pickled(const SavedObject& saved, std::optional<DType> told, const Pic
       listing.add_closed_container(name, tensor.obstacle).name_bytes_inside_object = inside;
       return;
     }
-    for (const LocatablePart& part : quantised.parts_of(name, tensor.value)) {
-      bool is_tied = false;
-      const auto locate = [&] {
-        StoredTensor stored = part.locate();
-        budget.spend(stored.layout);
-        is_tied = part.name.ends_with("weight") && tensor.extra_kind.empty() && stored.place.storage &&
-                  !weights.insert(view_text(stored)).second;
-        return stored;
-      };
-      ListedTensor& listed = listing.add(part.name, locate, tensor.extra_kind);
-      listed.name_bytes_inside_object = inside > 0 ? inside + part.name.size() - name.size() : 0;
-      if (is_tied) listed.source.extra_kind = kTiedWeights;
-    }
+    const auto find = quantised.locator_of(name, tensor.value);
+    if (!find) return;
+    bool is_tied = false;
+    const auto locate = [&] {
+      StoredTensor stored = (*find)();
+      budget.spend(stored.layout);
+      is_tied = name.ends_with("weight") && tensor.extra_kind.empty() && stored.place.storage &&
+                !weights.insert(view_text(stored)).second;
+      return stored;
+    };
+    ListedTensor& listed = listing.add(name, locate, tensor.extra_kind);
+    listed.name_bytes_inside_object = inside;
+    if (is_tied) listed.source.extra_kind = kTiedWeights;
   });
   for (ListedRecipe& recipe : std::move(quantised).recipes()) listing.add_recipe(std::move(recipe));
 

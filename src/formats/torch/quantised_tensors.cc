@@ -55,17 +55,17 @@ void add_subclass_attributes(const Pickle& pickle, const Unwrapped& inner, const
 
 }  // namespace
 
-std::vector<LocatablePart> QuantisedTensors::parts_of(const std::string& name, PickleValue tensor) {
+std::optional<QuantisedTensors::Locate> QuantisedTensors::locator_of(const std::string& name, PickleValue tensor) {
   const std::optional<std::string> role = role_in_subclass(name);
   is_in_subclass_ = role.has_value();
   try {
     const Unwrapped inner = unwrap(pickle_, tensor);
-    if (inner.function == kRebuildWrapperSubclass && enter_subclass(name, inner)) return {};
+    if (inner.function == kRebuildWrapperSubclass && enter_subclass(name, inner)) return std::nullopt;
   } catch (const Error& error) {
-    return {{name, [error]() -> StoredTensor { throw Error(error); }}};
+    return [error]() -> StoredTensor { throw Error(error); };
   }
   if (role) recipes_.back().parts.emplace_back(*role, name);
-  return {{name, [this, tensor] { return locator_.locate(tensor); }}};
+  return [this, tensor] { return locator_.locate(tensor); };
 }
 
 std::optional<std::string> QuantisedTensors::role_in_subclass(const std::string& name) const {

@@ -6,18 +6,14 @@
 
 namespace tolera::formats {
 
-struct LocatablePart {
-  std::string name;
-  std::function<StoredTensor()> locate;
-};
-
 class QuantisedTensors {
  public:
+  using Locate = std::function<StoredTensor()>;
+
   QuantisedTensors(const Pickle& pickle, TensorLocator& locator) : pickle_(pickle), locator_(locator) {}
 
-  // To be called for each tensor in the pickle's order. A plain tensor is its own only part. A subclass has none: its
-  // attributes come next.
-  std::vector<LocatablePart> parts_of(const std::string& name, PickleValue tensor);
+  // To be called for each tensor in the pickle's order. A subclass has no data to locate: its attributes come next.
+  std::optional<Locate> locator_of(const std::string& name, PickleValue tensor);
 
   std::vector<ListedRecipe> recipes() && { return std::move(recipes_); }
 
