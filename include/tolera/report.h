@@ -206,6 +206,7 @@ struct Report {
   Order order = Order::kExecution;
   std::vector<PairRule> rules;
   std::vector<Setting> settings;
+  std::vector<std::string> first_jump_hints;  // how to read the failure of `first_jump`; the JSON has them in `hints`
 };
 
 }  // namespace tolera

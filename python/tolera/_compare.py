@@ -132,7 +132,7 @@ def assert_close(
     has_globs = isinstance(rtol, Mapping) or isinstance(atol, Mapping) or options.get("only")
     if found.ok and (has_globs or options.get("allow_missing")):
         # Nobody reads the report of a pass, which would say that a slip in a name left tensors unchecked.
-        for hint in Report(found).to_dict()["hints"]:
+        for hint in Report(found).hints:
             warnings.warn(hint, stacklevel=2)
     if found.ok and not check_dtype:
         return

@@ -128,6 +128,12 @@ class Report:
         return [Record(caveat) for caveat in self.to_dict()["caveats"]]
 
     @cached_property
+    def hints(self) -> list[str]:
+        """Advice, such as an option that may suit better. It never changes the verdict."""
+        hints: list[str] = self.to_dict()["hints"]
+        return hints
+
+    @cached_property
     def rules(self) -> list[Record]:
         """The pairs and layouts that were found, by name pattern: `actual`, `expected`, `layout`, `tensors`."""
         return [Record(rule) for rule in self.to_dict()["rules"]]

@@ -109,8 +109,11 @@ std::string partner_text(const TensorReport& tensor) {
 std::vector<std::string> findings_of(const TensorReport& tensor) {
   std::vector<std::string> findings;
   if (tensor.departure) findings.push_back(printable(*tensor.departure));
+  // A single wrong element fails its row or block too, but is best named itself.
+  const auto fails_by_element = [](const Gate& gate) { return !gate.ok && gate.name == "element"; };
+  const bool is_one_element = tensor.mismatches == 1 && std::ranges::any_of(tensor.gates, fails_by_element);
   for (const Gate& gate : tensor.gates) {
-    if (gate.ok) continue;
+    if (gate.ok || (is_one_element && gate.name == "block")) continue;
     findings.push_back(gate.text);
     // Whatever else fails with the whole tensor follows from that, and would read as a lead of its own.
     if (gate.name == "whole") break;

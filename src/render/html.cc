@@ -120,7 +120,7 @@ std::string render_html(const Report& report, std::string_view title) {
   head["ok"] = report.ok;
   head["verdict"] = verdict_text(report);
   head["firstJump"] = report.first_jump ? Json(name_text(*report.first_jump)) : Json();
-  head["start"] = remarks_json(start_remark(report));
+  head["start"] = remarks_json(start_remarks(report));
   std::vector<Remark> remarks = remarks_on(report, false);
   for (Remark& rule : rule_remarks(report, kMostRules)) remarks.push_back(std::move(rule));
   head["remarks"] = remarks_json(remarks);

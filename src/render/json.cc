@@ -206,7 +206,8 @@ std::string render_json(const Report& report) {
   head["first_jump"] = report.first_jump ? render::Json(*report.first_jump) : render::Json();
   head["passed_over"] = report.passed_over;
   head["skipped"] = report.skipped;
-  head["hints"] = report.hints;
+  head["hints"] = report.first_jump_hints;
+  for (const std::string& hint : report.hints) head["hints"].push_back(hint);
   head["caveats"] = render::caveats_json(report.caveats);
   constexpr const char* kOrders[] = {"execution", "blocks", "none"};
   head["order"] = kOrders[static_cast<int>(report.order)];

@@ -44,9 +44,13 @@ std::vector<Remark> logit_remarks(const Report& report) {
   std::vector<Remark> remarks;
   for (const TensorReport& tensor : report.tensors) {
     if (!tensor.logits) continue;
-    remarks.push_back({"logits", fmt::format("{}mean KL {:.3g}, largest {:.3g}, same top entry in {:.4g}% of the rows",
-                                             prefix_for(tensor.name), tensor.logits->mean_kl, tensor.logits->max_kl,
-                                             100 * tensor.logits->top1)});
+    const LogitFigures& own = *tensor.logits;
+    const std::string divergence =
+        std::isnan(own.mean_kl) ? "no KL divergence because of NaN or Inf"
+                                : fmt::format("mean KL divergence {:.3g}, largest {:.3g}", own.mean_kl, own.max_kl);
+    const std::string whose = report.tensors.size() == 1 ? "" : fmt::format(" of '{}'", name_text(tensor.name));
+    remarks.push_back(
+        {"logits", fmt::format("{}, same top entry in {:.4g}% of the rows{}", divergence, 100 * own.top1, whose)});
   }
   return remarks;
 }
@@ -71,7 +75,8 @@ std::vector<Remark> floor_remark(const Report& report) {
     text += fmt::format(" ({} in {})", share_text(blindest.noise->floor), name_text(blindest.name));
   }
   const DType precision = real_dtype(typical.precision);
-  if (precision != DType::kF64) text += fmt::format("; run in {} to see it", precision == DType::kF32 ? "f64" : "f32");
+  if (precision != DType::kF64 && !is_checkpoint(report))
+    text += fmt::format("; run in {} to see it", precision == DType::kF32 ? "f64" : "f32");
   return {{"floor", text}};
 }
 
@@ -111,7 +116,8 @@ std::vector<Remark> baseline_remark(const Report& report) {
 // What the verdict has allowed for in a calibrated model.
 constexpr std::pair<std::string_view, std::string_view> kAllowances[] = {
     {"rescaled", "factors for each channel that a neighbouring norm or layer undoes, as after AWQ or SmoothQuant"},
-    {"moved", "values off their nearest levels, as after GPTQ or clipping, which widens the limits"}};
+    {"moved",
+     "values that were not rounded to their nearest levels, as after GPTQ or clipping, so it has wider limits"}};
 
 std::vector<Remark> calibration_remarks(const Report& report) {
   std::vector<Remark> remarks;
@@ -160,23 +166,34 @@ std::vector<Remark> notes_on(const Report& report) {
   return notes;
 }
 
+std::string start_text(const Report& report) {
+  const std::string name = name_text(*report.first_jump);
+  const int64_t failures = std::ranges::count(report.tensors, false, &TensorReport::ok);
+  // One weight does not hand its error on to the next.
+  if (is_checkpoint(report)) {
+    if (failures == 1) return name + " is the only tensor that fails";
+    return fmt::format("{} is one of {} that fail", name, count_text(failures, "tensor"));
+  }
+  const auto by_noise = [](const TensorReport& tensor) {
+    return tensor.criterion.is_by_expected_error() && !tensor.criterion.has_usual_tolerance();
+  };
+  const char* const what =
+      std::ranges::any_of(report.tensors, by_noise) ? "the error first exceeds the noise" : "the error first jumps";
+  if (report.order != Order::kBlocks || failures == 1) return fmt::format("{} at {}", what, name);
+  const std::string layer = template_of(*report.first_jump).number;
+  return fmt::format("{} {}; the order of the tensors there is not known, and the worst is {}", what,
+                     layer.empty() ? "outside the numbered layers" : "in layer " + layer, name);
+}
+
 }  // namespace
 
 bool is_on_calibration(const Caveat& caveat) { return is_among(caveat.kind, "rescaled moved not_undone"); }
 
-std::vector<Remark> start_remark(const Report& report) {
+std::vector<Remark> start_remarks(const Report& report) {
   if (!report.first_jump) return {};
-  const auto by_noise = [](const TensorReport& tensor) {
-    return tensor.criterion.is_by_expected_error() && !tensor.criterion.has_usual_tolerance();
-  };
-  const bool is_first_failure = std::any_of(report.tensors.begin(), report.tensors.end(), by_noise);
-  const std::string name = name_text(*report.first_jump);
-  const std::string what = is_first_failure ? "the error first exceeds the noise" : "the error first jumps";
-  const bool is_only_failure = std::ranges::count(report.tensors, false, &TensorReport::ok) == 1;
-  if (report.order != Order::kBlocks || is_only_failure) return {{"start here", fmt::format("{} at {}", what, name)}};
-  const char* const where = template_of(*report.first_jump).number.empty() ? "outside the blocks" : "in this block";
-  return {{"start here", fmt::format("{}: {} {}; the tensors there are in no known order, and this is the worst", name,
-                                     what, where)}};
+  std::vector<Remark> remarks{{"start here", start_text(report)}};
+  for (const std::string& hint : report.first_jump_hints) remarks.push_back({"hint", printable(hint)});
+  return remarks;
 }
 
 std::vector<Remark> caveat_remarks(const Report& report, bool all) {

@@ -8,8 +8,8 @@ namespace tolera::render {
 // Such a warning tells how its tensor was judged, and so belongs to the explanation of a failure.
 bool is_on_calibration(const Caveat& caveat);
 
-// Empty if the report names no such tensor.
-std::vector<Remark> start_remark(const Report& report);
+// "start here", with the hints on that tensor. Empty if the report names none.
+std::vector<Remark> start_remarks(const Report& report);
 
 // Without `all`, only the first few of many.
 std::vector<Remark> caveat_remarks(const Report& report, bool all);

@@ -22,7 +22,7 @@ Table::Cell status_cell(bool ok, bool is_paired) {
 
 bool is_paired(const TensorReport* tensor) { return tensor->actual && tensor->expected; }
 
-// "0.018 to 0.075", and "*=20: 1.2" for the few that lie far above. The members are sorted, the worst first.
+// "0.018 to 0.075", and "1.2 in layer 20" for the few that lie far above. The members are sorted, the worst first.
 std::pair<std::string, std::string> range_and_outliers(const Family& family) {
   TensorList measured;
   std::copy_if(family.members.begin(), family.members.end(), std::back_inserter(measured),
@@ -35,7 +35,8 @@ std::pair<std::string, std::string> range_and_outliers(const Family& family) {
   size_t first = 0;
   for (; first<kShownOutliers&& * measured[first]->figures.rel_l2> kOutlierToMedian * median; ++first) {
     const TensorReport& outlier = *measured[first];
-    outliers.push_back(fmt::format("{} at {}", figure_text(outlier.figures.rel_l2), template_of(outlier.name).number));
+    outliers.push_back(
+        fmt::format("{} in layer {}", figure_text(outlier.figures.rel_l2), template_of(outlier.name).number));
   }
   const std::string low = figure_text(measured.back()->figures.rel_l2);
   const std::string high = figure_text(measured[first]->figures.rel_l2);

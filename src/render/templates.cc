@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "core/layer_names.h"
+#include "core/words.h"
 
 namespace tolera::render {
 namespace {
@@ -18,6 +19,12 @@ bool is_word(const Numeral& numeral) {
   const auto is_letter = [](char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; };
   return (numeral.before.empty() || !is_letter(numeral.before.back())) &&
          (numeral.after.empty() || !is_letter(numeral.after.front()));
+}
+
+bool is_weight(const TensorReport& tensor) {
+  const std::string_view last = std::string_view(tensor.name).substr(tensor.name.find_last_of("./") + 1);
+  return (tensor.actual && tensor.actual->encoding) || last.starts_with("weight") ||
+         is_among(last, "bias biases kernel embedding scale scales qweight qzeros g_idx");
 }
 
 }  // namespace
@@ -38,6 +45,10 @@ bool is_model(const Report& report) {
     templates.insert(has_layer ? template_of(tensor.name).text : tensor.name);
   }
   return 4 * templates.size() <= 3 * report.tensors.size();
+}
+
+bool is_checkpoint(const Report& report) {
+  return report.tensors.size() > 1 && 2 * std::ranges::count_if(report.tensors, is_weight) > std::ssize(report.tensors);
 }
 
 std::vector<Family> families_of(const TensorList& tensors) {

@@ -20,6 +20,9 @@ Templated template_of(std::string_view name);
 // Whether it has many tensors, and most of them repeat by layer.
 bool is_model(const Report& report);
 
+// Whether most of its tensors are weights, by their names or their encodings.
+bool is_checkpoint(const Report& report);
+
 using TensorList = std::vector<const TensorReport*>;
 
 struct Family {

@@ -73,25 +73,26 @@ class TextReport {
 
  private:
   void write_list() {
-    std::vector<Remark> remarks = start_remark(report_);
-    for (Remark& remark : remarks_on(report_, all_)) remarks.push_back(std::move(remark));
+    const std::string start = remark_lines(start_remarks(report_), paint_);
+    const std::string remarks = remark_lines(remarks_on(report_, all_), paint_);
     text_ += verdict_line();
+    write_paragraph(start);
     if (!report_.tensors.empty()) write_table();
     write_rules(limit(kRuleLines));
-    write_paragraph(remark_lines(remarks, paint_));
+    write_paragraph(remarks);
     const std::vector<SharedPattern> shared = patterns_to_fold();
     write_paragraph(remark_lines(pattern_remarks(shared, limit(kPatternLines)), paint_));
     write_explanations(shared);
     if (line_count(text_) <= kScreenLines) return;
     // The top has scrolled away.
-    write_paragraph(remark_lines(remarks, paint_));
+    write_paragraph(remarks + start);
     write_paragraph(verdict_line());
   }
 
   void write_summary() {
     TensorList worst = failing_;
     std::stable_sort(worst.begin(), worst.end(), is_worse);
-    const std::string start = remark_lines(start_remark(report_), paint_);
+    const std::string start = remark_lines(start_remarks(report_), paint_);
     text_ += verdict_line();
     write_paragraph(start);
     const TensorReport* const suspect = suspect_first(worst).front();

@@ -46,19 +46,19 @@ std::string count_text(int64_t count, std::string_view noun) {
 std::string figure_text(const std::optional<Number>& figure) {
   if (!figure) return "-";
   const double* real = std::get_if<double>(&*figure);
-  return real ? fmt::format("{:.3g}", *real) : to_string(*figure);
+  return real && !std::isnan(*real) ? fmt::format("{:.3g}", *real) : to_string(*figure);
 }
 
 std::string figure_text(const std::optional<Maximum>& figure) { return figure ? figure_text(figure->value) : "-"; }
 
 std::string value_text(const Number& value, DType dtype) {
-  const double* real = std::get_if<double>(&value);
-  if (real && std::isnan(*real)) return "nan";
   if (is_integral(dtype) || real_dtype(dtype) == DType::kF64) return to_string(value);
+  const auto narrow = [](double own) { return static_cast<float>(std::isnan(own) ? std::fabs(own) : own); };
   if (const auto* complex = std::get_if<std::complex<double>>(&value)) {
-    return fmt::format("{}{:+}j", static_cast<float>(complex->real()), static_cast<float>(complex->imag()));
+    return fmt::format("{}{:+}j", narrow(complex->real()), narrow(complex->imag()));
   }
-  return real ? fmt::format("{}", static_cast<float>(*real)) : to_string(value);
+  const double* real = std::get_if<double>(&value);
+  return real ? fmt::format("{}", narrow(*real)) : to_string(value);
 }
 
 std::string name_text(std::string_view name) { return name.empty() ? "(unnamed)" : printable(name); }

@@ -71,8 +71,8 @@ def test_the_default_pairs_by_content_only_between_formats(tolera):
     ("architecture", "heads", "wrong", "reason"),
     [
         ("qwen2", (), (), ""),
-        ("qwen2", (HEADS, KEY_HEADS), ("attn_q", "attn_k"), "GGUF keeps the order of these rows for 'qwen2'"),
-        ("llama", (), ("attn_q", "attn_k"), "GGUF interleaves the halves of each head of Q and K for 'llama'"),
+        ("qwen2", (HEADS, KEY_HEADS), ("attn_q", "attn_k"), "'qwen2' must keep the rows of Q and K in their original"),
+        ("llama", (), ("attn_q", "attn_k"), "with each head's 16 rows in the order 0, 8, 1, 9, ..."),
         ("llama", (HEADS, HEADS), ("attn_k",), "it agrees only after take(0, reshape(4, 2, 4)"),
     ],
 )
@@ -145,7 +145,8 @@ def test_gpt_neox_has_its_heads_taken_apart(tolera):
     original["model.attention.query_key_value.weight"] = converted["attn_qkv.weight"] = by_head.reshape(-1, WIDTH)
     found = failures(tolera, *save(converted, original, "gptneox"))
     assert found == {
-        "attn_qkv.weight": "it agrees only as it is stored, but 'query_key_value' holds Q, K and V head by head"
+        "attn_qkv.weight": "its values are in the same order on both sides, but "
+        "'query_key_value' holds Q, K and V head by head"
     }
     parts = np.split(by_head, [2, 3], axis=1)
     converted["attn_qkv.weight"] = np.concatenate([part.reshape(-1, WIDTH) for part in parts])

@@ -89,7 +89,7 @@ def test_a_models_report_is_short_and_leads_with_the_suspect(tolera, faulty_run)
     assert next(line for line in lines if line.startswith("FAIL  layers")).split()[1] == "layers.20.mlp.up_proj"
     folded = next(line for line in lines if "layers.*.mlp.up_proj" in line)
     assert "24 tensors" in folded
-    assert folded.endswith(" at 20")
+    assert folded.endswith(" in layer 20")
     assert len(tolera.diff(*faulty_run, "--all").stdout.splitlines()) > len(NAMES)
 
 

@@ -1,5 +1,5 @@
 # frameworks/ needs PyTorch, JAX and Dask, and is run by .ci/check-python.
-foreach(topic calibrated caveats closeness compare criteria default exit golden golden_runs inputs noise objects ops pairing patterns process properties quantised_layouts quantised_verdict signals signatures sub_byte weight_patterns)
+foreach(topic calibrated caveats closeness compare criteria default exit golden golden_runs inputs messages noise objects ops pairing patterns process properties quantised_layouts quantised_verdict signals signatures sub_byte weight_patterns)
   add_test(NAME python.${topic} COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider
                                         ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   set_tests_properties(python.${topic} PROPERTIES

@@ -75,6 +75,7 @@ def test_advice_is_spelled_for_python():
 def test_a_stored_pickle_loads(name, mismatches, caveats, rules):
     report = pickle.loads((Path(__file__).parent / f"{name}.pickle").read_bytes())
     assert (report.ok, report.first_jump, len(report.caveats)) == (False, "b", caveats)
+    assert report.hints == report.to_dict()["hints"]
     assert [(rule.actual, rule.expected) for rule in report.rules] == rules
     assert [tensor.mismatches for tensor in report.tensors] == mismatches
     assert str(report).startswith(f"FAIL  1 of {len(mismatches)} tensors differs")

@@ -20,8 +20,7 @@ def add_notes_on_models(facts: Facts, on_port: RunNotes, reference: Any, calls: 
     on_reference = RunNotes()
     on_reference.conclude(reference, "reference", calls)
     facts.caveats += on_port.caveats + on_reference.caveats
-    for hint in on_port.hints + on_reference.hints:
-        facts.hint(hint)
+    facts.hints_on_failure += on_port.hints + on_reference.hints
 
 
 def add_hints_on_options(facts: Facts, precisions: Precisions, inputs: Inputs, mask: Any) -> None:
@@ -47,7 +46,7 @@ def add_hints_on_places(facts: Facts, recorded: Recorded, partners: Mapping[str,
             facts.hint_if_first(
                 name,
                 f"the error arises in or just before {shown}: code between modules, such as attention or a "
-                "residual sum, counts towards the next module that returns",
+                "residual sum, is not recorded, so its error shows at the next module",
             )
         if partner != shown:
             facts.hint_if_first(name, f"in the recording, {shown} is '{partner}'")

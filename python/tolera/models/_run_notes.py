@@ -22,7 +22,7 @@ class RunNotes:
     weights: dict[str, str] = field(default_factory=dict)  # the dtypes of those that are narrower than their output
     steps: dict[str, float] = field(default_factory=dict)  # of the outputs that are themselves quantised
     caveats: list[tuple[str, str]] = field(default_factory=list)  # each a kind and a text
-    hints: list[str] = field(default_factory=list)
+    hints: list[str] = field(default_factory=list)  # for a forward pass that fails
     choices: list[Any] = field(default_factory=list)  # the indices that each top-k, sort, argmax or threshold has given
 
     @staticmethod

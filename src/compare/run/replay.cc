@@ -149,9 +149,8 @@ void Replay::blame_first_failure(const TensorSet& expected, const ReplayFacts& f
     const std::string name = filter_.renamed({output.name}).text();
     if (!failures.contains(name)) continue;
     report.first_jump = name;
-    if (const auto own = facts.hints_if_first.find(output.name); own != facts.hints_if_first.end()) {
-      report.hints.insert(report.hints.begin(), own->second.begin(), own->second.end());
-    }
+    const auto own = facts.hints_if_first.find(output.name);
+    if (own != facts.hints_if_first.end()) report.first_jump_hints = own->second;
     return;
   }
 }

@@ -52,7 +52,8 @@ void add_warnings(const tally::Tally& tally, const Criterion& criterion, TensorR
   if (tally.actual_inf == tally.elements) warn("all_infinite", "every value is infinite");
   if (tally.expected_nan + tally.expected_inf > 0) return;
   if (tally.max_expected == 0 && tally.max_gap.value == 0) {
-    warn("all_zero", "both sides are all zero");
+    // Zero is an ordinary index, count or zero point, as in a g_idx with one group.
+    if (!is_integral(report.expected->dtype)) warn("all_zero", "both sides are all zero");
   } else if (is_within_tolerance_of_zero(tally, criterion)) {
     warn("zeros_would_pass", "all zeros would have passed too");
   }

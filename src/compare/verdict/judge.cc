@@ -58,10 +58,11 @@ void add_gates_of_groups(const tally::Scores& scores, const ErrorBudget::Traits&
     if (!gate.ok) gate.text = fmt::format("{:.3g}% of the values {} (limit {:.3g}%)", 100 * share, what, 100 * limit);
   };
   // A slack allows errors of more than half a step, however many.
-  if (traits.holds_to_nearest) add_share("moved", slack > 1 ? 1 : kMostMoved, "are not at their nearest level");
+  if (traits.holds_to_nearest)
+    add_share("moved", slack > 1 ? 1 : kMostMoved, "were not rounded to their nearest level");
   if (!traits.has_moved_values || shape.empty()) return;
   const double limit = std::max(kMostOutlierRows, kLeastOutlierRows * static_cast<double>(shape.back()) / count);
-  add_share("outlier_rows", slack * std::min(limit, 0.25), "lie in rows that are far off throughout");
+  add_share("outlier_rows", slack * std::min(limit, 0.25), "lie in rows that have a large error throughout");
 }
 
 std::vector<Gate> score_gates(const tally::Scores& scores, const ErrorBudget& budget, double slack, const Dims& shape) {
@@ -180,6 +181,7 @@ std::vector<Gate> logit_gates(const LogitFigures& figures, const CompareOptions&
   if (options.max_kl || std::isnan(figures.mean_kl)) {
     gates.push_back(at_most("mean_kl", figures.mean_kl, options.max_kl.value_or(INFINITY),
                             fmt::format("the mean KL divergence is {:.3g}", figures.mean_kl)));
+    if (std::isnan(figures.mean_kl)) gates.back().text = "NaN or Inf keeps a row from being a distribution";
   }
   if (options.min_top1_percent) {
     const double least = *options.min_top1_percent / 100;

@@ -284,9 +284,14 @@ def test_inputs_go_to_the_device_of_each_model():
     assert tolera.replay(Elsewhere(), {"output": np.ones(3, np.float32)}, (torch.zeros(3),))
 
 
-def test_dropout_in_training_mode_gets_a_hint(x):
-    model = nn.Sequential(nn.Dropout())
-    assert "call its eval()" in str(tolera.compare_models(model, model, (x,)))
+@pytest.mark.parametrize("backward", [False, True])
+def test_dropout_in_training_mode_gets_a_hint_only_if_it_may_be_the_cause(x, backward):
+    port, reference = nn.Sequential(nn.Dropout()), nn.Sequential(nn.Dropout())
+    report = tolera.compare_models(port, reference, (x,), backward=backward)
+    assert report.ok
+    assert "eval()" not in str(report)
+    report = tolera.compare_models(port, reference.eval(), (x,), backward=backward)
+    assert "the port is in training mode, where dropout is random: call its eval()" in report.hints
 
 
 @pytest.mark.parametrize(

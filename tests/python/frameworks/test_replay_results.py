@@ -155,7 +155,11 @@ def test_an_error_in_code_between_modules_is_in_or_just_before_the_next():
     port[1].weight.data *= 1.1
     assert "just before" not in str(tolera.compare_models(port, reference, (X,)))
     port[0].factor = 1.1
-    assert "in or just before 0:" in str(tolera.compare_models(port, reference, (X,)))
+    report = tolera.compare_models(port, reference, (X,))
+    assert "in or just before 0:" in report.hints[0]
+    start, hint = str(report).splitlines()[2:4]
+    assert start.startswith("start here:")
+    assert hint == f"hint: {report.hints[0]}"
 
 
 class Caching(nn.Module):

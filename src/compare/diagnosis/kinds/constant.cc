@@ -70,8 +70,8 @@ Pattern constant_pattern(const SampledFailure& failure, bool has_a_place) {
   const Number& value = failure.listed.front().actual;
   const DType dtype = failure.actual.layout().dtype;
   std::string text = "every mismatching value is ";
-  text += size_of(dtype) <= 4 && !is_integral(dtype) ? fmt::format("{}", static_cast<float>(to_double(value)))
-                                                     : to_string(value);
+  const bool is_narrow_float = size_of(dtype) <= 4 && !is_integral(dtype) && !std::isnan(to_double(value));
+  text += is_narrow_float ? fmt::format("{}", static_cast<float>(to_double(value))) : to_string(value);
   // A mask, padding and underflow give zeros too, but have no reason to start where a tile does.
   if (has_a_place && complex_of(value) == 0.0 && is_a_partial_tile(failure.bounding_box(), failure.shape()))
     text += ": never written?";

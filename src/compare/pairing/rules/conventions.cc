@@ -46,6 +46,17 @@ bool is_usual_arrangement(const Relayout& way, Dims shape) {
   return true;
 }
 
+std::string interleaving_rule(std::string_view architecture, const std::vector<int64_t>& head_sizes) {
+  const int64_t size = head_sizes.front();
+  const std::string order = head_sizes.size() == 1
+                                ? fmt::format("{} rows in the order 0, {}, 1, {}, ...", size, size / 2, size / 2 + 1)
+                                : "d rows in the order 0, d/2, 1, d/2 + 1, ...";
+  return fmt::format(
+      "a GGUF file of the architecture '{}' must have Q and K permuted for RoPE, as llama.cpp's converter does it, "
+      "with each head's {}",
+      architecture, order);
+}
+
 // How one side orders the rows of the parts.
 struct RowOrder {
   std::string letters;    // the parts, as they follow each other
@@ -179,9 +190,14 @@ class RowConventions {
     const int other = 1 - side;
     if (!is_gguf(side) || letters_.find_first_of("qk") != 0 || name_has(side, "norm")) return {0};
     const bool interleaves = is_among(model_.types[side], kInterleavingArchitectures);
-    // Meta's own checkpoints are interleaved already.
-    if (!interleaves || is_among(members_[other]->role.word_in(members_[other]->name.key), "wq wk")) {
-      if (rule.empty()) rule = fmt::format("GGUF keeps the order of these rows for '{}'", model_.types[side]);
+    const bool is_of_meta = is_among(members_[other]->role.word_in(members_[other]->name.key), "wq wk");
+    if (!interleaves || is_of_meta) {
+      if (!rule.empty()) return {0};
+      rule = interleaves ? "Meta's wq and wk are interleaved for RoPE already, so a GGUF file must keep their order"
+                         : fmt::format(
+                               "a GGUF file of the architecture '{}' must keep the rows of Q and K in their "
+                               "original order, unlike one of 'llama'",
+                               model_.types[side]);
       return {0};
     }
     const int64_t heads = heads_of(letters_.front());
@@ -189,7 +205,7 @@ class RowConventions {
     std::erase_if(sizes, [](int64_t size) { return size % 2 != 0 || size == 2; });
     const bool is_of_transformers = name_has(other, "_proj") || name_has(other, "W_pack") || name_has(other, "wqkv");
     if (is_of_transformers && !is_by_name_ && !sizes.empty()) {
-      rule = fmt::format("GGUF interleaves the halves of each head of Q and K for '{}'", model_.types[side]);
+      rule = interleaving_rule(model_.types[side], sizes);
     } else {
       sizes.insert(sizes.begin(), 0);
     }

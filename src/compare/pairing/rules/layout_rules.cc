@@ -178,8 +178,9 @@ std::string why_no_convention(const Links& links, const Link& link, const Relayo
   std::string parts = order_of_parts(links, link, layout);
   if (!parts.empty()) return parts;
   const std::string& rule = family.conventions.rule;
-  return fmt::format("it agrees only {}, {}", described(layout),
-                     rule.empty() ? "which is not a known convention" : "but " + rule);
+  const std::string seen =
+      layout.empty() ? "its values are in the same order on both sides" : "it agrees only " + described(layout);
+  return fmt::format("{}, {}", seen, rule.empty() ? "which is not a known convention" : "but " + rule);
 }
 
 // What agrees only in another layout is compared in the nearest convention, so that the diagnosis can show the order.
