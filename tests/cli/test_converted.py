@@ -145,8 +145,7 @@ def test_gpt_neox_has_its_heads_taken_apart(tolera):
     original["model.attention.query_key_value.weight"] = converted["attn_qkv.weight"] = by_head.reshape(-1, WIDTH)
     found = failures(tolera, *save(converted, original, "gptneox"))
     assert found == {
-        "attn_qkv.weight": "its values are in the same order on both sides, but "
-        "'query_key_value' holds Q, K and V head by head"
+        "attn_qkv.weight": "its values were not reordered, but 'query_key_value' holds Q, K and V head by head"
     }
     parts = np.split(by_head, [2, 3], axis=1)
     converted["attn_qkv.weight"] = np.concatenate([part.reshape(-1, WIDTH) for part in parts])

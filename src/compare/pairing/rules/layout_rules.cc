@@ -178,8 +178,7 @@ std::string why_no_convention(const Links& links, const Link& link, const Relayo
   std::string parts = order_of_parts(links, link, layout);
   if (!parts.empty()) return parts;
   const std::string& rule = family.conventions.rule;
-  const std::string seen =
-      layout.empty() ? "its values are in the same order on both sides" : "it agrees only " + described(layout);
+  const std::string seen = layout.empty() ? "its values were not reordered" : "it agrees only " + described(layout);
   return fmt::format("{}, {}", seen, rule.empty() ? "which is not a known convention" : "but " + rule);
 }
 
