@@ -105,12 +105,14 @@ ReplayBudget::ReplayBudget(DType precision, Probe probe)
 
 Estimate ReplayBudget::estimate(Tile& tile, tally::Scores& /*scores*/) const {
   const double roundings = roundings_of_module(traits().precision);
+  const bool has_probe = tile.sums.reference_error > 0;
   const double probed = std::sqrt(tile.sums.reference_error / tile.sums.rounding) / roundings;
   // The allowance is not meant for the probe.
   const double counted = probe_ != Probe::kRounded ? 1 : std::min(kMostMagnification / probed, 1.0);
   const auto share = static_cast<float>(counted / roundings);
   for (int64_t i = 0; i < tile.shape.size(); ++i) {
-    tile.own[i] = std::max(share * std::fabs(tile.reference_error[i]), tile.format.rounding_at(tile.truth[i]));
+    const float of_probe = has_probe ? share * std::fabs(tile.reference_error[i]) : 0;
+    tile.own[i] = std::max(of_probe, tile.format.rounding_at(tile.truth[i]));
   }
   tile.update_levels();
   return share_noise(tile, roundings, false);

@@ -1,6 +1,7 @@
 #include "compare/budget/tile_loader.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <complex>
 #include <numeric>
@@ -47,13 +48,18 @@ cpu::TileSides<T> TileLoader::readable() {
           actual_.view().data, gathered_.reference ? reference_.view().data : nullptr, actual_.view().dtype};
 }
 
+// It is finite only if all sides are.
+cpu::TileRange TileLoader::range_of_truth(DType wide) {
+  cpu::TileRange range = truth_.range(wide);
+  range.is_finite &= actual_.range(wide).is_finite && (!gathered_.reference || reference_.range(wide).is_finite);
+  return range;
+}
+
 Tile& TileLoader::load(tally::Scores& scores) {
   const auto fits_floats = [](const cpu::TileSide& side) { return holds_exactly(DType::kF32, side.view().dtype); };
   tile_.has_signs = !is_complex(gathered_.actual.dtype) && !is_complex(gathered_.truth.dtype);
   if (!tile_.has_signs) widen_to_moduli();
   const bool runs_fit = fits_floats(actual_) && (!gathered_.reference || fits_floats(reference_));
-  // Beside the noise of 16 bits, a rounding to f32 does not show. What a mask hides must not decide on it.
-  if (runs_fit && !gathered_.mask && is_low_precision(budget_.traits().precision)) truth_.narrow_if_it_fits();
   if (runs_fit && fits_floats(truth_)) {
     load(cpu::tile_kernels().floats, scores);
   } else {
@@ -65,7 +71,7 @@ Tile& TileLoader::load(tally::Scores& scores) {
 template <class T>
 void TileLoader::load(const cpu::TileLoads<T>& kernels, tally::Scores& scores) {
   const cpu::TileShape& shape = tile_.shape;
-  cpu::TileRange range = kernels.range(readable<T>(), shape.size());
+  cpu::TileRange range = range_of_truth(kDTypeOf<T>);
 
   nonfinite_mismatches_.clear();
   tile_.unrelated_rows.clear();
@@ -74,7 +80,7 @@ void TileLoader::load(const cpu::TileLoads<T>& kernels, tally::Scores& scores) {
   for (Lines* const lines : {&tile_.counts, &tile_.sizes, &tile_.levels}) tile_.clear(*lines);
   if (gathered_.mask || !range.is_finite) {
     leave_out(widened<T>(), range.is_finite, scores);
-    range = kernels.range(readable<T>(), shape.size());
+    range = range_of_truth(kDTypeOf<T>);
   } else {
     for (int axis = 0; axis < 3; ++axis) std::ranges::fill(tile_.counts[axis], shape.extent[axis]);
   }
@@ -82,34 +88,36 @@ void TileLoader::load(const cpu::TileLoads<T>& kernels, tally::Scores& scores) {
   tile_.beside_zeros.reset();
   if (range.peak == 0 && !budget_.traits().is_by_stored_values) {
     const Sides<T> sides = widened<T>();
-    const auto peak_of = [&](T* side) { return kernels.range({side, side, nullptr, kDTypeOf<T>}, shape.size()).peak; };
-    const auto is_worst = [error = peak_of(sides.actual)](T value) { return std::fabs(value) == error; };
+    const auto is_worst = [error = actual_.range(kDTypeOf<T>).peak](T value) { return std::fabs(value) == error; };
     const T* const worst = std::find_if(sides.actual, sides.actual + shape.size(), is_worst);
     tile_.beside_zeros = {std::fabs(*worst), worst - sides.actual};
-    if (sides.reference != nullptr) range.peak = peak_of(sides.reference);
+    if (sides.reference != nullptr) range.peak = reference_.range(kDTypeOf<T>).peak;
   }
 
   tile_.format = fit_to_floats<T>(range);
+  const cpu::TileSides<T> sides = readable<T>();
   tile_.truth = truth_.floats(shape.size());
   tile_.error = actual_.floats(shape.size());
   if (budget_.traits().block_shares_a_scale) {
-    load_groups(kernels);
+    tile_.squares = tile_.error;
+    load_groups(kernels, sides);
   } else {
-    tile_.reference_error = reference_.floats(shape.size());
-    tile_.own = cpu::floats_in(own_, shape.size());
-    tile_.sums =
-        kernels.load(shape, readable<T>(), tile_.format, tile_, arrays_of(tile_.sizes), arrays_of(tile_.levels));
+    // The error of rounding the truth is kept only for its bias.
+    const bool keeps_reference = gathered_.reference || is_low_precision(budget_.traits().precision);
+    tile_.reference_error = keeps_reference ? reference_.floats(shape.size()) : nullptr;
+    tile_.squares = tile_.own = cpu::floats_in(own_, shape.size());
+    tile_.sums = kernels.load(shape, sides, tile_.format, tile_, arrays_of(tile_.sizes), arrays_of(tile_.levels));
   }
   tile_.divide_by_counts(tile_.sizes);
   tile_.divide_by_counts(tile_.levels);
 }
 
 template <class T>
-void TileLoader::load_groups(const cpu::TileLoads<T>& kernels) {
+void TileLoader::load_groups(const cpu::TileLoads<T>& kernels, const cpu::TileSides<T>& sides) {
   const int64_t size = budget_.traits().block[2], count = tile_.shape.size() / size, room = count + cpu::kTileBatch;
   float* const at = cpu::floats_in(own_, 6 * room);
   tile_.groups = {count, size, at, at + room, at + 2 * room, at + 3 * room, at + 4 * room, at + 5 * room};
-  kernels.load_groups(readable<T>(), tile_.format, tile_, tile_.groups);
+  kernels.load_groups(sides, tile_.format, tile_, tile_.groups);
   const int64_t per_row = tile_.shape.pitch / size;
   for (const float* truth = tile_.groups.truth; float& sum : tile_.sizes[2]) {
     sum = std::reduce(truth, truth + per_row);
@@ -189,7 +197,8 @@ cpu::TileFormat TileLoader::fit_to_floats(const cpu::TileRange& range) {
   tile_.peak = fills.data_peak * scale;
   const double floor = traits.is_by_stored_values ? 0 : cpu::kLeastTileNoise / epsilon;
   const bool has_tiny_values = range.least * scale < floor;
-  if (!has_tiny_values && fills.least == INFINITY && scale <= std::numeric_limits<T>::max()) {
+  const bool fits_kernels = actual_.view().dtype == DType::kF64 || (scale >= FLT_MIN && scale <= FLT_MAX);
+  if (!has_tiny_values && fills.least == INFINITY && fits_kernels) {
     return {epsilon, smallest_normal * scale, scale};
   }
 

@@ -39,11 +39,12 @@ class TileLoader {
   Sides<T> widened();
   template <class T>
   cpu::TileSides<T> readable();
+  cpu::TileRange range_of_truth(DType wide);
   void widen_to_moduli();
   template <class T>
   void load(const cpu::TileLoads<T>& kernels, tally::Scores& scores);
   template <class T>
-  void load_groups(const cpu::TileLoads<T>& kernels);
+  void load_groups(const cpu::TileLoads<T>& kernels, const cpu::TileSides<T>& sides);
   template <class T>
   void leave_out(const Sides<T>& sides, bool is_finite, tally::Scores& scores);
   template <class T>

@@ -118,7 +118,7 @@ struct Largest {
 
 }  // namespace
 
-std::optional<tally::WorstPart> find_wrong_line(const Tile& tile, const float* errors, const Lines& squares,
+std::optional<tally::WorstPart> find_wrong_line(const Tile& tile, const Lines& squares,
                                                 const std::function<double(double)>& limit_for, double elements) {
   const double least = std::max(kLeastFactor, tile.format.epsilon), size = tile.size_of_data();
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
@@ -126,7 +126,7 @@ std::optional<tally::WorstPart> find_wrong_line(const Tile& tile, const float* e
     for (int64_t line = 0; line < std::ssize(squares[axis]); ++line) {
       if (squares[axis][line] <= limit * limit * tile.counts[axis][line]) continue;
       const int64_t start = tile.offset_of(axis, line, 0);
-      const Run run{tile.truth + start, errors + start, tile.shape.extent[axis], tile.offset_of(axis, 0, 1)};
+      const Run run{tile.truth + start, tile.error + start, tile.shape.extent[axis], tile.offset_of(axis, 0, 1)};
       const bool is_small = tile.sizes[axis][line] < std::pow(kSmallLine * size, 2);
       if (!is_scaled(run, least, elements) && !(is_small && is_unrelated(run, size, tile.format.epsilon))) continue;
       return tally::WorstPart{std::sqrt(squares[axis][line] / tile.counts[axis][line]), limit, start, axis};
@@ -135,17 +135,18 @@ std::optional<tally::WorstPart> find_wrong_line(const Tile& tile, const float* e
   // Where there are no lines across, pieces stand in for them.
   const double limit = limit_for(kPiece);
   for (int64_t start = 0; tile.first_line_axis == 2 && start < tile.shape.size(); start += kPiece) {
-    const double score = std::sqrt(std::reduce(tile.error + start, tile.error + start + kPiece) / kPiece);
-    const Run run{tile.truth + start, errors + start, kPiece};
+    const double score = std::sqrt(std::reduce(tile.squares + start, tile.squares + start + kPiece) / kPiece);
+    const Run run{tile.truth + start, tile.error + start, kPiece};
     if (score <= limit || !(is_scaled(run, least, elements) || is_unrelated(run, size, tile.format.epsilon))) continue;
     if (is_rough_piece(tile, start)) return tally::WorstPart{score, limit, start, 2};
   }
   return {};
 }
 
-std::optional<int64_t> find_lost_value(const Tile& tile, const float* errors, double rtol, double elements) {
+std::optional<int64_t> find_lost_value(const Tile& tile, double rtol, double elements) {
   const int64_t size = tile.shape.size();
   const float* const truth = tile.truth;
+  const float* const errors = tile.error;
   // An error over this share of its value has taken half of the digits that the tolerance asks for.
   const auto share = static_cast<float>(std::sqrt(rtol));
   const auto is_gross = [&](int64_t i, float error) { return error > share * std::fabs(truth[i]); };
@@ -160,23 +161,14 @@ std::optional<int64_t> find_lost_value(const Tile& tile, const float* errors, do
     return lost.offset;
   }
 
-  float largest = 0;
-  int zeros = 0, wrong_zeros = 0;
-#pragma omp simd reduction(max : largest) reduction(+ : zeros, wrong_zeros)
-  for (int64_t i = 0; i < size; ++i) {
-    const float error = std::fabs(errors[i]), value = std::fabs(truth[i]);
-    largest = at_least(largest, error > share * value ? error : 0);
-    zeros += value == 0 ? 1 : 0;
-    wrong_zeros += value == 0 && error > 0 ? 1 : 0;
-  }
-  if (largest == 0) return lost.offset;
-  const auto count = static_cast<int>(tile.count());
-  zeros -= static_cast<int>(size) - count;
-  if (kValuesPerZero * zeros >= count && kZerosPerWrongZero * wrong_zeros >= zeros) {
+  const cpu::GrossErrors gross = cpu::tile_kernels().find_gross_errors(truth, errors, size, share);
+  if (gross.largest == 0) return lost.offset;
+  const auto count = static_cast<int64_t>(tile.count()), zeros = gross.zeros - (size - count);
+  if (kValuesPerZero * zeros >= count && kZerosPerWrongZero * gross.wrong_zeros >= zeros) {
     lost.offer(0, size, [&](int64_t i, float /*error*/) { return truth[i] == 0; });
   }
   // Sums cancel only now and then, so where many values are small, they have been computed at their own size.
-  if (is_half_below(largest / share, truth, size, 1)) {
+  if (2 * cpu::tile_kernels().count_above(truth, size, gross.largest / share) <= size - gross.zeros) {
     lost.offer(0, size,
                [&](int64_t i, float error) { return is_gross(i, error) && has_small_lines(tile, i, error / share); });
   }

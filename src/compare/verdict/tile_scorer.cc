@@ -47,20 +47,18 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
   tile.box = box;
   extent_ = permute(box.extent, plan_.order);
   position_ = offset_of(box.origin, strides_);
-  Estimate estimate = scoring_.budget.estimate(tile, scores);
+  const Estimate estimate = scoring_.budget.estimate(tile, scores);
 
   const cpu::TileKernels& kernels = cpu::tile_kernels();
   const int64_t size = tile.shape.size();
-  float* const squares = tile.error;
+  float* const squares = tile.squares;
   const bool has_tolerance = scoring_.criterion.has_usual_tolerance();
   lost_value_.reset();
-  if (has_tolerance) errors_.assign(tile.error, tile.error + size);
   const bool has_bias = traits_.bias != ErrorBudget::Bias::kIsExpected && tile.has_signs;
   tile.clear(squares_);
   if (has_bias) tile.clear(reference_bias_);
-  if (estimate.factors[2].empty()) estimate.factors = estimate.caps = squares_;
-  const cpu::TileVariance variance{arrays_of(std::as_const(estimate.factors)), arrays_of(std::as_const(estimate.caps)),
-                                   estimate.share, estimate.allowance};
+  const cpu::TileVariance variance{arrays_of(estimate.factors), arrays_of(estimate.caps), estimate.share,
+                                   estimate.allowance};
   const cpu::ScoreSums sums =
       traits_.block_shares_a_scale
           ? kernels.score_groups(tile.shape, tile, tile.groups, squares_[2].data())
@@ -108,7 +106,7 @@ int64_t TileScorer::score(const Box& box, tally::Scores& scores) {
 
 void TileScorer::score_elements(double largest_square, tally::Scores& scores) {
   if (largest_square == 0 || std::sqrt(largest_square) < scores.element.score) return;
-  const float* const squares = tile_->error;
+  const float* const squares = tile_->squares;
   const float below = std::nextafter(static_cast<float>(largest_square), 0.0F);
   int64_t worst = 0;
   while (cpu::tile_kernels().count_above(squares + worst, tile_->shape.pitch, below) == 0) worst += tile_->shape.pitch;
@@ -169,22 +167,21 @@ void TileScorer::apply_usual_tolerance(bool has_mismatches, tally::Scores& score
   const auto rtol = static_cast<float>(usual.rtol), atol = static_cast<float>(usual.atol * size);
   // A line with a pattern gets no margin for being a part.
   const auto limit_for = [&](double length) { return scoring_.slack * limit_of(traits_.margins, length, elements_); };
-  const auto line =
-      has_mismatches ? find_wrong_line(tile, errors_.data(), squares_, limit_for, elements_) : std::nullopt;
+  const auto line = has_mismatches ? find_wrong_line(tile, squares_, limit_for, elements_) : std::nullopt;
   if (line) {
     scores.wrong_line.merge({line->score, line->limit, position_ + offset_under(strides_, line->position),
                              axis_of(static_cast<int>(line->axis))});
   } else if (has_mismatches) {
     // What the tolerance allows would hide the place of a fault.
 #pragma omp simd
-    for (size_t i = 0; i < errors_.size(); ++i) {
-      tile.error[i] = std::fabs(errors_[i]) > atol + rtol * std::fabs(tile.truth[i]) ? tile.error[i] : 0;
+    for (int64_t i = 0; i < tile.shape.size(); ++i) {
+      tile.squares[i] = std::fabs(tile.error[i]) > atol + rtol * std::fabs(tile.truth[i]) ? tile.squares[i] : 0;
     }
   }
 
-  const std::optional<int64_t> lost = find_lost_value(tile, errors_.data(), usual.rtol, elements_);
+  const std::optional<int64_t> lost = find_lost_value(tile, usual.rtol, elements_);
   if (!lost) return;
-  const double error = std::fabs(errors_[*lost]) / tile.scale;
+  const double error = std::fabs(tile.error[*lost]) / tile.scale;
   scores.lost_value.merge({error, 1, position_ + offset_under(strides_, *lost)});
   if (error > usual.atol * std::min(size / tile.scale, 1.0)) lost_value_ = lost;
 }
@@ -212,16 +209,21 @@ void TileScorer::score_blocks(tally::Scores& scores) {
         rows.push_back((first + di * shape.extent[1] + dj) * shape.pitch);
       }
     }
-    cpu::tile_kernels().sum_blocks(tile_->error, rows.data(), std::ssize(rows), width, blocks, sums.data());
-    for (int64_t block = 0; block < blocks; ++block) {
+    cpu::tile_kernels().sum_blocks(tile_->squares, rows.data(), std::ssize(rows), width, blocks, sums.data());
+    const auto offer_block = [&](int64_t block) {
       const auto count = static_cast<double>(std::ssize(rows) * std::min(width, shape.extent[2] - block * width));
-      if (sums[block] <= bar * count) continue;
+      if (sums[block] <= bar * count) return;
       offer(scores.block, sums[block], count, rows[0] + block * width, tally::WorstPart::kBlock);
       bar = bar_of();
       if (traits_.block_shares_a_scale && sums[block] > least * least * count) {
         failed_blocks_.push_back(rows[0] + block * width);
       }
-    }
+    };
+    // Only the last block may be short.
+    const auto bar_of_sum = static_cast<float>(kJustUnder * bar * static_cast<double>(std::ssize(rows) * width));
+    for_each_where(
+        blocks - 1, [&](int64_t block) { return sums[block] > bar_of_sum; }, offer_block);
+    offer_block(blocks - 1);
   }
 }
 
@@ -257,7 +259,7 @@ void TileScorer::for_each_mismatch(const Dims& strides, const std::function<void
   const cpu::TileShape& shape = tile_->shape;
   const int64_t step = shape_.empty() ? 0 : strides[axis_of(2)];
   for (int64_t row = 0; row < shape.rows(); ++row) {
-    const float* const squares = tile_->error + row * shape.pitch;
+    const float* const squares = tile_->squares + row * shape.pitch;
     if (cpu::tile_kernels().count_above(squares, shape.pitch, mismatch_bound_) == 0) continue;
     const int64_t start = offset_under(strides, row * shape.pitch);
     for (int64_t i = 0; i < shape.extent[2]; ++i) {

@@ -61,7 +61,6 @@ class TileScorer {
   Lines squares_, reference_bias_;  // their sums
   std::vector<int64_t> failed_blocks_;
   std::optional<int64_t> lost_value_;
-  std::vector<float> errors_;  // for the usual tolerance, since scoring overwrites the tile's
 };
 
 }  // namespace tolera

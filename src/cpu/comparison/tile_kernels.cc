@@ -3,7 +3,10 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 #include <vector>
+
+#include "core/number.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/comparison/tile_kernels.cc"
@@ -47,7 +50,7 @@ void sum_squares_of_rows(const cpu::TileShape& shape, const float* values, const
     RowSums<Summed> sums(all_sums, row);
     for (int64_t i = 0; i < pitch; i += kStep) {
       const V term = larger(load(values + row.offset, i) * factors.product(i), least);
-      sums.add(term * term, i);
+      sums.add_product(term, term, i);
     }
     sums.finish();
   }
@@ -61,9 +64,26 @@ void sum_squares(const cpu::TileShape& shape, const float* values, const cpu::By
   });
 }
 
+cpu::GrossErrors find_gross_errors(const float* truth, const float* errors, int64_t size, float share) {
+  const V zero = constant(0);
+  V largest_error = zero;
+  size_t zeros = 0, wrong_zeros = 0;
+  for (int64_t i = 0; i < size; i += kStep) {
+    const V value = hn::Abs(load(truth, i)), error = hn::Abs(load(errors, i));
+    const auto is_gross = error > constant(share) * value, is_zero = value == zero;
+    largest_error = larger(largest_error, hn::IfThenElseZero(is_gross, error));
+    if (hn::AllFalse(Tag<float>(), is_zero)) continue;
+    zeros += hn::CountTrue(Tag<float>(), is_zero);
+    wrong_zeros += hn::CountTrue(Tag<float>(), hn::And(is_zero, is_gross));
+  }
+  return {static_cast<float>(largest(largest_error)), static_cast<int64_t>(zeros), static_cast<int64_t>(wrong_zeros)};
+}
+
 int64_t count_above(const float* values, int64_t size, float bound) {
   size_t count = 0;
-  for (int64_t i = 0; i < size; i += kStep) count += hn::CountTrue(Tag<float>(), load(values, i) > constant(bound));
+  for (int64_t i = 0; i < size; i += kStep) {
+    count += hn::CountTrue(Tag<float>(), hn::Abs(load(values, i)) > constant(bound));
+  }
   return static_cast<int64_t>(count);
 }
 
@@ -175,15 +195,16 @@ namespace tolera::HWY_NAMESPACE {
 
 cpu::TileKernels list_tile_kernels() {
   using namespace rows;
-  return {{range<float>, load_tile<float>, load_groups<float>},
-          {range<double>, load_tile<double>, load_groups<double>},
-          narrow,
+  return {range,
+          {load_tile<float>, load_groups<float>},
+          {load_tile<double>, load_groups<double>},
           score,
           score_groups,
           sum_lines,
           sum_squares,
           sum_blocks,
           sum_pieces,
+          find_gross_errors,
           count_above,
           mean,
           quantile};

@@ -43,7 +43,8 @@ struct TileShape {
 template <class T>
 using ByLine = std::array<T*, 3>;
 
-// Loading may write the first three of TileArrays over these.
+// Loading may write the first three of TileArrays over those of these that are in f32. Unless the two runs are in f64,
+// the scale must be a normal f32.
 template <class T>
 struct TileSides {
   const T* truth;
@@ -52,8 +53,15 @@ struct TileSides {
   DType dtype;            // of those two: T's, f32, f16 or bf16
 };
 
+// One box of a tile, in f16, bf16, f32 or f64. Its rows are dense.
+struct StoredRows {
+  const void* data;
+  DType dtype;
+  std::array<int64_t, 2> strides{};
+};
+
 struct TileRange {
-  double peak;   // of the truth, by size
+  double peak;   // by size
   double least;  // that is not 0
   bool is_finite;
 };
@@ -82,15 +90,16 @@ struct NextTile {
 
 struct TileArrays {
   float* truth;
-  float* error;  // scoring replaces it by the square of its score
-  float* reference_error;
-  float* own;  // each element's own noise: at first its reference error by size, or one rounding if that is more
+  float* error;
+  float* reference_error;  // may be null if there is no reference
+  float* own;      // each element's own noise: at first its reference error by size, or one rounding if that is more
+  float* squares;  // of the scores; they may replace `own` or `error`
   NextTile next_truth, next_actual, next_reference;
 };
 
 // The variance that is expected of an element is allowance^2 times the largest of own^2, share * truth^2, and the
 // product of its lines' factors, held to the least of their caps. A tile with one axis of lines may also have a cap
-// for each element, as if along a second.
+// for each element, as if along a second. Without factors, only `own` counts.
 struct TileVariance {
   ByLine<const float> factors;
   ByLine<const float> caps;
@@ -99,10 +108,10 @@ struct TileVariance {
 };
 
 struct TileSums {
-  double truth = 0;  // all of squares, but for the last two
-  double rounding = 0;
+  double truth = 0;     // all of squares, but for the last two
+  double rounding = 0;  // this and the rest are 0 without a reference
   double reference_error = 0;
-  double reference_times_truth = 0;  // these are 0 without a reference
+  double reference_times_truth = 0;
   double largest_reference_error = 0;
 };
 
@@ -140,9 +149,15 @@ struct PieceSums {
   float* levels;  // and of `own`
 };
 
+// An error is gross if it is over some share of its truth.
+struct GrossErrors {
+  float largest;
+  int64_t zeros;  // of the truth, padding included
+  int64_t wrong_zeros;
+};
+
 template <class T>
 struct TileLoads {
-  TileRange (*range)(const TileSides<T>& sides, int64_t size);
   // Of finite sides. It sums the squares of the truth and of `own` along the lines.
   TileSums (*load)(const TileShape& shape, const TileSides<T>& sides, const TileFormat& format, const TileArrays& out,
                    const ByLine<float>& sizes, const ByLine<float>& levels);
@@ -152,10 +167,10 @@ struct TileLoads {
 
 // The sums of lines that these are given must be 0.
 struct TileKernels {
+  // It makes a dense copy too, unless that is null.
+  TileRange (*range)(const TileShape& shape, const StoredRows& rows, void* copy);
   TileLoads<float> floats;
   TileLoads<double> doubles;
-  // False if a value is neither 0 nor in the normal range of f32.
-  bool (*narrow)(const double* values, float* out, int64_t size);
   ScoreSums (*score)(const TileShape& shape, const TileArrays& tile, const TileVariance& variance,
                      const ScoreLines& sums);
   ScoreSums (*score_groups)(const TileShape& shape, const TileArrays& tile, const TileGroups& groups,
@@ -169,6 +184,8 @@ struct TileKernels {
                      float* sums);
   // Of one row. Its last piece overlaps the one before it.
   void (*sum_pieces)(const float* truth, const float* own, int64_t size, int64_t length, const PieceSums& sums);
+  GrossErrors (*find_gross_errors)(const float* truth, const float* errors, int64_t size, float share);
+  // By size.
   int64_t (*count_above)(const float* values, int64_t size, float bound);
   // These are of the figures whose size is not 0, and are 0 if there are none. A quantile is right to 3%, and of
   // under 65,536 figures.

@@ -132,8 +132,13 @@ class RowSums {
     if constexpr (Axes::kHas[1]) add_to<float>(term, sums_[1], i);
     along_row_ = along_row_ + term;
   }
+  HWY_INLINE void add_product(V a, V b, int64_t i) {
+    if constexpr (Axes::kHas[0]) store(hn::MulAdd(a, b, load(sums_[0], i)), sums_[0], i);
+    if constexpr (Axes::kHas[1]) store(hn::MulAdd(a, b, load(sums_[1], i)), sums_[1], i);
+    along_row_ = hn::MulAdd(a, b, along_row_);
+  }
   HWY_INLINE void finish() const {
-    if (sums_[2] != nullptr) *sums_[2] += hn::GetLane(hn::SumOfLanes(Tag<float>(), along_row_));
+    if (sums_[2] != nullptr) *sums_[2] = hn::GetLane(hn::SumOfLanes(Tag<float>(), along_row_));
   }
 
  private:

@@ -52,13 +52,15 @@ cpu::ScoreSums score_rows(const cpu::TileShape& shape, const cpu::TileArrays til
       fetch(tile.next_reference, row, begin, end);
       for (int64_t i = begin; i < end; i += kStep) {
         const V truth = load(tile.truth + row.offset, i), own = load(tile.own + row.offset, i);
-        const V shared = smaller(factors.product(i), caps.least(i));
-        const V variance = larger(larger(own * own, shared), truth * truth * share);
+        V variance = own * own;
+        if (expected.factors[2] != nullptr)
+          variance = larger(larger(variance, smaller(factors.product(i), caps.least(i))), truth * truth * share);
         variances = variances + variance;
         const V inverse = per_allowance / variance;
         const V square = lanes.add(load(tile.error + row.offset, i), truth, own, inverse);
-        if constexpr (kHasBias) reference_biases.add(load(tile.reference_error + row.offset, i) * (truth * inverse), i);
-        store(square, tile.error + row.offset, i);
+        if (kHasBias && tile.reference_error != nullptr)
+          reference_biases.add_product(load(tile.reference_error + row.offset, i), truth * inverse, i);
+        store(square, tile.squares + row.offset, i);
         squares.add(square, i);
       }
     }
@@ -90,7 +92,7 @@ inline cpu::ScoreSums score_groups(const cpu::TileShape& shape, const cpu::TileA
       variances = hn::MulAdd(own, own, variances);
       for (int64_t i = begin; i < begin + size; i += kStep) {
         const V square = lanes.add(load(tile.error, i), load(tile.truth, i), own, per_variance);
-        store(square, tile.error, i);
+        store(square, tile.squares, i);
         squares.add(square, i);
       }
     }

@@ -23,6 +23,7 @@ const View& TileSide::gather(const View& values, const TileShape& shape, const D
   shape_ = shape;
   view_ = values;
   own_ = nullptr;
+  range_.reset();
   const bool is_padded = shape.extent[2] < shape.pitch;
   if (!is_padded && is_dense(permute(values.shape, order), permute(values.strides, order))) return view_;
 
@@ -31,15 +32,25 @@ const View& TileSide::gather(const View& values, const TileShape& shape, const D
     view_.strides[order[i]] = stride;
     stride *= i == order.size() - 1 ? shape.pitch : values.shape[order[i]];
   }
-  // Narrow values lie at the end of the room for the floats that replace them, which keeps the tile in the cache.
   const int size = size_of(values.dtype);
-  const int64_t bytes = shape.size() * size, room = std::max(bytes, shape.size() * size_of(DType::kF32));
-  own_ = stored_.reserve(room);
-  std::byte* const copy = own_ + room - bytes;
-  if (is_padded) std::memset(copy, 0, bytes);
-  copy_strided(values.shape, size, values.data, values.strides, copy, view_.strides);
-  view_.data = copy;
+  own_ = stored_.reserve(shape.size() * size);
+  const Dims strides = permute(values.strides, order);
+  if (!is_padded && shape.boxes == 1 && strides.back() == 1 && is_readable()) {
+    // The copy waits for memory, so the range costs nothing here.
+    const auto stride_of = [&](int axis) { return axis + strides.size() >= 3 ? strides.end()[axis - 3] : 0; };
+    range_ = tile_kernels().range(shape, {values.data, values.dtype, {stride_of(0), stride_of(1)}}, own_);
+  } else {
+    if (is_padded) std::memset(own_, 0, shape.size() * size);
+    copy_strided(values.shape, size, values.data, values.strides, own_, view_.strides);
+  }
+  view_.data = own_;
   return view_;
+}
+
+TileRange TileSide::range(DType wide) {
+  if (range_) return *range_;
+  if (!is_readable()) as(wide);
+  return tile_kernels().range({.pitch = shape_.size()}, {view_.data, view_.dtype}, nullptr);
 }
 
 bool TileSide::is_array_of(DType dtype) const {
@@ -47,6 +58,7 @@ bool TileSide::is_array_of(DType dtype) const {
 }
 
 std::byte* TileSide::as(DType dtype) {
+  range_.reset();
   if (view_.dtype == dtype && view_.data == own_) return own_;
   const int64_t size = size_of(dtype);
   own_ = converted_.reserve(shape_.size() * size);
@@ -62,14 +74,6 @@ std::byte* TileSide::as(DType dtype) {
   view_.data = own_;
   view_.dtype = dtype;
   return own_;
-}
-
-void TileSide::narrow_if_it_fits() {
-  if (!is_array_of(DType::kF64)) return;
-  float* const floats = floats_in(converted_, shape_.size());
-  if (!tile_kernels().narrow(static_cast<const double*>(view_.data), floats, shape_.size())) return;
-  view_.data = own_ = reinterpret_cast<std::byte*>(floats);
-  view_.dtype = DType::kF32;
 }
 
 }  // namespace tolera::cpu

@@ -1,6 +1,9 @@
 // Brings one tensor's part of a tile, of any dtype and strides, into a form that the tile's kernels read.
 #pragma once
 
+#include <optional>
+
+#include "core/dtypes.h"
 #include "core/elements.h"
 #include "core/scratch.h"
 #include "core/tiling.h"
@@ -33,20 +36,22 @@ class TileSide {
   }
   // After the caller has put values of a narrower dtype in their place.
   void now_holds(DType dtype) { view_.dtype = dtype; }
-  // Converts f64 to f32, unless that would lose the size of a value.
-  void narrow_if_it_fits();
-  // Room for a float for each element. It may be written only in order, each after the element has been read.
+  // Values that the kernels cannot read are first converted to `wide`.
+  TileRange range(DType wide);
+  // Room for a float for each element, which may be written once that element has been read.
   float* floats(int64_t count) {
-    return own_ != nullptr ? reinterpret_cast<float*>(own_) : floats_in(converted_, count);
+    return own_ != nullptr && view_.dtype == DType::kF32 ? reinterpret_cast<float*>(own_) : floats_in(floats_, count);
   }
 
  private:
+  bool is_readable() const { return kFloats.contains(view_.dtype) && is_array_of(view_.dtype); }
   std::byte* as(DType dtype);
 
   TileShape shape_;
   View view_;
-  Scratch stored_, converted_;
-  std::byte* own_ = nullptr;  // whichever of those holds the values, if one does
+  std::optional<TileRange> range_;  // if gathering has found it
+  Scratch stored_, converted_, floats_;
+  std::byte* own_ = nullptr;  // whichever of the first two holds the values, if one does
 };
 
 }  // namespace tolera::cpu
