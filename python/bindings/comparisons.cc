@@ -116,7 +116,8 @@ Sides sides_in_files(const nb::bytes& actual, const nb::bytes& expected, const n
 Report check_sides(const Sides& sides) {
   std::optional<Report> passed;
   long_call(sides.elements, [&](const Progress& progress) {
-    passed = pass_without_figures(sides.actual, sides.expected, sides.options.compare, sides.options.pairing, progress);
+    passed = pass_without_figures(sides.actual, sides.expected, sides.options.compare, sides.options.pairing, progress,
+                                  sides.further);
   });
   return passed ? std::move(*passed) : compare_sides(sides);
 }

@@ -13,7 +13,10 @@
   COUNT(actual_nan)                                                         \
   COUNT(actual_inf)                                                         \
   COUNT(expected_nan)                                                       \
-  COUNT(expected_inf)
+  COUNT(expected_inf)                                                       \
+  /* The elements, less the net number of steps by which each block of actual lies to one side of expected, towards   \
+     zero or away from it. It is a lower bound, which only the CPU's pass over 16 bits raises. */                     \
+  COUNT(unbiased)
 
 // The rest covers the finite positions, where gap is |actual - expected| and size is |expected|.
 // A sum is followed by the one or two factors of its term. The term of a pair of zeros must be 0, since those pad blocks

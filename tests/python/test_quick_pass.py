@@ -1,6 +1,7 @@
-"""assert_close may pass a result without scoring it. It must never pass what compare, which scores, would fail."""
+"""A result may pass without being scored, but never one that scoring would fail."""
 
 import os
+import warnings
 
 import numpy as np
 import pytest
@@ -73,6 +74,53 @@ def test_assert_close_and_compare_agree(dtypes, options):
         verdicts.append(tolera.compare(actual, expected, diagnose=False, **options).ok)
         assert is_asserted(actual, expected, **options) == verdicts[-1], seed
     assert 0.05 < np.mean(verdicts) < 0.95
+
+
+def verdict_and_caveats(actual, expected, baseline):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        return is_asserted(actual, expected, baseline=baseline), bool(caught)
+
+
+@pytest.mark.parametrize("dtypes", PAIRS)
+def test_assert_close_and_compare_agree_with_a_baseline(dtypes):
+    verdicts = []
+    for seed in range(DRAWS // 2):
+        drawn_run, expected = drawn(np.random.default_rng(seed), dtypes)
+        right_run = expected.astype(dtypes[0])
+        for actual, baseline in ((drawn_run, right_run), (right_run, drawn_run), (drawn_run, drawn_run.copy())):
+            report = tolera.compare(actual, expected, baseline=baseline, diagnose=False)
+            verdicts.append(report.ok)
+            assert verdict_and_caveats(actual, expected, baseline) == (report.ok, report.ok and bool(report.caveats)), (
+                seed
+            )
+    assert 0.05 < np.mean(verdicts) < 0.98
+
+
+@pytest.mark.parametrize("dtype", [bfloat16, np.float16])
+def test_errors_of_two_steps_pass_unscored_only_if_scoring_passes_them(dtype):
+    epsilon = float(finfo(dtype).eps)
+    seen = set()
+    for seed in range(DRAWS):
+        rng = np.random.default_rng(seed)
+        shape = SHAPES[rng.integers(len(SHAPES))]
+        truth = rng.choice([-1, 1], shape) * rng.uniform(rng.choice([0.1, 1, 1.9]), 2, shape)
+        part = part_of(shape, rng)
+        truth[part] *= rng.choice([1, 1 / 4, 1 / 64])
+        factors = rng.uniform(-0.52, 0.52, shape)
+        factors[part] = rng.choice([0, 1]) * factors[part] + rng.choice([0, 0.2, -0.5, 0.7, 1])
+        actual, expected = (truth * (1 + epsilon * factors)).astype(dtype), truth.astype(dtype)
+        report = tolera.compare(actual, expected, diagnose=False)
+        if report.tensors[0].max_ulp != 2:
+            continue
+        seen.add((report.ok, bool(report.tensors[0].gates)))
+        if report.tensors[0].gates:
+            continue
+        # A zero that is slightly off is harmless, but no clear pass.
+        actual.flat[0], expected.flat[0] = np.abs(truth).min() * epsilon / 16, 0
+        scored = tolera.compare(actual, expected, diagnose=False)
+        assert scored.ok and scored.tensors[0].gates, seed
+    assert {(True, False), (False, True)} <= seen
 
 
 @pytest.mark.parametrize("axis", range(3))

@@ -6,9 +6,6 @@
 namespace tolera {
 namespace {
 
-// Sums of large terms come out small now and then, and so fill the range below the largest. Where none lies from an
-// eighth of the largest down to an eighth of that, the large values are no such sums.
-constexpr double kGap = 8;
 // A score may have been added to each fill.
 constexpr double kSpreadOfMaskFill = 0x1p-7;
 constexpr double kFewestMaskFills = 4;
@@ -32,7 +29,7 @@ std::optional<Gap> gap_below(double bound, double peak, std::span<const T> truth
     } else if (size >= bound) {
       ++(value > 0 ? gap.positive : gap.negative);
       gap.at_peak += std::fabs(size - peak) <= kSpreadOfMaskFill * peak ? 1 : 0;
-    } else if (size <= bound / kGap) {
+    } else if (size <= bound / kGapBelowFills) {
       gap.next = std::max(gap.next, size);
       gap.squares += (size / bound) * (size / bound);
       ++gap.below;
@@ -66,13 +63,13 @@ template <class T>
 Fills find_fills(std::span<const T> truth, const std::function<const T*()>& reference, const cpu::TileRange& range) {
   Fills fills{.data_peak = range.peak};
   const bool is_two_valued = range.least >= range.peak * (1 - kSpreadOfMaskFill);
-  while (is_two_valued || range.least < fills.data_peak / (kGap * kGap)) {
+  while (is_two_valued || range.least < fills.data_peak / (kGapBelowFills * kGapBelowFills)) {
     const double peak = fills.data_peak;
-    std::optional<Gap> gap = gap_below(peak / kGap, peak, truth);
+    std::optional<Gap> gap = gap_below(peak / kGapBelowFills, peak, truth);
     if (gap) count_lost(truth, reference(), *gap);
     const bool is_massive = gap && are_massive(*gap, peak);
     // The fill of a second mask may lie in the gap.
-    if (!gap) gap = gap_below(peak / (kGap * kGap), peak, truth);
+    if (!gap) gap = gap_below(peak / (kGapBelowFills * kGapBelowFills), peak, truth);
     if (!gap || !(is_massive || (gap->at_peak >= kFewestMaskFills && gap->positive == 0))) break;
     if (gap->below == 0) return gap->zeros > 0 ? Fills{gap->bound, 0, 0} : fills;
     fills = {gap->bound, gap->next, gap->squares > 0 ? gap->bound * std::sqrt(gap->squares / gap->below) : gap->next};

@@ -16,6 +16,10 @@ bool may_be_residue(T square, T terms) {
   return (square < T{0x1p-88} * terms) & (square > T{0x1p-120} * terms);
 }
 
+// Sums of large terms come out small now and then, and so fill the range below the largest. Where none lies from an
+// eighth of the largest down to an eighth of that, the large values are no such sums.
+inline constexpr double kGapBelowFills = 8;
+
 struct Fills {
   double least = INFINITY;  // by size
   double data_peak;         // of the other values

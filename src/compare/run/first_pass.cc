@@ -34,6 +34,22 @@ tally::Tally tally_by(const Criterion& criterion, OpenPair& open, const Progress
   return tally_by(criterion, readers, detail, {}, goes_on);
 }
 
+// A baseline that passes too is as good as rounding, so it changes no verdict and earns no caveat.
+std::optional<tally::Tally> quick_pass_of(OpenPair& open, const CompareOptions& options) {
+  const PairInputs& inputs = open.inputs();
+  const bool has_like_baseline = inputs.reference && inputs.reference->dtype == inputs.actual.dtype;
+  if (!has_quick_pass(inputs.rule, options) || (options.baseline && !has_like_baseline)) return {};
+  const PairReaders readers = open.readers();
+  const auto pass = [&](const TensorSource& run, const TensorReader& reader) {
+    const PairReaders own{.actual = reader, .expected = readers.expected, .progress = readers.progress};
+    return run.on_gpu && inputs.expected.on_gpu ? quick_pass(*run.on_gpu, *inputs.expected.on_gpu, own, inputs.rule)
+                                                : quick_pass(own, inputs.rule);
+  };
+  std::optional<tally::Tally> passed = pass(inputs.actual, readers.actual);
+  if (passed && options.baseline && !pass(*inputs.reference, *readers.reference)) return {};
+  return passed;
+}
+
 }  // namespace
 
 tally::Tally first_pass(const PairReaders& readers, const Rule& rule, const CompareOptions& options,
@@ -47,12 +63,8 @@ tally::Tally first_pass_of(OpenPair& open, const CompareOptions& options, const 
                            tally::Detail detail) {
   const Rule& rule = open.inputs().rule;
   if (!rule.budget) return tally_by(rule.of_elements(), open, progress, detail);
-  if (detail == tally::Detail::kVerdict && has_quick_pass(rule, options)) {
-    const PairInputs& inputs = open.inputs();
-    const auto passed = is_on_gpu(inputs)
-                            ? quick_pass(*inputs.actual.on_gpu, *inputs.expected.on_gpu, open.readers(), rule)
-                            : quick_pass(open.readers(), rule);
-    if (passed) return *passed;
+  if (detail == tally::Detail::kVerdict) {
+    if (std::optional<tally::Tally> passed = quick_pass_of(open, options)) return *std::move(passed);
   }
   std::atomic<int64_t> counted = 0;
   if (rule.criterion.has_usual_tolerance()) {

@@ -123,17 +123,17 @@ Report compare_sets(TensorSet&& actual, TensorSet&& expected, const CompareOptio
 
 std::optional<Report> pass_without_figures(const TensorSet& actual, const TensorSet& expected,
                                            const CompareOptions& options, const PairingOptions& pairing_options,
-                                           const Progress& progress) {
+                                           const Progress& progress, const FurtherSets& further) {
   // These would do much of their work twice.
   const bool excuses_mismatches = options.max_mismatch || options.max_mismatch_percent;
   const bool pairs_by_name = !goes_beyond_names(pairing_options) &&
                              !pairs_by_content(actual, expected, pairing_options) && pairing_options.save_map.empty();
-  const bool reads_more = options.baseline || options.mask || !options.logits.empty();
-  if (reads_more || !pairs_by_name || excuses_mismatches) return {};
-  const FurtherSets none;
+  // With a baseline, each tensor's scores are held against those of the tensors before it.
+  const bool needs_scores = options.baseline && actual.tensors.size() > 1;
+  if (needs_scores || options.mask || !options.logits.empty() || !pairs_by_name || excuses_mismatches) return {};
   CompareOptions undiagnosed = options;
   undiagnosed.diagnose = false;
-  const Comparison comparison(actual, expected, none, options, pairing_options);
+  const Comparison comparison(actual, expected, further, options, pairing_options);
   std::vector<TensorReport> compared(comparison.pairs().size());
   std::atomic<bool> has_failed = false;
   cpu::for_each_tensor(sizes_of(comparison.pairs()), [&](size_t i) {

@@ -17,6 +17,6 @@ Report compare_sets(TensorSet&& actual, TensorSet&& expected, const CompareOptio
 // For a caller that shows only the caveats and hints of a pass. None unless every element agrees and the whole passes.
 std::optional<Report> pass_without_figures(const TensorSet& actual, const TensorSet& expected,
                                            const CompareOptions& options, const PairingOptions& pairing_options,
-                                           const Progress& progress);
+                                           const Progress& progress, const FurtherSets& further = {});
 
 }  // namespace tolera

@@ -130,8 +130,8 @@ std::optional<TensorReport> pass_without_figures(const PairInputs& inputs, const
                                                  const Progress& progress) {
   const IeeeFloatMode ieee;
   const bool is_by_element = inputs.rule.criterion.is_by_element();
-  if (inputs.actual.shape != inputs.expected.shape || !(is_by_element || inputs.rule.is_default || options.noise))
-    return {};
+  const bool is_by_noise = inputs.rule.is_default || options.noise || options.baseline;
+  if (inputs.actual.shape != inputs.expected.shape || !(is_by_element || is_by_noise)) return {};
   OpenPair open(inputs, progress);
   // Between an integer and a float, the default needs the largest error.
   const bool needs_figures = is_by_element && inputs.rule.is_default && inputs.rule.criterion.rtol > 0;

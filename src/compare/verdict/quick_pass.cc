@@ -8,6 +8,7 @@
 #include <atomic>
 #include <utility>
 
+#include "compare/budget/fills.h"
 #include "compare/verdict/per_thread.h"
 #include "compare/verdict/usual_tolerance.h"
 #include "compare/views/sample.h"
@@ -30,8 +31,6 @@ constexpr double kMostRoundings = 1.25;
 // In epsilons. A factor of this size is a quarter of one rounding's noise.
 constexpr double kHarmlessFactor = 0.05;
 constexpr double kUsualErrorOfSums = 1e-6;
-// Fills are told by a gap of this ratio below them.
-constexpr double kGapBelowFills = 8;
 // Normal values are under a 64th of their least run about once in 200.
 constexpr double kTinyBesideRun = 64;
 constexpr int64_t kValuesPerTinyValue = 16;
@@ -169,7 +168,7 @@ Box with_whole_runs(Box box, const Dims& shape, Dims axes) {
 
 bool has_quick_pass(const Rule& rule, const CompareOptions& options) {
   return rule.criterion.has_usual_tolerance() ||
-         (rule.criterion.kind == Criterion::Kind::kNoise && options.noise && !options.baseline &&
+         (rule.criterion.kind == Criterion::Kind::kNoise && (options.noise || options.baseline) &&
           options.slack.value_or(1) >= 1 && size_of(rule.budget->traits().precision) > 1);
 }
 

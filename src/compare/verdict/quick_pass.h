@@ -1,4 +1,4 @@
-// A test that is sufficient for a pass with no criterion, or under --noise. It takes one read, and scores nothing.
+// A test that is sufficient for a pass with no criterion, or by the noise. It takes one read, and scores nothing.
 #pragma once
 
 #include "compare/verdict/criteria.h"

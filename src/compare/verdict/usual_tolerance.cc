@@ -9,6 +9,12 @@ namespace {
 // The relative error of a tally's sums.
 constexpr double kErrorOfSums = 1e-5;
 
+// Three steps of a value are more than this many epsilons of it. Two steps between sides that are both rounded have a
+// score of 4.9, which is no mismatch, so only a bias could fail them.
+constexpr double kEpsilonsUnderThreeSteps = 1.5;
+// In steps. The gate on bias allows nearly three times as much.
+constexpr double kHarmlessBias = 1.0 / 16;
+
 DType precision_of(const Rule& rule) { return rule.budget->traits().precision; }
 
 // Errors of up to an epsilon that all point one way make `outward` at least their squares over that epsilon.
@@ -27,14 +33,21 @@ Criterion criterion_of_clear_pass(const Rule& rule) {
 // Each error is small beside its own value, so no row or channel can hide a fault, however small it is.
 bool may_pass_clearly(const tally::Tally& part, const Rule& rule) {
   if (part.nonfinite_mismatches > 0) return false;
-  if (is_low_precision(precision_of(rule))) return part.max_steps <= 1;
-  return part.max_excess <= smallest_step_of(precision_of(rule)) && (part.scores || part.mismatches == 0);
+  const DType precision = precision_of(rule);
+  const bool is_within_rtol = part.max_excess <= smallest_step_of(precision) && (part.scores || part.mismatches == 0);
+  if (!is_low_precision(precision)) return is_within_rtol;
+  const long double ratio = std::min<long double>(part.max_ratio.value, rule.criterion.rtol);
+  return part.max_steps <= 1 || (part.max_steps == 2 && is_within_rtol &&
+                                 ratio <= kEpsilonsUnderThreeSteps * epsilon_of(precision) && part.unbiased > 0);
 }
 
 bool is_clear_pass(const tally::Tally& tally, const Rule& rule) {
   if (!rule.criterion.has_usual_tolerance() || !may_pass_clearly(tally, rule)) return false;
   const DType precision = precision_of(rule);
-  return !is_low_precision(precision) || tally.max_steps == 0 || rules_out_bias(tally, epsilon_of(precision));
+  if (!is_low_precision(precision) || tally.max_steps == 0) return true;
+  // The sums show only the bias of the large values.
+  const bool is_even = tally.max_steps == 1 || tally.unbiased >= (1 - kHarmlessBias) * tally.elements;
+  return is_even && rules_out_bias(tally, epsilon_of(precision));
 }
 
 std::optional<double> atol_for_size(const tally::Tally& tally, const Rule& rule) {
