@@ -203,6 +203,8 @@ def _outgrows_storage(tensor: Any) -> bool:
         stored: int = tensor.untyped_storage().nbytes()
     except RuntimeError:
         return False  # It has none, and DLPack will say why.
+    if tensor.is_contiguous() and not tensor.storage_offset():
+        return bool(tensor.nbytes > stored)
     end: int = tensor.storage_offset() + 1
     for size, stride in zip(tensor.shape, tensor.stride(), strict=True):
         if size == 0:

@@ -85,7 +85,7 @@ def _memory_of(leaf: Any) -> object:
 
 def _are_plain_tensors(value: object, partner: object) -> bool:
     """The common case, which must be told quickly."""
-    if type(value) is type(partner) is np.ndarray:
+    if type(value) is type(partner) and (type(value) is np.ndarray or is_instance(value, "torch", "Tensor")):
         return True
     return kind_of(value) is kind_of(partner) is _OTHER and not isinstance(value, _NO_TENSORS)
 
