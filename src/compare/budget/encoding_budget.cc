@@ -87,7 +87,7 @@ double bias_of_rounding(const cpu::TileGroups& groups) {
   for (int64_t i = 0; i < groups.count; ++i) {
     const float peak = at_least(groups.highest[i], -groups.lowest[i]), squares = groups.truth[i];
     all += peak > 0 ? 1 : 0;
-    uneven += squares < 2 * peak * peak || squares > most * peak * peak ? 1 : 0;
+    uneven += (squares < 2 * peak * peak) | (squares > most * peak * peak);
   }
   return std::numbers::sqrt3 * uneven / std::max(all, 1);
 }

@@ -58,7 +58,7 @@ class LayoutSearch {
     if (best_ && !(is_alike && own < kMostDistanceLeft * best_->distance)) return false;
     best_ = {layout, own};
     is_alike_ = is_alike;
-    is_settled_ = own <= std::max(rounding_between(fingerprint_, other), kSettledShare * other.spread);
+    is_settled_ = settles_layout(fingerprint_, other);
     return true;
   }
 
@@ -85,10 +85,14 @@ class LayoutSearch {
   Fingerprint fingerprint_;
   std::optional<FoundLayout> best_;
   bool is_alike_ = false;
-  bool is_settled_ = false;  // no other layout can do better
+  bool is_settled_ = false;
 };
 
 }  // namespace
+
+bool settles_layout(const Fingerprint& actual, const Fingerprint& expected) {
+  return distance(actual, expected) <= std::max(rounding_between(actual, expected), kSettledShare * expected.spread);
+}
 
 std::vector<std::optional<FoundLayout>> find_layouts(std::span<const SourcePair> pairs) {
   const auto listed = [](const Dims& shape) { return std::vector(shape.begin(), shape.end()); };

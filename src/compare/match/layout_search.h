@@ -4,6 +4,7 @@
 #include <span>
 
 #include "compare/derive/relaid.h"
+#include "compare/match/fingerprint.h"
 
 namespace tolera {
 
@@ -17,6 +18,9 @@ struct FoundLayout {
   Relayout layout;
   double distance = 0;  // between the sampled fingerprints
 };
+
+// Whether two sampled fingerprints are so alike that no other layout can do better.
+bool settles_layout(const Fingerprint& actual, const Fingerprint& expected);
 
 // For each pair the simplest layout in which the two are alike, which may be the one that they have.
 std::vector<std::optional<FoundLayout>> find_layouts(std::span<const SourcePair> pairs);

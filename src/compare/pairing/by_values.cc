@@ -25,6 +25,7 @@ using TakeFingerprint = std::function<Fingerprint(const TensorSource&, const Rel
 struct Group {
   Candidates candidates;
   bool are_twins;
+  std::optional<double> settled_at{};  // the distance of its first two, if it settles their layout
 };
 
 class ValuePairing {
@@ -119,6 +120,9 @@ class ValuePairing {
       for (const int side : kSides) {
         for (const size_t i : match.numbers[side]) group.candidates[side].push_back(candidates[side][i]);
       }
+      const Fingerprint& actual = fingerprints[kActual][match.numbers[kActual].front()];
+      const Fingerprint& expected = fingerprints[kExpected][match.numbers[kExpected].front()];
+      if (settles_layout(actual, expected)) group.settled_at = distance(actual, expected);
     }
     return groups;
   }
@@ -127,7 +131,11 @@ class ValuePairing {
     const bool are_many = candidates[kActual].size() + candidates[kExpected].size() > kMostFullFingerprints;
     for (const Group& group : matched(candidates, are_many ? short_fingerprint : sampled_fingerprint)) {
       if (group.candidates[kActual].size() == 1 && group.candidates[kExpected].size() == 1) {
-        record(group);
+        Link* const link = record(group);
+        // This spares the search for layouts from reading both samples again.
+        const bool is_as_stored = link != nullptr && group.candidates[kExpected][0].layout.empty() &&
+                                  links_.sources(*link).actual->shape == links_.sources(*link).expected->shape;
+        if (is_as_stored && group.settled_at && !are_many) link->found = {{}, *group.settled_at};
         continue;
       }
       // Tensors that are alike in the sample may differ elsewhere, as sparse ones do.

@@ -78,14 +78,14 @@ template <class T, class A, class E>
 HWY_NOINLINE bool has_ratio_over_one(const void* actual, const void* expected, int64_t count) {
   using V = ln::Vec<T>;
   const V zero = ln::Splat<V>(0);
-  auto found = hn::Lt(zero, zero);
+  V least = zero;
   for (int64_t i = 0; i < count; i += ln::kLanes<T>) {
     const V e = ln::Load<T, E>(expected, i), size = hn::Abs(e);
     const V along_e = hn::Xor(ln::Load<T, A>(actual, i), hn::Xor(e, size));
-    found =
-        hn::Or(found, hn::AndNot(hn::Eq(e, zero), hn::Or(hn::Lt(along_e, zero), hn::Gt(along_e, hn::Add(size, size)))));
+    const V room = hn::Min(along_e, hn::MulSub(ln::Splat<V>(2), size, along_e));
+    least = hn::Min(least, hn::IfThenZeroElse(hn::Eq(e, zero), room));
   }
-  return ln::Any<V>(found);
+  return ln::Any<V>(hn::Lt(least, zero));
 }
 
 template <class T, class A, class E, class GridType, Detail kDetail = Detail::kFigures>

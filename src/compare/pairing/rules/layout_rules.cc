@@ -116,7 +116,8 @@ void search_layouts(const Links& links, const std::vector<Family>& families) {
     for (Link* link : family.links) {
       // A convention may fit as well as what was found, under another text.
       const bool has_orders = std::ranges::any_of(family.conventions.layouts, &Relayout::reorders);
-      if (link->found && (!has_orders || family.allows(link->found->layout))) continue;
+      const bool may_tie = link->found && (has_orders || link->found->layout.empty());
+      if (link->found && (!may_tie || family.allows(link->found->layout))) continue;
       unknown.push_back(link);
       pairs.push_back(links.sources(*link));
       pairs.back().likely = family.conventions.layouts;
