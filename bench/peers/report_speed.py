@@ -87,6 +87,15 @@ def product(actual: str, expected: str) -> list[Any]:
     return [stored(side, dtype) for side, dtype in zip(products(), (actual, expected), strict=True)]
 
 
+def two_steps() -> list[Any]:
+    """Each value has been multiplied by a factor that is off by up to half an epsilon, and then rounded."""
+    return [stored(normal(0) * (1 + 0.004 * normal(1).erf()), "bf16"), stored(normal(0), "bf16")]
+
+
+def product_with_baseline() -> list[Any]:
+    return [*product("bf16", "f32"), stored(products()[1], "bf16")]
+
+
 def after_relu() -> list[Any]:
     return [side.relu() for side in products()]
 
@@ -112,6 +121,10 @@ def logits() -> list[Any]:
 def passing(actual: Any, expected: Any, baseline: Any = None, **options: Any) -> None:
     if not tolera.compare(actual, expected, baseline=baseline, **options).ok:
         raise RuntimeError("a benchmarked comparison failed")
+
+
+def asserted(actual: Any, expected: Any, baseline: Any) -> None:
+    tolera.assert_close(actual, expected, baseline=baseline)
 
 
 def flash_attention_rule(actual: Any, truth: Any, baseline: Any) -> object:
@@ -143,6 +156,7 @@ def cases() -> Iterator[Case]:
         yield Case(default, f"{of}, rounded", target, bind(rounded, actual, expected), tolera.assert_close, False)
         yield Case(default, f"{of}, a product", target, bind(product, actual, expected), tolera.assert_close, False)
     yield Case(default, "f32, a product after ReLU", 0.8, after_relu, tolera.assert_close, False)
+    yield Case(default, "bf16, two roundings", 0.7, two_steps, tolera.assert_close, False)
     yield Case(default, "bf16, several roundings", 0.7, bind(noisy, "bf16", "bf16"), tolera.assert_close, False)
     for dtype in ("f32", "bf16"):
         yield Case("`compare`, no options", f"{dtype}, a product", 0, bind(product, dtype, dtype), passing, False)
@@ -156,6 +170,9 @@ def cases() -> Iterator[Case]:
             check,
             False,
         )
+        if actual == "bf16":
+            of = "bf16 against f32, a product"
+            yield Case("`assert_close`, `noise=True`", of, 0.5, bind(product, actual, expected), check, False)
         by_noise = bind(passing, noise=True)
         yield Case(
             "`compare`, `noise=True`",
@@ -179,6 +196,9 @@ def cases() -> Iterator[Case]:
     for dtype in ("f32", "bf16"):
         report = bind(passing, **tolerances_for(dtype))
         yield Case("The report, one side transposed", dtype, 0.35, bind(transposed, dtype), report, in_cache=False)
+    yield Case(
+        "`assert_close`, `baseline=`", "bf16 against f32, a product", 0.4, product_with_baseline, asserted, False
+    )
     for truth in ("f32", "f64"):
         inputs = bind(with_baseline, truth)
         yield Case("`--baseline`", f"bf16 against {truth}", 0.4, inputs, passing, False, flash_attention_rule, 5)
