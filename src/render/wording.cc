@@ -33,6 +33,19 @@ std::string percent_text(int64_t part, int64_t whole) {
 
 std::string_view form(int64_t count, std::string_view one, std::string_view many) { return count == 1 ? one : many; }
 
+// What was not checked comes first, since it is most of the model.
+std::string few_partners_text(const Report& report, int64_t pairs, int64_t failed, const Caveat& caveat) {
+  const int64_t all = pairs + std::ranges::count(report.tensors, Status::kOnlyExpected, &TensorReport::status);
+  std::string verdict = failed > 0 ? "the paired tensor differs" : "the paired tensor agrees";
+  if (pairs > 1) {
+    verdict = failed > 0
+                  ? fmt::format("{} of the paired tensors {}", count_text(failed), form(failed, "differs", "differ"))
+                  : "the paired tensors agree";
+  }
+  return fmt::format("only {} of {} {} a partner, so {}; {}", count_text(pairs), count_text(all, "tensor"),
+                     form(pairs, "has", "have"), caveat.text, verdict);
+}
+
 }  // namespace
 
 std::string count_text(int64_t count) {
@@ -145,8 +158,12 @@ std::string verdict_text(const Report& report) {
   };
   const bool all_ok = std::all_of(report.tensors.begin(), report.tensors.end(), [](const auto& own) { return own.ok; });
   const bool fails_only_for_missing = !all_ok && failed == 0;
+  const auto few_partners = std::ranges::find(report.caveats, "few_partners", &Caveat::kind);
+  const bool has_few_partners = few_partners != report.caveats.end() && !fails_only_for_missing;
   std::string text;
-  if (fails_only_for_missing) {
+  if (has_few_partners) {
+    text = few_partners_text(report, pairs, failed, *few_partners);
+  } else if (fails_only_for_missing) {
     text = fmt::format("{}; the other {}", one_sided("tensor"), pairs == 1 ? "agrees" : count_text(pairs) + " agree");
   } else if (pairs == 1) {
     text = failed ? "the tensors differ" : "the tensors agree";
@@ -158,11 +175,11 @@ std::string verdict_text(const Report& report) {
   }
   if (const auto criterion = shared_criterion(report)) text += fmt::format(" ({})", *criterion);
   if (excused) text += fmt::format(", with {} allowed", count_text(excused, "outlier"));
-  if (unpaired && !fails_only_for_missing) text += "; " + one_sided("other");
+  if (unpaired && !fails_only_for_missing && !has_few_partners) text += "; " + one_sided("other");
   if (settings > 0) text += (all_ok ? ", but " : "; ") + of_settings;
   const auto incomplete = std::ranges::find(report.caveats, "incomplete", &Caveat::kind);
   if (incomplete != report.caveats.end()) return fmt::format("{}; {}", incomplete->text, text);
-  if (!all_ok || settings > 0 || report.caveats.empty()) return text;
+  if (!all_ok || settings > 0 || report.caveats.empty() || (has_few_partners && report.ok)) return text;
   text += fmt::format(", but with {}", count_text(std::ssize(report.caveats), "caveat"));
   return report.ok ? text : fmt::format("{}, which {} does not allow", text, advice::flag("--strict"));
 }

@@ -18,6 +18,7 @@ from tolera.models._remarks import (
     add_hints_on_places,
     add_hints_on_ties,
     add_notes_on_models,
+    add_notes_on_partners,
     magnified,
 )
 from tolera.models._replay_limits import Precision, Precisions, is_int8
@@ -64,7 +65,8 @@ class ForwardReplay:
         add_notes_on_models(facts, self._notes, reference, self._calls)
         add_hints_on_options(facts, self.precisions, inputs, self.kept)
         add_hints_on_ties(facts, self.ties)
-        add_hints_on_places(facts, recorded, self.partners, self._calls)
+        add_hints_on_places(facts, recorded, self.partners, self._calls, self._unchecked_before)
+        self._remark_on_partners()
 
     def precision_of(self, name: str, partner: str | None = None) -> Precision:
         partner = partner or self.recorded.named_like(name) or ""
@@ -90,7 +92,8 @@ class ForwardReplay:
         self.written: dict[str, Any] = {}  # the reference's buffers
         self._calls = ModelCalls()
         self._other_shapes: list[str] = []
-        self._follows_unchecked = False
+        self._unchecked = 0  # outputs since the last one that had a partner
+        self._unchecked_before: dict[str, int] = {}
         handle = Substitution(self.recorded, self._partner_of, self.kept, self._see)
         modes = keeping_written(self.reference, self.written), self.ties.following(self._calls)
         run(self.reference, self.inputs, handle, *modes, calls=self._calls)
@@ -111,9 +114,8 @@ class ForwardReplay:
 
     def _see(self, name: str, output: Any, partner: str | None) -> None:
         self.precisions.see(output.dtype)
-        if self._follows_unchecked:
-            self._calls.after_code.add(name)
-        self._follows_unchecked = partner is None
+        self._unchecked_before[name] = self._unchecked
+        self._unchecked = self._unchecked + 1 if partner is None else 0
         if partner is None:
             self.verdicts.only_expected(name, output)
             return
@@ -175,12 +177,23 @@ class ForwardReplay:
         )
         return not self.ties.may_reorder
 
+    def _remark_on_partners(self) -> None:
+        recorded, calls, leaves_out = self.recorded, self._calls, self.verdicts.leaves_out
+        inner = [name for name in calls.modules if name not in calls.given_back and not leaves_out(name)]
+        own = {*outputs_of_model(recorded.names, self.reference), *filter(is_argument, recorded.names)}
+        # Where a name has no partner only because the calls differ, as an expert's do, its module still has one.
+        of_port = {_module_of(recorded.renamed(name)) for name in set(recorded.names) - own if not leaves_out(name)}
+        of_reference = {_module_of(recorded.renamed(name)) for name in inner}
+        paired = {_module_of(recorded.renamed(name)) for pair in self.partners.items() for name in pair}
+        has_other_names = bool(of_port - of_reference - paired and of_reference - of_port - paired) and not self._search
+        add_notes_on_partners(self.verdicts.facts, [name in self.partners for name in inner], has_other_names)
+
     def _add_unpaired(self) -> None:
         recorded, calls = self.recorded, self._calls
         unchecked = self._search.returned_by_port() if self._search else recorded.others(self.partners)
         # A module that the port calls once for all experts, and the reference once for each, has no outputs in common.
         unpaired = [*unchecked, *(name for name in calls.modules if name not in self.partners)]
-        called_again = {recorded.renamed(name).partition("#")[0] for name in unpaired if "#" in name}
+        called_again = {_module_of(recorded.renamed(name)) for name in unpaired if "#" in name}
         for name in self._other_shapes:
             if recorded.renamed(calls.modules[name]) in called_again and name not in calls.given_back:
                 self.verdicts.only_expected(name)
@@ -202,3 +215,8 @@ class ForwardReplay:
         # Unless the caller decides, an inner module may lack a partner, and what a model gives back may not.
         if "allow_missing" not in self._keywords:
             self.verdicts.facts.required |= required
+
+
+def _module_of(output: str) -> str:
+    """Without the number of the call."""
+    return output.partition("#")[0]

@@ -1,6 +1,6 @@
 """What the report of a replay says beside its verdicts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tolera.models._held_tensors import is_tensor
@@ -10,7 +10,7 @@ from tolera.models._near_ties import NearTies
 from tolera.models._recorded import Recorded
 from tolera.models._replay_limits import Precisions
 from tolera.models._run_notes import RunNotes
-from tolera.models._verdicts import Facts
+from tolera.models._verdicts import FEW_PARTNERS, Facts
 
 # With smaller scores, a softmax magnifies their rounding no more than a probe allows for.
 _LARGE_SCORE = 16
@@ -38,11 +38,34 @@ def add_hints_on_ties(facts: Facts, ties: NearTies) -> None:
         facts.hints_on_pass.append(f"at near ties in {tied[0]}{more}, the reference went on with the port's choice")
 
 
-def add_hints_on_places(facts: Facts, recorded: Recorded, partners: Mapping[str, str], calls: ModelCalls) -> None:
+def add_notes_on_partners(facts: Facts, has_partner: Sequence[bool], has_other_names: bool) -> None:
+    """`has_partner` has an entry for each inner output of the reference."""
+    if 2 * sum(has_partner) < len(has_partner):
+        text = "most inner modules were not checked" if any(has_partner) else "no inner module was checked"
+        facts.caveats.insert(0, (FEW_PARTNERS, text))
+    if has_other_names:
+        facts.hint(
+            'modules pair by name; if the port has other names, give pair="content" to pair them by their values'
+        )
+
+
+def add_hints_on_places(
+    facts: Facts,
+    recorded: Recorded,
+    partners: Mapping[str, str],
+    calls: ModelCalls,
+    unchecked_before: Mapping[str, int],
+) -> None:
     after_port_code = set(recorded.notes.after_code if recorded.notes else recorded.names)
     for name, partner in partners.items():
         shown = recorded.renamed(name)
-        if name in calls.after_code or partner in after_port_code:
+        if count := unchecked_before[name]:
+            unchecked = "the output before it has" if count == 1 else f"the {count:,} outputs before it have"
+            facts.hint_if_first(
+                name,
+                f"the error arises in or before {shown}: {unchecked} no partner, so an error there shows only here",
+            )
+        elif name in calls.after_code or partner in after_port_code:
             facts.hint_if_first(
                 name,
                 f"the error arises in or just before {shown}: code between modules, such as attention or a "

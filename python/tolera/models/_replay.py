@@ -1,18 +1,19 @@
 """Judges each module of a port on the port's own inputs, so that no error is handed on."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from tolera import _core
 from tolera._compare import Options, _prepare_further, _Tolerance
 from tolera._recording import PathLike, recording_of
-from tolera._report import Report
+from tolera._report import Report, WeakPassWarning
 from tolera.models._model_inputs import inputs_from
 from tolera.models._model_runs import fitted_to
 from tolera.models._module_calls import require_model
 from tolera.models._recorded import Recorded
 from tolera.models._replay_limits import checked_globs
-from tolera.models._verdicts import has_criterion
+from tolera.models._verdicts import FEW_PARTNERS, has_criterion
 
 _ONLY_FORWARD = "this covers the forward pass; compare_models(..., backward=True) checks the gradients too"
 
@@ -31,7 +32,8 @@ def replay(
     """Runs `reference(*args, **kwargs)`, and replaces each module's output by the recorded one after comparing them.
 
     Each error is then that module's own, and `first_jump` is the first module that fails. Unless the options give a
-    criterion, a module passes if rounding in the port's dtype explains its error.
+    criterion, a module passes if rounding in the port's dtype explains its error. A pass in which most inner
+    modules have no partner issues a WeakPassWarning, as it does in `compare_models`.
 
     Args:
         reference: A model of PyTorch. It is left as it was.
@@ -50,7 +52,7 @@ def replay(
     for name in list(forward.written)[:1]:
         forward.verdicts.facts.hint(f"a recording has no buffers, such as {name!r}; compare_models checks those too")
     forward.verdicts.facts.hints_on_pass.append(_ONLY_FORWARD)
-    return forward.verdicts.report()
+    return _after_warning(forward.verdicts.report())
 
 
 def compare_models(
@@ -95,7 +97,15 @@ def compare_models(
         check_backward(port, given, inputs, forward)
     else:
         forward.verdicts.facts.hints_on_pass.append(_ONLY_FORWARD)
-    return forward.verdicts.report()
+    return _after_warning(forward.verdicts.report())
+
+
+def _after_warning(report: Report) -> Report:
+    """A test that only asserts the verdict would not show that most of the model went unchecked."""
+    if report.ok and any(caveat.kind == FEW_PARTNERS for caveat in report.caveats):
+        hints = [hint for hint in report.hints if hint != _ONLY_FORWARD]
+        warnings.warn("\n".join([str(report).partition("\n\n")[0], *hints]), WeakPassWarning, stacklevel=3)
+    return report
 
 
 def _checked(keywords: dict[str, Any]) -> dict[str, Any]:

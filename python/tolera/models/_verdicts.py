@@ -8,6 +8,8 @@ from tolera._report import Report
 from tolera.models._recorded import Recorded
 from tolera.models._replay_limits import Precision
 
+# The kind of caveat that the verdict starts with.
+FEW_PARTNERS = "few_partners"
 _CRITERIA = ("rtol", "atol", "exact", "rounded", "noise", "max_ulp", "max_rel_l2", "max_mismatch", "baseline")
 # Failing tensors are kept up to this size in all, only to tell whether one has the values of another.
 _MOST_BYTES_KEPT = 256 << 20

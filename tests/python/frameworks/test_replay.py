@@ -183,6 +183,7 @@ def test_a_models_output_with_no_partner_fails(x, whole, less, options, child):
         assert tolera.compare_models(*sides, (x,), allow_missing=True, **options)
 
 
+@pytest.mark.filterwarnings("ignore::tolera.WeakPassWarning")
 def test_a_recording_of_whole_blocks_only(reference, x):
     port = port_of(reference, torch.bfloat16)
     for fault in (None, "1"):

@@ -2,7 +2,9 @@
 
 import copy
 import enum
+from collections import OrderedDict
 from dataclasses import dataclass
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -250,3 +252,46 @@ def test_what_a_model_removes_from_an_argument_is_judged():
     assert tolera.compare_models(port_of(evicting), evicting, args, strict=True).ok
     for pair in ((evicting, keeping), (keeping, evicting)):
         assert failures(tolera.compare_models(*pair, args)) == ["input:1.old"]
+
+
+def named(model, *names):
+    return nn.Sequential(OrderedDict(zip(names, port_of(model), strict=True)))
+
+
+def test_a_pass_with_other_names_says_how_little_it_has_checked():
+    reference = orthogonal_layers(3)
+    port = named(reference, "a", "b", "c")
+    headline = "PASS  only 1 of 4 tensors has a partner, so no inner module was checked; the paired tensor agrees"
+    for check in (
+        partial(tolera.compare_models, port, reference),
+        partial(tolera.replay, reference, recording_of(port, X)),
+    ):
+        with pytest.warns(tolera.WeakPassWarning, match=f'(?s){headline}.*pair="content"') as caught:
+            assert str(check((X,))).startswith(headline)
+        assert [each.filename for each in caught] == [__file__]
+    assert not tolera.compare_models(port, reference, (X,), strict=True)
+    with pytest.warns(
+        tolera.WeakPassWarning, match="only 2 of 4 tensors have a partner, so most inner modules were not"
+    ):
+        assert tolera.compare_models(named(reference, "0", "b", "c"), reference, (X,))
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_hint_on_other_names_is_given_where_it_helps():
+    reference = orthogonal_layers(3)
+    port = named(reference, "0", "1", "c")
+    assert 'pair="content"' in str(tolera.compare_models(port, reference, (X,)))
+    for options in ({"pair": "content"}, {"rename": "^c$=2"}, {"skip": ["c", "2"]}):
+        report = tolera.compare_models(port, reference, (X,), **options)
+        assert (report.ok, report.caveats, 'pair="content"' in str(report)) == (True, [], False)
+
+
+def test_a_failure_after_modules_without_partners_does_not_blame_the_code_between_them():
+    reference = orthogonal_layers(3)
+    port = named(reference, "a", "b", "c")
+    port.a.weight.data *= 1.1
+    report = tolera.compare_models(port, reference, (X,))
+    assert str(report).startswith("FAIL  only 1 of 4 tensors has a partner")
+    assert "the 3 outputs before it have no partner" in report.hints[0]
+    assert "between modules" not in str(report)
+    assert tolera.compare_models(port, reference, (X,), pair="content").first_jump == "0"
