@@ -49,6 +49,8 @@ class Search:
         parts = list({part.partition(" is over ")[0] if " * " in part else part: part for part in parts}.values())
         # Other inputs may fail too where no rule was found, or where short axes may only make a rare row likely.
         is_open = any(_NO_RULE in part or " is under " in part for part in parts)
+        # A fault that is too small on the given inputs to be told from rounding may be there all the same.
+        is_open |= bool(set(self._trials.results[0].failing) & set(self.first.failing))
         text = ("when " if is_open else "only when ") + ", or when ".join(dict.fromkeys(parts))
         if self._base.in_f32 and not any(variation.in_f32 for variation in self._wrong):
             text += f"; in {self._dtype}, but not in f32"

@@ -21,6 +21,8 @@ _SLACK_OF_LOGIC_IN_8_BITS = 1
 _SLACK_OF_ANY_ROUNDING = 4 * 2**16 / 32
 _SHARE_OF_ANY_ROUNDING = 2**-6
 _SLACK_OF_OWN_NOISE = 1.5
+# The largest error of a few roundings, in multiples of their root mean square.
+_PEAK_OF_OWN_NOISE = 4
 # Values under this share of the typical one are what cancellation or saturation has left.
 _VANISHED = 2**-10
 _SHARE_OF_STEPS = 1 / 16
@@ -51,6 +53,8 @@ class Standard:
     judges_gradients: bool = True
     # The typical size of each result on the given inputs. A far smaller one is what cancellation has left.
     usual_sizes: Mapping[str, float] = field(default_factory=dict)
+    # The rel_l2 of the results whose error on the given inputs has proved to be rounding in a narrower dtype.
+    own_noise: Mapping[str, float] = field(default_factory=dict)
     seeks_ties: bool = True
     is_shown: bool = True
     # The results that an earlier trial has proved wrong, so that another failure of theirs needs no explaining.
@@ -80,6 +84,9 @@ class Sides:
     def passes(self, slack: float, **options: Any) -> bool:
         options = {"slack": slack, "equal_nan": True, "diagnose": False, **options}
         return compare(self.actual, self.truth, baseline=self.baseline, **options).ok
+
+    def rel_l2(self) -> float:
+        return compare(self.actual, self.truth, max_rel_l2=1, equal_nan=True, diagnose=False).tensors[0].rel_l2 or 0
 
     def is_within(self, atol: float) -> bool:
         return compare(self.actual, self.truth, atol=atol, equal_nan=True, diagnose=False).ok
@@ -138,7 +145,7 @@ def without_lost(sides: Sides, slack: float) -> Sides:
     return Sides(sides.actual, sides.actual, sides.actual) if sides.is_within(allowed) else sides
 
 
-def grade_of(sides: Sides, standard: Standard, usual_size: float, nearby_errors: Callable[[], Iterable[Any]]) -> Grade:
+def grade_of(sides: Sides, standard: Standard, name: str, nearby_errors: Callable[[], Iterable[Any]]) -> Grade:
     """Of a result that has failed. `nearby_errors` gives the kernel's errors on slightly other inputs."""
     if not is_real(sides.truth) and not sides.truth.is_floating_point():
         return Grade.WRONG
@@ -147,7 +154,8 @@ def grade_of(sides: Sides, standard: Standard, usual_size: float, nearby_errors:
     sides = without_vanished(sides, 0)
     if sides.passes(_SLACK_OF_LOGIC, computed_in="f32"):
         return Grade.IMPRECISE
-    is_small = sides.is_within(_SHARE_OF_ANY_ROUNDING * max(usual_size, typical_size(sides.truth)))
+    size = typical_size(sides.truth)
+    is_small = sides.is_within(_SHARE_OF_ANY_ROUNDING * max(standard.usual_sizes.get(name, 0), size))
     if not is_small and not sides.passes(_SLACK_OF_ANY_ROUNDING, computed_in="f32"):
         return Grade.WRONG
     # A wrong formula gives nearly the same error on nearly the same inputs, and rounding gives an unrelated one.
@@ -160,6 +168,11 @@ def grade_of(sides: Sides, standard: Standard, usual_size: float, nearby_errors:
         # Where a few rows have most of the noise, they may be other rows now.
         atol = 2 * _SLACK_OF_OWN_NOISE * float(noise.abs().nan_to_num_(0, 0, 0).max())
         if noisy.passes(_SLACK_OF_OWN_NOISE) or sides.is_within(atol):
+            return Grade.IMPRECISE
+    # Where the truth hardly follows the inputs, it is rounded to the same values again, and the error does not change.
+    if name in standard.own_noise:
+        most = _PEAK_OF_OWN_NOISE * standard.own_noise[name] * sides.truth.abs().clamp(min=size)
+        if sides.excusing(error.abs() <= most).passes(_SLACK_OF_LOGIC, computed_in="f32"):
             return Grade.IMPRECISE
     return Grade.WRONG
 

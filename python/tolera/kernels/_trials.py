@@ -154,6 +154,7 @@ class Trials:
             is_truth_defined=variation.kind == "special",
             judges_gradients=variation.values is None or variation.kind != "special",
             usual_sizes={name: share * size for name, size in self._usual_sizes.items()},
+            own_noise={name: noise for each in unvaried for name, noise in each.verdict.noise.items()},
             margin=16 if is_large else 4 if is_long else 1,
             seeks_ties=seeks_ties,
             has_large_values=is_large,

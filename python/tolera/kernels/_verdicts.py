@@ -43,6 +43,8 @@ class Verdict:
     faults: list[str] = field(default_factory=list)
     # The results that could not be held to the truth, with the reason: "reference", "ties" or "noise".
     excused: dict[str, str] = field(default_factory=dict)
+    # The rel_l2 of those that are excused as "noise".
+    noise: dict[str, float] = field(default_factory=dict)
     report: Report | None = None
     # Whether the truth was seen to jump near these inputs.
     has_jumps: bool = False
@@ -171,10 +173,9 @@ class Judge:
 
     def _grade(self, name: str) -> None:
         sides, verdict = self._sides[name], self._verdict
-        usual_size = self._standard.usual_sizes.get(name, 0)
-        verdict.grades[name] = grade_of(sides, self._standard, usual_size, lambda: self._errors_nearby(name))
+        verdict.grades[name] = grade_of(sides, self._standard, name, lambda: self._errors_nearby(name))
         if verdict.grades[name] is Grade.IMPRECISE and self._nearby_errors.get(0):
-            verdict.excused[name] = "noise"
+            verdict.excused[name], verdict.noise[name] = "noise", sides.rel_l2()
         if verdict.grades[name] < Grade.WRONG and self._standard.slack > 1 and sides.passes(self._standard.slack):
             verdict.accepted.add(name)
 

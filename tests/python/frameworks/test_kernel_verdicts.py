@@ -256,3 +256,20 @@ def test_a_table_that_holds_each_value_twice_keeps_that_form():
         lambda x, cos: x * cos[:, : x.shape[1] // 2].repeat(1, 2), lambda x, cos: x * cos, randn(5, 16), cos
     )
     assert report.ok
+
+
+@pytest.mark.parametrize("dtype", [bf16, f16])
+@pytest.mark.parametrize("function", [partial(F.softmax, dim=-1), torch.sigmoid, torch.cos])
+def test_a_result_that_is_only_rounded_is_imprecise_also_where_it_is_nearly_constant(function, dtype):
+    report = checked(lambda x: function(x).to(dtype).float(), function, randn(8, 64), vary=["values"])
+    assert report.outcome == "imprecise"
+
+
+def test_a_kernels_own_noise_excuses_no_larger_fault():
+    def kernel(x):
+        return (x.softmax(-1) * (1.012 if x.abs().max() < 0.5 else 1)).to(f16).float()
+
+    report = checked(kernel, partial(F.softmax, dim=-1), randn(8, 64), vary=["values"])
+    assert report.outcome == "wrong"
+    # The given inputs fail too, so the fault may be there as well.
+    assert report.when == "when the values are small"
