@@ -420,3 +420,17 @@ def test_a_pattern_of_many_layers_is_said_once(layers):
     assert f"layers.*.gate_up ({layers} tensors): the halves of axis 0 are swapped" in text
     assert text.count("halves") == 2  # and in the explanation of one of them
     assert len(text.splitlines()) <= 80
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("shape", [(32, 300), (4, 100, 64), (500, 1024)])
+def test_the_rounding_of_each_rows_statistics_leaves_one_factor(dtype, shape):
+    def layer_norm(x, ddof):
+        return (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True, ddof=ddof) + dtype(1e-5))
+
+    x = normal(*shape).astype(dtype)
+    (pattern,) = patterns_of(layer_norm(x, 1), layer_norm(x, 0))
+    assert (pattern.kind, pattern.factor) == ("scaled", pytest.approx(np.sqrt(1 - 1 / shape[-1]), abs=1e-6))
+    # Factors that differ by a hundredth of the fault are told apart.
+    factors = (0.99 + 1e-4 * normal(*shape[:-1], 1, seed=1)).astype(dtype)
+    assert kinds_of(x * factors, x) == ["slice_scaled"]

@@ -28,6 +28,8 @@ constexpr int64_t kSlicesPerLostOne = 16;
 constexpr double kMostShareLeftOfVariation = 0.125;
 // Of the squared error, what a sum over all slices may lose.
 constexpr double kShareLostInLongSums = 1e-10;
+// Of the squared error: numbers that differ by under a thousandth of the fault are one number.
+constexpr double kNegligibleShare = 1e-6;
 
 Box window_around(const Dims& index, const Dims& shape) {
   Box box = box_around(index, shape, kWindowElements);
@@ -148,6 +150,14 @@ class SliceFit {
     return left_ < kMostShareLeftWithRounding * single && single > noise + kShareLostInLongSums * all_.errors;
   }
 
+  // A right step that works slice by slice, as a norm does, also gives each slice a number: the rounding of its
+  // statistics. That is no part of the fault.
+  bool is_one_number() const {
+    const double spread = all_.left(term_) - left_;
+    const bool is_rounding = !failure_.is_encoded && spread <= failure_.noise * failure_.noise * sizes_;
+    return spread <= (is_rounding ? kMostShareOfUnknownNoise : kNegligibleShare) * all_.fault(term_);
+  }
+
  private:
   void note(const SliceSums& slice) {
     all_.merge(slice);
@@ -185,8 +195,8 @@ class SliceFit {
   SliceNumbers numbers_;
 };
 
-std::optional<Cause> try_slices(const SampledFailure& failure, Term term, const Window& window,
-                                const SliceGuess& guess) {
+std::optional<Cause> try_slices(const SampledFailure& failure, Term term, const Window& window, const SliceGuess& guess,
+                                bool one_number_holds) {
   const Dims& slice = guess.extents;
   if (slice == failure.shape() || element_count(slice) < kLeastSlice) return {};
   if (!explains(undo_slices(failure, term, window, guess), window.pairs, failure.dtypes, {})) return {};
@@ -194,6 +204,7 @@ std::optional<Cause> try_slices(const SampledFailure& failure, Term term, const 
   SliceFit fit(failure, term, slice);
   if (!all_slices(failure, slice, [&](std::span<const SliceSums> slices) { return fit.add(slices); })) return {};
   if (fit.has_lost_slices() || !fit.beats_one_number(guess.has_clear_borders)) return {};
+  if (one_number_holds && fit.is_one_number()) return {};
   if (!is_only_noise(fit.relative_left(), fit.share_left(), failure)) return {};
   Pattern pattern = slice_pattern(term, slice, failure.shape(), fit.numbers());
   if (const std::optional<Box> part = failure.is_encoded ? fit.changed_part() : std::nullopt)
@@ -202,12 +213,12 @@ std::optional<Cause> try_slices(const SampledFailure& failure, Term term, const 
   return Cause{pattern, fit.share_left()};
 }
 
-std::optional<Cause> find_by_slice(const SampledFailure& failure, Term term) {
+std::optional<Cause> find_by_slice(const SampledFailure& failure, Term term, bool one_number_holds = false) {
   if (!failure.is_real() || failure.summary.one_wrong_value) return {};
   if (failure.report.nonfinite_mismatches > 0 || failure.report.mismatches < kLeastSlice) return {};
   const Window window(failure, window_around(failure.summary.diagnosis.worst.front().index, failure.shape()));
   for (const SliceGuess& guess : likely_slices(failure, term, window)) {
-    if (std::optional<Cause> cause = try_slices(failure, term, window, guess)) return cause;
+    if (std::optional<Cause> cause = try_slices(failure, term, window, guess, one_number_holds)) return cause;
   }
   return {};
 }
@@ -216,5 +227,8 @@ std::optional<Cause> find_by_slice(const SampledFailure& failure, Term term) {
 
 std::optional<Cause> find_slice_scaled(const SampledFailure& failure) { return find_by_slice(failure, Term::kFactor); }
 std::optional<Cause> find_slice_offset(const SampledFailure& failure) { return find_by_slice(failure, Term::kOffset); }
+std::optional<Cause> find_rival_by_slice(const SampledFailure& failure, Term term) {
+  return find_by_slice(failure, term, true);
+}
 
 }  // namespace tolera::diagnosis

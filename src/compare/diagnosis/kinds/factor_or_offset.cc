@@ -95,8 +95,7 @@ std::optional<FittedNumber> fit_parameter(const SampledFailure& failure, double 
 std::optional<Cause> find_scaled(const SampledFailure& failure) {
   const std::optional<FittedNumber> factor = fit_parameter(failure, &ValueModel::factor);
   if (!factor) return {};
-  // Within the tolerance, one factor also fits factors that are nearly alike.
-  if (auto by_slice = find_slice_scaled(failure)) return by_slice;
+  if (auto by_slice = find_rival_by_slice(failure, Term::kFactor)) return by_slice;
   std::string text = fmt::format("actual is expected times {:.9g}{}", factor->value, factor->proviso);
   if (failure.is_encoded) text += guess_from_levels(failure, Term::kFactor, failure.shape());
   return Cause{{.kind = "scaled", .text = text, .factor = factor->value}, factor->share_left};
@@ -105,7 +104,7 @@ std::optional<Cause> find_scaled(const SampledFailure& failure) {
 std::optional<Cause> find_offset(const SampledFailure& failure) {
   const auto offset = failure.is_real() ? fit_parameter(failure, &ValueModel::offset) : std::nullopt;
   if (!offset) return {};
-  if (auto by_slice = find_slice_offset(failure)) return by_slice;
+  if (auto by_slice = find_rival_by_slice(failure, Term::kOffset)) return by_slice;
   const std::string text = fmt::format("actual is expected {} {:.9g}{}", offset->value > 0 ? "plus" : "minus",
                                        std::fabs(offset->value), offset->proviso);
   return Cause{{.kind = "offset", .text = text, .value = offset->value}, offset->share_left};

@@ -3,6 +3,7 @@
 
 #include "compare/diagnosis/box_search.h"
 #include "compare/diagnosis/sampled_failure.h"
+#include "compare/diagnosis/slice_sums.h"
 
 namespace tolera::diagnosis {
 
@@ -24,6 +25,8 @@ std::optional<Pattern> find_codes_reordered(const SampledFailure& failure);  // 
 // if just the slices of a box have changed.
 std::optional<Cause> find_slice_scaled(const SampledFailure& failure);
 std::optional<Cause> find_slice_offset(const SampledFailure& failure);
+// Where one number holds within the tolerance, which it also does for numbers that are only nearly alike.
+std::optional<Cause> find_rival_by_slice(const SampledFailure& failure, Term term);
 std::optional<Pattern> find_rotated(const SampledFailure& failure);
 
 // A cause that is told by the singular values of a sample (see matrix_sample.h).
