@@ -81,6 +81,7 @@ def test_the_architecture_says_whether_q_and_k_are_interleaved(tolera, architect
     found = failures(tolera, *paths)
     assert set(found) == layers(*wrong)
     assert all(reason in departure for departure in found.values())
+    assert "--any-layout" not in tolera("diff", *paths).stdout
     report = tolera.parse(tolera("diff", *paths, "--any-layout", "--json"))
     assert (report["ok"], len(report["caveats"])) == (True, min(len(wrong), 1))
 

@@ -314,6 +314,16 @@ def test_error_that_only_accumulates_gets_advice_and_no_start(dtype, step):
     assert "chain of steps" not in str(report)
 
 
+@pytest.mark.parametrize(("dtype", "factor"), [(bfloat16, 1.3), (np.float16, 1.04), (np.float32, 1.002)])
+@pytest.mark.parametrize("shape", [(8, 64), (256, 512)])
+def test_one_element_that_is_far_off_is_not_called_modest(dtype, factor, shape):
+    truth = changed(normal(*shape), (3, 5), 1.5)
+    report = tolera.compare(changed(truth, (3, 5), 1.5 * factor).astype(dtype), truth)
+    assert not report.ok
+    (hint,) = report.hints
+    assert hint.startswith("the worst element is much further off")
+
+
 @pytest.mark.parametrize("options", [{}, {"noise": True}, {"rounded": True}, {"max_rel_l2": 0.4}])
 def test_variation_that_rounding_has_erased_is_a_caveat(options):
     offset, small = 1000 + 0.1 * normal(64, 64), 0.002 * normal(64, 64)

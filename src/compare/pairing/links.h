@@ -55,6 +55,7 @@ struct Link {
   std::string departure{};
   bool is_disputed = false;   // it departs, and no rule says what would be right
   std::string explanation{};  // the departure, if its values then differ
+  bool breaks_gguf_rule = false;
 
   size_t member(int side) const { return side == kActual ? actual : expected; }
   void dispute(std::string reason) {

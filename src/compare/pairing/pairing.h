@@ -24,6 +24,7 @@ struct Pair {
   std::string departure{};               // how it breaks the rule of its template
   bool is_disputed = false;              // it does, and yet keeps the partner and layout that its values gave
   std::string explanation{};             // the departure to report if its values differ
+  bool breaks_gguf_rule = false;         // its rows are in an order that llama.cpp would misread
   std::string derivation{};              // the joins, layout and slice that have made a derived side
   size_t place_in_expected = 0;          // the number of its first tensor there
   std::string_view extra_kind{};         // of a tensor that has no partner

@@ -173,7 +173,7 @@ Report Comparison::report(std::vector<TensorReport> compared) const {
   }
   fail_departures(report.tensors, sequence_.flat(), options_.slack.value_or(1));
   report.first_jump = find_first_jump(report.tensors, sequence_);
-  add_hints_on_options(options_, pairing_options_, further_.is_replay, report);
+  add_hints_on_options(options_, pairing_options_, pairs(), further_.is_replay, report);
 
   if (!pairs().empty()) report.caveats = add_caveats_of_run(report.tensors, options_.computed_in);
   report.caveats.insert(report.caveats.end(), pairing_.caveats.begin(), pairing_.caveats.end());

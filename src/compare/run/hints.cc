@@ -19,6 +19,8 @@ namespace {
 constexpr int kFewestNarrowValues = 3;
 // The error of a short chain of steps, as a rel_l2.
 constexpr double kMostEpsilonsOfWidened = 4;
+// In multiples of the other elements' scores. The largest of a billion normal errors has 6.
+constexpr double kFarOff = 16;
 
 template <class Narrow>
 bool seems_widened_from(const TensorReport& tensor) {
@@ -65,25 +67,41 @@ bool is_small_and_wrong(const TensorReport& tensor) {
          needed <= tensor.criterion.atol;
 }
 
+// What can be said of an error that has no pattern, and is small beside the data.
+std::string unexplained_text(const TensorReport& tensor) {
+  const NoiseFigures& scores = *tensor.noise;
+  const double others =
+      scores.whole * scores.whole - scores.element * scores.element / static_cast<double>(tensor.elements);
+  if (scores.element <= kFarOff * std::sqrt(std::max(others, 1.0))) {
+    return "the error is modest and has no pattern: a chain of steps or an ill-conditioned result can do this, and so "
+           "can "
+           "a small bug";
+  }
+  return "the worst element is much further off than most: a bug can do this, and so can a chain of steps that is "
+         "ill-conditioned there";
+}
+
 // Where the failures may be the fault of the criterion.
 std::optional<std::string> criterion_hint(const Report& report, bool allows_for_chains) {
   const auto first_failure = std::ranges::find_if(report.tensors, [](const auto& own) { return !own.ok && own.noise; });
   if (first_failure == report.tensors.end()) return std::nullopt;
   if (auto hint = hint_on_precision(*first_failure)) return hint;
   if (!allows_for_chains && !report.first_jump && may_be_rounding(*first_failure)) {
-    return fmt::format(
-        "the error is modest and has no pattern: a chain of steps or an ill-conditioned result can do this, and so can "
-        "a small bug; to tell, give {}, a trusted run at this precision, or call tolera.check_kernel{}",
-        advice::name("--baseline"), report.tensors.size() > 1 ? " or, for a recording, tolera.replay" : "");
+    return fmt::format("{}; to tell, give {}, a trusted run at this precision, or call tolera.check_kernel{}",
+                       unexplained_text(*first_failure), advice::name("--baseline"),
+                       report.tensors.size() > 1 ? " or, for a recording, tolera.replay" : "");
   }
   if (std::ranges::none_of(report.tensors, is_small_and_wrong)) return std::nullopt;
   return fmt::format("small values are judged by their own size; {} is for values that would be zero without rounding",
                      advice::name("--atol"));
 }
 
-// Where tensors agree in a layout that is no convention.
-std::optional<std::string> layout_hint(std::span<const TensorReport> tensors, const PairingOptions& options) {
-  if (options.any_layout || !options.map.empty()) return std::nullopt;
+// Where tensors agree in a layout that is no convention. One that breaks a rule of GGUF is a bug, which the option
+// would hide.
+std::optional<std::string> layout_hint(std::span<const TensorReport> tensors, std::span<const Pair> pairs,
+                                       const PairingOptions& options) {
+  if (options.any_layout || !options.map.empty() || std::ranges::any_of(pairs, &Pair::breaks_gguf_rule))
+    return std::nullopt;
   const auto is_reordered = [](const Pattern& own) { return own.kind == "permuted" || own.kind == "reordered"; };
   const auto has_other_layout = [&](const TensorReport& tensor) {
     if (!tensor.partner && options.pair != PairBy::kContent) return false;
@@ -97,10 +115,10 @@ std::optional<std::string> layout_hint(std::span<const TensorReport> tensors, co
 
 }  // namespace
 
-void add_hints_on_options(const CompareOptions& options, const PairingOptions& pairing_options, bool is_replay,
-                          Report& report) {
+void add_hints_on_options(const CompareOptions& options, const PairingOptions& pairing_options,
+                          std::span<const Pair> pairs, bool is_replay, Report& report) {
   for (const auto& hint :
-       {layout_hint(report.tensors, pairing_options), criterion_hint(report, options.baseline || is_replay)}) {
+       {layout_hint(report.tensors, pairs, pairing_options), criterion_hint(report, options.baseline || is_replay)}) {
     if (hint) report.hints.push_back(*hint);
   }
 }

@@ -46,6 +46,7 @@ Pair pair_named(const Link& link, std::string actual, std::string expected, size
           .departure = link.departure,
           .is_disputed = link.is_disputed,
           .explanation = link.explanation,
+          .breaks_gguf_rule = link.breaks_gguf_rule,
           .place_in_expected = place_in_expected};
 }
 

@@ -77,8 +77,8 @@ class RowConventions {
 
   void add_to(Conventions& found) {
     if (sizes_.empty()) return found.layouts.push_back(way_);
-    const std::vector<RowOrder> of_expected = orders_of(kExpected, found.rule);
-    for (const RowOrder& actual : orders_of(kActual, found.rule)) {
+    const std::vector<RowOrder> of_expected = orders_of(kExpected, found);
+    for (const RowOrder& actual : orders_of(kActual, found)) {
       for (const RowOrder& expected : of_expected) {
         std::vector<int64_t> order = rows_in(actual);
         std::vector<int64_t> places(order.size());
@@ -186,18 +186,20 @@ class RowConventions {
     return groups;
   }
 
-  std::vector<int64_t> head_sizes_of(int side, std::string& rule) const {
+  std::vector<int64_t> head_sizes_of(int side, Conventions& found) const {
     const int other = 1 - side;
     if (!is_gguf(side) || letters_.find_first_of("qk") != 0 || name_has(side, "norm")) return {0};
     const bool interleaves = is_among(model_.types[side], kInterleavingArchitectures);
     const bool is_of_meta = is_among(members_[other]->role.word_in(members_[other]->name.key), "wq wk");
     if (!interleaves || is_of_meta) {
-      if (!rule.empty()) return {0};
-      rule = interleaves ? "Meta's wq and wk are interleaved for RoPE already, so a GGUF file must keep their order"
-                         : fmt::format(
-                               "a GGUF file of the architecture '{}' must keep the rows of Q and K in their "
-                               "original order, unlike one of 'llama'",
-                               model_.types[side]);
+      if (!found.rule.empty()) return {0};
+      found.is_of_gguf = true;
+      found.rule = interleaves
+                       ? "Meta's wq and wk are interleaved for RoPE already, so a GGUF file must keep their order"
+                       : fmt::format(
+                             "a GGUF file of the architecture '{}' must keep the rows of Q and K in their "
+                             "original order, unlike one of 'llama'",
+                             model_.types[side]);
       return {0};
     }
     const int64_t heads = heads_of(letters_.front());
@@ -205,18 +207,19 @@ class RowConventions {
     std::erase_if(sizes, [](int64_t size) { return size % 2 != 0 || size == 2; });
     const bool is_of_transformers = name_has(other, "_proj") || name_has(other, "W_pack") || name_has(other, "wqkv");
     if (is_of_transformers && !is_by_name_ && !sizes.empty()) {
-      rule = interleaving_rule(model_.types[side], sizes);
+      found.is_of_gguf = true;
+      found.rule = interleaving_rule(model_.types[side], sizes);
     } else {
       sizes.insert(sizes.begin(), 0);
     }
     return sizes;
   }
 
-  std::vector<RowOrder> orders_of(int side, std::string& rule) const {
+  std::vector<RowOrder> orders_of(int side, Conventions& found) const {
     const std::string& named = members_[side]->role.letters;
     std::vector<RowOrder> orders;
-    for (const int64_t groups : groups_of(side, rule)) {
-      for (const int64_t head_size : head_sizes_of(side, rule)) {
+    for (const int64_t groups : groups_of(side, found.rule)) {
+      for (const int64_t head_size : head_sizes_of(side, found)) {
         orders.push_back({std::ranges::is_permutation(named, letters_) ? named : letters_, groups, head_size});
       }
     }

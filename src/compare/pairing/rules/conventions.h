@@ -8,6 +8,7 @@ namespace tolera::pairing {
 struct Conventions {
   std::vector<Relayout> layouts;  // the simplest first; none if no convention gives expected the shape of actual
   std::string rule{};             // what they say of the order of rows, if anything
+  bool is_of_gguf = false;        // that rule: llama.cpp reads the rows in no other order
 };
 
 Conventions conventions_of(const Links& links, const Link& link, const Model& model);

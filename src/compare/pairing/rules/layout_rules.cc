@@ -191,6 +191,7 @@ void choose_convention(const Links& links, const Family& family) {
     const auto nearest = std::ranges::find(usual, is_transposed, transposes);
     if (!usual.empty()) link->layout = nearest != usual.end() ? *nearest : usual.front();
     if (!link->found || family.allows(link->found->layout)) continue;
+    link->breaks_gguf_rule = family.conventions.is_of_gguf;
     // Between namesakes, the diagnosis says it all.
     if (link->paired_by != PairedBy::kName || !link->layout.empty())
       link->explanation = why_no_convention(links, *link, link->found->layout, family);
