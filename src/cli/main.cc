@@ -66,18 +66,22 @@ void add_tensors(CLI::App& app, Text name, Text value_name, Text help, std::opti
 void add_noise(CLI::App& app, CompareOptions& options) {
   app.option_defaults()->group("Rounding or bug? (by default, the error must look like rounding in the coarser dtype)");
   app.add_flag("--noise", options.noise, "Stricter: EXPECTED is the truth, and ACTUAL is rounded about once");
-  add_tensors(app, "--baseline", "FILE", "The same, but it may be about that of this trusted run", options.baseline);
-  add_value(app, "--computed-in", "T", "ACTUAL and the baseline were computed in T, and then widened",
+  add_tensors(app, "--baseline", "FILE",
+              "EXPECTED is the truth, and ACTUAL may have about as much error as this trusted run", options.baseline);
+  add_value(app, "--computed-in", "T", "ACTUAL and the baseline were computed in the dtype T, and saved in a wider one",
             [&](Text text) { options.computed_in = parse_dtype(text); });
-  add_number(app, "--slack", "Multiplies the limits", options.slack);
+  add_number(app, "--slack", "Allow X times as much error as the default, --noise or --baseline would", options.slack);
 }
 
 void add_criteria(CLI::App& app, CompareOptions& options) {
   app.option_defaults()->group("Other criteria");
-  add_tolerance(app, "--rtol", "R", "|actual - expected| <= atol + rtol * |expected|", options.rtol, options.rtol_for);
-  add_tolerance(app, "--atol", "A", "One of the two sets the other to 0; GLOB=A is for matching tensors", options.atol,
-                options.atol_for);
-  app.add_flag("--exact", options.exact, "Zero tolerance");
+  add_tolerance(app, "--rtol", "R", "Relative tolerance: |actual - expected| <= A + R * |expected|", options.rtol,
+                options.rtol_for);
+  add_tolerance(
+      app, "--atol", "A",
+      "Absolute tolerance. Given only one of R and A, the other is 0. GLOB=A or GLOB=R applies to the matching tensors",
+      options.atol, options.atol_for);
+  app.add_flag("--exact", options.exact, "The values must be equal");
   add_value(app, "--max-ulp", "N", "At most N representable values apart, in the coarser dtype",
             [&](Text text) { options.max_ulp = parse_count("--max-ulp", text, 0, UINT64_MAX); });
   app.add_flag("--rounded", options.rounded, "ACTUAL is exactly EXPECTED rounded to ACTUAL's dtype");
@@ -85,24 +89,24 @@ void add_criteria(CLI::App& app, CompareOptions& options) {
 
   app.option_defaults()->group("What counts");
   app.add_flag("--equal-nan", options.equal_nan, "NaN agrees with NaN");
-  add_value(app, "--max-mismatch", "N|P%", "Outliers allowed per tensor; NaN and Inf are never excused",
+  add_value(app, "--max-mismatch", "N|P%", "Allow this many outliers in each tensor, but no wrong NaN or Inf",
             [&](Text text) { parse_max_mismatch(text, options); });
-  add_tensors(app, "--mask", "FILE[:NAME]", "Only positions where this is not zero", options.mask);
-  app.add_flag("--strict", options.strict, "A pass with a caveat is a failure");
+  add_tensors(app, "--mask", "FILE[:NAME]", "Compare only the positions where this tensor is not zero", options.mask);
+  app.add_flag("--strict", options.strict, "Fail if there is a caveat, which says what a pass did not check");
 }
 
 void add_logits(CLI::App& app, CompareOptions& options) {
   app.option_defaults()->group("Logits");
-  add_list(app, "--logits", "GLOB", "The last axis of these is a distribution before softmax", options.logits);
-  add_number(app, "--max-kl", "Judge them by their mean KL(expected, actual), in nats", options.max_kl);
-  add_value(app, "--min-top1", "P%", "Judge them by the share of rows with the same top entry",
+  add_list(app, "--logits", "GLOB", "These tensors are logits, with the classes along the last axis", options.logits);
+  add_number(app, "--max-kl", "Logits pass if their mean KL(expected, actual) is at most X nats", options.max_kl);
+  add_value(app, "--min-top1", "P%", "Logits pass if at least this share of rows has the same top entry",
             [&](Text text) { options.min_top1_percent = parse_percent("--min-top1", text); });
 }
 
 void add_selection(CLI::App& app, PairingOptions& options) {
   app.option_defaults()->group("Which tensors");
-  add_list(app, "--only", "GLOB", "Take only these", options.only);
-  add_list(app, "--skip", "GLOB", "Leave these out", options.skip);
+  add_list(app, "--only", "GLOB", "Take only the tensors whose names match", options.only);
+  add_list(app, "--skip", "GLOB", "Leave out the tensors whose names match", options.skip);
 }
 
 void add_map(CLI::App& app, Text name, Text help, std::filesystem::path& path) {
@@ -114,31 +118,33 @@ void add_map(CLI::App& app, Text name, Text help, std::filesystem::path& path) {
 
 void add_conversion(CLI::App& app, PairingOptions& options) {
   app.option_defaults()->group("Converted models");
-  add_value(app, "--pair", "name|content",
-            "With content, tensors also pair by their values; the default for GGUF or ONNX",
-            [&](Text text) { options.pair = pair_by_named(text); });
-  app.add_flag("--any-layout", options.any_layout, "Undo any transposition, reshaping or regular order along an axis");
-  add_map(app, "--save-map", "Write the pairs and layouts as a table", options.save_map);
-  add_map(app, "--map", "Use just those of such a table", options.map);
+  add_value(
+      app, "--pair", "name|content",
+      "With content, tensors also pair by their values; that is the default for GGUF or ONNX against another format",
+      [&](Text text) { options.pair = pair_by_named(text); });
+  app.add_flag("--any-layout", options.any_layout,
+               "Accept tensors that were transposed, reshaped or regularly reordered in any way");
+  add_map(app, "--save-map", "Write a table of which tensors were paired, and in which layouts", options.save_map);
+  add_map(app, "--map", "Take the pairs and layouts from a table that --save-map wrote", options.map);
 }
 
 void add_raw_data(CLI::App& app, DiffOptions& options) {
-  app.option_defaults()->group("Data with no type of its own");
-  add_value(app, "--dtype", "T", "f32, bf16, i64, ... or NumPy's or PyTorch's name",
+  app.option_defaults()->group("Raw data");
+  add_value(app, "--dtype", "T", "The dtype of a raw file: f32, bf16, i64, ... or NumPy's or PyTorch's name",
             [&](Text text) { options.dtype = parse_dtype(text); });
-  add_value(app, "--shape", "3,4", "Without it, raw data is flat or takes its partner's shape",
+  add_value(app, "--shape", "3,4", "Its shape; without this, it takes the shape of the other side, or is flat",
             [&](Text text) { options.compare.shape = parse_shape(text); });
 }
 
 void add_threads(CLI::App& app) {
-  add_value(app, "--threads", "N", "Instead of TOLERA_THREADS or every core", [](Text text) {
+  add_value(app, "--threads", "N", "Use N threads; the default is TOLERA_THREADS, or else every core", [](Text text) {
     cpu::set_thread_count(static_cast<int>(parse_count("--threads", text, 1, cpu::kMaxThreads)));
   })->group("Options");
 }
 
 CLI::App* add_diff(CLI::App& root, DiffArguments& arguments) {
   CLI::App& app = *root.add_subcommand("diff", "Compare the tensors of two files or folders");
-  app.footer("Exit status: 0 all agree, 1 something differs, 2 trouble.");
+  app.footer("Exit status: 0 if all tensors agree, 1 if something differs, 2 if they could not be compared.");
   add_path(app, "ACTUAL", "What is being checked: npy, npz, safetensors, GGUF, ONNX, PyTorch, raw data or a folder",
            arguments.actual);
   add_path(app, "EXPECTED", "The reference, in any of these formats", arguments.expected);
@@ -148,12 +154,13 @@ CLI::App* add_diff(CLI::App& root, DiffArguments& arguments) {
   add_logits(app, options.compare);
   add_selection(app, options.pairing);
   add_list(app, "--rename", "REGEX=TEXT", "Rewrite names on both sides before pairing", options.pairing.rename);
-  app.add_flag("--allow-missing", options.pairing.allow_missing, "A name on one side only is no failure");
+  app.add_flag("--allow-missing", options.pairing.allow_missing, "Do not fail for a name that only one side has");
   add_conversion(app, options.pairing);
   add_raw_data(app, options);
   app.option_defaults()->group("Output");
   app.add_flag("--json", arguments.json, "Print the report as JSON");
-  add_value(app, "--html", "FILE", "Also write it as a self-contained page", [&](Text text) { arguments.html = text; });
+  add_value(app, "--html", "FILE", "Also write the report as a self-contained page",
+            [&](Text text) { arguments.html = text; });
   app.add_flag("--all", arguments.all, "List and explain every tensor, however many there are");
   app.add_flag("-q,--quiet", arguments.quiet, "Print no text report and no progress");
   add_threads(app);
@@ -222,7 +229,8 @@ ExitCode run(int argc, char** argv) {
     const bool unknown = root.get_subcommands().empty() && argc > 1 && argv[1][0] != '-';
     print_error(unknown ? fmt::format("unknown command '{}'", argv[1]) : error.what(), usage_hint(root));
   } catch (const Error& error) {
-    print_error(error.what(), error.kind() == ErrorKind::kFile ? "" : usage_hint(root));
+    // `info` has no arguments that could be at fault.
+    print_error(error.what(), error.kind() == ErrorKind::kFile || *info ? "" : usage_hint(root));
   }
   return kTrouble;
 }

@@ -76,7 +76,7 @@ std::vector<Remark> floor_remark(const Report& report) {
   }
   const DType precision = real_dtype(typical.precision);
   if (precision != DType::kF64 && !is_checkpoint(report))
-    text += fmt::format("; run in {} to see it", precision == DType::kF32 ? "f64" : "f32");
+    text += fmt::format("; to find smaller errors, run in {}", precision == DType::kF32 ? "f64" : "f32");
   return {{"floor", text}};
 }
 

@@ -229,6 +229,13 @@ def test_ops_lists_operators_and_describes_one_by_any_of_its_names(tolera):
     assert "no operator 'conv2d'" in result.stderr
 
 
+def test_info_gives_only_the_cause_of_a_device_that_is_not_there(tolera):
+    result = tolera("info", env={"TOLERA_DEVICE": "tpu"})
+    assert result.returncode == 2
+    assert "TOLERA_DEVICE" in result.stderr
+    assert "Usage" not in result.stderr
+
+
 def test_info_follows_the_environment(tolera):
     assert "threads  3\n" in tolera("info", env={"TOLERA_THREADS": "3"}).stdout
     result = tolera("info", env={"TOLERA_SIMD": "mmx"})
