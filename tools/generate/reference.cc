@@ -11,8 +11,9 @@ namespace {
 constexpr std::string_view kIntroduction = R"(# Operators
 
 Each operator is a function of the [C++ API](cpp.md), and has the entries of the [C interface](aclnn.md) that its table
-lists. `tolera ops NAME` prints the same facts. C++ and Python take all the `dtypes`; a C entry that takes fewer says
-"only". The rows about chips matter only when `TOLERA_SOC` names one of them.
+lists. `tolera ops NAME` prints the same facts, but the command that `pip` installs leaves out the C entries and the
+chips. C++ and Python take all the `dtypes`; a C entry that takes fewer says "only".
+The rows about chips matter only when `TOLERA_SOC` names one of them.
 
 Names and the order of arguments are PyTorch's, where it has the operator. Element-wise functions such as `exp`, `pow` and
 `gelu` are within **4 ulp in f32** on their whole domain; f16 and bf16 are computed in f32 or wider and rounded again. f64 is
