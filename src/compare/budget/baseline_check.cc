@@ -133,8 +133,7 @@ int64_t ignore_outliers(Tile& tile, double one_rounding, bool cancels) {
     if (tile.own[offset] <= least_error) continue;
     double bound = most_share * squared(tile.truth[offset]);
     for (int axis = tile.first_line_axis; axis < 3; ++axis) {
-      const int64_t line = tile.shape.line_of(axis, offset / tile.shape.pitch);
-      bound = std::max<double>(bound, bound_of(axis, axis == 2 ? line : line + offset % tile.shape.pitch));
+      bound = std::max<double>(bound, bound_of(axis, tile.line_through(axis, offset)));
     }
     if (squared(tile.own[offset] / kElementToLine) > bound) ignored += ignore(tile, offset);
   }

@@ -92,6 +92,9 @@ struct Tile : cpu::TileArrays {
   double mean(const std::vector<float>& figures, int axis) const;
   Pieces pieces(int64_t length) const;
 
+  int64_t line_through(int axis, int64_t offset) const {
+    return shape.line_of(axis, offset / shape.pitch) + (axis < 2 ? offset % shape.pitch : 0);
+  }
   // The offset of a line's element.
   int64_t offset_of(int axis, int64_t line, int64_t step) const;
 };

@@ -179,6 +179,16 @@ void TileLoader::leave_out(const Sides<T>& sides, bool is_finite, tally::Scores&
   cpu::tile_kernels().sum_lines(tile_.shape, kept, arrays_of(tile_.counts));
 }
 
+// For each line, the values of at least this size.
+template <class T>
+Lines TileLoader::count_large(std::span<T> truth, double least) {
+  float* const flags = cpu::floats_in(own_, std::ssize(truth));
+  std::ranges::transform(truth, flags, [&](T value) { return std::fabs(value) >= least ? 1.0F : 0.0F; });
+  Lines counts = tile_.zeros();
+  cpu::tile_kernels().sum_lines(tile_.shape, flags, arrays_of(counts));
+  return counts;
+}
+
 // Chooses the scale. Fills, which would excuse any error beside them, are brought down to the size of the data, and
 // values whose squares would vanish are brought up. Either keeps its relative error.
 template <class T>
@@ -205,6 +215,16 @@ cpu::TileFormat TileLoader::fit_to_floats(const cpu::TileRange& range) {
   const Sides<T> sides = widened<T>();
   const std::span<T> truth(sides.truth, tile_.shape.size());
   const double size_of_fill = std::max(fills.data_rms, smallest_normal) * scale;
+  // In f64, what is brought up reaches the noise of the large values. Beside those, an error must stay as small as it
+  // is.
+  const bool reaches_noise = has_tiny_values && floor > epsilon * cpu::kTilePeak && tile_.first_line_axis < 2;
+  const Lines large = reaches_noise ? count_large(truth, floor / scale) : Lines();
+  const auto is_beside_large = [&](int64_t offset) {
+    for (int axis = tile_.first_line_axis; reaches_noise && axis < 3; ++axis) {
+      if (large[axis][tile_.line_through(axis, offset)] == 0) return false;
+    }
+    return reaches_noise;
+  };
   for (size_t i = 0; i < truth.size(); ++i) {
     const double size = std::fabs(truth[i]);
     double factor = scale;
@@ -216,7 +236,7 @@ cpu::TileFormat TileLoader::fit_to_floats(const cpu::TileRange& range) {
       if (side == nullptr) continue;
       const double stored_error = double{side[i]} - truth[i];
       double error = std::min(std::fabs(stored_error) * factor, cpu::kLargestTileError);
-      if (is_tiny && size >= smallest_normal)
+      if (is_tiny && size >= smallest_normal && !is_beside_large(i))
         error = std::max(error, std::min(std::ldexp(std::fabs(stored_error), lift), 2 * std::fabs(scaled)));
       side[i] = static_cast<T>(scaled + std::copysign(error, stored_error));
     }

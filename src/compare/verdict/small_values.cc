@@ -87,8 +87,7 @@ bool is_half_below(float bound, const float* truth, int64_t count, int64_t strid
 bool has_small_lines(const Tile& tile, int64_t offset, float bound) {
   const cpu::TileShape& shape = tile.shape;
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
-    const int64_t line = shape.line_of(axis, offset / shape.pitch) + (axis < 2 ? offset % shape.pitch : 0);
-    const float* const start = tile.truth + tile.offset_of(axis, line, 0);
+    const float* const start = tile.truth + tile.offset_of(axis, tile.line_through(axis, offset), 0);
     if (!is_half_below(bound, start, shape.extent[axis], tile.offset_of(axis, 0, 1))) return false;
   }
   return true;
