@@ -1,6 +1,7 @@
 #include "cuda/self_check.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <mutex>
 
@@ -34,7 +35,19 @@ class KnownCase {
     };
     return found.mismatches == 3 && std::ranges::equal(found.first, kPlantedValues, is_at) &&
            found.max_gap.value == 4 && found.max_gap.at.position == 9000 && found.gap_squares == 1 + 16 + 4 &&
-           found.expected_squares == 16 * kCheckedElements;
+           found.expected_squares == 16 * kCheckedElements &&
+           found.products == 16 * kCheckedElements + 4 * (1 + 4 + 2) && found.max_expected == 4 &&
+           std::fabs(found.max_excess - 3.5) < 1e-3 && found.max_steps * epsilon_of(layout_.dtype) == 1;
+  }
+
+  // A verdict rests on the least run too, which here is the last.
+  bool has_right_runs() const {
+    std::map<int64_t, double> planted{{7, 0}};
+    for (int64_t i = 1; i <= tally::kRunLength; ++i) planted[kCheckedElements - i] = i == 2 ? 1 : 0.5;
+    const Buffer values = upload(planted);
+    const auto runs_with = [&](double tiny) { return measure_runs({{values.get(), layout_}, queue_.gpu}, {}, tiny); };
+    const tally::Runs found = runs_with(0.25);
+    return found.least_peak == 1 && found.zeros == 1 && runs_with(0.75).least_peak == 0;
   }
 
   bool has_right_operator() const { return !are_equal(actual_, expected_) && are_equal(actual_, actual_); }
@@ -75,7 +88,8 @@ std::optional<std::string> fault_of_kernels(int gpu) {
   try {
     for (const DType dtype : kCheckedDTypes) {
       const KnownCase known(dtype, gpu);
-      if (!known.has_right_tally() || !known.has_right_operator()) return fmt::format("a wrong answer in {}", dtype);
+      if (!known.has_right_tally() || !known.has_right_runs() || !known.has_right_operator())
+        return fmt::format("a wrong answer in {}", dtype);
     }
     return std::nullopt;
   } catch (const Failure& failure) {

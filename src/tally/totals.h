@@ -14,9 +14,10 @@
   COUNT(actual_inf)                                                         \
   COUNT(expected_nan)                                                       \
   COUNT(expected_inf)                                                       \
-  /* The elements, less the net number of steps by which each block of actual lies to one side of expected, towards   \
-     zero or away from it. It is a lower bound, which only the CPU's pass over 16 bits raises. */                     \
-  COUNT(unbiased)
+  /* These two count only the blocks that the CPU surveys in one 16-bit dtype. The second is the net number of steps  \
+     by which each block of actual lies towards zero or away from it. It is right up to errors of a few steps. */     \
+  COUNT(nonzero_expected)                                                   \
+  COUNT(net_steps)
 
 // The rest covers the finite positions, where gap is |actual - expected| and size is |expected|.
 // A sum is followed by the one or two factors of its term. The term of a pair of zeros must be 0, since those pad blocks

@@ -11,7 +11,14 @@ import tolera
 
 DRAWS = 3 * int(os.environ.get("TOLERA_TEST_PERCENT", "100"))
 SHAPES = [(4099,), (130, 203), (16, 5000), (3001, 17), (6, 700), (19, 33, 40), (2, 17, 20, 48), (300, 5)]
-PAIRS = [(np.float32,) * 2, (np.float32, np.float64), (bfloat16,) * 2, (bfloat16, np.float32), (np.float16,) * 2]
+PAIRS = [
+    (np.float32,) * 2,
+    (np.float32, np.float64),
+    (bfloat16,) * 2,
+    (bfloat16, np.float32),
+    (np.float16,) * 2,
+    (np.float64,) * 2,
+]
 
 
 def part_of(shape, rng):
@@ -121,6 +128,53 @@ def test_errors_of_two_steps_pass_unscored_only_if_scoring_passes_them(dtype):
         scored = tolera.compare(actual, expected, diagnose=False)
         assert scored.ok and scored.tensors[0].gates, seed
     assert {(True, False), (False, True)} <= seen
+
+
+def test_tiny_values_that_are_flushed_in_f64_fail():
+    expected = np.log1p(np.exp(10 * np.random.default_rng(0).standard_normal((64, 64))))
+    assert not is_asserted(np.where(expected < 1e-9, 0, expected), expected)
+
+
+@pytest.mark.parametrize("tile", range(16))
+def test_small_values_that_are_lost_between_large_ones_fail_in_any_tile(tile):
+    rng = np.random.default_rng(tile)
+    expected = (1000 * rng.standard_normal((512, 512))).astype(np.float32)
+    is_small = np.zeros(expected.shape, bool)
+    is_small[tile // 4 * 128 :, tile % 4 * 128 :][:128, :128] = np.indices((128, 128)).sum(0) % 4 > 0
+    expected[is_small] *= 1e-6
+    assert not is_asserted(np.where(is_small, 0, expected), expected)
+
+
+def test_a_small_line_in_a_narrow_tile_at_the_edge_fails():
+    expected = np.random.default_rng(0).standard_normal((40, 40, 40)).astype(np.float32)
+    expected[3, 32:, 3] *= 1e-7
+    actual = expected.copy()
+    actual[3, 32:, 3] = 0
+    assert not is_asserted(actual, expected, noise=True)
+
+
+@pytest.mark.parametrize("padding", [0, -np.inf])
+def test_a_bias_of_the_small_rows_fails_beside_padding_and_noisy_large_rows(padding):
+    rng = np.random.default_rng(0)
+    truth = rng.standard_normal((4096, 256))
+    truth[:16] *= 30
+    truth[512:] = padding
+    factors = np.full(truth.shape, 0.3)
+    factors[:16] = rng.uniform(-0.4, 0.4, (16, 256))
+    actual, expected = (truth * (1 + factors / 128)).astype(bfloat16), truth.astype(bfloat16)
+    assert not tolera.compare(actual, expected).ok
+    assert not is_asserted(actual, expected)
+
+
+def test_tiny_values_in_f64_may_have_the_noise_of_the_large_ones_but_a_tiny_row_may_not():
+    x = 30 * np.random.default_rng(0).standard_normal((256, 256))
+    expected = 1 / (1 + np.exp(-x))
+    assert tolera.compare(0.5 + 0.5 * np.tanh(x / 2), expected, noise=True).ok
+    expected[5] = 1e-30 * x[5]
+    for wrong in (0, -expected[5], expected[5, ::-1]):
+        actual = expected.copy()
+        actual[5] = wrong
+        assert not tolera.compare(actual, expected, noise=True).ok
 
 
 @pytest.mark.parametrize("axis", range(3))

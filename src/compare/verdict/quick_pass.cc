@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <utility>
 
 #include "compare/budget/fills.h"
 #include "compare/verdict/per_thread.h"
@@ -26,6 +25,10 @@ constexpr double kShareOfAtol = 0.9;
 constexpr double kEpsilonsOfWideNoise = 4;
 // It is far below the noise of 16 bits, and above that of the f32 in which they are summed.
 constexpr double kAtolOfNarrowNoise = 1e-5;
+// The usual `atol` is so many epsilons in f32. In f64 it is far more, which would leave room for a wrong line.
+constexpr double kMostEpsilonsOfAtol = 84;
+// An error within `atol` can be gross only for a value that is this far below the largest.
+constexpr double kTinyBesidePeak = 128;
 // For the whole tensor, this is well within the margin.
 constexpr double kMostRoundings = 1.25;
 // In epsilons. A factor of this size is a quarter of one rounding's noise.
@@ -52,6 +55,7 @@ Criterion narrowed_tolerance(const Rule& rule) {
   Criterion narrowed{.rtol = rule.criterion.rtol, .atol = rule.criterion.atol, .equal_nan = rule.criterion.equal_nan};
   if (rule.criterion.has_usual_tolerance()) {
     if (is_low_precision(precision)) narrowed.rtol = std::min(narrowed.rtol, epsilon);
+    narrowed.atol = std::min(narrowed.atol, kMostEpsilonsOfAtol * epsilon);
   } else {
     narrowed.rtol = is_low_precision(precision) ? epsilon / 2 : kEpsilonsOfWideNoise * epsilon;
     narrowed.atol = is_low_precision(precision) ? kAtolOfNarrowNoise : 2 * narrowed.rtol;
@@ -62,13 +66,14 @@ Criterion narrowed_tolerance(const Rule& rule) {
 class QuickTest {
  public:
   QuickTest(const Rule& rule, const Dims& shape)
-      : rule_(rule),
-        precision_(rule.budget->traits().precision),
-        criterion_(narrowed_tolerance(rule)),
-        atol_(kShareOfAtol * std::exchange(criterion_.atol, INFINITY)) {
+      : rule_(rule), precision_(rule.budget->traits().precision), criterion_(narrowed_tolerance(rule)) {
+    atol_ = kShareOfAtol * criterion_.atol;
+    criterion_.atol = INFINITY;
     const TilePlan plan = rule.budget->plan(shape);
     for (const int64_t axis : std::span(plan.order.end() - plan.line_axes, plan.order.end())) {
       if (axis != shape.size() - 1) across_.push_back(axis);
+      const int64_t edge = shape[axis] % std::max<int64_t>(plan.extent[axis], 1);
+      has_short_lines_ |= edge > 0 && edge < tally::kRunLength;
     }
   }
 
@@ -76,6 +81,8 @@ class QuickTest {
   const Criterion& criterion() const { return criterion_; }
   // The axes along which the scorer has lines, but for the last.
   const Dims& across() const { return across_; }
+  // A line of a tile at the edge may be too short to hold a run of its own.
+  bool has_short_lines() const { return has_short_lines_; }
 
   // A clear pass is one whatever the scores, and so is a result that is rightly rounded.
   bool needs_runs(const tally::Tally& tally) const {
@@ -92,7 +99,7 @@ class QuickTest {
 
   bool passes(const QuickFindings& found, const PairReaders& readers) const {
     const tally::Tally& tally = found.tally;
-    if (!may_pass(found)) return false;
+    if (!may_pass(found) || (!rule_.criterion.has_usual_tolerance() && underflows(tally))) return false;
     if (!needs_runs(tally)) return true;
     if (may_be_biased(found)) return false;
     const double most_error = kMostRoundings * rule_.budget->traits().typical_error;
@@ -104,6 +111,11 @@ class QuickTest {
   }
 
  private:
+  // The smallest step, which any value may be off by here, is then more than the noise.
+  bool underflows(const tally::Tally& tally) const {
+    return tally.gap_squares > 0 && tally.max_expected * epsilon_of(precision_) < smallest_step_of(precision_);
+  }
+
   // It is measured by the smallest run, so that large values cannot hide a bias of small ones.
   bool may_be_biased(const QuickFindings& found) const {
     const tally::Tally& tally = found.tally;
@@ -134,9 +146,12 @@ class QuickTest {
   const Rule& rule_;
   DType precision_;
   Criterion criterion_;
-  double atol_;
+  double atol_ = 0;
   Dims across_;
+  bool has_short_lines_ = false;
 };
+
+double tiny_for(const tally::Tally& tally) { return static_cast<double>(tally.max_expected) / kTinyBesidePeak; }
 
 // Expected's runs of zeros are left out, so where it may have one, actual's run stands in.
 tally::Runs runs_of_pair(const auto& of_expected, const auto& of_actual) {
@@ -176,7 +191,8 @@ std::optional<tally::Tally> quick_pass(const PairReaders& readers, const Rule& r
   const Dims& shape = readers.shape();
   const QuickTest test(rule, shape);
   const Layout &actual = readers.actual.layout(), &expected = readers.expected.layout();
-  const bool has_runs = cpu::can_measure_runs(actual) && cpu::can_measure_runs(expected) && element_count(shape) > 0;
+  const bool has_runs = cpu::can_measure_runs(actual) && cpu::can_measure_runs(expected) && element_count(shape) > 0 &&
+                        !test.has_short_lines();
   Dims tile = Dims::filled(shape.size(), 1);
   for (const int64_t axis : test.across()) tile[axis] = std::min(tally::kRunLength, shape[axis]);
   if (has_runs) tile.back() = std::min(kRowPiece, shape.back());
@@ -189,9 +205,9 @@ std::optional<tally::Tally> quick_pass(const PairReaders& readers, const Rule& r
     cpu::Tallier& tallier =
         talliers.own(actual.dtype, expected.dtype, shape, test.criterion(), tally::Detail::kVerdict);
     Scratch scratch;
-    const auto runs_in = [&](const TensorReader& reader, const View& view) {
+    const auto runs_in = [&](const TensorReader& reader, const View& view, double tiny) {
       const Box box = with_whole_runs(cursor.box(), shape, test.across());
-      return cpu::measure_runs(box.extent == view.shape ? view : reader.read(box, scratch), test.across());
+      return cpu::measure_runs(box.extent == view.shape ? view : reader.read(box, scratch), test.across(), tiny);
     };
     while (!is_in_doubt && cursor.next_chunk()) {
       QuickFindings& chunk = chunks[cursor.chunk()];
@@ -199,9 +215,10 @@ std::optional<tally::Tally> quick_pass(const PairReaders& readers, const Rule& r
         tallier.add(cursor.actual(), cursor.expected(), cursor.box().origin);
         QuickFindings box{tallier.take()};
         if (box.tally.gap_squares > 0 && test.needs_runs(box.tally)) {
+          const double tiny = tiny_for(box.tally);
           box.runs = !has_runs ? tally::Runs{0}
-                               : runs_of_pair([&] { return runs_in(readers.expected, cursor.expected()); },
-                                              [&] { return runs_in(readers.actual, cursor.actual()); });
+                               : runs_of_pair([&] { return runs_in(readers.expected, cursor.expected(), tiny); },
+                                              [&] { return runs_in(readers.actual, cursor.actual(), tiny); });
         }
         hold_to_average(box);
         chunk.tally.merge(box.tally);
@@ -226,11 +243,12 @@ std::optional<tally::Tally> quick_pass(const GpuView& actual, const GpuView& exp
   QuickFindings found{cuda::tally_pair(actual, expected, test.criterion())};
   if (test.needs_runs(found.tally)) {
     const Dims& shape = readers.shape();
-    const bool has_runs =
-        kFloats.contains(actual.view.dtype) && kFloats.contains(expected.view.dtype) && !shape.empty();
+    const bool has_runs = kFloats.contains(actual.view.dtype) && kFloats.contains(expected.view.dtype) &&
+                          !shape.empty() && !test.has_short_lines();
+    const double tiny = tiny_for(found.tally);
     found.runs = !has_runs ? tally::Runs{0}
-                           : runs_of_pair([&] { return cuda::measure_runs(expected, test.across()); },
-                                          [&] { return cuda::measure_runs(actual, test.across()); });
+                           : runs_of_pair([&] { return cuda::measure_runs(expected, test.across(), tiny); },
+                                          [&] { return cuda::measure_runs(actual, test.across(), tiny); });
   }
   hold_to_average(found);
   return test.passes(found, readers) ? std::optional(found.tally) : std::nullopt;

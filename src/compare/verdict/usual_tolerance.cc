@@ -12,8 +12,8 @@ constexpr double kErrorOfSums = 1e-5;
 // Three steps of a value are more than this many epsilons of it. Two steps between sides that are both rounded have a
 // score of 4.9, which is no mismatch, so only a bias could fail them.
 constexpr double kEpsilonsUnderThreeSteps = 1.5;
-// In steps. The gate on bias allows nearly three times as much.
-constexpr double kHarmlessBias = 1.0 / 16;
+// The gate on bias allows nearly three times as much.
+constexpr int64_t kValuesPerHarmlessStep = 16;
 
 DType precision_of(const Rule& rule) { return rule.budget->traits().precision; }
 
@@ -37,8 +37,9 @@ bool may_pass_clearly(const tally::Tally& part, const Rule& rule) {
   const bool is_within_rtol = part.max_excess <= smallest_step_of(precision) && (part.scores || part.mismatches == 0);
   if (!is_low_precision(precision)) return is_within_rtol;
   const long double ratio = std::min<long double>(part.max_ratio.value, rule.criterion.rtol);
-  return part.max_steps <= 1 || (part.max_steps == 2 && is_within_rtol &&
-                                 ratio <= kEpsilonsUnderThreeSteps * epsilon_of(precision) && part.unbiased > 0);
+  return part.max_steps <= 1 ||
+         (part.max_steps == 2 && is_within_rtol && ratio <= kEpsilonsUnderThreeSteps * epsilon_of(precision) &&
+          part.nonzero_expected > 0);
 }
 
 bool is_clear_pass(const tally::Tally& tally, const Rule& rule) {
@@ -46,7 +47,7 @@ bool is_clear_pass(const tally::Tally& tally, const Rule& rule) {
   const DType precision = precision_of(rule);
   if (!is_low_precision(precision) || tally.max_steps == 0) return true;
   // The sums show only the bias of the large values.
-  const bool is_even = tally.max_steps == 1 || tally.unbiased >= (1 - kHarmlessBias) * tally.elements;
+  const bool is_even = tally.net_steps * kValuesPerHarmlessStep <= tally.nonzero_expected;
   return is_even && rules_out_bias(tally, epsilon_of(precision));
 }
 

@@ -21,7 +21,7 @@ class RunMeter {
  public:
   // So many bytes beyond a row lies what will be read next. It is fetched meanwhile, since these loops wait for no
   // memory.
-  explicit RunMeter(int64_t ahead) : ahead_(ahead) {}
+  RunMeter(int64_t ahead, Word tiny) : ahead_(ahead), tiny_(tiny) {}
 
   // `length` rows that lie `stride` apart have one run in each column.
   void add_columns(const Word* first, int64_t stride, int64_t length, int64_t width) {
@@ -54,7 +54,7 @@ class RunMeter {
   int64_t skip_plain_runs(const Word* row, int64_t start, int64_t width) {
     const hn::CappedTag<Word, kRunLength> tag;
     constexpr int kLanes = hn::MaxLanes(tag);
-    const auto below = hn::Set(tag, least_ - 1);
+    const auto below = hn::Set(tag, least_ - 1), tiny = hn::Set(tag, tiny_);
     auto smallest = hn::Set(tag, kLargest);
     int64_t end = start;
 #pragma GCC unroll 4
@@ -62,13 +62,16 @@ class RunMeter {
       __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(row + end) + ahead_), 0, 2);
       auto peaks = magnitudes(tag, row + end);
       smallest = hn::Min(smallest, peaks);
+      size_t tiny_or_zero = hn::CountTrue(tag, peaks < tiny);
 #pragma GCC unroll 16
       for (int i = kLanes; i < kRunLength; i += kLanes) {
         const auto values = magnitudes(tag, row + end + i);
         peaks = hn::Max(peaks, values);
         smallest = hn::Min(smallest, values);
+        tiny_or_zero += hn::CountTrue(tag, values < tiny);
       }
-      if (HWY_UNLIKELY(hn::AllFalse(tag, peaks > below)) && !hn::AllTrue(tag, peaks == hn::Zero(tag))) break;
+      const bool is_plain = !hn::AllFalse(tag, peaks > below) && tiny_or_zero < tally::kTinyValuesOfSmallRun;
+      if (HWY_UNLIKELY(!is_plain) && !hn::AllTrue(tag, peaks == hn::Zero(tag))) break;
     }
     if (hn::AllFalse(tag, smallest == hn::Zero(tag))) return end;
     size_t zeros = 0;
@@ -79,12 +82,14 @@ class RunMeter {
 
   void add_run(const Word* run) {
     Word peak = 0;
+    int tiny = 0;
     for (int i = 0; i < kRunLength; ++i) {
       const auto size = static_cast<Word>(load_element<Word>(run, i) & kLargest);
       peak = std::max(peak, size);
       zeros_ += size == 0 ? 1 : 0;
+      tiny += size > 0 && size < tiny_ ? 1 : 0;
     }
-    if (peak > 0) least_ = std::min(least_, peak);
+    if (peak > 0) least_ = std::min<Word>(least_, tiny < tally::kTinyValuesOfSmallRun ? peak : 0);
   }
 
   template <class Tag>
@@ -110,14 +115,17 @@ class RunMeter {
   }
 
   int64_t ahead_;
+  Word tiny_;
   Word least_ = kLargest;
   int64_t zeros_ = 0;
 };
 
 template <class Word>
-tally::Runs measure_runs_of(const View& values, const Dims& axes) {
+tally::Runs measure_runs_of(const View& values, const Dims& axes, double tiny) {
+  Word bits_of_tiny = 0;
+  store_number(tiny, values.dtype, &bits_of_tiny);
   const bool is_contiguous = is_dense(values.shape, values.strides);
-  RunMeter<Word> meter(is_contiguous ? element_count(values.shape) * size_of(values.dtype) : 0);
+  RunMeter<Word> meter(is_contiguous ? element_count(values.shape) * size_of(values.dtype) : 0, bits_of_tiny);
   const auto* const data = static_cast<const Word*>(values.data);
   const int last = values.shape.size() - 1;
   const int64_t width = values.shape[last];
@@ -147,11 +155,11 @@ tally::Runs measure_runs_of(const View& values, const Dims& axes) {
 
 }  // namespace
 
-tally::Runs measure_any_runs(const View& values, const Dims& axes) {
+tally::Runs measure_any_runs(const View& values, const Dims& axes, double tiny) {
   const int size = size_of(values.dtype);
   return (size == 2   ? measure_runs_of<int16_t>
           : size == 4 ? measure_runs_of<int32_t>
-                      : measure_runs_of<int64_t>)(values, axes);
+                      : measure_runs_of<int64_t>)(values, axes, tiny);
 }
 
 }  // namespace tolera::HWY_NAMESPACE
@@ -163,8 +171,8 @@ bool tolera::cpu::can_measure_runs(const Layout& layout) {
          layout.strides.back() == 1;
 }
 
-tolera::tally::Runs tolera::cpu::measure_runs(const View& values, const Dims& axes) {
+tolera::tally::Runs tolera::cpu::measure_runs(const View& values, const Dims& axes, double tiny) {
   static const auto kernel = TOLERA_FOR_TARGET(measure_any_runs);
-  return kernel(values, axes);
+  return kernel(values, axes, tiny);
 }
 #endif

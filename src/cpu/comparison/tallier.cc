@@ -82,7 +82,6 @@ void Tallier::move_to(const void* actual, const void* expected, int64_t start, i
 
 void Tallier::add_equal_run(const EqualRun& run) {
   tally_.elements += run.length;
-  tally_.unbiased += run.length;
   // The terms of the run are those of one pair, as large as all of it.
   const long double norm = std::sqrt(static_cast<long double>(run.squares));
   tally::add_terms<tally::Unfused>(tally_, norm, norm, 0.0L, norm);

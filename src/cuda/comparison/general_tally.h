@@ -47,14 +47,16 @@ struct FoldRuns {
     for (int64_t index = thread.index; index < args.axes.elements; index += thread.count) {
       const int64_t first = args.axes.offsets(index)[0];
       double peak = 0;
+      int tiny = 0;
       TOLERA_NO_UNROLL
       for (int64_t i = 0; i < args.length; ++i) {
         const double size =
             std::fabs(exact_of(load_stored(args.values, first + i * args.stride), args.values.stored).real.hi);
         raise_to(peak, size);
-        total.zeros += args.counts_zeros && size == 0 ? 1 : 0;
+        total.zeros += args.is_along_last_axis && size == 0 ? 1 : 0;
+        tiny += args.is_along_last_axis && size > 0 && size < args.tiny ? 1 : 0;
       }
-      if (peak > 0) total.merge({peak});
+      if (peak > 0) total.merge({tiny < tally::kTinyValuesOfSmallRun ? peak : 0});
     }
     return total;
   }

@@ -215,7 +215,7 @@ tally::Tally tally_pair(const GpuView& actual, const GpuView& expected, const Cr
   return Pass(actual.view, expected.view, criterion, queue).run();
 }
 
-tally::Runs measure_runs(const GpuView& values, Dims axes) {
+tally::Runs measure_runs(const GpuView& values, Dims axes, double tiny) {
   const View& view = values.view;
   const Queue queue{values.gpu, values.stream};
   const OnGpu current(queue.gpu);
@@ -228,7 +228,7 @@ tally::Runs measure_runs(const GpuView& values, Dims axes) {
     const int64_t size = view.shape[axis], stride = view.strides[axis], length = std::min(size, tally::kRunLength);
     const auto add_runs = [&](int64_t first, int64_t count) {
       const auto* const start = static_cast<const std::byte*>(view.data) + first * stride * size_of(view.dtype);
-      RunArgs args{{}, plain_access(start, view.dtype), length, stride, axis == axes.back(), totals + blocks};
+      RunArgs args{{}, plain_access(start, view.dtype), length, stride, axis == axes.back(), tiny, totals + blocks};
       for (int own = 0; own < view.shape.size(); ++own) {
         args.axes.add(own == axis ? count : view.shape[own], {own == axis ? length * stride : view.strides[own]});
       }

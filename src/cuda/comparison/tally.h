@@ -11,7 +11,7 @@ namespace tolera::cuda {
 // Of two tensors of one shape. It runs on the stream of `actual`, and is done when it returns.
 tally::Tally tally_pair(const GpuView& actual, const GpuView& expected, const Criterion& criterion);
 
-// Of finite real floats, along the last axis and these other ones. Call it after tally_pair has checked the tensor.
-tally::Runs measure_runs(const GpuView& values, Dims axes);
+// As cpu::measure_runs, of any strides. Call it after tally_pair has checked the tensor.
+tally::Runs measure_runs(const GpuView& values, Dims axes, double tiny);
 
 }  // namespace tolera::cuda

@@ -142,7 +142,8 @@ struct RunArgs {
   Access values;
   int64_t length;
   int64_t stride;
-  bool counts_zeros;
+  bool is_along_last_axis;
+  double tiny;
   void* totals;
 };
 
