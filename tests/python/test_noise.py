@@ -283,7 +283,8 @@ def test_a_fault_is_found_among_more_rows_than_summaries_are_kept_of():
 
 
 def test_a_verdict_states_its_floor(truth):
-    assert "under about 0.5% would not show; run in f32" in str(tolera.compare(truth.astype(BF16), truth, noise=True))
+    text = str(tolera.compare(truth.astype(BF16), truth, noise=True))
+    assert "under about 0.5% would not show; to find smaller errors, run in f32" in text
 
 
 def test_a_small_departure_deep_in_a_run_is_found(truth):
