@@ -150,8 +150,7 @@ std::vector<uint8_t> ScoredMismatches::mark_close(const Box& box) const {
   tally::Scores unused;
   const auto mark = [&](const Box& tile, const View&, const View&, const std::optional<View>&, TileScorer& scorer) {
     if (scorer.score({moved_by(tile.origin, box.origin), tile.extent}, unused) == 0) return;
-    uint8_t* const start = &close[offset_of(tile.origin, strides)];
-    scorer.for_each_mismatch(strides, [&](int64_t offset) { start[offset] = 0; });
+    scorer.mark_close(strides, &close[offset_of(tile.origin, strides)]);
   };
   BoxScorer(readers_, scoring_, readers_.shape())
       .for_each_tile(box, readers_.actual.read(box, actual), readers_.expected.read(box, expected), mark);

@@ -36,8 +36,32 @@ struct Run {
 
 constexpr int64_t kPiece = cpu::kTileGranule;
 
+// If a factor leaves only kMostLeft, at most that share of the errors points the other way. Noise shows more than that
+// in its first piece or two, without a division.
+bool may_point_one_way(const Run& run) {
+  constexpr double kByChance = 1.5;
+  int outward = 0, inward = 0;
+  const auto count_piece = [&](int64_t first, int64_t length, int64_t stride) {
+#pragma omp simd reduction(+ : outward, inward)
+    for (int64_t i = 0; i < length; ++i) {
+      const float product = run.errors[(first + i) * stride] * run.truth[(first + i) * stride];
+      outward += product > 0 ? 1 : 0;
+      inward += product < 0 ? 1 : 0;
+    }
+  };
+  for (int64_t first = 0; first < run.length; first += kPiece) {
+    const int64_t length = std::min(kPiece, run.length - first);
+    run.stride == 1 && length == kPiece ? count_piece(first, kPiece, 1) : count_piece(first, length, run.stride);
+    const double allowed =
+        kMostLeft * static_cast<double>(first + length) + (first + length < run.length ? kByChance : 0);
+    if (std::min(outward, inward) > allowed) return false;
+  }
+  return true;
+}
+
 // Whether the errors are one multiple of the truth, by more than chance gives in so many `tries`.
 bool is_scaled(const Run& run, double least, double tries) {
+  if (!may_point_one_way(run)) return false;
   double count = 0, sum = 0, squares = 0;
   for (int64_t i = 0; i < run.length * run.stride; i += run.stride) {
     // Fills and padding are exact, and say nothing of the values beside them.
@@ -55,12 +79,12 @@ bool is_scaled(const Run& run, double least, double tries) {
 }
 
 bool is_unrelated(const Run& run, double size_of_data, double epsilon) {
+  const double data = static_cast<double>(run.length) * size_of_data * size_of_data;
   double truth = 0, errors = 0;
-  for (int64_t i = 0; i < run.length * run.stride; i += run.stride) {
+  for (int64_t i = 0; i < run.length * run.stride && truth < kSmallLine * kSmallLine * data; i += run.stride) {
     truth += std::pow(run.truth[i], 2);
     errors += std::pow(run.errors[i], 2);
   }
-  const double data = static_cast<double>(run.length) * size_of_data * size_of_data;
   const double residue = kEpsilonsOfResidue * std::min(epsilon, epsilon_of(DType::kF32));
   return truth < kSmallLine * kSmallLine * data && 4 * errors > truth && errors > residue * residue * data;
 }
@@ -74,21 +98,25 @@ bool is_rough_piece(const Tile& tile, int64_t start) {
 
 // Zeros have been clipped or masked, and so do not count.
 bool is_half_below(float bound, const float* truth, int64_t count, int64_t stride) {
-  int below = 0, all = 0;
-#pragma omp simd reduction(+ : below, all)
-  for (int64_t i = 0; i < count; ++i) {
-    const float size = std::fabs(truth[i * stride]);
-    all += size > 0 ? 1 : 0;
-    below += size > 0 && size < bound ? 1 : 0;
+  int64_t above = 0, all = 0;
+  if (stride == 1) {
+    above = cpu::tile_kernels().count_above(truth, count, bound);
+    all = cpu::tile_kernels().count_above(truth, count, 0);
+  } else {
+    for (int64_t i = 0; i < count * stride; i += stride) {
+      all += truth[i] != 0 ? 1 : 0;
+      above += std::fabs(truth[i]) > bound ? 1 : 0;
+    }
   }
-  return below > 0 && 2 * below >= all;
+  return all > 0 && 2 * above <= all;
 }
 
 bool has_small_lines(const Tile& tile, int64_t offset, float bound) {
   const cpu::TileShape& shape = tile.shape;
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
     const float* const start = tile.truth + tile.offset_of(axis, tile.line_through(axis, offset), 0);
-    if (!is_half_below(bound, start, shape.extent[axis], tile.offset_of(axis, 0, 1))) return false;
+    if (!is_half_below(bound, start, axis == 2 ? shape.pitch : shape.extent[axis], tile.offset_of(axis, 0, 1)))
+      return false;
   }
   return true;
 }
@@ -107,10 +135,15 @@ struct Largest {
   std::optional<int64_t> offset{};
 
   void offer(int64_t begin, int64_t end, const auto& counts) {
-    for (int64_t i = begin; i < end; ++i) {
-      if (std::fabs(errors[i]) <= size || !counts(i, std::fabs(errors[i]))) continue;
-      size = std::fabs(errors[i]);
-      offset = i;
+    constexpr int64_t kAtOnce = 8 * kPiece;
+    for (int64_t first = begin; first < end; first += kAtOnce) {
+      const int64_t last = std::min(first + kAtOnce, end);
+      if (cpu::tile_kernels().count_above(errors + first, last - first, size) == 0) continue;
+      for (int64_t i = first; i < last; ++i) {
+        if (std::fabs(errors[i]) <= size || !counts(i, std::fabs(errors[i]))) continue;
+        size = std::fabs(errors[i]);
+        offset = i;
+      }
     }
   }
 };
@@ -167,7 +200,7 @@ std::optional<int64_t> find_lost_value(const Tile& tile, double rtol, double ele
     lost.offer(0, size, [&](int64_t i, float /*error*/) { return truth[i] == 0; });
   }
   // Sums cancel only now and then, so where many values are small, they have been computed at their own size.
-  if (2 * cpu::tile_kernels().count_above(truth, size, gross.largest / share) <= size - gross.zeros) {
+  if (2 * cpu::tile_kernels().count_above(truth, size, gross.largest / share) <= count - zeros) {
     lost.offer(0, size,
                [&](int64_t i, float error) { return is_gross(i, error) && has_small_lines(tile, i, error / share); });
   }

@@ -192,7 +192,9 @@ void TileScorer::score_blocks(tally::Scores& scores) {
   const int64_t volume = std::min(depth, shape.extent[0]) * std::min(height, shape.extent[1]) * width;
   const double least =
       scoring_.slack * traits_.margins.block * limit_of(traits_.margins, static_cast<double>(volume), elements_);
-  const auto bar_of = [&] { return std::pow(least * std::min(scores.block.score / scores.block.limit, 1.0), 2); };
+  // Every block that fails under its own scale is marked, and not just the worst.
+  const double most = traits_.block_shares_a_scale ? 1 : INFINITY;
+  const auto bar_of = [&] { return std::pow(least * std::min(scores.block.score / scores.block.limit, most), 2); };
   double bar = bar_of();
   failed_blocks_.clear();
   std::vector<int64_t> rows;
@@ -265,6 +267,21 @@ void TileScorer::for_each_mismatch(const Dims& strides, const std::function<void
     for (int64_t i = 0; i < shape.extent[2]; ++i) {
       if (squares[i] > mismatch_bound_) visit(start + i * step);
     }
+  }
+}
+
+void TileScorer::mark_close(const Dims& strides, uint8_t* close) const {
+  const cpu::TileShape& shape = tile_->shape;
+  const float bound = mismatch_bound_;
+  const auto mark_row = [bound, length = shape.extent[2]](const float* __restrict squares, uint8_t* __restrict marks,
+                                                          int64_t step) {
+    for (int64_t i = 0; i < length; ++i) marks[i * step] = squares[i] > bound ? 0 : 1;
+  };
+  const int64_t step = shape_.empty() ? 0 : strides[axis_of(2)];
+  for (int64_t row = 0; row < shape.size(); row += shape.pitch) {
+    if (cpu::tile_kernels().count_above(tile_->squares + row, shape.pitch, bound) == 0) continue;
+    uint8_t* const marks = close + offset_under(strides, row);
+    step == 1 ? mark_row(tile_->squares + row, marks, 1) : mark_row(tile_->squares + row, marks, step);
   }
 }
 

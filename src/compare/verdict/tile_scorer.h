@@ -33,6 +33,8 @@ class TileScorer {
 
   // Calls `visit` with the offset of each mismatch of that tile under these strides.
   void for_each_mismatch(const Dims& strides, const std::function<void(int64_t)>& visit) const;
+  // Writes 0 at those offsets, in an array of ones.
+  void mark_close(const Dims& strides, uint8_t* close) const;
 
  private:
   void score_elements(double largest_square, tally::Scores& scores);
