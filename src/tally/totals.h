@@ -14,8 +14,8 @@
   COUNT(actual_inf)                                                         \
   COUNT(expected_nan)                                                       \
   COUNT(expected_inf)                                                       \
-  /* These two count only the blocks that the CPU surveys in one 16-bit dtype. The second is the net number of steps  \
-     by which each block of actual lies towards zero or away from it. It is right up to errors of a few steps. */     \
+  /* The CPU counts these two if asked, in blocks of one 16-bit dtype that differ by a step or two. The second is   \
+     the net number of steps by which each block of actual lies towards zero or away from it. */                     \
   COUNT(nonzero_expected)                                                   \
   COUNT(net_steps)
 

@@ -130,6 +130,14 @@ def test_errors_of_two_steps_pass_unscored_only_if_scoring_passes_them(dtype):
     assert {(True, False), (False, True)} <= seen
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("shape", [(0,), (0, 0), (0, 5), (5, 0, 0), (0, 0, 20, 5)])
+def test_empty_tensors_pass(shape):
+    empty = np.zeros(shape, np.float32)
+    for options in ({}, {"noise": True}, {"baseline": empty.copy()}):
+        assert is_asserted(empty, empty.copy(), **options)
+
+
 def test_tiny_values_that_are_flushed_in_f64_fail():
     expected = np.log1p(np.exp(10 * np.random.default_rng(0).standard_normal((64, 64))))
     assert not is_asserted(np.where(expected < 1e-9, 0, expected), expected)

@@ -5,6 +5,7 @@
 
 #include "compare/verdict/quick_pass.h"
 #include "compare/verdict/usual_tolerance.h"
+#include "core/layout.h"
 #include "cuda/comparison/tally.h"
 
 namespace tolera {
@@ -15,15 +16,15 @@ bool is_on_gpu(const PairInputs& inputs) {
 }
 
 tally::Tally tally_by(const Criterion& criterion, const PairReaders& readers, tally::Detail detail,
-                      const std::optional<Placement>& part = {}, const GoesOn& goes_on = {}) {
+                      const std::optional<Placement>& part = {}, const MayPassClearly& may_pass = {}) {
   const auto actual = readers.mask != nullptr ? zeroed_by(*readers.mask, readers.actual) : nullptr;
   const auto expected = readers.mask != nullptr ? zeroed_by(*readers.mask, readers.expected) : nullptr;
   return tally_pair(actual ? *actual : readers.actual, expected ? *expected : readers.expected, criterion,
-                    readers.progress, detail, part, goes_on);
+                    readers.progress, detail, part, may_pass);
 }
 
 tally::Tally tally_by(const Criterion& criterion, OpenPair& open, const Progress& progress, tally::Detail detail,
-                      const GoesOn& goes_on = {}) {
+                      const MayPassClearly& may_pass = {}) {
   if (is_on_gpu(open.inputs())) {
     tally::Tally tally = cuda::tally_pair(*open.inputs().actual.on_gpu, *open.inputs().expected.on_gpu, criterion);
     if (progress) progress(tally.elements);
@@ -31,7 +32,7 @@ tally::Tally tally_by(const Criterion& criterion, OpenPair& open, const Progress
   }
   PairReaders readers = open.readers();
   readers.progress = progress;
-  return tally_by(criterion, readers, detail, {}, goes_on);
+  return tally_by(criterion, readers, detail, {}, may_pass);
 }
 
 // A baseline that passes too is as good as rounding, so it changes no verdict and earns no caveat.
@@ -39,6 +40,7 @@ std::optional<tally::Tally> quick_pass_of(OpenPair& open, const CompareOptions& 
   const PairInputs& inputs = open.inputs();
   const bool has_like_baseline = inputs.reference && inputs.reference->dtype == inputs.actual.dtype;
   if (!has_quick_pass(inputs.rule, options) || (options.baseline && !has_like_baseline)) return {};
+  if (element_count(inputs.expected.shape) == 0) return {};
   const PairReaders readers = open.readers();
   const auto pass = [&](const TensorSource& run, const TensorReader& reader) {
     const PairReaders own{.actual = reader, .expected = readers.expected, .progress = readers.progress};

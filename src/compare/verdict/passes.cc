@@ -84,7 +84,7 @@ void note_first_mismatches(const Scan::Cursor& cursor, const Box& tile, const Di
 
 tally::Tally tally_pair(const TensorReader& actual, const TensorReader& expected, const Criterion& criterion,
                         const Progress& progress, tally::Detail detail, const std::optional<Placement>& part,
-                        const GoesOn& goes_on) {
+                        const MayPassClearly& may_pass) {
   const Placement at = placement_of(actual, part);
   const Scan scan(actual, expected);
   std::vector<tally::Tally> chunks(scan.chunk_count());
@@ -92,13 +92,13 @@ tally::Tally tally_pair(const TensorReader& actual, const TensorReader& expected
   std::atomic<bool> has_stopped = false;
   scan.share(
       [&](Scan::Cursor& cursor) {
-        cpu::Tallier& tallier =
-            talliers.own(actual.layout().dtype, expected.layout().dtype, at.shape, criterion, detail);
+        cpu::Tallier& tallier = talliers.own(actual.layout().dtype, expected.layout().dtype, at.shape, criterion,
+                                             detail, may_pass != nullptr);
         while (!has_stopped && cursor.next_chunk()) {
           while (cursor.next_box())
             tallier.add(cursor.actual(), cursor.expected(), moved_by(cursor.box().origin, at.origin));
           chunks[cursor.chunk()] = tallier.take();
-          if (goes_on && !goes_on(chunks[cursor.chunk()])) has_stopped = true;
+          if (may_pass && !may_pass(chunks[cursor.chunk()])) has_stopped = true;
         }
       },
       progress);
@@ -116,7 +116,8 @@ tally::Tally score_pair(const PairReaders& readers, const Scoring& scoring, cons
   scan.share(
       [&](Scan::Cursor& cursor) {
         cpu::Tallier& tallier =
-            talliers.own(readers.actual.layout().dtype, readers.expected.layout().dtype, at.shape, all_agree);
+            talliers.own(readers.actual.layout().dtype, readers.expected.layout().dtype, at.shape, all_agree,
+                         tally::Detail::kFigures, scoring.criterion.has_usual_tolerance());
         BoxScorer& boxes = scorers.own(readers, scoring, at.shape);
         Scratch zeroed[2];
         tally::Tally found;

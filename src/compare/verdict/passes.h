@@ -13,12 +13,12 @@ struct Placement {
   Dims shape;
 };
 
-// Once it is false of what some part has found, the tally is left incomplete.
-using GoesOn = std::function<bool(const tally::Tally& part)>;
+// Whether a clear pass is still possible, given what some part has found. If not, the tally is left incomplete.
+using MayPassClearly = std::function<bool(const tally::Tally& part)>;
 
 tally::Tally tally_pair(const TensorReader& actual, const TensorReader& expected, const Criterion& criterion,
                         const Progress& progress = {}, tally::Detail detail = tally::Detail::kFigures,
-                        const std::optional<Placement>& part = {}, const GoesOn& goes_on = {});
+                        const std::optional<Placement>& part = {}, const MayPassClearly& may_pass = {});
 
 // The tally has scores too, and its mismatches are the scorer's. A part must be made of whole tiles.
 tally::Tally score_pair(const PairReaders& readers, const Scoring& scoring, const std::optional<Placement>& part = {});

@@ -72,7 +72,7 @@ class QuickTest {
     const TilePlan plan = rule.budget->plan(shape);
     for (const int64_t axis : std::span(plan.order.end() - plan.line_axes, plan.order.end())) {
       if (axis != shape.size() - 1) across_.push_back(axis);
-      const int64_t edge = shape[axis] % std::max<int64_t>(plan.extent[axis], 1);
+      const int64_t edge = shape[axis] % plan.extent[axis];
       has_short_lines_ |= edge > 0 && edge < tally::kRunLength;
     }
   }
@@ -191,8 +191,7 @@ std::optional<tally::Tally> quick_pass(const PairReaders& readers, const Rule& r
   const Dims& shape = readers.shape();
   const QuickTest test(rule, shape);
   const Layout &actual = readers.actual.layout(), &expected = readers.expected.layout();
-  const bool has_runs = cpu::can_measure_runs(actual) && cpu::can_measure_runs(expected) && element_count(shape) > 0 &&
-                        !test.has_short_lines();
+  const bool has_runs = cpu::can_measure_runs(actual) && cpu::can_measure_runs(expected) && !test.has_short_lines();
   Dims tile = Dims::filled(shape.size(), 1);
   for (const int64_t axis : test.across()) tile[axis] = std::min(tally::kRunLength, shape[axis]);
   if (has_runs) tile.back() = std::min(kRowPiece, shape.back());
@@ -202,8 +201,8 @@ std::optional<tally::Tally> quick_pass(const PairReaders& readers, const Rule& r
   PerThread<cpu::Tallier> talliers;
   std::atomic<bool> is_in_doubt = false;
   const auto work = [&](Scan::Cursor& cursor) {
-    cpu::Tallier& tallier =
-        talliers.own(actual.dtype, expected.dtype, shape, test.criterion(), tally::Detail::kVerdict);
+    cpu::Tallier& tallier = talliers.own(actual.dtype, expected.dtype, shape, test.criterion(), tally::Detail::kVerdict,
+                                         rule.criterion.has_usual_tolerance());
     Scratch scratch;
     const auto runs_in = [&](const TensorReader& reader, const View& view, double tiny) {
       const Box box = with_whole_runs(cursor.box(), shape, test.across());

@@ -9,7 +9,7 @@ namespace tolera {
 
 bool has_quick_pass(const Rule& rule, const CompareOptions& options);
 
-// For such a rule, and no mask. None means doubt, and not a failure. The tally is for a verdict
+// For such a rule, at least one element, and no mask. None means doubt, and not a failure. The tally is for a verdict
 // alone.
 std::optional<tally::Tally> quick_pass(const PairReaders& readers, const Rule& rule);
 // Only a sample comes through the readers.

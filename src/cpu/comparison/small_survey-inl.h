@@ -12,7 +12,7 @@ cpu::Survey survey_words(const void* actual, const void* expected, int64_t count
   // A verdict takes so few steps that it would wait for its sums, and leaves registers for a second chain of them.
   constexpr int kSecondChain = kDetail == Detail::kVerdict ? 1 : 0;
   U max_expected = ln::Splat<U>(0);
-  U max_steps = max_expected, outward = max_expected, nonzero = max_expected;
+  U max_steps = max_expected;
   for (int64_t i = 0; i < count; i += ln::kLanes<uint16_t>) {
     prefetch_ahead<Small>(actual, i);
     prefetch_ahead<Small>(expected, i);
@@ -21,8 +21,6 @@ cpu::Survey survey_words(const void* actual, const void* expected, int64_t count
     if constexpr (kAnyValues) P::set_nonfinite_aside(a, e, survey);
     max_expected = hn::Max(max_expected, P::magnitude(e));
     max_steps = hn::Max(max_steps, steps_apart(P::magnitude(a), P::magnitude(e), hn::Xor(a, e)));
-    outward = hn::Add(outward, hn::Sub(P::magnitude(a), P::magnitude(e)));
-    nonzero = hn::Add(nonzero, hn::Min(P::magnitude(e), ln::Splat<U>(1)));
     if constexpr (std::is_same_v<Small, F16> && !kAnyValues) {
       // Converting from memory saves taking the vector apart.
       const int64_t second = i + ln::kLanes<float>;
@@ -36,8 +34,6 @@ cpu::Survey survey_words(const void* actual, const void* expected, int64_t count
   lanes.write_to(survey);
   survey.max_expected = hn::GetLane(half_of<Small, false>(ln::Splat<U>(largest_unsigned<uint16_t>(max_expected))));
   if constexpr (kDetail == Detail::kFigures) survey.max_steps = largest_unsigned<uint16_t>(max_steps);
-  survey.nonzero_expected = hn::GetLane(hn::SumOfLanes(ln::Tag<uint16_t>(), nonzero));
-  survey.net_steps = std::abs(static_cast<int16_t>(hn::GetLane(hn::SumOfLanes(ln::Tag<uint16_t>(), outward))));
   if constexpr (!kAnyValues) derive_products<float, Small, Small>(actual, expected, count, survey);
   return survey;
 }

@@ -34,6 +34,21 @@ cpu::Surveyor in_doubles(cpu::Grid grid) {
   return surveyor<double, double, double, AnyNarrowFloat>();
 }
 
+// Floats of one sign are as many steps apart as their bits. The sum leaves out the sign bit, and may wrap.
+cpu::StepBalance balance_steps(const void* actual, const void* expected, int64_t count) {
+  using U = ln::Vec<uint16_t>;
+  U outward = ln::Splat<U>(0), nonzero = outward;
+#pragma GCC unroll 2
+  for (int64_t i = 0; i < count; i += ln::kLanes<uint16_t>) {
+    const U e = ln::Load<uint16_t, uint16_t>(expected, i);
+    outward = hn::Add(outward, hn::Sub(ln::Load<uint16_t, uint16_t>(actual, i), e));
+    const U size = hn::And(e, ln::Splat<U>(0x7fff));
+    nonzero = hn::Add(nonzero, hn::Min(size, ln::Splat<U>(1)));
+  }
+  const auto sum = [](U lanes) HWY_ATTR { return hn::GetLane(hn::SumOfLanes(ln::Tag<uint16_t>(), lanes)); };
+  return {sum(nonzero), std::abs(static_cast<int16_t>(sum(outward) << 1) / 2)};
+}
+
 #if HWY_NATIVE_FMA
 template <class Small, Detail kDetail = Detail::kFigures>
 cpu::Surveyor word_surveyor() {
@@ -112,7 +127,7 @@ cpu::EqualRunLoop equal_run_loop(DType /*dtype*/) { return nullptr; }
 
 }  // namespace
 
-cpu::SurveyKernels list_survey_kernels() { return {kBlockSize, surveyors_for, equal_run_loop}; }
+cpu::SurveyKernels list_survey_kernels() { return {kBlockSize, surveyors_for, equal_run_loop, balance_steps}; }
 
 }  // namespace tolera::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -55,6 +55,12 @@ struct EqualRun {
 };
 using EqualRunLoop = EqualRun (*)(const void* actual, const void* expected, int64_t count);
 
+// Of two arrays of one 16-bit float dtype; see tally/totals.h.
+struct StepBalance {
+  int64_t nonzero_expected;
+  int64_t net_steps;
+};
+
 // A run ends at a multiple of this many blocks, or with the arrays.
 inline constexpr int kBlocksPerStrip = 4;
 
@@ -65,6 +71,8 @@ struct SurveyKernels {
   std::vector<Surveyor> (*surveyors)(DType actual, DType expected, tally::Detail detail);
   // Null on a target without vectors.
   EqualRunLoop (*equal_run)(DType dtype);
+  // Of at most a block.
+  StepBalance (*balance_steps)(const void* actual, const void* expected, int64_t count);
 };
 
 const SurveyKernels& survey_kernels();

@@ -18,12 +18,14 @@ constexpr int64_t kLooksBeforeByteBars = 8;
 
 }  // namespace
 
-Tallier::Tallier(DType actual, DType expected, const Dims& shape, const Criterion& criterion, tally::Detail detail)
+Tallier::Tallier(DType actual, DType expected, const Dims& shape, const Criterion& criterion, tally::Detail detail,
+                 bool counts_net_steps)
     : position_strides_(dense_strides(shape)),
       grid_(coarser_float(actual, expected)),
       stops_at_mismatch_(detail == tally::Detail::kVerdict),
       // Only then do the sides differ by a step just when they differ.
       detail_(actual == expected && criterion.kind == Criterion::Kind::kTolerance ? detail : tally::Detail::kFigures),
+      counts_net_steps_(counts_net_steps && actual == expected && size_of(actual) == 2 && kFloats.contains(actual)),
       equal_run_(actual == expected ? survey_kernels().equal_run(actual) : nullptr),
       surveyor_(actual, expected, criterion.rtol, detail_),
       block_(actual, expected, criterion) {}
@@ -113,6 +115,7 @@ void Tallier::add_survey(const Survey& survey) {
   tally::merge_totals(tally_, survey);
   tally_.nonfinite_mismatches += nonfinite_mismatches;
   bars_.steps = std::max(bars_.steps, survey.max_steps);
+  if (counts_net_steps_) add_net_steps(survey);
 
   if (detail_ == tally::Detail::kFigures) {
     update_records(survey);
@@ -126,6 +129,15 @@ void Tallier::add_survey(const Survey& survey) {
   } else {
     tally_.mismatches += nonfinite_mismatches;
   }
+}
+
+// They matter only as long as each error is a step or two.
+void Tallier::add_net_steps(const Survey& survey) {
+  if (survey.gap_bound == 0 || bars_.steps > 2 || block_.size() < block_.padded_size()) return;
+  const StepBalance found =
+      survey_kernels().balance_steps(block_.actual().stored(), block_.expected().stored(), block_.size());
+  tally_.nonzero_expected += found.nonzero_expected - survey.expected_inf - survey.expected_nan;
+  tally_.net_steps += found.net_steps;
 }
 
 void Tallier::update_records(const Survey& survey) {

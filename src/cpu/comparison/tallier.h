@@ -14,7 +14,7 @@ namespace tolera::cpu {
 class Tallier {
  public:
   Tallier(DType actual, DType expected, const Dims& shape, const Criterion& criterion,
-          tally::Detail detail = tally::Detail::kFigures);
+          tally::Detail detail = tally::Detail::kFigures, bool counts_net_steps = false);
 
   // Adds views of the box that starts at `origin`.
   void add(const View& actual, const View& expected, const Dims& origin);
@@ -36,6 +36,7 @@ class Tallier {
   void add_equal_run(const EqualRun& run);
   void add_block();
   void add_survey(const Survey& survey);
+  void add_net_steps(const Survey& survey);
   void update_records(const Survey& survey);
   void update_complex_records();
   void add_one_by_one();
@@ -53,6 +54,7 @@ class Tallier {
   Grid grid_;
   bool stops_at_mismatch_;
   tally::Detail detail_;
+  bool counts_net_steps_;
   int64_t block_size_ = survey_kernels().block_size;
   EqualRunLoop equal_run_;
   int64_t blocks_before_strip_ = 0;
