@@ -123,6 +123,13 @@ def large_rows() -> Iterator[Row]:
     tiny = Pair("f32", 64).isclose_calls()
     del tiny["PyTorch"]
     yield race("`isclose`, 16 elements", "f32", 5, tiny, all_true, rounds=15)
+    small = Pair("f32", 1024)
+    for kind, sides in (("NumPy", (small.a, small.e)), ("PyTorch", (small.ta, small.te))):
+        calls: dict[str, Call] = {
+            "tolera": functools.partial(tolera.assert_close, *sides),
+            "PyTorch": functools.partial(torch.testing.assert_close, small.ta, small.te),
+        }
+        yield race(f"`assert_close`, no options, 256 elements of {kind}", "f32", 5, calls, did_not_raise, rounds=15)
 
 
 def size_rows() -> Iterator[tuple[int, Row, Row]]:
