@@ -152,11 +152,7 @@ class SliceFit {
 
   // A right step that works slice by slice, as a norm does, also gives each slice a number: the rounding of its
   // statistics. That is no part of the fault.
-  bool is_one_number() const {
-    const double spread = all_.left(term_) - left_;
-    const bool is_rounding = !failure_.is_encoded && spread <= failure_.noise * failure_.noise * sizes_;
-    return spread <= (is_rounding ? kMostShareOfUnknownNoise : kNegligibleShare) * all_.fault(term_);
-  }
+  bool is_one_number() const { return all_.left(term_) - left_ <= kNegligibleShare * all_.fault(term_); }
 
  private:
   void note(const SliceSums& slice) {
