@@ -188,7 +188,7 @@ void TileScorer::apply_usual_tolerance(bool has_mismatches, tally::Scores& score
 
 void TileScorer::score_blocks(tally::Scores& scores) {
   const cpu::TileShape& shape = tile_->shape;
-  const auto [depth, height, width] = traits_.block;
+  const int64_t depth = traits_.block[0], height = traits_.block[1], width = traits_.block[2];
   const int64_t volume = std::min(depth, shape.extent[0]) * std::min(height, shape.extent[1]) * width;
   const double least =
       scoring_.slack * traits_.margins.block * limit_of(traits_.margins, static_cast<double>(volume), elements_);
