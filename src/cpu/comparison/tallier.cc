@@ -23,9 +23,9 @@ Tallier::Tallier(DType actual, DType expected, const Dims& shape, const Criterio
     : position_strides_(dense_strides(shape)),
       grid_(coarser_float(actual, expected)),
       stops_at_mismatch_(detail == tally::Detail::kVerdict),
+      counts_net_steps_(counts_net_steps && actual == expected && size_of(actual) == 2 && kFloats.contains(actual)),
       // Only then do the sides differ by a step just when they differ.
       detail_(actual == expected && criterion.kind == Criterion::Kind::kTolerance ? detail : tally::Detail::kFigures),
-      counts_net_steps_(counts_net_steps && actual == expected && size_of(actual) == 2 && kFloats.contains(actual)),
       equal_run_(actual == expected ? survey_kernels().equal_run(actual) : nullptr),
       surveyor_(actual, expected, criterion.rtol, detail_),
       block_(actual, expected, criterion) {}

@@ -53,8 +53,8 @@ class Tallier {
   Dims position_strides_;
   Grid grid_;
   bool stops_at_mismatch_;
-  tally::Detail detail_;
   bool counts_net_steps_;
+  tally::Detail detail_;
   int64_t block_size_ = survey_kernels().block_size;
   EqualRunLoop equal_run_;
   int64_t blocks_before_strip_ = 0;
