@@ -56,13 +56,7 @@ float largest_of(const std::vector<float>& sizes) {
 
 // A zero has been clipped or masked, and does not make its line small.
 void discount_zeros(const Tile& tile, Lines& caps) {
-  thread_local std::vector<float> holds_data;
-  holds_data.resize(tile.shape.size());
-  float* const flags = holds_data.data();
-#pragma omp simd
-  for (size_t i = 0; i < holds_data.size(); ++i) flags[i] = tile.truth[i] != 0 ? 1 : 0;
-  Lines counts = tile.zeros();
-  cpu::tile_kernels().sum_lines(tile.shape, flags, arrays_of(counts));
+  const Lines counts = tile.count_where(tile.truth, [](float value) { return value != 0; });
   for (int axis = tile.first_line_axis; axis < 3; ++axis) {
     for (size_t line = 0; line < caps[axis].size(); ++line) {
       caps[axis][line] *= at_least(tile.counts[axis][line], 1) / at_least(counts[axis][line], 1);

@@ -2,6 +2,7 @@
 // one read is enough and any process can judge a part.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
@@ -85,6 +86,15 @@ struct Tile : cpu::TileArrays {
 
   Lines zeros() const;
   void clear(Lines& lines) const;
+  // For each line, how many of these values `holds`. They are laid out like the tile.
+  Lines count_where(const auto* values, const auto& holds) const {
+    thread_local std::vector<float> flags;
+    flags.resize(shape.size());
+    std::transform(values, values + shape.size(), flags.data(), [&](auto value) { return holds(value) ? 1.0F : 0.0F; });
+    Lines found = zeros();
+    cpu::tile_kernels().sum_lines(shape, flags.data(), arrays_of(found));
+    return found;
+  }
   void divide_by_counts(Lines& sums) const;
   // To be called after a change of `own`.
   void update_levels();

@@ -179,16 +179,6 @@ void TileLoader::leave_out(const Sides<T>& sides, bool is_finite, tally::Scores&
   cpu::tile_kernels().sum_lines(tile_.shape, kept, arrays_of(tile_.counts));
 }
 
-// For each line, the values of at least this size.
-template <class T>
-Lines TileLoader::count_large(std::span<T> truth, double least) {
-  float* const flags = cpu::floats_in(own_, std::ssize(truth));
-  std::ranges::transform(truth, flags, [&](T value) { return std::fabs(value) >= least ? 1.0F : 0.0F; });
-  Lines counts = tile_.zeros();
-  cpu::tile_kernels().sum_lines(tile_.shape, flags, arrays_of(counts));
-  return counts;
-}
-
 // Chooses the scale. Fills, which would excuse any error beside them, are brought down to the size of the data, and
 // values whose squares would vanish are brought up. Either keeps its relative error.
 template <class T>
@@ -218,7 +208,8 @@ cpu::TileFormat TileLoader::fit_to_floats(const cpu::TileRange& range) {
   // In f64, what is brought up reaches the noise of the large values. Beside those, an error must stay as small as it
   // is.
   const bool reaches_noise = has_tiny_values && floor > epsilon * cpu::kTilePeak && tile_.first_line_axis < 2;
-  const Lines large = reaches_noise ? count_large(truth, floor / scale) : Lines();
+  const auto is_large = [least = floor / scale](T value) { return std::fabs(value) >= least; };
+  const Lines large = reaches_noise ? tile_.count_where(sides.truth, is_large) : Lines();
   const auto is_beside_large = [&](int64_t offset) {
     for (int axis = tile_.first_line_axis; reaches_noise && axis < 3; ++axis) {
       if (large[axis][tile_.line_through(axis, offset)] == 0) return false;

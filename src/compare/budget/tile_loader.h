@@ -48,8 +48,6 @@ class TileLoader {
   template <class T>
   void leave_out(const Sides<T>& sides, bool is_finite, tally::Scores& scores);
   template <class T>
-  Lines count_large(std::span<T> truth, double least);
-  template <class T>
   cpu::TileFormat fit_to_floats(const cpu::TileRange& range);
 
   const ErrorBudget& budget_;

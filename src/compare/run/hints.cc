@@ -74,8 +74,7 @@ std::string unexplained_text(const TensorReport& tensor) {
       scores.whole * scores.whole - scores.element * scores.element / static_cast<double>(tensor.elements);
   if (scores.element <= kFarOff * std::sqrt(std::max(others, 1.0))) {
     return "the error is modest and has no pattern: a chain of steps or an ill-conditioned result can do this, and so "
-           "can "
-           "a small bug";
+           "can a small bug";
   }
   return "the worst element is much further off than most: a bug can do this, and so can a chain of steps that is "
          "ill-conditioned there";
